@@ -1,0 +1,67 @@
+//! The outline of a pattern as an automaton. The matching rules for one run are all here.
+//!
+//! [`waits`] finds the waits that a run opens at each place. [`regions`] gathers the places that
+//! share waits, and numbers those as bits. [`rules`] says, as plain tests and actions on the bits,
+//! what an event or a deadline does. [`facts`] splits conditions into what reads only the event and
+//! the rest.
+
+mod display;
+mod facts;
+mod regions;
+mod rules;
+mod waits;
+
+use std::collections::BTreeSet;
+
+pub use display::describe;
+pub use facts::{FactId, Facts, Split};
+pub use regions::Region;
+pub use rules::{Action, Mark, Rule, Rules, Test};
+pub use waits::{CountTest, Place, Wait, WaitId};
+
+use crate::model::{Condition, NodeId, Outline, Table};
+use crate::syntax::ast::Nanos;
+
+#[derive(Debug)]
+pub struct Automaton {
+    pub waits: Table<WaitId, Wait>,
+    /// That of the empty run first.
+    pub places: Vec<Place>,
+    /// That of the empty run first.
+    pub regions: Vec<Region>,
+}
+
+impl Automaton {
+    pub fn new(outline: &Outline) -> Self {
+        let (waits, places) = waits::find(outline);
+        let regions = regions::gather(outline, &waits, &places);
+        Self { waits, places, regions }
+    }
+
+    /// The places of the runs for which a condition is tried. `None` is the empty run's.
+    pub fn places_trying(&self, condition: Condition) -> Vec<Option<NodeId>> {
+        self.places
+            .iter()
+            .filter(|place| place.tries.contains(&condition))
+            .map(|place| place.stage)
+            .collect()
+    }
+
+    /// The stages that can take the last event of a match.
+    pub fn last_stages(&self) -> Vec<NodeId> {
+        let ends = |place: &&Place| place.waits().any(|wait| self.waits[wait].target.is_none());
+        self.places.iter().filter(ends).filter_map(|place| place.stage).collect()
+    }
+
+    /// The distinct limits of single waits, the shortest first.
+    pub fn limits(&self) -> BTreeSet<Nanos> {
+        self.waits.values().iter().filter_map(|wait| wait.limit).collect()
+    }
+
+    /// The most waits of one run that can take the same event.
+    pub fn fan_out(&self) -> usize {
+        let takers =
+            |place: &Place| place.waits().filter(|&wait| self.waits[wait].target.is_some()).count();
+        self.places.iter().map(takers).max().unwrap_or(0)
+    }
+}

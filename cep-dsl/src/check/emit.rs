@@ -1,0 +1,37 @@
+//! A pattern's `emit`.
+
+use super::expr::{Typer, Vantage};
+use super::names::{Namespace, check_count};
+use crate::automaton::Automaton;
+use crate::diagnostic::{Reported, all};
+use crate::model::{Emit, EmitEntry};
+use crate::syntax::ast::{self, ClauseKind};
+
+pub(super) fn check(
+    pattern: &ast::Pattern,
+    automaton: &Automaton,
+    typer: &mut Typer<'_, '_>,
+) -> Result<Option<Emit>, Reported> {
+    let Some((clause, emit)) = pattern.body.iter().find_map(|clause| match &clause.kind {
+        ClauseKind::Emit(emit) => Some((clause, emit)),
+        _ => None,
+    }) else {
+        return Ok(None);
+    };
+    check_count(emit.entries.iter().map(|entry| &entry.name), "fields", typer.cx.diagnostics)?;
+
+    let last_stages = automaton.last_stages();
+    let vantage = Vantage {
+        variants: last_stages.iter().map(|&stage| typer.stages.outline.variant(stage)).collect(),
+        places: last_stages.into_iter().map(Some).collect(),
+        node: None,
+    };
+    let mut names = Namespace::default();
+    let entries = all(emit.entries.iter().map(|entry| {
+        names.declare(&entry.name, "a field of this `emit`", typer.cx.diagnostics).ok();
+        let value = typer.emitted(&entry.value, vantage.clone())?;
+        Ok(EmitEntry { attributes: entry.attributes.clone(), name: entry.name.clone(), value })
+    }))?;
+    let name = emit.name.clone().unwrap_or_else(|| pattern.header.name.default_emit());
+    Ok(Some(Emit { attributes: clause.attributes.clone(), name, entries }))
+}

@@ -1,0 +1,148 @@
+//! Syntax tree to checked program.
+//!
+//! Every pass goes on after a mistake with its best guess at what was meant, so that all mistakes
+//! are reported, and each only once.
+
+mod emit;
+mod expr;
+mod modifiers;
+mod names;
+mod schema;
+mod settings;
+mod shape;
+mod stages;
+mod visibility;
+mod warnings;
+
+use std::collections::BTreeMap;
+
+use crate::automaton::Automaton;
+use crate::diagnostic::{Diagnostics, Reported, all, suggest};
+use crate::model::{Condition, Event, Expr, ExprKind, Pattern, Program, Scalar, Schema};
+use crate::syntax::ast::{self, Damage, Logic, Name};
+use expr::{Typer, Vantage};
+use stages::Stages;
+
+/// What the passes over one pattern share.
+struct Context<'a> {
+    schema: &'a Schema,
+    event: &'a Event,
+    /// Of the file, and of the pattern.
+    damage: [&'a Damage; 2],
+    diagnostics: &'a mut Diagnostics,
+}
+
+impl Context<'_> {
+    /// Reports an unknown name, unless an earlier mistake may have swallowed its declaration.
+    fn unknown(&mut self, name: &Name, message: String, help: String) -> Reported {
+        let explained = self.damage.iter().find_map(|damage| damage.explains(&name.text));
+        explained.unwrap_or_else(|| self.diagnostics.error(name.span, message, help))
+    }
+}
+
+pub fn check(mut file: ast::File, diagnostics: &mut Diagnostics) -> Result<Program, Reported> {
+    names::check_items(&file, diagnostics);
+    let mut damage = std::mem::take(&mut file.damage);
+    let schema = schema::declare(&file, &mut damage, diagnostics);
+    let patterns = all(file
+        .patterns
+        .iter()
+        .map(|pattern| check_pattern(pattern, &schema, &damage, diagnostics)))?;
+    diagnostics.status()?;
+    let mut program = Program { schema, patterns };
+    visibility::widen(&mut program);
+    Ok(program)
+}
+
+fn check_pattern(
+    source: &ast::Pattern,
+    schema: &Schema,
+    damage: &Damage,
+    diagnostics: &mut Diagnostics,
+) -> Result<Pattern, Reported> {
+    let name = &source.event;
+    let event =
+        schema.events.find(|event| event.header.name.text == name.text).ok_or_else(|| {
+            let known = schema.events.values().iter().map(|event| &event.header.name.text[..]);
+            let report = || {
+                diagnostics.error(
+                    name.span,
+                    format!("unknown event `{name}`"),
+                    suggest(&name.text, "events", known),
+                )
+            };
+            damage.explains(&name.text).unwrap_or_else(report)
+        })?;
+    let errors_before = diagnostics.error_count();
+    let cx = &mut Context {
+        schema,
+        event: &schema.events[event],
+        damage: [damage, &source.damage],
+        diagnostics,
+    };
+
+    let stages = stages::outline(source, cx)?;
+    let declared = settings::check(source, &stages, cx);
+    let automaton = Automaton::new(&stages.outline);
+    shape::check(&stages, &automaton, declared.has_window, cx);
+
+    let mut typer = Typer::new(&stages, &declared, cx);
+    let params = typer.params();
+    let conditions = conditions(&stages, &automaton, &mut typer);
+    let emit = emit::check(source, &automaton, &mut typer);
+    typer.check_unused_lets();
+
+    let (header, settings, params, conditions, emit) =
+        (source.header.clone(), declared.settings?, params?, conditions?, emit?);
+    let pattern = Pattern {
+        header,
+        event,
+        settings,
+        params,
+        outline: stages.outline,
+        automaton,
+        conditions,
+        emit,
+    };
+    if diagnostics.error_count() == errors_before {
+        warnings::check(&pattern, declared.skip_target, &declared.allowed, diagnostics);
+    }
+    Ok(pattern)
+}
+
+fn conditions(
+    stages: &Stages<'_>,
+    automaton: &Automaton,
+    typer: &mut Typer<'_, '_>,
+) -> Result<BTreeMap<Condition, Expr>, Reported> {
+    let mut typed = Vec::new();
+    for (&id, element) in &stages.elements {
+        let vantage = |condition, variant| Vantage {
+            variants: vec![variant],
+            places: automaton.places_trying(condition),
+            node: Some(id),
+        };
+        if let Some(until) = &element.until {
+            let condition = Condition::until(id);
+            typed.push(
+                typer
+                    .condition(&until.value, vantage(condition, None))
+                    .map(|expr| (condition, expr)),
+            );
+        }
+        if stages.outline.nodes[id].stage().is_some() {
+            let (condition, variant) = (Condition::of(id), stages.outline.variant(id));
+            let written = element
+                .condition
+                .as_ref()
+                .map(|it| typer.condition(&it.value, vantage(condition, variant)));
+            let is_variant =
+                variant.map(|it| Expr { kind: ExprKind::IsVariant(it), ty: Scalar::Bool.plain() });
+            typed.push(written.transpose().map(|written| {
+                let terms = is_variant.into_iter().chain(written).collect();
+                (condition, Expr::join(Logic::And, terms).unwrap_or(Expr::truth(true)))
+            }));
+        }
+    }
+    all(typed).map(BTreeMap::from_iter)
+}

@@ -1,0 +1,86 @@
+//! Names that are declared twice, or that Rust cannot have.
+
+use std::collections::HashMap;
+
+use crate::diagnostic::{Diagnostics, Reported};
+use crate::limits;
+use crate::syntax::ast::{ClauseKind, File, Name};
+
+/// The names declared in one place, each with what it names.
+#[derive(Default)]
+pub struct Namespace(HashMap<String, String>);
+
+impl Namespace {
+    /// `what` completes "already the name of".
+    pub fn declare(
+        &mut self,
+        name: &Name,
+        what: &str,
+        diagnostics: &mut Diagnostics,
+    ) -> Result<(), Reported> {
+        if ["_", "self", "Self", "super", "crate"].contains(&&name.text[..]) {
+            return Err(diagnostics.error(
+                name.span,
+                format!("`{name}` cannot be a name in Rust"),
+                "choose another",
+            ));
+        }
+        if let Some(earlier) = self.0.get(&name.text) {
+            let message = format!("`{name}` is already the name of {earlier}");
+            return Err(diagnostics.error(name.span, message, "rename one of the two"));
+        }
+        self.assume(&name.text, what);
+        Ok(())
+    }
+
+    /// Takes in a name that was checked elsewhere.
+    pub fn assume(&mut self, name: &str, what: &str) {
+        self.0.insert(name.to_owned(), what.to_owned());
+    }
+}
+
+/// Refuses a list of declarations past the limit. `what` is a plural.
+pub fn check_count<'a>(
+    mut names: impl Iterator<Item = &'a Name>,
+    what: &str,
+    diagnostics: &mut Diagnostics,
+) -> Result<(), Reported> {
+    let Some(name) = names.nth(limits::MEMBERS) else { return Ok(()) };
+    let message = format!("there are more {what} here than the limit of {}", limits::MEMBERS);
+    Err(diagnostics.error(name.span, message, "leave out those that no pattern needs"))
+}
+
+/// All items but functions become Rust types, and share a namespace with those that a pattern brings.
+pub fn check_items(file: &File, diagnostics: &mut Diagnostics) {
+    let events = file.events.iter().map(|event| (&event.header.name, "an event"));
+    let enums = file.enums.iter().map(|it| (&it.header.name, "an enum"));
+    let patterns = file.patterns.iter().map(|pattern| (&pattern.header.name, "a pattern"));
+    let mut written: Vec<_> = events.chain(enums).chain(patterns).collect();
+    written.sort_by_key(|(name, _)| name.span);
+
+    let mut types = Namespace::default();
+    for (name, what) in written {
+        types.declare(name, what, diagnostics).ok();
+    }
+    for pattern in &file.patterns {
+        let name = &pattern.header.name;
+        let mut brought = vec![name.match_view(), name.partial_view()];
+        if let Some(emit) = pattern.body.iter().find_map(|clause| match &clause.kind {
+            ClauseKind::Emit(emit) => {
+                Some(emit.name.clone().unwrap_or_else(|| name.default_emit()))
+            }
+            _ => None,
+        }) {
+            brought.extend([emit.clone(), emit.owned_twin()]);
+        }
+        for own in brought {
+            types
+                .declare(&own, &format!("a type that comes with the pattern `{name}`"), diagnostics)
+                .ok();
+        }
+    }
+    let mut functions = Namespace::default();
+    for function in &file.functions {
+        functions.declare(&function.header.name, "a function", diagnostics).ok();
+    }
+}

@@ -1,0 +1,270 @@
+//! Declarations of events, enums and functions, and the look-up of types and fields.
+
+use super::Context;
+use super::names::{Namespace, check_count};
+use crate::diagnostic::{Diagnostics, Reported, all, suggest};
+use crate::model::{
+    Enum, Event, Field, FieldId, Function, Scalar, Schema, Source, Table, Type, Variant, VariantId,
+};
+use crate::syntax::ast::{self, Damage, Name, Step};
+
+/// What cannot be declared is noted as damage, so that its uses are no further mistakes.
+pub fn declare(file: &ast::File, damage: &mut Damage, diagnostics: &mut Diagnostics) -> Schema {
+    let mut declarer = Declarer { schema: Schema::default(), damage, diagnostics };
+    for source in &file.enums {
+        let outcome = declarer.enumeration(source);
+        declarer.note(&source.header.name, outcome);
+    }
+    for source in &file.events {
+        let outcome = declarer.event(source);
+        declarer.note(&source.header.name, outcome);
+    }
+    for source in &file.functions {
+        let outcome = declarer.function(source);
+        declarer.note(&source.header.name, outcome);
+    }
+    declarer.schema
+}
+
+struct Declarer<'a> {
+    schema: Schema,
+    damage: &'a mut Damage,
+    diagnostics: &'a mut Diagnostics,
+}
+
+impl Declarer<'_> {
+    fn note(&mut self, name: &Name, outcome: Result<(), Reported>) {
+        if let Err(reported) = outcome {
+            self.damage.words.insert(name.text.clone());
+            self.damage.reported = Some(reported);
+        }
+    }
+
+    fn enumeration(&mut self, source: &ast::Enum) -> Result<(), Reported> {
+        check_count(source.variants.iter().map(|(_, name)| name), "variants", self.diagnostics)?;
+        let (mut names, mut variants) = (Namespace::default(), Table::default());
+        for variant in &source.variants {
+            names.declare(&variant.1, "a variant", self.diagnostics).ok();
+            variants.push(variant.clone());
+        }
+        self.schema.enums.push(Enum { header: source.header.clone(), path: source.path, variants });
+        Ok(())
+    }
+
+    fn function(&mut self, source: &ast::Function) -> Result<(), Reported> {
+        let mut resolve = |ty| resolve_type(ty, false, &self.schema, self.damage, self.diagnostics);
+        let (parameters, result) =
+            (all(source.parameters.iter().map(&mut resolve)), resolve(&source.result));
+        let (header, path) = (source.header.clone(), source.path);
+        self.schema.functions.push(Function {
+            header,
+            parameters: parameters?,
+            result: result?,
+            path,
+        });
+        Ok(())
+    }
+
+    fn event(&mut self, source: &ast::Event) -> Result<(), Reported> {
+        check_count(source.all_fields().map(|field| &field.name), "fields", self.diagnostics)?;
+        check_count(
+            source.variants.iter().map(|variant| &variant.name),
+            "variants",
+            self.diagnostics,
+        )?;
+
+        let (header, path) = (source.header.clone(), source.path);
+        let mut event =
+            Event { header, path, variants: Table::default(), fields: Table::default() };
+        self.fields(&source.fields, None, Namespace::default(), &mut event);
+        let mut names = Namespace::default();
+        for variant in &source.variants {
+            let outcome = self.variant(variant, source, &mut names, &mut event);
+            self.note(&variant.name, outcome);
+            variant.fields.iter().for_each(|field| self.note(&field.name, outcome));
+        }
+        self.schema.events.push(event);
+        Ok(())
+    }
+
+    fn variant(
+        &mut self,
+        variant: &ast::Variant,
+        source: &ast::Event,
+        names: &mut Namespace,
+        event: &mut Event,
+    ) -> Result<(), Reported> {
+        let ast::Variant { attributes, name, wrapped, has_braces, fields } = variant;
+        let is_bare = !has_braces && wrapped.is_none();
+        if is_bare && !source.fields.is_empty() && name.text.starts_with(char::is_lowercase) {
+            let help = format!("write `{name}: u64`, or another type");
+            return Err(self.diagnostics.error(
+                name.span,
+                format!("the field `{name}` has no type"),
+                help,
+            ));
+        }
+        if source.path.is_none() && !source.fields.is_empty() {
+            let (message, help) =
+                ("an event has either fields or variants", "repeat shared fields in each variant");
+            return Err(self.diagnostics.error(source.variants[0].name.span, message, help));
+        }
+        if let (Some(span), None) = (wrapped, source.path) {
+            let help =
+                "list its fields in braces, or name your type as in `event E = path::To { .. }`";
+            self.diagnostics.error(
+                *span,
+                "only a variant of your own enum can wrap a struct",
+                help,
+            );
+        }
+        names.declare(name, "a variant", self.diagnostics)?;
+        let (attributes, name) = (attributes.clone(), name.clone());
+        let id = event.variants.push(Variant {
+            attributes,
+            name,
+            wraps: wrapped.is_some(),
+            has_braces: *has_braces,
+        });
+        let mut shared = Namespace::default();
+        source
+            .fields
+            .iter()
+            .for_each(|field| shared.assume(&field.name.text, "a field of all variants"));
+        self.fields(fields, Some(id), shared, event);
+        Ok(())
+    }
+
+    fn fields(
+        &mut self,
+        fields: &[ast::Field],
+        variant: Option<VariantId>,
+        mut names: Namespace,
+        event: &mut Event,
+    ) {
+        for field in fields {
+            let outcome = names.declare(&field.name, "a field", self.diagnostics);
+            let outcome = outcome.and_then(|()| self.field(field, variant, event));
+            self.note(&field.name, outcome);
+        }
+    }
+
+    fn field(
+        &mut self,
+        field: &ast::Field,
+        variant: Option<VariantId>,
+        event: &mut Event,
+    ) -> Result<(), Reported> {
+        let ty = resolve_type(&field.ty, true, &self.schema, self.damage, self.diagnostics)?;
+        let access = field
+            .access
+            .as_ref()
+            .map_or(vec![Step::Field(field.name.clone())], |it| it.value.clone());
+        if let (Some(access), None) = (&field.access, event.path) {
+            let help = "remove it, or name your type as in `event E = path::To { .. }`";
+            self.diagnostics.error(
+                access.span,
+                "only a field of your own type can say where it is read",
+                help,
+            );
+        }
+        let source = Source {
+            variant,
+            attributes: field.attributes.clone(),
+            name: field.name.clone(),
+            type_span: field.ty.span,
+            access,
+            format: field.ty.format.as_ref().map(|format| format.value.clone()),
+            column: field.column.clone(),
+        };
+        let name = field.name.text.clone();
+        let same = event.fields.find(|known| known.name == name && known.ty == ty);
+        let id = same.unwrap_or_else(|| event.fields.push(Field { name, ty, sources: Vec::new() }));
+        event.fields[id].sources.push(source);
+        Ok(())
+    }
+}
+
+pub fn resolve_type(
+    ty: &ast::Type,
+    is_field: bool,
+    schema: &Schema,
+    damage: &Damage,
+    diagnostics: &mut Diagnostics,
+) -> Result<Type, Reported> {
+    let name = &ty.name;
+    let own = schema.enums.find(|known| known.header.name.text == name.text).map(Scalar::Enum);
+    let Some(scalar) = own.or_else(|| Scalar::named(&name.text)) else {
+        let enums = schema.enums.values().iter().map(|known| &known.header.name.text[..]);
+        let help = match &name.text[..] {
+            "String" | "string" | "text" => "write `str`".to_owned(),
+            "SystemTime" | "DateTime" | "Instant" => "write `timestamp`".to_owned(),
+            "usize" | "u128" => "write `u64`".to_owned(),
+            "int" | "long" | "isize" | "i128" => "write `i64`".to_owned(),
+            "float" | "double" => "write `f64`".to_owned(),
+            "boolean" => "write `bool`".to_owned(),
+            word => {
+                suggest(word, "types", Scalar::NAMED.iter().map(|(name, _)| *name).chain(enums))
+            }
+        };
+        let report = || diagnostics.error(name.span, format!("unknown type `{name}`"), help);
+        return Err(damage.explains(&name.text).unwrap_or_else(report));
+    };
+    if let Some(format) = ty.format.as_ref().filter(|_| !is_field || scalar != Scalar::Timestamp) {
+        diagnostics.error(format.span, "only a `timestamp` field takes a format", "remove it");
+    }
+    Ok(Type { scalar, optional: ty.optional })
+}
+
+impl Context<'_> {
+    pub(super) fn resolve_type(&mut self, ty: &ast::Type) -> Result<Type, Reported> {
+        resolve_type(ty, false, self.schema, self.damage[0], self.diagnostics)
+    }
+
+    /// A field that events of all these variants have; `None` stands for every variant. `others` are
+    /// further names that the author may have meant.
+    pub(super) fn field(
+        &mut self,
+        name: &Name,
+        variants: &[Option<VariantId>],
+        others: &[&str],
+    ) -> Result<FieldId, Reported> {
+        let event = self.event;
+        let named: Vec<_> =
+            event.fields.iter().filter(|(_, field)| field.name == name.text).collect();
+        if let Some(&(id, _)) =
+            named.iter().find(|(id, _)| variants.iter().all(|&variant| event.has(*id, variant)))
+        {
+            return Ok(id);
+        }
+        let owner =
+            named.iter().flat_map(|(_, field)| &field.sources).find_map(|source| source.variant);
+        let (message, help) = match owner.map(|owner| &event.variants[owner].name) {
+            None => {
+                let mut known: Vec<&str> =
+                    event.fields.values().iter().map(|field| &field.name[..]).collect();
+                known.extend(others);
+                (
+                    format!("`{}` has no field `{name}`", event.header.name),
+                    suggest(&name.text, "fields", known),
+                )
+            }
+            Some(owner) => (
+                match (variants, &named[..]) {
+                    (&[Some(variant)], _) => format!(
+                        "the variant `{}` has no field `{name}`",
+                        event.variants[variant].name
+                    ),
+                    (_, [_]) => {
+                        format!("not every event that can be read here has the field `{name}`")
+                    }
+                    _ => format!("the field `{name}` has different types in different variants"),
+                },
+                format!(
+                    "read it in a stage that picks a variant, as in `name: {owner}`, or give it to all variants"
+                ),
+            ),
+        };
+        Err(self.unknown(name, message, help))
+    }
+}

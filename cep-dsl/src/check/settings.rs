@@ -1,0 +1,258 @@
+//! A pattern's settings.
+
+use super::Context;
+use super::names::{Namespace, check_count};
+use super::stages::Stages;
+use crate::diagnostic::{Reported, Warning, all, suggest};
+use crate::limits;
+use crate::model::{FieldId, NodeId, Scalar, Settings, Time, Type};
+use crate::span::{Span, Spanned};
+use crate::syntax::ast::{self, Attribute, ClauseKind, Name, Nanos, Setting, Skip};
+
+const TIME_UNITS: [(&str, Nanos); 4] = [
+    ("seconds", Nanos(1_000_000_000)),
+    ("millis", Nanos(1_000_000)),
+    ("micros", Nanos(1_000)),
+    ("nanos", Nanos(1)),
+];
+
+/// What the settings say. The expressions among them are typed later.
+pub struct Declared<'a> {
+    pub settings: Result<Settings, Reported>,
+    pub has_window: bool,
+    pub skip_target: Option<Span>,
+    pub allowed: Vec<Warning>,
+    pub params: Vec<DeclaredParam<'a>>,
+    pub lets: Vec<(&'a Name, &'a ast::Expr)>,
+}
+
+pub struct DeclaredParam<'a> {
+    pub attributes: &'a [Attribute],
+    pub name: &'a Name,
+    pub ty: Result<Type, Reported>,
+    pub default: &'a ast::Expr,
+}
+
+pub(super) fn check<'a>(
+    pattern: &'a ast::Pattern,
+    stages: &Stages<'_>,
+    cx: &mut Context<'_>,
+) -> Declared<'a> {
+    let (mut key, mut time, mut ties, mut skip) = (Ok(Vec::new()), None, Ok(None), Ok(Skip::None));
+    let (mut out_of_order, mut window, mut skip_target) = (Nanos(0), None, None);
+    let (mut allowed, mut params, mut lets) = (Vec::new(), Vec::new(), Vec::new());
+    let mut given = Vec::new();
+    for clause in &pattern.body {
+        let ClauseKind::Setting(setting) = &clause.kind else { continue };
+        if !matches!(setting, Setting::Param { .. } | Setting::Let { .. } | Setting::Allow(_)) {
+            check_once(&clause.keyword, &mut given, cx);
+        }
+        match setting {
+            Setting::Key(fields) => key = key_fields(fields, cx),
+            Setting::Time { field, unit } => time = Some(event_time(field, unit.as_ref(), cx)),
+            Setting::ProcessingTime => time = Some(Ok(Time::Processing)),
+            Setting::Ties(field) => ties = tie_field(field, cx).map(Some),
+            Setting::OutOfOrder(lag) => out_of_order = lag.value,
+            Setting::Within(limit) => window = Some(check_window(*limit, cx)),
+            Setting::Skip(strategy) => skip = skip_strategy(strategy, stages, &mut skip_target, cx),
+            Setting::Allow(names) => {
+                allowed.extend(names.iter().filter_map(|name| warning(name, cx).ok()))
+            }
+            Setting::Let { name, value } => lets.push((name, value)),
+            Setting::Param { name, ty, default } => {
+                params.push(DeclaredParam {
+                    attributes: &clause.attributes,
+                    name,
+                    ty: cx.resolve_type(ty),
+                    default,
+                });
+            }
+        }
+    }
+    let time = time.unwrap_or_else(|| Err(missing_time(pattern, cx)));
+    check_processing_time(&given, cx);
+    if check_value_names(&params, &lets, cx).is_err() {
+        params.truncate(limits::MEMBERS);
+        lets.truncate(limits::MEMBERS);
+    }
+    let settings = (|| {
+        Ok(Settings { key: key?, time: time?, ties: ties?, out_of_order, window, skip: skip? })
+    })();
+    Declared { settings, has_window: window.is_some(), skip_target, allowed, params, lets }
+}
+
+fn check_once<'a>(keyword: &'a Name, given: &mut Vec<&'a Name>, cx: &mut Context<'_>) {
+    let is_time = |name: &Name| name.text.ends_with("time");
+    if given.iter().any(|earlier| earlier.text == keyword.text) {
+        let help = if keyword.text == "key" {
+            "list the fields in one, as in `key a, b;`"
+        } else {
+            "remove one"
+        };
+        cx.diagnostics.error(keyword.span, format!("`{keyword}` is set twice"), help);
+    } else if is_time(keyword) && given.iter().any(|earlier| is_time(earlier)) {
+        cx.diagnostics.error(
+            keyword.span,
+            "a pattern has `time` or `processing_time`, not both",
+            "remove one",
+        );
+    } else {
+        given.push(keyword);
+    }
+}
+
+fn missing_time(pattern: &ast::Pattern, cx: &mut Context<'_>) -> Reported {
+    let is_misplaced =
+        || cx.diagnostics.status().err().filter(|_| has_time_in_group(&pattern.body));
+    pattern.damage.reported.or_else(is_misplaced).unwrap_or_else(|| {
+        let name = &pattern.header.name;
+        let help = "add `time field;` for the event's own time, or `processing_time;` for its time of arrival";
+        cx.diagnostics.error(name.span, format!("the pattern `{name}` does not say what time it uses"), help)
+    })
+}
+
+fn has_time_in_group(clauses: &[ast::Clause]) -> bool {
+    clauses.iter().any(|clause| match &clause.kind {
+        ClauseKind::Setting(setting) => {
+            matches!(setting, Setting::Time { .. } | Setting::ProcessingTime)
+        }
+        ClauseKind::Element(element) => {
+            matches!(&element.kind, ast::ElementKind::Group { body, .. } if has_time_in_group(body))
+        }
+        _ => false,
+    })
+}
+
+fn check_processing_time(given: &[&Name], cx: &mut Context<'_>) {
+    if given.iter().any(|keyword| keyword.text == "processing_time") {
+        for keyword in
+            given.iter().filter(|keyword| ["ties", "out_of_order"].contains(&&keyword.text[..]))
+        {
+            let message = format!(
+                "`{keyword}` needs event time: in processing time, events are always in order"
+            );
+            cx.diagnostics.error(keyword.span, message, "remove it, or use `time field;`");
+        }
+    }
+}
+
+fn check_value_names(
+    params: &[DeclaredParam<'_>],
+    lets: &[(&Name, &ast::Expr)],
+    cx: &mut Context<'_>,
+) -> Result<(), Reported> {
+    let params = params.iter().map(|param| (param.name, "a `param`"));
+    let mut written: Vec<_> =
+        params.chain(lets.iter().map(|&(name, _)| (name, "a `let`"))).collect();
+    written.sort_by_key(|(name, _)| name.span);
+    check_count(written.iter().map(|&(name, _)| name), "parameters and `let`s", cx.diagnostics)?;
+    let mut names = Namespace::default();
+    cx.event.fields.values().iter().for_each(|field| names.assume(&field.name, "a field"));
+    for (name, what) in written {
+        names.declare(name, what, cx.diagnostics).ok();
+    }
+    Ok(())
+}
+
+fn check_window(limit: Spanned<Nanos>, cx: &mut Context<'_>) -> Nanos {
+    if limit.value == Nanos(0) {
+        let help = "a window excludes its end; `1ns` admits only equal times";
+        cx.diagnostics.error(limit.span, "a window of 0 lets no event in", help);
+    }
+    limit.value
+}
+
+fn key_fields(names: &[Name], cx: &mut Context<'_>) -> Result<Vec<FieldId>, Reported> {
+    if let Some(extra) = names.get(limits::KEY_FIELDS) {
+        let message = format!("the key has more fields than the limit of {}", limits::KEY_FIELDS);
+        return Err(cx.diagnostics.error(
+            extra.span,
+            message,
+            "combine some of them into one field",
+        ));
+    }
+    all(names.iter().enumerate().map(|(index, name)| {
+        let field = cx.field(name, &[None], &[])?;
+        if matches!(cx.event.fields[field].ty.scalar, Scalar::Float(_)) {
+            let message = format!("`{name}` is a float, which cannot be a key");
+            return Err(cx.diagnostics.error(
+                name.span,
+                message,
+                "use an integer, a text or an enum",
+            ));
+        }
+        if names[..index].iter().any(|earlier| earlier.text == name.text) {
+            return Err(cx.diagnostics.error(
+                name.span,
+                format!("`{name}` is in the key twice"),
+                "remove one",
+            ));
+        }
+        Ok(field)
+    }))
+}
+
+fn event_time(name: &Name, unit: Option<&Name>, cx: &mut Context<'_>) -> Result<Time, Reported> {
+    let nanos = unit.map_or(Ok(TIME_UNITS[1].1), |unit| {
+        let known = TIME_UNITS.iter().find(|(known, _)| *known == unit.text);
+        known.map(|&(_, nanos)| nanos).ok_or_else(|| {
+            let help = suggest(&unit.text, "units", TIME_UNITS.map(|(name, _)| name));
+            cx.diagnostics.error(unit.span, format!("unknown unit of time `{unit}`"), help)
+        })
+    });
+    let field = cx.field(name, &[None], &[])?;
+    let ty = cx.event.fields[field].ty;
+    match (ty.optional, ty.scalar, unit) {
+        (false, Scalar::Int(_), _) => Ok(Time::Integer { field, unit: nanos? }),
+        (false, Scalar::Timestamp, None) => Ok(Time::Timestamp(field)),
+        (false, Scalar::Timestamp, Some(unit)) => {
+            let message = format!("`{name}` is a `timestamp`, which needs no unit");
+            Err(cx.diagnostics.error(unit.span, message, format!("write `time {name};`")))
+        }
+        _ => {
+            let message =
+                format!("`{name}` is a `{}`, which cannot be the time", ty.name(cx.schema));
+            Err(cx.diagnostics.error(
+                name.span,
+                message,
+                "use a `timestamp` or an integer that every event has",
+            ))
+        }
+    }
+}
+
+fn tie_field(name: &Name, cx: &mut Context<'_>) -> Result<FieldId, Reported> {
+    let field = cx.field(name, &[None], &[])?;
+    if !cx.event.fields[field].ty.scalar.is_ordered() {
+        let message = format!("`{name}` is an enum, which has no order");
+        return Err(cx.diagnostics.error(name.span, message, "use a number, a text or a time"));
+    }
+    Ok(field)
+}
+
+fn skip_strategy(
+    strategy: &Skip<Name>,
+    stages: &Stages<'_>,
+    target: &mut Option<Span>,
+    cx: &mut Context<'_>,
+) -> Result<Skip<NodeId>, Reported> {
+    let mut stage = |name: &Name| {
+        *target = Some(name.span);
+        stages.taker(name, cx)
+    };
+    Ok(match strategy {
+        Skip::None => Skip::None,
+        Skip::ToNext => Skip::ToNext,
+        Skip::PastLast => Skip::PastLast,
+        Skip::ToFirst(name) => Skip::ToFirst(stage(name)?),
+        Skip::ToLast(name) => Skip::ToLast(stage(name)?),
+    })
+}
+
+fn warning(name: &Name, cx: &mut Context<'_>) -> Result<Warning, Reported> {
+    Warning::ALL.iter().copied().find(|warning| warning.name() == name.text).ok_or_else(|| {
+        let help =
+            suggest(&name.text, "warnings", Warning::ALL.iter().map(|warning| warning.name()));
+        cx.diagnostics.error(name.span, format!("unknown warning `{name}`"), help)
+    })
+}

@@ -1,0 +1,31 @@
+//! Rust refuses a public type whose interface has a private one. So an event is made as visible as
+//! the patterns on it, and an enum as visible as what uses it.
+
+use crate::model::{Program, Scalar, Type};
+use crate::syntax::ast::Header;
+
+pub fn widen(program: &mut Program) {
+    let schema = &mut program.schema;
+    let mut uses: Vec<(Type, Header)> = Vec::new();
+    for pattern in &program.patterns {
+        widen_to(&mut schema.events[pattern.event].header, &pattern.header);
+        let params = pattern.params.values().iter().map(|param| param.ty);
+        let emitted =
+            pattern.emit.iter().flat_map(|emit| &emit.entries).map(|entry| entry.value.ty);
+        uses.extend(params.chain(emitted).map(|ty| (ty, pattern.header.clone())));
+    }
+    for event in schema.events.values() {
+        uses.extend(event.fields.values().iter().map(|field| (field.ty, event.header.clone())));
+    }
+    for (ty, user) in uses {
+        if let Scalar::Enum(id) = ty.scalar {
+            widen_to(&mut schema.enums[id].header, &user);
+        }
+    }
+}
+
+fn widen_to(used: &mut Header, user: &Header) {
+    if user.reach() > used.reach() {
+        used.visibility = user.visibility;
+    }
+}

@@ -1,0 +1,209 @@
+//! Patterns that are valid, but seldom what their author meant.
+
+use std::collections::BTreeSet;
+
+use crate::automaton::Wait;
+use crate::diagnostic::{Diagnostics, Warning};
+use crate::model::{Condition, NodeId, Pattern};
+use crate::span::Span;
+use crate::syntax::ast::{Link, Skip};
+
+pub fn check(
+    pattern: &Pattern,
+    skip_target: Option<Span>,
+    allowed: &[Warning],
+    diagnostics: &mut Diagnostics,
+) {
+    let mut warner = Warner { pattern, allowed, diagnostics };
+    warner.endless_waits();
+    warner.multiplying_runs();
+    warner.negated_loops();
+    warner.negations_before_optional();
+    warner.useless_limits();
+    if let Some(span) = skip_target {
+        warner.skip_target(span);
+    }
+}
+
+struct Warner<'a> {
+    pattern: &'a Pattern,
+    allowed: &'a [Warning],
+    diagnostics: &'a mut Diagnostics,
+}
+
+impl<'a> Warner<'a> {
+    fn warn(&mut self, warning: Warning, span: Span, message: String, help: &str) {
+        if !self.allowed.contains(&warning) {
+            self.diagnostics.warn(warning, span, message, help);
+        }
+    }
+
+    fn warn_at(&mut self, warning: Warning, node: NodeId, message: String, help: &str) {
+        self.warn(warning, self.pattern.outline.nodes[node].span, message, help);
+    }
+
+    fn name(&self, node: NodeId) -> &'a str {
+        self.pattern.outline.name(node)
+    }
+
+    fn waits_for_stages(&self) -> impl Iterator<Item = (NodeId, &'a Wait)> + use<'a> {
+        self.pattern.automaton.waits.values().iter().filter_map(|wait| Some((wait.target?, wait)))
+    }
+
+    /// One warning stands for all such waits, since one `within` mends them all.
+    fn endless_waits(&mut self) {
+        let outline = &self.pattern.outline;
+        let endless: Vec<_> = self
+            .waits_for_stages()
+            .filter(|(_, wait)| matches!(wait.link, Link::FollowedBy | Link::FollowedByAny))
+            .filter(|(_, wait)| wait.limit.is_none() && self.pattern.settings.window.is_none())
+            .collect();
+        let never_done = |&&(stage, wait): &&(NodeId, &Wait)| {
+            let has_until = outline.outwards(stage).any(|id| outline.nodes[id].has_until);
+            let is_unbounded =
+                outline.nodes[stage].repeat.is_some_and(|repeat| repeat.most.is_none());
+            wait.holds_end && wait.repeats == Some(stage) && is_unbounded && !has_until
+        };
+        if let Some(&(stage, _)) = endless.iter().find(never_done) {
+            let message =
+                format!("only the end of input can finish the greedy stage `{}`", self.name(stage));
+            self.warn_at(
+                Warning::EndlessGreedy,
+                stage,
+                message,
+                "add `consecutive`, `gap`, `until` or a `within`",
+            );
+        } else if let Some(&(stage, _)) = endless.first() {
+            let message = format!(
+                "the wait for `{}` can stay open for ever, and runs pile up",
+                self.name(stage)
+            );
+            self.warn_at(
+                Warning::EndlessWait,
+                stage,
+                message,
+                "give the pattern a window, as in `within 1h;`",
+            );
+        }
+    }
+
+    fn multiplying_runs(&mut self) {
+        let automaton = &self.pattern.automaton;
+        let goes_on = |stage: NodeId| {
+            let mut waits = automaton
+                .places
+                .iter()
+                .filter(|it| it.stage == Some(stage))
+                .flat_map(|it| it.waits());
+            waits.any(|id| {
+                automaton.waits[id].target.is_some() || !automaton.waits[id].guards.is_empty()
+            })
+        };
+        let multiplies =
+            |&(stage, wait): &(NodeId, &Wait)| wait.link == Link::FollowedByAny && goes_on(stage);
+        if let Some((stage, wait)) = self.waits_for_stages().find(multiplies) {
+            let (cause, help) = match wait.repeats {
+                Some(_) => (
+                    "combinations",
+                    "remove it unless you need every subset, and keep the window short",
+                ),
+                None => (
+                    "followed_by_any",
+                    "use `followed_by` unless you need every choice, and keep the window short",
+                ),
+            };
+            let message = format!(
+                "with `{cause}`, each event that fits `{}` multiplies the runs",
+                self.name(stage)
+            );
+            self.warn_at(Warning::MultiplyingRuns, stage, message, help);
+        }
+    }
+
+    fn negated_loops(&mut self) {
+        let Pattern { outline, conditions, .. } = self.pattern;
+        for (id, _) in outline.takers() {
+            let Some((repeat, negation)) = outline.nodes[id].repeat.zip(outline.nodes[id].next)
+            else {
+                continue;
+            };
+            let cuts_repeats = match outline.nodes[negation].link {
+                Link::NotFollowedBy => true,
+                Link::NotNext => repeat.most != Some(repeat.least),
+                _ => false,
+            };
+            if cuts_repeats
+                && conditions.get(&Condition::of(id)) == conditions.get(&Condition::of(negation))
+            {
+                let (name, stage) = (self.name(negation), self.name(id));
+                let message = format!(
+                    "`{name}` forbids the very events that would repeat `{stage}`, and ends the run"
+                );
+                let help = "for the longest streak, use `greedy` or end with a stage for the opposite condition";
+                self.warn_at(Warning::NegatedLoop, negation, message, help);
+            }
+        }
+    }
+
+    fn negations_before_optional(&mut self) {
+        let escaped: BTreeSet<_> =
+            self.pattern.automaton.places.iter().flat_map(|place| &place.escaped).collect();
+        for &negation in escaped {
+            let message = format!(
+                "only optional stages follow `{}`, so a run matches without it",
+                self.name(negation)
+            );
+            let help = "make a stage after it required, or end the pattern with the negation";
+            self.warn_at(Warning::NegationBeforeOptional, negation, message, help);
+        }
+    }
+
+    fn useless_limits(&mut self) {
+        let outline = &self.pattern.outline;
+        for (id, _) in outline.takers().filter(|&(id, _)| outline.nodes[id].limit.is_some()) {
+            let follows_event = |wait: &Wait| wait.link != Link::Begin && wait.repeats != Some(id);
+            if !self.waits_for_stages().any(|(stage, wait)| stage == id && follows_event(wait)) {
+                let message = format!(
+                    "no event comes before `{}`, so `starts_within` limits nothing",
+                    self.name(id)
+                );
+                self.warn_at(
+                    Warning::UselessLimit,
+                    id,
+                    message,
+                    "use `gap` between repeats, or the setting `within`",
+                );
+            }
+        }
+    }
+
+    fn skip_target(&mut self, span: Span) {
+        let Pattern { outline, automaton, settings, .. } = self.pattern;
+        let (Skip::ToFirst(stage) | Skip::ToLast(stage)) = settings.skip else { return };
+        let is_first = outline.takers().next().is_some_and(|(first, _)| first == stage);
+        let is_sure =
+            automaton.last_stages().into_iter().all(|place| outline.is_sure(stage, place));
+        let only_first_event =
+            !outline.takes_many(stage) || (is_sure && matches!(settings.skip, Skip::ToFirst(_)));
+        let name = self.name(stage);
+        if is_first && only_first_event {
+            let message = format!(
+                "this skips to the match's own first event in `{name}`, which drops nothing"
+            );
+            self.warn(
+                Warning::UselessSkip,
+                span,
+                message,
+                "use `to_next` or `past_last`, or a later stage",
+            );
+        } else if !is_sure {
+            let message = format!("a match may have no event in `{name}`, and then drops nothing");
+            self.warn(
+                Warning::EmptySkipTarget,
+                span,
+                message,
+                "name a stage that is required, or use `past_last`",
+            );
+        }
+    }
+}

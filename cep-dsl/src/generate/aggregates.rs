@@ -1,0 +1,150 @@
+//! Aggregates. A run keeps a total for each that a condition reads, and updates it as it takes
+//! events. `emit` folds over the match instead, so that what only it reads costs a run nothing.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+
+use super::Machine;
+use super::expr::{Site, arithmetic};
+use crate::model::{Aggregate, ExprKind, Fold, NodeId, Scalar};
+use crate::syntax::ast::Arithmetic;
+
+/// A run is `Copy`, so of a text it keeps the id of the event.
+fn keeps_id(aggregate: &Aggregate, site: Site) -> bool {
+    site == Site::Offer
+        && aggregate.value.ty.scalar == Scalar::Text
+        && aggregate.fold != Fold::Count
+}
+
+impl Machine<'_> {
+    fn total_name(&self, aggregate: &Aggregate) -> Ident {
+        let index = self
+            .facts
+            .totals
+            .iter()
+            .position(|total| total == aggregate)
+            .expect("every total is listed");
+        format_ident!(
+            "{}{index}_{}",
+            aggregate.fold.name(),
+            self.pattern.outline.name(aggregate.stage)
+        )
+    }
+
+    /// The type of a total, and its value before any event.
+    fn blank(&self, aggregate: &Aggregate, site: Site) -> (TokenStream, TokenStream) {
+        let ty = aggregate.value.ty;
+        let scalar = if site == Site::Trace && ty.scalar == Scalar::Text {
+            quote!(&str)
+        } else {
+            self.of.value_type(ty.scalar.plain())
+        };
+        match aggregate.fold {
+            Fold::Count => (quote!(i64), quote!(0)),
+            Fold::Sum if matches!(ty.scalar, Scalar::Float(_)) => (scalar, quote!(0.0)),
+            Fold::Sum => (scalar, quote!(0)),
+            _ if keeps_id(aggregate, site) => (quote!(Option<EventId>), quote!(None)),
+            Fold::First | Fold::Last if ty.optional => {
+                (quote!(Option<Option<#scalar>>), quote!(None))
+            }
+            _ => (quote!(Option<#scalar>), quote!(None)),
+        }
+    }
+
+    /// The type of the run's totals, and its definition.
+    pub(super) fn totals(&self) -> (TokenStream, TokenStream) {
+        if self.facts.totals.is_empty() {
+            return (quote!(()), TokenStream::new());
+        }
+        let names: Vec<_> = self.facts.totals.iter().map(|total| self.total_name(total)).collect();
+        let (types, blanks): (Vec<_>, Vec<_>) =
+            self.facts.totals.iter().map(|it| self.blank(it, Site::Offer)).unzip();
+        let definition = quote! {
+            #[derive(::core::clone::Clone, ::core::marker::Copy)]
+            pub struct Totals { #(#names: #types),* }
+
+            impl Vacant for Totals {
+                const VACANT: Self = Self { #(#names: #blanks),* };
+            }
+        };
+        (quote!(Totals), definition)
+    }
+
+    /// Adds the local `event`, whose id is `id`, to the totals of a stage in `memory`.
+    pub(super) fn updates(&self, stage: NodeId) -> TokenStream {
+        let update = |aggregate| {
+            let name = self.total_name(aggregate);
+            self.update(aggregate, &quote!(memory.totals.#name), Site::Offer)
+        };
+        self.facts.totals.iter().filter(|total| total.stage == stage).map(update).collect()
+    }
+
+    fn update(&self, aggregate: &Aggregate, total: &TokenStream, site: Site) -> TokenStream {
+        let (read, ty) = (self.expr(&aggregate.value, site), aggregate.value.ty);
+        let keep = |value: &TokenStream| {
+            if keeps_id(aggregate, site) { quote!(id) } else { value.clone() }
+        };
+        let (kept_read, kept_value) = (keep(&read), keep(&quote!(value)));
+        let statement = match aggregate.fold {
+            Fold::First => return quote!(#total = #total.or(Some(#kept_read));),
+            Fold::Last => return quote!(#total = Some(#kept_read);),
+            Fold::Count if matches!(aggregate.value.kind, ExprKind::Literal(_)) => {
+                return quote!(#total += 1;);
+            }
+            Fold::Count => quote!(#total += 1;),
+            Fold::Sum => {
+                let sum = arithmetic(Arithmetic::Add, total, &quote!(value), ty.scalar);
+                quote!(#total = #sum;)
+            }
+            Fold::Min | Fold::Max => {
+                let test = if aggregate.fold == Fold::Min {
+                    quote!(is_new_min)
+                } else {
+                    quote!(is_new_max)
+                };
+                let best = self.value_of(aggregate, total, site);
+                quote! {
+                    if #best.is_none_or(|best| #test(value, best)) {
+                        #total = Some(#kept_value);
+                    }
+                }
+            }
+        };
+        if ty.optional {
+            quote!(if let Some(value) = #read { #statement })
+        } else {
+            quote!(let value = #read; #statement)
+        }
+    }
+
+    fn value_of(&self, aggregate: &Aggregate, total: &TokenStream, site: Site) -> TokenStream {
+        let is_optional = aggregate.value.ty.optional;
+        if keeps_id(aggregate, site) {
+            let (read, map) = (
+                self.expr(&aggregate.value, site),
+                if is_optional { quote!(and_then) } else { quote!(map) },
+            );
+            quote!(#total.map(|id| offer.past.event(id)).#map(|event| #read))
+        } else if is_optional && matches!(aggregate.fold, Fold::First | Fold::Last) {
+            quote!(#total.flatten())
+        } else {
+            total.clone()
+        }
+    }
+
+    pub(super) fn aggregate(&self, aggregate: &Aggregate, site: Site) -> TokenStream {
+        if site == Site::Offer {
+            let name = self.total_name(aggregate);
+            return self.value_of(aggregate, &quote!(offer.memory.totals.#name), site);
+        }
+        let (stage, total) = (self.stage_constant(Some(aggregate.stage)), quote!(total));
+        let ((ty, blank), update) =
+            (self.blank(aggregate, site), self.update(aggregate, &total, site));
+        let value = self.value_of(aggregate, &total, site);
+        quote!({
+            let mut total: #ty = #blank;
+            for event in trace.events_of(#stage) { #update }
+            #value
+        })
+    }
+}

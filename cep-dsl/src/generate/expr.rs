@@ -1,0 +1,267 @@
+//! Expressions. The code reads the locals `pattern` and `event`, and `offer` or `trace` for the run.
+
+use proc_macro2::{Delimiter, Literal, Span, TokenStream, TokenTree};
+use quote::{format_ident, quote};
+
+use super::Machine;
+use super::names::{alias, identifier};
+use crate::model::{Builtin, Expr, ExprKind, FloatType, IntType, Scalar, Type, Value};
+use crate::syntax::ast::{Arithmetic, Logic};
+
+/// Where an expression finds the run.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Site {
+    /// In a condition, with the totals that the run keeps.
+    Offer,
+    /// In `emit`, with the events of the match.
+    Trace,
+}
+
+fn symbol(symbol: &str) -> TokenStream {
+    symbol.parse().expect("an operator is made of Rust tokens")
+}
+
+pub fn int_literal(value: i128, suffix: &str) -> TokenStream {
+    let digits: Literal =
+        format!("{}{suffix}", value.unsigned_abs()).parse().expect("digits make a literal");
+    if value < 0 { quote!(-#digits) } else { quote!(#digits) }
+}
+
+impl Machine<'_> {
+    /// An expression that can stand beside any operator, or before a method call.
+    pub(super) fn operand(&self, expr: &Expr, site: Site) -> TokenStream {
+        let code = self.expr(expr, site);
+        let binds_loosely = |tree| match tree {
+            TokenTree::Punct(punct) => !".:".contains(punct.as_char()),
+            TokenTree::Ident(word) => word == "as",
+            TokenTree::Group(group) => group.delimiter() == Delimiter::Brace,
+            TokenTree::Literal(_) => false,
+        };
+        if code.clone().into_iter().any(binds_loosely) { quote!((#code)) } else { code }
+    }
+
+    pub(super) fn expr(&self, expr: &Expr, site: Site) -> TokenStream {
+        let (whole, operand) = (|inner| self.expr(inner, site), |inner| self.operand(inner, site));
+        match &expr.kind {
+            ExprKind::Literal(value) => self.literal(value, expr.ty),
+            ExprKind::Field(field) => self.of.read(self.pattern.event, *field),
+            ExprKind::IsVariant(variant) => {
+                let test = self.of.variant_test_name(self.pattern.event, *variant);
+                quote!(#test(event))
+            }
+            ExprKind::Param(id) => {
+                let name = identifier(&self.pattern.params[*id].name.text, Span::call_site());
+                match (expr.ty.scalar, expr.ty.optional) {
+                    (Scalar::Text, false) => quote!(read_text(&pattern.#name)),
+                    (Scalar::Text, true) => quote!(pattern.#name.as_ref().map(read_text)),
+                    _ => quote!(pattern.#name),
+                }
+            }
+            ExprKind::Previous(field) => {
+                let value = self.of.read(self.pattern.event, *field);
+                let event = if site == Site::Offer {
+                    quote!(offer.past.previous())
+                } else {
+                    quote!(Some(trace.last_event()))
+                };
+                let map = if self.event.fields[*field].ty.optional {
+                    quote!(and_then)
+                } else {
+                    quote!(map)
+                };
+                quote!(#event.#map(|event| #value))
+            }
+            ExprKind::Aggregate(aggregate) => self.aggregate(aggregate, site),
+            ExprKind::Mean(sum, count) => {
+                let (sum, count) = (operand(sum), whole(count));
+                quote!(mean(#sum as f64, #count))
+            }
+            ExprKind::Sure(inner) => {
+                let inner = whole(inner);
+                quote!(sure(#inner))
+            }
+            ExprKind::Present(inner) => {
+                let inner = whole(inner);
+                quote!(Some(#inner))
+            }
+            ExprKind::Cast(inner) => {
+                self.each(inner, site, |value| self.cast(value, inner.ty.scalar, expr.ty.scalar))
+            }
+            ExprKind::Saturate(inner) => self.each(inner, site, |value| {
+                let ty = self.of.value_type(expr.ty.scalar.plain());
+                quote!((#value as i128).clamp(#ty::MIN as i128, #ty::MAX as i128) as #ty)
+            }),
+            ExprKind::Not(inner) => {
+                let inner = operand(inner);
+                quote!(!#inner)
+            }
+            ExprKind::Negate(inner) => {
+                let inner = operand(inner);
+                if expr.ty.scalar == Scalar::I128 {
+                    quote!(#inner.saturating_neg())
+                } else {
+                    quote!(-#inner)
+                }
+            }
+            ExprKind::Arithmetic(operator, left, right) if expr.ty.optional => {
+                let (left, right) = (whole(left), whole(right));
+                let result = arithmetic(*operator, &quote!(left), &quote!(right), expr.ty.scalar);
+                quote!({
+                    let (left, right) = (#left, #right);
+                    (right != 0).then(|| #result)
+                })
+            }
+            ExprKind::Arithmetic(operator, left, right) => {
+                arithmetic(*operator, &operand(left), &operand(right), expr.ty.scalar)
+            }
+            ExprKind::Compare(comparison, left, right) => {
+                let (left, symbol, right) =
+                    (operand(left), symbol(comparison.symbol()), operand(right));
+                quote!(#left #symbol #right)
+            }
+            ExprKind::In(value, list) => self.membership(value, list, site),
+            ExprKind::OrElse(value, default) => {
+                let (value, fallback) = (operand(value), whole(default));
+                match (default.ty.optional, &default.kind) {
+                    (true, _) => quote!(#value.or_else(|| #fallback)),
+                    (false, ExprKind::Literal(_)) => quote!(#value.unwrap_or(#fallback)),
+                    (false, _) => quote!(#value.unwrap_or_else(|| #fallback)),
+                }
+            }
+            ExprKind::Logic(logic, terms) => {
+                let term = |term: &'_ Expr| match term.kind {
+                    ExprKind::Compare(..) | ExprKind::Not(_) | ExprKind::In(..) => {
+                        self.expr(term, site)
+                    }
+                    _ => self.operand(term, site),
+                };
+                chain(*logic, terms.iter().map(term).collect())
+            }
+            ExprKind::Builtin(builtin, arguments) => {
+                let (subject, rest) = (operand(&arguments[0]), arguments[1..].iter().map(whole));
+                let method = format_ident!("{}", builtin.name());
+                match builtin {
+                    Builtin::Abs if expr.ty.scalar == Scalar::I128 => {
+                        quote!(#subject.saturating_abs())
+                    }
+                    Builtin::Len => quote!(#subject.len() as i64),
+                    _ => quote!(#subject.#method(#(#rest),*)),
+                }
+            }
+            ExprKind::Call(id, arguments) => {
+                let name = alias(&self.of.schema.functions[*id].header.name);
+                let arguments =
+                    arguments.iter().map(|argument| self.of.outwards(whole(argument), argument.ty));
+                self.of.inwards(quote!(#name(#(#arguments),*)), expr.ty)
+            }
+        }
+    }
+
+    /// Converts a value, or the inside of one that is optional.
+    fn each(
+        &self,
+        inner: &Expr,
+        site: Site,
+        convert: impl Fn(TokenStream) -> TokenStream,
+    ) -> TokenStream {
+        let value = self.operand(inner, site);
+        if !inner.ty.optional {
+            return convert(value);
+        }
+        let converted = convert(quote!(value));
+        quote!(#value.map(|value| #converted))
+    }
+
+    fn cast(&self, value: TokenStream, from: Scalar, to: Scalar) -> TokenStream {
+        let ty = self.of.value_type(to.plain());
+        match (from, to) {
+            (Scalar::I128, Scalar::Timestamp | Scalar::Duration) => quote!(#ty::from_nanos(#value)),
+            (_, Scalar::Timestamp | Scalar::Duration) => quote!(#ty::from_nanos(#value as i128)),
+            (Scalar::Timestamp | Scalar::Duration, Scalar::I128) => quote!(#value.as_nanos()),
+            (Scalar::Timestamp | Scalar::Duration, _) => quote!(#value.as_nanos() as #ty),
+            _ => quote!(#value as #ty),
+        }
+    }
+
+    pub(super) fn literal(&self, value: &Value, ty: Type) -> TokenStream {
+        let rust_type = self.of.value_type(ty.scalar.plain());
+        match (value, ty.scalar) {
+            (Value::Absent, Scalar::Text) => quote!(None::<&str>),
+            (Value::Bool(value), _) => quote!(#value),
+            (Value::Char(value), _) => quote!(#value),
+            (Value::Text(value), _) => quote!(#value),
+            (Value::Int(value), Scalar::Int(_)) => {
+                int_literal(*value, ty.scalar.name(self.of.schema))
+            }
+            (Value::Int(nanos), _) => {
+                let nanos = int_literal(*nanos, "");
+                quote!(#rust_type::from_nanos(#nanos))
+            }
+            (Value::Float(value), scalar) => {
+                let is_narrow = scalar == Scalar::Float(FloatType::F32);
+                let size = if is_narrow {
+                    Literal::f32_suffixed(value.abs() as f32)
+                } else {
+                    Literal::f64_suffixed(value.abs())
+                };
+                if value.is_sign_negative() { quote!(-#size) } else { quote!(#size) }
+            }
+            (Value::Variant(variant), Scalar::Enum(id)) => {
+                let variant = self.of.enum_variant(id, *variant);
+                quote!(discriminant(&#variant))
+            }
+            (Value::Absent | Value::Variant(_), _) => quote!(None::<#rust_type>),
+        }
+    }
+
+    fn membership(&self, value: &Expr, list: &[Expr], site: Site) -> TokenStream {
+        let is_pattern = |member: &Expr| {
+            let can_match =
+                matches!(member.ty.scalar, Scalar::Int(_) | Scalar::Char | Scalar::Text);
+            can_match && matches!(member.kind, ExprKind::Literal(_)) && !member.ty.optional
+        };
+        let members = list.iter().map(|member| self.expr(member, site));
+        if !list.is_empty() && list.iter().all(is_pattern) {
+            let value = self.expr(value, site);
+            return quote!(::core::matches!(#value, #(#members)|*));
+        }
+        let value = self.operand(value, site);
+        quote!([#(#members),*].contains(&#value))
+    }
+}
+
+/// In `i64` the checker has shown that nothing overflows.
+pub fn arithmetic(
+    operator: Arithmetic,
+    left: &TokenStream,
+    right: &TokenStream,
+    scalar: Scalar,
+) -> TokenStream {
+    let method = match (operator, scalar) {
+        (Arithmetic::Add, Scalar::Int(IntType::I128)) => quote!(saturating_add),
+        (Arithmetic::Subtract, Scalar::Int(IntType::I128)) => quote!(saturating_sub),
+        (Arithmetic::Multiply, Scalar::Int(IntType::I128)) => quote!(saturating_mul),
+        (Arithmetic::Divide, Scalar::Int(IntType::I128)) => quote!(saturating_div),
+        (Arithmetic::Remainder, Scalar::Int(_)) => quote!(wrapping_rem),
+        _ => {
+            let symbol = symbol(operator.symbol());
+            return quote!(#left #symbol #right);
+        }
+    };
+    quote!(#left.#method(#right))
+}
+
+/// Joins conditions. A long chain is nested, since rustc recurses once for each link of a flat one.
+pub fn chain(logic: Logic, mut terms: Vec<TokenStream>) -> TokenStream {
+    const LONGEST: usize = 16;
+    let symbol = symbol(logic.symbol());
+    let join = |terms: &[TokenStream]| match terms {
+        [] if logic == Logic::And => quote!(true),
+        [] => quote!(false),
+        [first, rest @ ..] => quote!(#first #(#symbol #rest)*),
+    };
+    while terms.len() > LONGEST {
+        terms = terms.chunks(LONGEST).map(join).map(|part| quote!((#part))).collect();
+    }
+    join(&terms)
+}

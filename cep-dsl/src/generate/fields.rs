@@ -1,0 +1,260 @@
+//! Reading an event's fields. The code for the user's own types stands at the user's tokens, so that
+//! rustc reports a wrong name or type there.
+
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::{format_ident, quote};
+
+use super::Generator;
+use super::names::{alias, identifier, located};
+use crate::model::{
+    Enum, EnumId, Event, EventId, Field, FieldId, Id, Scalar, Source, Type, VariantId,
+};
+use crate::syntax::ast::Step;
+
+impl Generator<'_> {
+    pub(super) fn readers(&self) -> TokenStream {
+        let mut code: TokenStream =
+            self.schema.enums.iter().map(|(id, it)| self.enum_support(id, it)).collect();
+        for (id, event) in self.schema.events.iter().filter(|(_, event)| !is_plain_struct(event)) {
+            code.extend(event.fields.iter().map(|(field, _)| self.reader(id, field)));
+            code.extend(event.variants.iter().map(|(variant, _)| self.variant_test(id, variant)));
+        }
+        code
+    }
+
+    /// The value of a field of the local `event`.
+    pub(super) fn read(&self, id: EventId, field: FieldId) -> TokenStream {
+        let event = &self.schema.events[id];
+        if !is_plain_struct(event) {
+            let reader = self.reader_name(id, field);
+            return quote!(#reader(event));
+        }
+        let Field { name, ty, .. } = &event.fields[field];
+        let name = identifier(name, proc_macro2::Span::call_site());
+        match (ty.scalar, ty.optional) {
+            (Scalar::Text, false) => quote!(event.#name.as_str()),
+            (Scalar::Text, true) => quote!(event.#name.as_deref()),
+            (Scalar::Enum(_), false) => quote!(discriminant(&event.#name)),
+            (Scalar::Enum(_), true) => quote!(event.#name.as_ref().map(discriminant)),
+            _ => quote!(event.#name),
+        }
+    }
+
+    fn reader_name(&self, event: EventId, field: FieldId) -> Ident {
+        format_ident!(
+            "read{}_{}_{}",
+            event.index(),
+            field.index(),
+            self.schema.events[event].fields[field].name
+        )
+    }
+
+    pub(super) fn variant_test_name(&self, event: EventId, variant: VariantId) -> Ident {
+        format_ident!(
+            "is{}_{}",
+            event.index(),
+            self.schema.events[event].variants[variant].name.text
+        )
+    }
+
+    fn variant_path(&self, event: &Event, variant: VariantId) -> TokenStream {
+        let (owner, name) = (alias(&event.header.name), &event.variants[variant].name);
+        let ident = self.ident(name);
+        located(quote!(#owner::#ident), ident.span())
+    }
+
+    fn variant_test(&self, id: EventId, variant: VariantId) -> TokenStream {
+        let event = &self.schema.events[id];
+        let (cfg, name, owner) = (
+            self.cfg(&event.header),
+            self.variant_test_name(id, variant),
+            alias(&event.header.name),
+        );
+        let path = self.variant_path(event, variant);
+        quote! {
+            #cfg
+            #[inline(always)]
+            fn #name(event: &#owner) -> bool {
+                ::core::matches!(event, #path { .. })
+            }
+        }
+    }
+
+    fn reader(&self, id: EventId, field_id: FieldId) -> TokenStream {
+        let event = &self.schema.events[id];
+        let field = &event.fields[field_id];
+        let source = &field.sources[0];
+        // A variant that is not listed is one mistake, however many fields are shared.
+        let subject =
+            if source.variant.is_some() { event.header.name.span } else { source.name.span };
+        let local = Ident::new("event", self.origin.span(subject));
+        let body = match source.variant {
+            None => self.access(&local, &source.access, source, field.ty),
+            Some(_) => {
+                let arms =
+                    field.sources.iter().map(|source| self.variant_arm(event, source, field.ty));
+                let elsewhere =
+                    (!event.has(field_id, None)).then(|| quote!(_ => ::core::unreachable!(),));
+                quote!(match #local { #(#arms)* #elsewhere })
+            }
+        };
+        let (cfg, name, owner) =
+            (self.cfg(&event.header), self.reader_name(id, field_id), alias(&event.header.name));
+        let ty = located(self.value_type(field.ty), self.origin.span(source.type_span));
+        let signature = located(quote!(fn #name<'a>), self.origin.span(source.name.span));
+        quote! {
+            #cfg
+            #[inline(always)]
+            #signature(#local: &'a #owner) -> #ty { #body }
+        }
+    }
+
+    fn variant_arm(&self, event: &Event, source: &Source, ty: Type) -> TokenStream {
+        let variant = source.variant.expect("all sources of this field are in variants");
+        let (path, span) = (self.variant_path(event, variant), self.origin.span(source.name.span));
+        let local = Ident::new("value", span);
+        let (binding, rest) = match source.access.split_first() {
+            _ if event.variants[variant].wraps => {
+                (located(quote!({ 0: #local, .. }), span), &source.access[..])
+            }
+            Some((first @ (Step::Field(_) | Step::Index(_)), rest)) => {
+                let member = self.step(first);
+                (quote!({ #member: #local, .. }), rest)
+            }
+            _ => {
+                let value = self.access(&local, &source.access, source, ty);
+                return quote!(#local @ #path { .. } => #value,);
+            }
+        };
+        let value = self.access(&local, rest, source, ty);
+        quote!(#path #binding => #value,)
+    }
+
+    fn step(&self, step: &Step) -> TokenStream {
+        match step {
+            Step::Field(name) | Step::Method(name) => {
+                let ident = self.ident(name);
+                let call =
+                    matches!(step, Step::Method(_)).then(|| located(quote!(()), ident.span()));
+                quote!(#ident #call)
+            }
+            Step::Index(index) => {
+                let literal = Literal::u16_unsuffixed(index.value);
+                located(quote!(#literal), self.origin.span(index.span))
+            }
+        }
+    }
+
+    /// Follows `steps` from a reference, and turns what is there into a value of the language.
+    fn access(&self, from: &Ident, steps: &[Step], source: &Source, ty: Type) -> TokenStream {
+        let here = |tokens| located(tokens, self.origin.span(source.name.span));
+        let (dot, members) = (here(quote!(.)), steps.iter().map(|step| self.step(step)));
+        let (star, ampersand) = (here(quote!(*)), here(quote!(&)));
+        let place =
+            if steps.is_empty() { quote!(#star #from) } else { quote!(#from #(#dot #members)*) };
+        let convert = match ty.scalar {
+            Scalar::Text => quote!(read_text),
+            Scalar::Timestamp => quote!(read_timestamp),
+            Scalar::Duration => quote!(read_duration),
+            Scalar::Enum(id) => {
+                let enumeration = alias(&self.schema.enums[id].header.name);
+                quote!(read_enum::<#enumeration>)
+            }
+            _ => return place,
+        };
+        let borrowed = if matches!(steps.last(), Some(Step::Method(_))) {
+            place
+        } else {
+            quote!(#ampersand #place)
+        };
+        let call = |function, argument: TokenStream| {
+            let mut arguments =
+                proc_macro2::Group::new(proc_macro2::Delimiter::Parenthesis, argument);
+            arguments.set_span(self.origin.span(source.name.span));
+            [here(function), quote!(#arguments)].into_iter().collect::<TokenStream>()
+        };
+        if !ty.optional {
+            return call(convert, borrowed);
+        }
+        let (option, map) = (call(quote!(read_option), borrowed), here(quote!(.map(#convert))));
+        quote!(#option #map)
+    }
+
+    /// Has rustc check the variants, and gives the way back from a discriminant where one is needed.
+    fn enum_support(&self, id: EnumId, enumeration: &Enum) -> TokenStream {
+        let (cfg, owner) = (self.cfg(&enumeration.header), alias(&enumeration.header.name));
+        let variants: Vec<_> = enumeration
+            .variants
+            .iter()
+            .map(|(variant, _)| self.enum_variant(id, variant))
+            .collect();
+        if !self.leaves_conditions(id) {
+            return enumeration
+                .path
+                .map(|_| quote!(#cfg const _: &[#owner] = &[#(#variants),*];))
+                .unwrap_or_default();
+        }
+        let (name, local) = (
+            self.restorer_name(id),
+            Ident::new("value", self.origin.span(enumeration.header.name.span)),
+        );
+        quote! {
+            #cfg
+            const _: fn(&#owner) = |#local| match #local { #(#variants)|* => {} };
+
+            #cfg
+            fn #name(value: Discriminant<#owner>) -> #owner {
+                let mut variants = IntoIterator::into_iter([#(#variants),*]);
+                sure(variants.find(|variant| discriminant(variant) == value))
+            }
+        }
+    }
+
+    pub(super) fn enum_variant(&self, id: EnumId, variant: VariantId) -> TokenStream {
+        let enumeration = &self.schema.enums[id];
+        let (owner, name) =
+            (alias(&enumeration.header.name), self.ident(&enumeration.variants[variant].1));
+        located(quote!(#owner::#name), name.span())
+    }
+
+    fn restorer_name(&self, id: EnumId) -> Ident {
+        format_ident!("restore_{}", self.schema.enums[id].header.name.text)
+    }
+
+    /// Whether values of an enum are handed to the user's code. All its variants must then be listed.
+    fn leaves_conditions(&self, id: EnumId) -> bool {
+        let arguments =
+            self.schema.functions.values().iter().flat_map(|function| function.parameters.clone());
+        let results = self.program.patterns.iter().flat_map(|pattern| {
+            let key = pattern
+                .settings
+                .key
+                .iter()
+                .map(|&field| self.schema.events[pattern.event].fields[field].ty);
+            key.chain(
+                pattern.emit.iter().flat_map(|emit| &emit.entries).map(|entry| entry.value.ty),
+            )
+        });
+        arguments.chain(results).any(|ty| ty.scalar == Scalar::Enum(id))
+    }
+
+    /// A condition's value as the user's code takes it.
+    pub(super) fn outwards(&self, value: TokenStream, ty: Type) -> TokenStream {
+        let Scalar::Enum(id) = ty.scalar else { return value };
+        let restore = self.restorer_name(id);
+        if ty.optional { quote!(Option::map(#value, #restore)) } else { quote!(#restore(#value)) }
+    }
+
+    /// A value from the user's code as conditions hold it.
+    pub(super) fn inwards(&self, value: TokenStream, ty: Type) -> TokenStream {
+        match (ty.scalar, ty.optional) {
+            (Scalar::Enum(_), false) => quote!(discriminant(&#value)),
+            (Scalar::Enum(_), true) => quote!(#value.as_ref().map(discriminant)),
+            _ => value,
+        }
+    }
+}
+
+fn is_plain_struct(event: &Event) -> bool {
+    event.path.is_none() && event.variants.values().is_empty()
+}

@@ -1,0 +1,163 @@
+//! A pattern's implementation of `Pattern`, and its conditions.
+
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::quote;
+
+use super::Machine;
+use super::expr::Site;
+use super::names::{Layer, alias, located};
+use crate::model::{Clause, Condition, Id, Time};
+use crate::syntax::ast::Skip;
+
+impl Machine<'_> {
+    pub(super) fn aliases(&self) -> TokenStream {
+        let (cfg, name) = (self.of.cfg(&self.pattern.header), &self.pattern.header.name);
+        let emit = self.pattern.emit.iter().map(|emit| emit.name.clone());
+        let borrowing =
+            [name.match_view(), name.partial_view()].into_iter().chain(emit).map(|name| {
+                let (alias, name) = (alias(&name), self.of.ident(&name));
+                quote!(#cfg type #alias<'a> = #name<'a>;)
+            });
+        let (alias, name) = (alias(name), self.of.ident(name));
+        quote!(#cfg type #alias = #name; #(#borrowing)*)
+    }
+
+    /// The runtime calls each method in several places, where constant arguments fold most of it
+    /// away. For a large pattern, that would only multiply its code.
+    pub(super) fn inline(&self) -> TokenStream {
+        const MOST_WAITS: usize = 32;
+        if self.pattern.automaton.waits.values().len() <= MOST_WAITS {
+            quote!(#[inline(always)])
+        } else {
+            quote!(#[inline])
+        }
+    }
+
+    pub(super) fn condition_name(&self, condition: Condition) -> Ident {
+        self.node_ident(
+            if condition.clause == Clause::Where { "where" } else { "until" },
+            condition.node,
+        )
+    }
+
+    pub(super) fn body(&self) -> TokenStream {
+        let (pattern, outline) = (self.pattern, &self.pattern.outline);
+        let name = &pattern.header.name;
+        let (cfg, this) = (self.of.cfg(&pattern.header), alias(name));
+        let (match_view, partial_view) = (alias(&name.match_view()), alias(&name.partial_view()));
+        // If the user's own type is too private for the pattern, rustc says so at the pattern's name.
+        let event = alias(&self.event.header.name);
+        let event = located(quote!(type Event = #event;), self.of.origin.span(name.span));
+
+        let stages: Vec<_> =
+            outline.takers().map(|(id, _)| self.stage_constant(Some(id))).collect();
+        let numbers = (0..stages.len()).map(Literal::usize_unsuffixed);
+        let stage_names = outline.takers().map(|(_, stage)| &stage.name.text);
+        let counters = outline
+            .nodes
+            .values()
+            .iter()
+            .filter_map(|node| Some(node.counter()?.index() + 1))
+            .max();
+        let counters = Literal::usize_unsuffixed(counters.unwrap_or(0));
+        let limits = pattern.automaton.limits().len();
+        let [skips, timers, arrivals] = [
+            !matches!(pattern.settings.skip, Skip::None),
+            limits > 0,
+            matches!(pattern.settings.time, Time::Processing),
+        ]
+        .map(|is_on| if is_on { quote!(On) } else { quote!(Off) });
+        let limits = Literal::usize_unsuffixed(limits);
+
+        let facts: Vec<_> = self
+            .facts
+            .facts
+            .values()
+            .iter()
+            .map(|(owner, _)| self.condition_name(*owner))
+            .collect();
+        let fact_values =
+            self.facts.facts.values().iter().map(|(_, fact)| self.expr(fact, Site::Offer));
+        let bit_constants =
+            pattern.automaton.regions.iter().map(|region| self.bit_constants(region));
+        let (bits, (totals, totals_definition), key) =
+            (self.bits_type(), self.totals(), self.key_type(Layer::Inner));
+        let (conditions, entrances, transitions) =
+            (self.conditions(), self.entrances(), self.transitions());
+        let (settings, initial, setters) = (self.settings(), self.initial(), self.setters());
+        let (views, emit) = (self.view_methods(), self.emit_method());
+        quote! {
+            #cfg
+            const _: () = {
+                type This = #this;
+                type Set = #bits;
+                type RunMemory = Memory<#counters, #totals>;
+
+                #(const #stages: StageId = StageId(#numbers);)*
+                #(#bit_constants)*
+
+                pub struct Facts { #(#facts: bool),* }
+                #totals_definition
+                #conditions
+                #entrances
+
+                impl Pattern for This {
+                    #event
+                    type Key<'a> = #key;
+                    type Match<'a> = #match_view<'a>;
+                    type Partial<'a> = #partial_view<'a>;
+                    type Bits = Set;
+                    type Memory = RunMemory;
+                    type Facts = Facts;
+                    type Skips = #skips;
+                    type Timers = #timers;
+                    type Arrivals = #arrivals;
+                    type Cursors = [Option<RunId>; #limits];
+
+                    const INITIAL: Self = #initial;
+
+                    #settings
+
+                    #[inline]
+                    fn stage_name(&self, stage: StageId) -> &str {
+                        [#(#stage_names),*][stage.0 as usize]
+                    }
+
+                    #[inline(always)]
+                    fn facts(&self, event: &Self::Event) -> Facts {
+                        let pattern = self;
+                        Facts { #(#facts: #fact_values),* }
+                    }
+
+                    #transitions
+
+                    #[inline(always)]
+                    fn view_match(trace: Trace<'_, Self>) -> Self::Match<'_> { #match_view { trace } }
+
+                    #[inline(always)]
+                    fn view_partial(trace: Trace<'_, Self>) -> Self::Partial<'_> { #partial_view { trace } }
+                }
+
+                #setters
+                #views
+                #emit
+            };
+        }
+    }
+
+    /// A function for the part of each condition that reads the run.
+    fn conditions(&self) -> TokenStream {
+        let function = |(&condition, split): (_, &crate::automaton::Split)| {
+            let (name, value) =
+                (self.condition_name(condition), self.expr(split.rest.as_ref()?, Site::Offer));
+            Some(quote! {
+                #[inline]
+                fn #name(pattern: &This, offer: &Offer<'_, This>) -> bool {
+                    let event = offer.event;
+                    #value
+                }
+            })
+        };
+        self.facts.conditions.iter().filter_map(function).collect()
+    }
+}

@@ -1,0 +1,281 @@
+//! The automaton's rules as straight-line tests, under a `match` on the run's place.
+
+use std::collections::BTreeSet;
+
+use proc_macro2::{Literal, TokenStream};
+use quote::quote;
+
+use super::Machine;
+use super::expr::chain;
+use super::settings::duration;
+use crate::automaton::{Action, CountTest, FactId, Place, Region, Rule, Rules, Test, Wait};
+use crate::model::{Counter, Id, NodeId};
+use crate::syntax::ast::Logic;
+
+fn repeats(counter: Counter) -> TokenStream {
+    let index = Literal::usize_unsuffixed(counter.index());
+    quote!(memory.repeats[#index])
+}
+
+impl Machine<'_> {
+    /// The methods of `Pattern` that move a run.
+    pub(super) fn transitions(&self) -> TokenStream {
+        let automaton = &self.pattern.automaton;
+        let start = self.opening(&automaton.places[0]);
+        let concerns_any = self.concerns_any();
+        let concerns =
+            self.by_place(quote!(run.place), quote!(false), |region| self.concerns(region));
+        let take = self
+            .by_place(quote!(place), quote!(::core::unreachable!()), |region| self.takes(region));
+        let carry_out = |select: fn(&Rules) -> &[Rule]| {
+            self.by_place(quote!(run.place), quote!({}), |region| {
+                select(&region.rules).iter().map(|rule| self.rule(region, rule)).collect()
+            })
+        };
+        let (offer, complete) =
+            (carry_out(|rules| &rules.on_event), carry_out(|rules| &rules.on_change));
+        let (expire, close) =
+            (carry_out(|rules| &rules.on_limit), carry_out(|rules| &rules.on_close));
+        let expire = (!automaton.limits().is_empty()).then(|| {
+            quote! {
+                fn expire(&self, run: &mut Position<Set>, elapsed: TimeDelta) -> bool {
+                    let mut completes = false;
+                    #expire
+                    completes
+                }
+            }
+        });
+        let inline = self.inline();
+        quote! {
+            #inline
+            fn start(&self) -> Position<Set> { #start }
+
+            #inline
+            fn concerns_any(&self, facts: &Facts) -> bool { #concerns_any }
+
+            #inline
+            fn concerns(&self, run: &Position<Set>, facts: &Facts) -> bool { #concerns }
+
+            #inline
+            fn offer(&self, run: &mut Position<Set>, offer: &Offer<'_, Self>) -> Verdict<Set> {
+                let (facts, mut verdict) = (offer.facts, Verdict::<Set>::NOTHING);
+                #offer
+                verdict
+            }
+
+            #inline
+            fn take(&self, place: StageId, wait: u32, offer: &Offer<'_, Self>, id: EventId) -> (Position<Set>, Self::Memory) {
+                let mut memory = *offer.memory;
+                let position = #take;
+                (position, memory)
+            }
+
+            #inline
+            fn complete(&self, run: &mut Position<Set>) -> bool {
+                let mut completes = false;
+                #complete
+                completes
+            }
+
+            #expire
+
+            #inline
+            fn completes_at_close(&self, run: &Position<Set>) -> bool {
+                let mut completes = false;
+                #close
+                completes
+            }
+        }
+    }
+
+    /// An arm for each region that `body` has code for.
+    fn by_place(
+        &self,
+        place: TokenStream,
+        otherwise: TokenStream,
+        body: impl Fn(&Region) -> TokenStream,
+    ) -> TokenStream {
+        let arms = self.pattern.automaton.regions.iter().filter_map(|region| {
+            let (places, body) =
+                (region.places.iter().map(|&place| self.stage_constant(place)), body(region));
+            (!body.is_empty()).then(|| quote!(#(#places)|* => { #body }))
+        });
+        quote!(match #place { #(#arms)* _ => #otherwise, })
+    }
+
+    fn rule(&self, region: &Region, rule: &Rule) -> TokenStream {
+        let when = chain(
+            Logic::And,
+            rule.when.iter().flat_map(|test| self.test(region, test, true)).collect(),
+        );
+        let then = rule.then.iter().map(|action| match action {
+            Action::Take(wait) => {
+                let set = self.wait_set(region, &[*wait]);
+                quote!(verdict.takes.insert(#set);)
+            }
+            Action::Close(waits) => {
+                let set = self.wait_set(region, waits);
+                quote!(run.open.remove(#set);)
+            }
+            Action::Unmark(mark) => {
+                let set = self.mark_set(region, &[*mark]);
+                quote!(run.marks.remove(#set);)
+            }
+            Action::Forbid => quote!(verdict.forbidden = true;),
+            Action::Complete => quote!(completes = true;),
+            Action::If(inner) => self.rule(region, inner),
+        });
+        quote!(if #when { #(#then)* })
+    }
+
+    /// The terms of a test. Unless `exact`, without those that read the run's events.
+    fn test(&self, region: &Region, test: &Test, exact: bool) -> Vec<TokenStream> {
+        let not = matches!(test, Test::NoneOpen(_) | Test::Unmarked(_)).then(|| quote!(!));
+        vec![match test {
+            Test::AnyOpen(waits) | Test::NoneOpen(waits) => {
+                let set = self.wait_set(region, waits);
+                quote!(#not run.open.has(#set))
+            }
+            Test::Marked(mark) | Test::Unmarked(mark) => {
+                let set = self.mark_set(region, &[*mark]);
+                quote!(#not run.marks.has(#set))
+            }
+            Test::Holds(condition) => {
+                let split = &self.facts.conditions[condition];
+                let rest =
+                    split.rest.as_ref().filter(|_| exact).map(|_| self.condition_name(*condition));
+                let rest = rest.map(|name| quote!(#name(self, offer)));
+                return split.fact.map(|fact| self.fact(fact)).into_iter().chain(rest).collect();
+            }
+            Test::Fails(_) if !exact => return Vec::new(),
+            Test::Fails(condition) => {
+                let holds = chain(Logic::And, self.test(region, &Test::Holds(*condition), exact));
+                quote!(!(#holds))
+            }
+            Test::Elapsed(limit) => {
+                let limit = duration(*limit);
+                quote!(elapsed >= #limit)
+            }
+        }]
+    }
+
+    fn fact(&self, fact: FactId) -> TokenStream {
+        let name = self.condition_name(self.facts.facts[fact].0);
+        quote!(facts.#name)
+    }
+
+    /// An event that meets no rule's tests changes nothing.
+    fn concerns(&self, region: &Region) -> TokenStream {
+        let may_apply = |rule: &Rule| {
+            chain(
+                Logic::And,
+                rule.when.iter().flat_map(|test| self.test(region, test, false)).collect(),
+            )
+        };
+        let rules = &region.rules.on_event;
+        if rules.is_empty() {
+            TokenStream::new()
+        } else {
+            chain(Logic::Or, rules.iter().map(may_apply).collect())
+        }
+    }
+
+    /// The same for every position at once: some rule has no fact against it.
+    fn concerns_any(&self) -> TokenStream {
+        let needed_fact = |rule: &Rule| {
+            rule.when.iter().find_map(|test| match test {
+                Test::Holds(condition) => self.facts.conditions[condition].fact,
+                _ => None,
+            })
+        };
+        let rules =
+            self.pattern.automaton.regions[1..].iter().flat_map(|region| &region.rules.on_event);
+        match rules.map(needed_fact).collect::<Option<BTreeSet<_>>>() {
+            Some(facts) => {
+                chain(Logic::Or, facts.into_iter().map(|fact| self.fact(fact)).collect())
+            }
+            None => quote!(true),
+        }
+    }
+
+    fn takes(&self, region: &Region) -> TokenStream {
+        let waits = region.waits.iter().map(|&id| &self.pattern.automaton.waits[id]).enumerate();
+        let arms: Vec<_> = waits
+            .filter_map(|(number, wait)| Some((number, self.take(wait, wait.target?))))
+            .collect();
+        let Some(((_, last), others)) = arms.split_last() else { return TokenStream::new() };
+        let arms = others.iter().map(|(number, body)| {
+            let number = Literal::usize_unsuffixed(*number);
+            quote!(#number => { #body })
+        });
+        if others.is_empty() {
+            last.clone()
+        } else {
+            quote!(match wait { #(#arms)* _ => { #last } })
+        }
+    }
+
+    fn take(&self, wait: &Wait, stage: NodeId) -> TokenStream {
+        let repeated =
+            wait.repeats.and_then(|node| self.pattern.outline.nodes[node].counter()).map(repeats);
+        let count = repeated.map(|count| quote!(#count = #count.saturating_add(1);));
+        let (resets, enter) =
+            (wait.resets.iter().copied().map(repeats), self.node_ident("enter", stage));
+        quote! {
+            #count
+            #(#resets = 1;)*
+            #enter(&mut memory, offer, id)
+        }
+    }
+
+    /// A function for each stage, which records the event that it took and opens the waits after it.
+    pub(super) fn entrances(&self) -> TokenStream {
+        let entrance = |place: &Place| {
+            let (name, updates) =
+                (self.node_ident("enter", place.stage?), self.updates(place.stage?));
+            let (inline, opening) = (self.inline(), self.opening(place));
+            let event = (!updates.is_empty()).then(|| quote!(let event = offer.event;));
+            Some(quote! {
+                #inline
+                fn #name(memory: &mut RunMemory, offer: &Offer<'_, This>, id: EventId) -> Position<Set> {
+                    #event
+                    #updates
+                    #opening
+                }
+            })
+        };
+        self.pattern.automaton.places.iter().filter_map(entrance).collect()
+    }
+
+    fn opening(&self, place: &Place) -> TokenStream {
+        let automaton = &self.pattern.automaton;
+        let region = automaton
+            .regions
+            .iter()
+            .find(|it| it.places.contains(&place.stage))
+            .expect("a place has a region");
+        let openings = place.openings.iter().map(|opening| {
+            let waits = self.wait_set(region, &opening.waits);
+            let marks =
+                place.marks(&self.pattern.outline, &automaton.waits, opening.waits.iter().copied());
+            let marks = (!marks.is_empty()).then(|| self.mark_set(region, &marks)).into_iter();
+            let open = quote!(run.open.insert(#waits); #(run.marks.insert(#marks);)*);
+            let tests = opening.tests.iter().map(|&test| {
+                let (CountTest::Below(counter, bound) | CountTest::AtLeast(counter, bound)) = test;
+                let (count, bound) = (repeats(counter), Literal::u16_unsuffixed(bound));
+                if matches!(test, CountTest::Below(..)) {
+                    quote!(#count < #bound)
+                } else {
+                    quote!(#count >= #bound)
+                }
+            });
+            if opening.tests.is_empty() { open } else { quote!(if #(#tests)&&* { #open }) }
+        });
+        let stage = self.stage_constant(place.stage);
+        quote! {
+            let mut run = Position::<Set>::at(#stage);
+            #(#openings)*
+            run
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! The compiler of the cep pattern language.
+//!
+//! You need this crate only to keep patterns in `.cep` files: add it to `[build-dependencies]` and
+//! call `cep_dsl::build::compile` in `build.rs`. For patterns in Rust source, `cep_runtime::cep!` is
+//! enough.
+
+#![allow(missing_docs, reason = "outside `build`, all is hidden")]
+
+mod automaton;
+#[cfg(feature = "build")]
+#[warn(missing_docs)]
+pub mod build;
+mod check;
+mod diagnostic;
+mod generate;
+mod limits;
+mod macro_input;
+mod model;
+#[cfg(feature = "build")]
+mod render;
+mod span;
+mod syntax;
+
+use diagnostic::{Diagnostic, Diagnostics};
+use model::Program;
+
+/// For the other crates of this project. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::automaton::describe;
+    pub use crate::diagnostic::Diagnostic;
+    pub use crate::generate::generate_from_text;
+    pub use crate::macro_input::{expand_checked_file, expand_macro};
+    pub use crate::model::Program;
+    #[cfg(feature = "build")]
+    pub use crate::render::render;
+
+    pub struct Compiled {
+        /// `None` if there is an error.
+        pub program: Option<Program>,
+        pub diagnostics: Vec<Diagnostic>,
+    }
+
+    pub fn compile(text: &str) -> Compiled {
+        let (program, diagnostics) = crate::compile(text);
+        Compiled { program, diagnostics }
+    }
+}
+
+/// All passes that can fail. Generating code from the program cannot.
+fn compile(text: &str) -> (Option<Program>, Vec<Diagnostic>) {
+    let mut diagnostics = Diagnostics::default();
+    // Rules out what is not Rust tokens, nesting past the limit, and what the grammar does not know.
+    let file = syntax::parse(text, &mut diagnostics);
+    // Rules out unknown names, wrong types and shapes without a meaning, and builds each automaton.
+    let program = file.and_then(|file| check::check(file, &mut diagnostics));
+    (program.ok(), diagnostics.into_sorted())
+}

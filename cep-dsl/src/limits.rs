@@ -1,0 +1,20 @@
+//! The sizes past which a text is refused. `docs/language.md` states them.
+
+/// Bytes in one file or one `cep!`.
+pub const TEXT_BYTES: usize = 1 << 20;
+/// Brackets of any kind inside each other.
+pub const BRACKET_DEPTH: usize = 64;
+/// Groups inside each other.
+pub const GROUP_DEPTH: usize = 16;
+/// Stages in a pattern, negations included. The same limit holds for its groups.
+pub const STAGES: usize = 256;
+/// Fields and variants of an event, variants of an enum, and a pattern's parameters and `let`s.
+pub const MEMBERS: usize = 1024;
+/// Fields in a key: the longest tuple that Rust can compare.
+pub const KEY_FIELDS: usize = 12;
+/// Operators inside each other. A chain of `&&` or of `||` counts once.
+pub const EXPRESSION_DEPTH: usize = 100;
+/// Operators and operands in a pattern, with each `let` counted wherever it is used.
+pub const EXPRESSION_SIZE: usize = 50_000;
+/// Errors reported for one text.
+pub const ERRORS: usize = 100;

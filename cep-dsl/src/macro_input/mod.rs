@@ -1,0 +1,86 @@
+//! The front end for `cep!`: tokens in, tokens out, and diagnostics at the user's own spans.
+
+mod flatten;
+mod stubs;
+
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::quote;
+
+use crate::diagnostic::Diagnostic;
+use crate::generate::{Origin, generate};
+use flatten::Flattened;
+
+/// Expands `[path to the runtime] items`.
+pub fn expand_macro(input: TokenStream) -> TokenStream {
+    let mut input = input.into_iter();
+    let runtime = contents(input.next());
+    let mut source = Flattened::default();
+    source.append(input.collect());
+    expand(&source, &runtime, usize::MAX, true)
+}
+
+/// Expands `[path to the runtime] { items } { items of other files }`. build.rs has given the
+/// warnings already.
+pub fn expand_checked_file(input: TokenStream) -> TokenStream {
+    let mut input = input.into_iter();
+    let runtime = contents(input.next());
+    let mut source = Flattened::default();
+    source.append(contents(input.next()));
+    let imported_from = source.text.len();
+    source.append(contents(input.next()));
+    expand(&source, &runtime, imported_from, false)
+}
+
+fn contents(tree: Option<TokenTree>) -> TokenStream {
+    match tree {
+        Some(TokenTree::Group(group)) => group.stream(),
+        _ => TokenStream::new(),
+    }
+}
+
+fn expand(
+    source: &Flattened,
+    runtime: &TokenStream,
+    imported_from: usize,
+    warns: bool,
+) -> TokenStream {
+    match crate::compile(&source.text) {
+        (Some(program), warnings) => {
+            let mut code = generate(&program, source, runtime, imported_from);
+            code.extend(
+                warnings.iter().filter(|_| warns).map(|diagnostic| warning(diagnostic, source)),
+            );
+            code
+        }
+        (None, errors) => {
+            stubs::with_errors(source, errors.iter().map(|diagnostic| error(diagnostic, source)))
+        }
+    }
+}
+
+fn full_text(diagnostic: &Diagnostic) -> String {
+    let note = diagnostic.note().map(|note| format!("\nnote: {note}")).unwrap_or_default();
+    format!("{}\nhelp: {}{note}", diagnostic.message, diagnostic.help)
+}
+
+fn error(diagnostic: &Diagnostic, source: &Flattened) -> TokenStream {
+    // Spans cannot be joined on stable Rust, but an error can be laid over two.
+    let ends = source.end_spans(diagnostic.span).map(|span| Ident::new("end", span));
+    syn::Error::new_spanned(quote!(#(#ends)*), full_text(diagnostic)).into_compile_error()
+}
+
+/// A macro has no way to warn but to use something deprecated.
+fn warning(diagnostic: &Diagnostic, source: &Flattened) -> TokenStream {
+    let (name, note) =
+        (diagnostic.warning.map_or("warning", |warning| warning.name()), full_text(diagnostic));
+    let (declared, used) =
+        (Ident::new(name, Span::call_site()), Ident::new(name, source.span(diagnostic.span)));
+    quote! {
+        const _: () = {
+            #[deprecated(note = #note)]
+            #[allow(non_upper_case_globals)]
+            const #declared: () = ();
+            #used
+        };
+    }
+}

@@ -1,0 +1,155 @@
+//! Typed expressions. Every conversion is a node of its own, so a back end decides nothing.
+
+use super::{FieldId, FunctionId, NodeId, ParamId, Scalar, Type, VariantId};
+use crate::syntax::ast::{Arithmetic, Comparison, Logic};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub ty: Type,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ExprKind {
+    Literal(Value),
+    /// Of the event in hand.
+    Field(FieldId),
+    IsVariant(VariantId),
+    Param(ParamId),
+    /// Of the event that the run took last; absent for the empty run.
+    Previous(FieldId),
+    Aggregate(Aggregate),
+    /// A sum over a count; absent if that is 0.
+    Mean(Box<Expr>, Box<Expr>),
+    /// A `T?` that is known to be present, as a `T`.
+    Sure(Box<Expr>),
+    /// A `T` as a `T?`.
+    Present(Box<Expr>),
+    /// Rust's `as`, also inside a `T?`. Times convert to and from their nanoseconds.
+    Cast(Box<Expr>),
+    /// An integer as the nearest value of a narrower type.
+    Saturate(Box<Expr>),
+    Not(Box<Expr>),
+    Negate(Box<Expr>),
+    /// Both operands have the result's type. That is a `T?` if it divides by what may be 0.
+    Arithmetic(Arithmetic, Box<Expr>, Box<Expr>),
+    Compare(Comparison, Box<Expr>, Box<Expr>),
+    In(Box<Expr>, Vec<Expr>),
+    OrElse(Box<Expr>, Box<Expr>),
+    Logic(Logic, Vec<Expr>),
+    Builtin(Builtin, Vec<Expr>),
+    Call(FunctionId, Vec<Expr>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    Absent,
+    Bool(bool),
+    Char(char),
+    /// Also the nanoseconds of a `timestamp` or a `duration`.
+    Int(i128),
+    Float(f64),
+    Text(String),
+    Variant(VariantId),
+}
+
+/// A value over the events that a stage has taken.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Aggregate {
+    pub fold: Fold,
+    pub stage: NodeId,
+    /// Read from each event. But for `First` and `Last`, absent values are passed over.
+    pub value: Box<Expr>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fold {
+    First,
+    Last,
+    Min,
+    Max,
+    Sum,
+    Count,
+}
+
+impl Fold {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::First => "first",
+            Self::Last => "last",
+            Self::Min => "min",
+            Self::Max => "max",
+            Self::Sum => "sum",
+            Self::Count => "count",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Builtin {
+    Abs,
+    Len,
+    Contains,
+    StartsWith,
+    EndsWith,
+}
+
+impl Builtin {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Abs => "abs",
+            Self::Len => "len",
+            Self::Contains => "contains",
+            Self::StartsWith => "starts_with",
+            Self::EndsWith => "ends_with",
+        }
+    }
+}
+
+impl Expr {
+    pub fn truth(value: bool) -> Self {
+        Self { kind: ExprKind::Literal(Value::Bool(value)), ty: Scalar::Bool.plain() }
+    }
+
+    /// Joins conditions with `&&` or `||`. `None` if there are none.
+    pub fn join(logic: Logic, mut terms: Vec<Self>) -> Option<Self> {
+        match terms.len() {
+            0 | 1 => terms.pop(),
+            _ => Some(Self { kind: ExprKind::Logic(logic, terms), ty: Scalar::Bool.plain() }),
+        }
+    }
+
+    /// The operands, but not what an aggregate reads from other events.
+    pub fn operands(&self) -> Vec<&Self> {
+        use ExprKind::*;
+        match &self.kind {
+            Literal(_) | Field(_) | IsVariant(_) | Param(_) | Previous(_) | Aggregate(_) => {
+                Vec::new()
+            }
+            Sure(one) | Present(one) | Cast(one) | Saturate(one) | Not(one) | Negate(one) => {
+                vec![one]
+            }
+            Mean(a, b) | Arithmetic(_, a, b) | Compare(_, a, b) | OrElse(a, b) => vec![a, b],
+            In(value, list) => std::iter::once(&**value).chain(list).collect(),
+            Logic(_, many) | Builtin(_, many) | Call(_, many) => many.iter().collect(),
+        }
+    }
+
+    /// This expression and all inside it, in the order of the text.
+    pub fn parts(&self) -> impl Iterator<Item = &Self> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            let next = pending.pop()?;
+            pending.extend(next.operands().into_iter().rev());
+            Some(next)
+        })
+    }
+
+    pub fn reads_run(&self) -> bool {
+        self.parts().any(|part| matches!(part.kind, ExprKind::Previous(_) | ExprKind::Aggregate(_)))
+    }
+
+    pub fn calls_out(&self) -> bool {
+        self.parts().any(|part| matches!(part.kind, ExprKind::Call(..)))
+    }
+}

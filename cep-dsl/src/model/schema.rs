@@ -1,0 +1,79 @@
+//! Events, enums and functions.
+
+use super::{Table, Type, ids};
+use crate::span::Span;
+use crate::syntax::ast::{Attribute, Header, Name, Step};
+
+ids!(EventId EnumId FunctionId FieldId VariantId);
+
+#[derive(Debug, Default)]
+pub struct Schema {
+    pub events: Table<EventId, Event>,
+    pub enums: Table<EnumId, Enum>,
+    pub functions: Table<FunctionId, Function>,
+}
+
+#[derive(Debug)]
+pub struct Event {
+    pub header: Header,
+    /// The path of the user's own type.
+    pub path: Option<Span>,
+    pub variants: Table<VariantId, Variant>,
+    pub fields: Table<FieldId, Field>,
+}
+
+#[derive(Debug)]
+pub struct Variant {
+    pub attributes: Vec<Attribute>,
+    pub name: Name,
+    /// It is a tuple variant around a struct that has the fields.
+    pub wraps: bool,
+    pub has_braces: bool,
+}
+
+/// All of an event's fields of one name and type, whichever variants have them.
+#[derive(Debug)]
+pub struct Field {
+    pub name: String,
+    pub ty: Type,
+    pub sources: Vec<Source>,
+}
+
+/// One declaration of a field.
+#[derive(Debug)]
+pub struct Source {
+    /// `None` if it is declared on the event itself.
+    pub variant: Option<VariantId>,
+    pub attributes: Vec<Attribute>,
+    pub name: Name,
+    pub type_span: Span,
+    pub access: Vec<Step>,
+    /// How a timestamp is spelled in text.
+    pub format: Option<String>,
+    /// The column or JSON path, if it is not the name.
+    pub column: Option<String>,
+}
+
+impl Event {
+    /// Whether an event of this variant, or of any if `None`, has the field.
+    pub fn has(&self, field: FieldId, variant: Option<VariantId>) -> bool {
+        let sources = &self.fields[field].sources;
+        sources.len() == self.variants.values().len()
+            || sources.iter().any(|source| source.variant.is_none() || source.variant == variant)
+    }
+}
+
+#[derive(Debug)]
+pub struct Enum {
+    pub header: Header,
+    pub path: Option<Span>,
+    pub variants: Table<VariantId, (Vec<Attribute>, Name)>,
+}
+
+#[derive(Debug)]
+pub struct Function {
+    pub header: Header,
+    pub parameters: Vec<Type>,
+    pub result: Type,
+    pub path: Span,
+}

@@ -1,0 +1,231 @@
+//! Gives the grammar's flat list of operands and operators its precedence.
+
+use std::iter::Peekable;
+
+use pest::iterators::Pairs;
+
+use super::ast::{Arithmetic, Comparison, Expr, ExprKind, Literal, Logic};
+use super::{Pair, Parser, Rule, children, first, required};
+use crate::diagnostic::{Diagnostics, Reported, all};
+use crate::limits;
+use crate::span::{Span, Spanned};
+
+type Parts<'a> = Peekable<Pairs<'a, Rule>>;
+
+/// The loosest first.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Level {
+    Any,
+    Or,
+    And,
+    Compare,
+    BitOr,
+    BitAnd,
+    Default,
+    Sum,
+    Product,
+    Cast,
+    Prefix,
+}
+
+#[derive(Clone, Copy)]
+enum Operator {
+    Logic(Logic),
+    Compare(Comparison),
+    Arithmetic(Arithmetic),
+    OrElse,
+    In,
+    Cast,
+}
+
+fn operator(pair: &Pair<'_>) -> (Operator, Level) {
+    let compare = |comparison| (Operator::Compare(comparison), Level::Compare);
+    let arithmetic = |operator, level| (Operator::Arithmetic(operator), level);
+    match (pair.as_rule(), pair.as_str()) {
+        (Rule::cast, _) => (Operator::Cast, Level::Cast),
+        (Rule::list, _) => (Operator::In, Level::Compare),
+        (_, "||") => (Operator::Logic(Logic::Or), Level::Or),
+        (_, "&&") => (Operator::Logic(Logic::And), Level::And),
+        (_, "??") => (Operator::OrElse, Level::Default),
+        (_, "==") => compare(Comparison::Equal),
+        (_, "!=") => compare(Comparison::NotEqual),
+        (_, "<") => compare(Comparison::Less),
+        (_, "<=") => compare(Comparison::AtMost),
+        (_, ">") => compare(Comparison::Greater),
+        (_, ">=") => compare(Comparison::AtLeast),
+        (_, "|") => arithmetic(Arithmetic::BitOr, Level::BitOr),
+        (_, "&") => arithmetic(Arithmetic::BitAnd, Level::BitAnd),
+        (_, "+") => arithmetic(Arithmetic::Add, Level::Sum),
+        (_, "-") => arithmetic(Arithmetic::Subtract, Level::Sum),
+        (_, "*") => arithmetic(Arithmetic::Multiply, Level::Product),
+        (_, "/") => arithmetic(Arithmetic::Divide, Level::Product),
+        _ => arithmetic(Arithmetic::Remainder, Level::Product),
+    }
+}
+
+/// An expression and the length of its longest branch.
+struct Tree {
+    expr: Expr,
+    height: usize,
+}
+
+impl Parser<'_> {
+    pub(super) fn expression_in(&mut self, owner: &Pair<'_>) -> Result<Expr, Reported> {
+        Ok(self.expression(&required(owner, Rule::expression), 0)?.expr)
+    }
+
+    fn expression(&mut self, pair: &Pair<'_>, depth: usize) -> Result<Tree, Reported> {
+        self.above(Level::Any, &mut pair.clone().into_inner().peekable(), depth)
+    }
+
+    /// The longest expression whose operators all bind more tightly than `floor`.
+    fn above(
+        &mut self,
+        floor: Level,
+        parts: &mut Parts<'_>,
+        depth: usize,
+    ) -> Result<Tree, Reported> {
+        let head = parts.next().expect("an operand follows each operator");
+        if depth > limits::EXPRESSION_DEPTH {
+            return Err(too_deep(self.span(&head), self.diagnostics));
+        }
+        let mut left = match head.as_rule() {
+            Rule::prefix => {
+                let Tree { expr, height } = self.above(Level::Prefix, parts, depth + 1)?;
+                let span = self.span(&head).to(expr.span);
+                let make = if head.as_str() == "!" { ExprKind::Not } else { ExprKind::Negate };
+                Tree { expr: Expr { kind: make(Box::new(expr)), span }, height: height + 1 }
+            }
+            _ => self.operand(&head, depth)?,
+        };
+        while let Some(pair) = parts.next_if(|pair| operator(pair).1 > floor) {
+            left = self.apply(left, &pair, parts, depth)?;
+            if left.height > limits::EXPRESSION_DEPTH {
+                return Err(too_deep(self.span(&pair), self.diagnostics));
+            }
+        }
+        Ok(left)
+    }
+
+    fn apply(
+        &mut self,
+        left: Tree,
+        pair: &Pair<'_>,
+        parts: &mut Parts<'_>,
+        depth: usize,
+    ) -> Result<Tree, Reported> {
+        let ((operator, level), at) = (operator(pair), self.span(pair));
+        let Tree { expr: left, height } = left;
+        let start = left.span;
+        if level == Level::Compare && matches!(left.kind, ExprKind::Compare(..) | ExprKind::In(..))
+        {
+            return Err(self.diagnostics.error(
+                at,
+                "comparisons cannot be chained",
+                "write `a < b && b < c`",
+            ));
+        }
+        let tree = |kind, end, height| Tree { expr: Expr { kind, span: start.to(end) }, height };
+        let floor = match operator {
+            Operator::Cast => {
+                return Ok(tree(
+                    ExprKind::Cast(Box::new(left), self.type_in(pair)?),
+                    at,
+                    height + 1,
+                ));
+            }
+            Operator::In => {
+                let (list, tallest) = self.expressions(pair, depth)?;
+                return Ok(tree(ExprKind::In(Box::new(left), list), at, height.max(tallest) + 1));
+            }
+            // `??` groups to the right.
+            Operator::OrElse => Level::BitAnd,
+            _ => level,
+        };
+
+        let Tree { expr: right, height: right_height } = self.above(floor, parts, depth + 1)?;
+        let is_default = |side: &Expr| matches!(side.kind, ExprKind::OrElse(..));
+        if matches!(level, Level::BitAnd | Level::BitOr)
+            && (is_default(&left) || is_default(&right))
+        {
+            let message = format!("`??` beside `{}` needs parentheses", pair.as_str());
+            return Err(self.diagnostics.error(
+                at,
+                message,
+                "write `(a ?? b) & c` or `a ?? (b & c)`",
+            ));
+        }
+        let (end, mut height) = (right.span, height.max(right_height) + 1);
+        let kind = match (operator, left) {
+            (Operator::Logic(logic), Expr { kind: ExprKind::Logic(same, mut terms), .. })
+                if same == logic =>
+            {
+                terms.push(right);
+                height = (height - 1).max(right_height + 1);
+                ExprKind::Logic(logic, terms)
+            }
+            (Operator::Logic(logic), left) => ExprKind::Logic(logic, vec![left, right]),
+            (Operator::Compare(value), left) => {
+                ExprKind::Compare(Spanned { value, span: at }, Box::new(left), Box::new(right))
+            }
+            (Operator::Arithmetic(value), left) => {
+                ExprKind::Arithmetic(Spanned { value, span: at }, Box::new(left), Box::new(right))
+            }
+            (_, left) => ExprKind::OrElse(Box::new(left), Box::new(right)),
+        };
+        Ok(tree(kind, end, height))
+    }
+
+    fn expressions(
+        &mut self,
+        owner: &Pair<'_>,
+        depth: usize,
+    ) -> Result<(Vec<Expr>, usize), Reported> {
+        let trees =
+            all(children(owner, Rule::expression).map(|pair| self.expression(&pair, depth + 1)))?;
+        let tallest = trees.iter().map(|tree| tree.height).max().unwrap_or(0);
+        Ok((trees.into_iter().map(|tree| tree.expr).collect(), tallest))
+    }
+
+    fn operand(&mut self, pair: &Pair<'_>, depth: usize) -> Result<Tree, Reported> {
+        let (head, mut below) = (first(pair), 0);
+        let kind = match head.as_rule() {
+            Rule::number => ExprKind::Literal(self.number(&head)?),
+            Rule::string => ExprKind::Literal(Literal::Text(self.string(&head)?)),
+            Rule::character => ExprKind::Literal(Literal::Char(self.character(&head)?)),
+            Rule::kw_true => ExprKind::Literal(Literal::Bool(true)),
+            Rule::kw_false => ExprKind::Literal(Literal::Bool(false)),
+            Rule::kw_none => ExprKind::Literal(Literal::None),
+            Rule::parenthesized => {
+                let inner = self.expression(&first(&head), depth + 1)?;
+                below = inner.height;
+                ExprKind::Parenthesized(Box::new(inner.expr))
+            }
+            _ => match pair.clone().into_inner().nth(1) {
+                None => ExprKind::Name(self.name(&head)),
+                Some(suffix) => match suffix.as_rule() {
+                    Rule::of_stage => ExprKind::Member(self.name(&head), self.name_in(&suffix)),
+                    Rule::of_enum => {
+                        ExprKind::Variant(self.type_use(self.name(&head)), self.name_in(&suffix))
+                    }
+                    _ => {
+                        let arguments;
+                        (arguments, below) = self.expressions(&suffix, depth)?;
+                        ExprKind::Call(self.name(&head), arguments)
+                    }
+                },
+            },
+        };
+        Ok(Tree { expr: Expr { kind, span: self.span(pair) }, height: below + 1 })
+    }
+}
+
+pub fn too_deep(span: Span, diagnostics: &mut Diagnostics) -> Reported {
+    let message =
+        format!("this expression is nested deeper than the limit of {}", limits::EXPRESSION_DEPTH);
+    diagnostics.error(
+        span,
+        message,
+        "group a long chain with parentheses, or move it into an `extern fn`",
+    )
+}

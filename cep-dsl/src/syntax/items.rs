@@ -1,0 +1,158 @@
+//! Events, enums and functions, and what all items share.
+
+use super::ast::{
+    Attribute, Enum, Event, Field, File, Function, Header, Reach, Step, Type, Variant,
+};
+use super::{Pair, Parser, Rule, child, children, required};
+use crate::diagnostic::{Reported, all};
+use crate::span::{Span, Spanned};
+
+impl Parser<'_> {
+    pub(super) fn file<'a>(&mut self, parts: impl Iterator<Item = Pair<'a>>) -> File {
+        let mut file = File::default();
+        for part in parts {
+            let outcome = match part.as_rule() {
+                Rule::item => self.item(&part, &mut file),
+                Rule::bad_item => Err(self.explain(&part, Rule::item)),
+                _ => Ok(()),
+            };
+            if let Err(reported) = outcome {
+                self.note_damage(&part, reported, &mut file.damage);
+            }
+        }
+        File { type_uses: std::mem::take(&mut self.type_uses), ..file }
+    }
+
+    fn item(&mut self, item: &Pair<'_>, file: &mut File) -> Result<(), Reported> {
+        let body = item.clone().into_inner().next_back().expect("an item has a body");
+        let header = Header {
+            attributes: self.attributes(item)?,
+            visibility: child(item, Rule::visibility).map(|pair| self.visibility(&pair)),
+            name: self.name_in(&body),
+            span: self.span(item),
+        };
+        let path = child(&body, Rule::path).map(|path| self.rust_tokens(&path)).transpose()?;
+        match body.as_rule() {
+            Rule::event => {
+                let fields = self.fields(&body);
+                let variants =
+                    all(children(&body, Rule::variant).map(|variant| self.variant(&variant)))?;
+                file.events.push(Event { header, path, fields: fields?, variants });
+            }
+            Rule::enumeration => {
+                let constants = children(&body, Rule::constant);
+                let variants =
+                    all(constants.map(|pair| Ok((self.attributes(&pair)?, self.name_in(&pair)))))?;
+                file.enums.push(Enum { header, path, variants });
+            }
+            Rule::function => {
+                let parameters =
+                    all(children(&body, Rule::parameter).map(|pair| self.type_in(&pair)))?;
+                let path = path.expect("a function has a path");
+                file.functions.push(Function {
+                    header,
+                    parameters,
+                    result: self.type_in(&body)?,
+                    path,
+                });
+            }
+            _ => file.patterns.push(self.pattern(header, &body)),
+        }
+        Ok(())
+    }
+
+    fn visibility(&self, pair: &Pair<'_>) -> Spanned<Reach> {
+        let value = match pair.clone().into_inner().nth(1).map(|scope| scope.as_rule()) {
+            None => Reach::Everywhere,
+            Some(Rule::kw_crate) => Reach::Crate,
+            Some(Rule::kw_super) => Reach::Parent,
+            Some(Rule::kw_self) => Reach::Module,
+            Some(_) => Reach::Path,
+        };
+        Spanned { value, span: self.span(pair) }
+    }
+
+    /// The attributes that a pair starts with. Doc comments on nothing, further in, are passed over.
+    pub(super) fn attributes(&mut self, owner: &Pair<'_>) -> Result<Vec<Attribute>, Reported> {
+        let leading =
+            owner.clone().into_inner().take_while(|pair| pair.as_rule() == Rule::attribute);
+        all(leading.map(|pair| {
+            let span = self.rust_tokens(&pair)?;
+            let words = if child(&pair, Rule::doc).is_some() {
+                vec!["doc".to_owned()]
+            } else {
+                self.words(span)
+            };
+            Ok(Attribute { span, words })
+        }))
+    }
+
+    /// The span of a part that passes through to Rust unread.
+    fn rust_tokens(&mut self, pair: &Pair<'_>) -> Result<Span, Reported> {
+        let span = self.span(pair);
+        match self.text[span.range()].parse::<proc_macro2::TokenStream>() {
+            Ok(_) => Ok(span),
+            Err(_) => Err(self.diagnostics.error(
+                span,
+                "this is not valid in Rust",
+                "check its numbers and escapes",
+            )),
+        }
+    }
+
+    fn variant(&mut self, pair: &Pair<'_>) -> Result<Variant, Reported> {
+        Ok(Variant {
+            attributes: self.attributes(pair)?,
+            name: self.name_in(pair),
+            wrapped: child(pair, Rule::wrapped).map(|wrapped| self.span(&wrapped)),
+            has_braces: child(pair, Rule::lbrace).is_some(),
+            fields: self.fields(pair)?,
+        })
+    }
+
+    fn fields(&mut self, owner: &Pair<'_>) -> Result<Vec<Field>, Reported> {
+        all(children(owner, Rule::field).map(|pair| {
+            Ok(Field {
+                attributes: self.attributes(&pair)?,
+                name: self.name_in(&pair),
+                ty: self.type_in(&pair)?,
+                column: child(&pair, Rule::string)
+                    .map(|column| self.string(&column))
+                    .transpose()?,
+                access: child(&pair, Rule::access)
+                    .map(|access| self.access(&access))
+                    .transpose()?,
+            })
+        }))
+    }
+
+    fn access(&mut self, pair: &Pair<'_>) -> Result<Spanned<Vec<Step>>, Reported> {
+        let steps = all(children(pair, Rule::step).map(|step| {
+            Ok(match child(&step, Rule::index) {
+                Some(index) => Step::Index(Spanned {
+                    value: self.small_number(&index)?,
+                    span: self.span(&index),
+                }),
+                None if child(&step, Rule::parens).is_some() => Step::Method(self.name_in(&step)),
+                None => Step::Field(self.name_in(&step)),
+            })
+        }));
+        Ok(Spanned { value: steps?, span: self.span(pair) })
+    }
+
+    pub(super) fn type_in(&mut self, owner: &Pair<'_>) -> Result<Type, Reported> {
+        let pair = required(owner, Rule::type_name);
+        let format = child(&pair, Rule::format).map(|format| {
+            Ok(Spanned {
+                value: self.string(&required(&format, Rule::string))?,
+                span: self.span(&format),
+            })
+        });
+        Ok(Type {
+            name: self.type_use(self.name_in(&pair)),
+            format: format.transpose()?,
+            optional: child(&pair, Rule::question).is_some(),
+            span: self.span(&pair),
+        })
+    }
+}

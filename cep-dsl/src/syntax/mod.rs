@@ -1,0 +1,93 @@
+//! Text to syntax tree. Nothing outside this folder sees pest.
+//!
+//! [`tokens`] first refuses what is not made of balanced Rust tokens. The grammar then skips each
+//! item or clause that it cannot parse, and [`mistakes`] words an error for it.
+
+pub mod ast;
+mod expression;
+mod items;
+mod literals;
+mod mistakes;
+mod pattern;
+mod tokens;
+
+use pest::Parser as _;
+use unicode_normalization::UnicodeNormalization;
+
+use crate::diagnostic::{Diagnostics, Reported};
+use crate::span::Span;
+pub use expression::too_deep;
+use grammar::{Grammar, Rule};
+
+mod grammar {
+    #[derive(pest_derive::Parser)]
+    #[grammar = "syntax/grammar.pest"]
+    pub struct Grammar;
+}
+
+type Pair<'a> = pest::iterators::Pair<'a, Rule>;
+
+/// Fails only if there is nothing to check. Otherwise the tree holds all that did parse.
+pub fn parse(text: &str, diagnostics: &mut Diagnostics) -> Result<ast::File, Reported> {
+    let tokens = tokens::scan(text, diagnostics)?;
+    let mut parser = Parser { text, tokens, type_uses: Vec::new(), diagnostics };
+    match Grammar::parse(Rule::file, text) {
+        Ok(pairs) => Ok(parser.file(pairs.flat_map(Pair::into_inner))),
+        Err(error) => Err(parser.report(&error, 0)),
+    }
+}
+
+struct Parser<'a> {
+    text: &'a str,
+    tokens: Vec<Span>,
+    type_uses: Vec<ast::Name>,
+    diagnostics: &'a mut Diagnostics,
+}
+
+impl Parser<'_> {
+    /// A pair's span, without the layout that pest takes in before an absent last part.
+    fn span(&self, pair: &Pair<'_>) -> Span {
+        let (start, end) = (pair.as_span().start(), pair.as_span().end());
+        let last = self.tokens[..self.tokens.partition_point(|token| token.start < end)].last();
+        Span { start, end: last.map_or(end, |token| token.end.clamp(start, end)) }
+    }
+
+    fn name(&self, pair: &Pair<'_>) -> ast::Name {
+        ast::Name { text: plain_name(pair.as_str()), span: self.span(pair) }
+    }
+
+    fn type_use(&mut self, name: ast::Name) -> ast::Name {
+        self.type_uses.push(name.clone());
+        name
+    }
+
+    fn names(&self, pair: &Pair<'_>) -> Vec<ast::Name> {
+        children(pair, Rule::name).map(|name| self.name(&name)).collect()
+    }
+
+    /// The first name directly inside a pair that is sure to have one.
+    fn name_in(&self, pair: &Pair<'_>) -> ast::Name {
+        self.name(&required(pair, Rule::name))
+    }
+}
+
+/// A name as rustc compares it.
+fn plain_name(word: &str) -> String {
+    word.strip_prefix("r#").unwrap_or(word).nfc().collect()
+}
+
+fn children<'a>(pair: &Pair<'a>, rule: Rule) -> impl Iterator<Item = Pair<'a>> + use<'a> {
+    pair.clone().into_inner().filter(move |child| child.as_rule() == rule)
+}
+
+fn child<'a>(pair: &Pair<'a>, rule: Rule) -> Option<Pair<'a>> {
+    children(pair, rule).next()
+}
+
+fn required<'a>(pair: &Pair<'a>, rule: Rule) -> Pair<'a> {
+    child(pair, rule).expect("the grammar requires this part")
+}
+
+fn first<'a>(pair: &Pair<'a>) -> Pair<'a> {
+    pair.clone().into_inner().next().expect("the grammar requires a part")
+}

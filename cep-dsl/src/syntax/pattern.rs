@@ -1,0 +1,154 @@
+//! A pattern's clauses: settings, stages and `emit`.
+
+use super::ast::{
+    Clause, ClauseKind, Count, Damage, Element, ElementKind, Emit, Entry, Expr, ExprKind, Header,
+    Link, Modifier, Name, Pattern, Setting, Skip,
+};
+use super::{Pair, Parser, Rule, child, children, first, required};
+use crate::diagnostic::{Reported, all};
+use crate::span::Spanned;
+
+impl Parser<'_> {
+    pub(super) fn pattern(&mut self, header: Header, pair: &Pair<'_>) -> Pattern {
+        let mut damage = Damage::default();
+        let body = self.body(pair, &mut damage);
+        Pattern { header, event: self.type_use(self.names(pair).swap_remove(1)), body, damage }
+    }
+
+    fn body(&mut self, owner: &Pair<'_>, damage: &mut Damage) -> Vec<Clause> {
+        let mut clauses = Vec::new();
+        for part in owner.clone().into_inner() {
+            let clause = match part.as_rule() {
+                Rule::clause => self.clause(&part, damage),
+                Rule::bad_clause => Err(self.explain(&part, Rule::clause)),
+                _ => continue,
+            };
+            clauses.push(clause.unwrap_or_else(|reported| {
+                self.note_damage(&part, reported, damage);
+                let keyword = Name { text: String::new(), span: self.span(&part) };
+                Clause { attributes: Vec::new(), keyword, kind: ClauseKind::Damaged }
+            }));
+        }
+        clauses
+    }
+
+    fn clause(&mut self, clause: &Pair<'_>, damage: &mut Damage) -> Result<Clause, Reported> {
+        let pair =
+            clause.clone().into_inner().nth_back(1).expect("a clause has a body before its `;`");
+        let kind = match pair.as_rule() {
+            Rule::element => ClauseKind::Element(Box::new(self.element(&pair, damage)?)),
+            Rule::emit => ClauseKind::Emit(self.emit(&pair)?),
+            _ => ClauseKind::Setting(self.setting(&pair)?),
+        };
+        Ok(Clause { attributes: self.attributes(clause)?, keyword: self.name(&first(&pair)), kind })
+    }
+
+    fn setting(&mut self, pair: &Pair<'_>) -> Result<Setting, Reported> {
+        Ok(match pair.as_rule() {
+            Rule::key => Setting::Key(self.names(pair)),
+            Rule::time => Setting::Time {
+                field: self.name_in(pair),
+                unit: self.names(pair).into_iter().nth(1),
+            },
+            Rule::processing_time => Setting::ProcessingTime,
+            Rule::ties => Setting::Ties(self.name_in(pair)),
+            Rule::out_of_order => {
+                Setting::OutOfOrder(self.duration(&required(pair, Rule::duration))?)
+            }
+            Rule::within => Setting::Within(self.duration(&required(pair, Rule::duration))?),
+            Rule::skip => {
+                Setting::Skip(match pair.clone().into_inner().nth(1).map(|word| word.as_rule()) {
+                    Some(Rule::kw_to_next) => Skip::ToNext,
+                    Some(Rule::kw_past_last) => Skip::PastLast,
+                    Some(Rule::kw_to_first) => Skip::ToFirst(self.name_in(pair)),
+                    Some(Rule::kw_to_last) => Skip::ToLast(self.name_in(pair)),
+                    _ => Skip::None,
+                })
+            }
+            Rule::param => Setting::Param {
+                name: self.name_in(pair),
+                ty: self.type_in(pair)?,
+                default: self.expression_in(pair)?,
+            },
+            Rule::binding => {
+                Setting::Let { name: self.name_in(pair), value: self.expression_in(pair)? }
+            }
+            _ => Setting::Allow(self.names(pair)),
+        })
+    }
+
+    fn element(&mut self, pair: &Pair<'_>, damage: &mut Damage) -> Result<Element, Reported> {
+        let link = match first(pair).as_rule() {
+            Rule::kw_begin => Link::Begin,
+            Rule::kw_next => Link::Next,
+            Rule::kw_followed_by => Link::FollowedBy,
+            Rule::kw_followed_by_any => Link::FollowedByAny,
+            Rule::kw_not_next => Link::NotNext,
+            _ => Link::NotFollowedBy,
+        };
+        let kind = match child(pair, Rule::group) {
+            Some(group) => ElementKind::Group {
+                opening: self.span(&first(&group)),
+                body: self.body(&group, damage),
+            },
+            None => {
+                let variant = child(pair, Rule::subtype).map(|subtype| self.name_in(&subtype));
+                ElementKind::Stage { name: self.name_in(pair), variant }
+            }
+        };
+        let count = child(pair, Rule::count).map(|count| self.count(&count)).transpose();
+        let modifiers = all(pair.clone().into_inner().filter_map(|part| self.modifier(&part)));
+        let [condition, until] = [Rule::condition, Rule::until].map(|rule| {
+            let clause = child(pair, rule)?;
+            Some(
+                self.expression_in(&clause)
+                    .map(|value| Spanned { value, span: self.span(&first(&clause)) }),
+            )
+        });
+        let (condition, until) = (condition.transpose()?, until.transpose()?);
+        Ok(Element { link, kind, count: count?, modifiers: modifiers?, condition, until })
+    }
+
+    fn count(&mut self, pair: &Pair<'_>) -> Result<Spanned<Count>, Reported> {
+        let numbers = all(children(pair, Rule::number).map(|number| self.small_number(&number)))?;
+        let (least, most) = match (pair.as_str(), &numbers[..]) {
+            (_, &[least, most]) => (least, Some(most)),
+            (_, &[least]) => (least, child(pair, Rule::comma).is_none().then_some(least)),
+            ("?", _) => (0, Some(1)),
+            ("+", _) => (1, None),
+            _ => (0, None),
+        };
+        Ok(Spanned { value: Count { least, most }, span: self.span(pair) })
+    }
+
+    fn modifier(&mut self, pair: &Pair<'_>) -> Option<Result<Spanned<Modifier>, Reported>> {
+        let modifier =
+            match pair.as_rule() {
+                Rule::kw_optional => Ok(Modifier::Optional),
+                Rule::kw_consecutive => Ok(Modifier::Consecutive),
+                Rule::kw_combinations => Ok(Modifier::Combinations),
+                Rule::kw_greedy => Ok(Modifier::Greedy),
+                Rule::limit => self.duration(&required(pair, Rule::duration)).map(|limit| {
+                    match first(pair).as_rule() {
+                        Rule::kw_within => Modifier::Within(limit.value),
+                        Rule::kw_starts_within => Modifier::StartsWithin(limit.value),
+                        _ => Modifier::Gap(limit.value),
+                    }
+                }),
+                _ => return None,
+            };
+        Some(modifier.map(|value| Spanned { value, span: self.span(pair) }))
+    }
+
+    fn emit(&mut self, pair: &Pair<'_>) -> Result<Emit, Reported> {
+        let entries = all(children(pair, Rule::entry).map(|entry| {
+            let name = self.name_in(&entry);
+            let value = match child(&entry, Rule::expression) {
+                Some(_) => self.expression_in(&entry)?,
+                None => Expr { span: name.span, kind: ExprKind::Name(name.clone()) },
+            };
+            Ok(Entry { attributes: self.attributes(&entry)?, name, value })
+        }));
+        Ok(Emit { name: self.names(pair).pop(), entries: entries? })
+    }
+}

@@ -1,0 +1,135 @@
+//! A matcher's settings.
+
+use core::hash::BuildHasher;
+use core::marker::PhantomData;
+use core::time::Duration;
+
+use crate::storage::{Array, Limits, limit};
+use crate::{Clock, Matcher, Pattern, Pooled, Storage, SystemClock, TimeDelta};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TimePolicy {
+    pub(crate) out_of_order: Option<TimeDelta>,
+    pub(crate) max_jump: Option<TimeDelta>,
+    pub(crate) manual_watermarks: bool,
+}
+
+impl TimePolicy {
+    pub(crate) const fn is_plain(&self) -> bool {
+        self.out_of_order.is_none() && self.max_jump.is_none() && !self.manual_watermarks
+    }
+}
+
+/// Sets up a [`Matcher`].
+///
+/// At a limit, the run that started first is given up and reported as
+/// [`Dropped`](crate::Output::Dropped). An event that still has no room comes back as
+/// [`Rejected`](crate::Output::Rejected). No limit can exceed 2^30, or the capacity of
+/// [`Fixed`](crate::Fixed) storage, which is also its default.
+///
+/// ```
+/// # use cep_runtime::{Matcher, cep};
+/// # use std::time::Duration;
+/// # cep! { event Tick { at: i64 } pattern Any on Tick { time at; begin tick; } }
+/// let matcher = Matcher::<Any>::builder()
+///     .max_runs(10_000)
+///     .out_of_order(Duration::from_secs(5))
+///     .max_jump(Duration::from_secs(3_600))
+///     .build();
+/// ```
+#[must_use]
+pub struct Builder<P, S = Pooled> {
+    limits: Limits,
+    policy: TimePolicy,
+    of: PhantomData<fn() -> (P, S)>,
+}
+
+const fn at_most(wanted: usize, capacity: usize) -> u32 {
+    limit(if wanted < capacity { wanted } else { capacity })
+}
+
+impl<P: Pattern, S: Storage> Builder<P, S> {
+    pub(crate) const fn new() -> Self {
+        let policy = TimePolicy { out_of_order: None, max_jump: None, manual_watermarks: false };
+        Self { limits: S::LIMITS, policy, of: PhantomData }
+    }
+
+    /// The most live runs and held matches, which also bounds the keys. By default 2,097,152.
+    pub const fn max_runs(mut self, runs: usize) -> Self {
+        self.limits.runs = at_most(runs, <S::Runs<()>>::CAPACITY);
+        self
+    }
+
+    /// The most stored events, buffered ones and the one being taken included. By default 4,194,304.
+    pub const fn max_events(mut self, events: usize) -> Self {
+        self.limits.events = at_most(events, <S::Events<()>>::CAPACITY);
+        self
+    }
+
+    /// The most steps. A run of n events has n − 1, and shares most with the run that it came from.
+    /// By default 4,194,304.
+    pub const fn max_steps(mut self, steps: usize) -> Self {
+        self.limits.steps = at_most(steps, <S::Steps<()>>::CAPACITY);
+        self
+    }
+
+    /// The most events that wait for the watermark. By default 1,048,576.
+    pub const fn max_buffered(mut self, events: usize) -> Self {
+        self.limits.buffered = at_most(events, <S::Buffered<()>>::CAPACITY);
+        self
+    }
+
+    /// Overrides the pattern's `out_of_order`. It has no effect in processing time.
+    pub const fn out_of_order(mut self, lag: Duration) -> Self {
+        self.policy.out_of_order = Some(TimeDelta::from_duration(lag));
+        self
+    }
+
+    /// Lets only [`advance_to`](Matcher::advance_to) move the watermark, for a source that has
+    /// watermarks of its own. It has no effect in processing time.
+    pub const fn manual_watermarks(mut self) -> Self {
+        self.policy.manual_watermarks = true;
+        self
+    }
+
+    /// Rejects an event that is more than `jump` ahead of every earlier event and of the watermark,
+    /// so that one wrong date cannot make all other events late. It has no effect in processing time.
+    ///
+    /// The very first event has nothing to be ahead of, and after a real pause longer than `jump`
+    /// every event is. Calling [`advance_to`](Matcher::advance_to) deals with both.
+    pub const fn max_jump(mut self, jump: Duration) -> Self {
+        self.policy.max_jump = Some(TimeDelta::from_duration(jump));
+        self
+    }
+
+    /// Makes the matcher, with a random hash seed.
+    pub fn build(self) -> Matcher<P, S> {
+        self.build_with_clock(SystemClock)
+    }
+
+    /// Makes the matcher with this hash seed; see [`Matcher::with_seed`].
+    pub const fn build_with_seed(self, seed: u64) -> Matcher<P, S> {
+        Matcher::assemble(seed, self.limits, self.policy, SystemClock)
+    }
+
+    /// Makes the matcher with a clock of your own for `processing_time`, and a random hash seed.
+    pub fn build_with_clock<C: Clock>(self, clock: C) -> Matcher<P, S, C> {
+        #[cfg(feature = "std")]
+        let entropy = std::hash::RandomState::new();
+        #[cfg(not(feature = "std"))]
+        let entropy = foldhash::fast::RandomState::default();
+        Matcher::assemble(entropy.hash_one(0), self.limits, self.policy, clock)
+    }
+}
+
+impl<P, S> Clone for Builder<P, S> {
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
+impl<P, S> core::fmt::Debug for Builder<P, S> {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.debug_struct("Builder").field("limits", &self.limits).field("time", &self.policy).finish()
+    }
+}

@@ -1,0 +1,86 @@
+//! Finds sequences in event streams: three failed logins in a row, an order not paid in 15 minutes.
+//!
+//! You write a pattern in [`cep!`], or in a `.cep` file that [`include_cep!`] brings in. It compiles
+//! to a state machine, and a [`Matcher`] runs that over your events, in your own process. If you
+//! only filter single events or add them up in windows, you do not need this crate.
+//!
+//! ```
+//! use cep_runtime::{Matcher, Output, cep};
+//!
+//! cep! {
+//!     event Login { user: u64, ok: bool, at: i64 }
+//!
+//!     pattern Burst on Login {
+//!         key user;
+//!         time at;
+//!         within 10s;
+//!         begin fails{3} consecutive where !ok;
+//!     }
+//! }
+//!
+//! let mut suspects = Vec::new();
+//! let mut matcher = Matcher::<Burst>::new();
+//! for at in [1_000, 2_000, 3_000] {
+//!     matcher.push(Login { user: 7, ok: false, at }, |output| {
+//!         if let Output::Match(burst) = output {
+//!             suspects.push((burst.key(), burst.fails().len()));
+//!         }
+//!     });
+//! }
+//! assert_eq!(suspects, [(7, 3)]);
+//! ```
+//!
+//! # Features
+//!
+//! | feature | gives |
+//! | --- | --- |
+//! | `std` (default) | `alloc`, the system clock, and `SystemTime` fields |
+//! | `alloc` | [`Pooled`] storage and `str` fields in generated events |
+//! | `chrono`, `jiff` | those crates' types as `timestamp` and `duration` fields |
+//!
+//! With none of them the crate needs no allocator, and matchers use [`Fixed`] storage.
+
+#![no_std]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
+mod builder;
+mod engine;
+#[allow(missing_docs, reason = "all but `Pattern` and `Text` is hidden")]
+mod machine;
+mod macros;
+mod matcher;
+mod output;
+mod reorder;
+mod state;
+mod stats;
+mod storage;
+mod time;
+mod view;
+
+pub use builder::Builder;
+pub use machine::{Pattern, Text};
+pub use matcher::Matcher;
+pub use output::{Limit, Output, Rejection};
+pub use stats::Stats;
+pub use storage::{Fixed, Pooled, Storage};
+pub use time::{Clock, SystemClock, TimeDelta, Timestamp};
+pub use view::{Events, PartialRun, RunView, StageEvents};
+
+/// What generated code calls. It may change in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::machine::prelude;
+    #[cfg(feature = "alloc")]
+    pub use alloc::string::String;
+
+    /// A module of its own, so that `include_cep!` can import it by glob any number of times.
+    pub mod file {
+        pub use crate::__cep_checked_file;
+    }
+
+    pub use cep_macros::{expand, expand_checked};
+}

@@ -1,0 +1,224 @@
+//! The contract between a compiled pattern and the runtime.
+//!
+//! A pattern decides what happens to one run. The runtime decides which runs see what, and when.
+
+mod bits;
+mod fields;
+pub mod prelude;
+mod switch;
+mod text;
+mod values;
+
+use core::cmp::Ordering;
+use core::hash::Hash;
+
+pub use bits::{Bits, Wide};
+pub use switch::{Off, On, Switch};
+pub use text::Text;
+
+use crate::state::{EventId, Past, RunId};
+use crate::storage::{Array, Vacant};
+use crate::view::Trace;
+use crate::{PartialRun, RunView, TimeDelta, Timestamp};
+
+/// A compiled pattern. [`cep!`](crate::cep) implements it; other implementations are not supported.
+pub trait Pattern: Sized + 'static {
+    /// The events that it matches.
+    type Event: 'static;
+    /// Its key: a scalar, a `&str`, a tuple of those, or `()` if it has none.
+    type Key<'a>;
+    /// The view of a match.
+    type Match<'a>: RunView<'a, Self>;
+    /// The view of a run that timed out or was given up.
+    type Partial<'a>: PartialRun<'a, Self>;
+
+    /// Holds a set of waits or of marks.
+    #[doc(hidden)]
+    type Bits: Bits;
+    /// A run's counters and aggregates.
+    #[doc(hidden)]
+    type Memory: Clone + Vacant;
+    /// The parts of conditions that read only the event, worked out once for all runs.
+    #[doc(hidden)]
+    type Facts;
+    /// On with a skip strategy.
+    #[doc(hidden)]
+    type Skips: Switch;
+    /// On with any of `Settings::limits`.
+    #[doc(hidden)]
+    type Timers: Switch;
+    /// On if `time` can give `None`, so that times have to be stored.
+    #[doc(hidden)]
+    type Arrivals: Switch;
+    /// At least one element for each of `Settings::limits`.
+    #[doc(hidden)]
+    type Cursors: Array<Option<RunId>>;
+
+    /// The pattern with its parameters at their defaults.
+    #[doc(hidden)]
+    const INITIAL: Self;
+
+    #[doc(hidden)]
+    fn settings(&self) -> Settings<'_>;
+
+    #[doc(hidden)]
+    fn stage_name(&self, stage: StageId) -> &str;
+
+    #[doc(hidden)]
+    fn key<'a>(&self, event: &'a Self::Event) -> Self::Key<'a>;
+
+    /// The key in the form in which it is hashed and compared.
+    #[doc(hidden)]
+    fn identity<'a>(&'a self, event: &'a Self::Event) -> impl Hash + PartialEq;
+
+    /// The key's bits, if keys of this type fit in 64.
+    #[doc(hidden)]
+    fn packed_key(&self, event: &Self::Event) -> Option<u64>;
+
+    /// `None` in processing time.
+    #[doc(hidden)]
+    fn time(&self, event: &Self::Event) -> Option<Timestamp>;
+
+    #[doc(hidden)]
+    fn tie_order(&self, _: &Self::Event, _: &Self::Event) -> Ordering {
+        Ordering::Equal
+    }
+
+    #[doc(hidden)]
+    fn facts(&self, event: &Self::Event) -> Self::Facts;
+
+    /// Where the empty run is.
+    #[doc(hidden)]
+    fn start(&self) -> Position<Self::Bits>;
+
+    /// False only if the event can change no stored run, wherever it is.
+    #[doc(hidden)]
+    fn concerns_any(&self, facts: &Self::Facts) -> bool;
+
+    /// False only if the event can change no run at this position.
+    #[doc(hidden)]
+    fn concerns(&self, run: &Position<Self::Bits>, facts: &Self::Facts) -> bool;
+
+    /// Closes the waits that the event closes, and says which of them take it.
+    #[doc(hidden)]
+    fn offer(&self, run: &mut Position<Self::Bits>, offer: &Offer<'_, Self>)
+    -> Verdict<Self::Bits>;
+
+    /// Makes the new run of a wait that took the event. `id` is where the event is to be stored.
+    #[doc(hidden)]
+    fn take(
+        &self,
+        place: StageId,
+        wait: u32,
+        offer: &Offer<'_, Self>,
+        id: EventId,
+    ) -> (Position<Self::Bits>, Self::Memory);
+
+    /// Closes a wait for the end that nothing holds back. True if the run so completes.
+    #[doc(hidden)]
+    fn complete(&self, run: &mut Position<Self::Bits>) -> bool;
+
+    /// Closes the waits whose own limit is at most `elapsed`. True if the run so completes.
+    #[doc(hidden)]
+    fn expire(&self, _run: &mut Position<Self::Bits>, _elapsed: TimeDelta) -> bool {
+        false
+    }
+
+    /// Whether the run completes when all its waits close, with its window or the input.
+    #[doc(hidden)]
+    fn completes_at_close(&self, run: &Position<Self::Bits>) -> bool;
+
+    #[doc(hidden)]
+    fn view_match(trace: Trace<'_, Self>) -> Self::Match<'_>;
+
+    #[doc(hidden)]
+    fn view_partial(trace: Trace<'_, Self>) -> Self::Partial<'_>;
+}
+
+/// Stages are numbered in the order in which they are written.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct StageId(pub u16);
+
+impl StageId {
+    /// The place of the empty run.
+    pub const START: Self = Self(u16::MAX);
+}
+
+#[derive(Clone, Copy)]
+pub struct Settings<'a> {
+    pub keyed: bool,
+    pub window: Option<TimeDelta>,
+    /// The distinct limits of single waits, the shortest first.
+    pub limits: &'a [TimeDelta],
+    pub out_of_order: TimeDelta,
+    pub has_ties: bool,
+    pub skip: Option<Skip>,
+    /// The most waits of one run that can take the same event.
+    pub fan_out: u32,
+}
+
+#[derive(Clone, Copy)]
+pub enum Skip {
+    ToNext,
+    PastLast,
+    ToFirst(StageId),
+    ToLast(StageId),
+}
+
+/// Where a run stands. Runs at equal positions are concerned by the same events.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Position<B> {
+    /// The stage that took its last event.
+    pub place: StageId,
+    pub open: B,
+    pub marks: B,
+}
+
+impl<B: Bits> Position<B> {
+    /// A position with no open wait.
+    #[inline]
+    pub const fn at(place: StageId) -> Self {
+        Self { place, open: B::NONE, marks: B::NONE }
+    }
+
+    #[inline]
+    pub(crate) fn is_live(&self) -> bool {
+        self.open != B::NONE
+    }
+
+    #[inline]
+    pub(crate) fn close_all(&mut self) {
+        self.open = B::NONE;
+    }
+}
+
+/// What a condition can read.
+pub struct Offer<'a, P: Pattern> {
+    pub event: &'a P::Event,
+    pub facts: &'a P::Facts,
+    pub memory: &'a P::Memory,
+    pub past: Past<'a, P>,
+}
+
+pub struct Verdict<B> {
+    /// The waits that take the event.
+    pub takes: B,
+    /// A `not_followed_by` held: the run is over, and its new runs do not go on.
+    pub forbidden: bool,
+}
+
+impl<B: Bits> Verdict<B> {
+    pub const NOTHING: Self = Self { takes: B::NONE, forbidden: false };
+}
+
+/// A generated pattern's memory. Patterns of the same shape share the runtime's compiled code.
+#[derive(Clone, Copy)]
+pub struct Memory<const COUNTERS: usize, Totals> {
+    /// Which repeat each counted stage or group around the run's place is in, outermost first.
+    pub repeats: [u16; COUNTERS],
+    pub totals: Totals,
+}
+
+impl<const COUNTERS: usize, Totals: Vacant> Vacant for Memory<COUNTERS, Totals> {
+    const VACANT: Self = Self { repeats: [0; COUNTERS], totals: Totals::VACANT };
+}

@@ -1,0 +1,266 @@
+//! The public face of the runtime, and event time: watermarks, late events and reordering.
+
+use core::cmp::Ordering;
+use core::fmt;
+
+use crate::builder::{Builder, TimePolicy};
+use crate::engine::Engine;
+use crate::output::Sink;
+use crate::reorder::Reorder;
+use crate::state::{EventId, Sequence};
+use crate::storage::{Limits, Vacant};
+use crate::{
+    Clock, Limit, Output, Pattern, Pooled, Rejection, Stats, Storage, SystemClock, TimeDelta,
+    Timestamp,
+};
+
+/// Runs the pattern `P` over a stream of events.
+///
+/// Each method that can produce results takes a *sink*: any `FnMut(Output<'_, P>)`. The same calls
+/// always give the same outputs in the same order. If a sink panics, discard the matcher.
+///
+/// ```
+/// use cep_runtime::{Matcher, Output, Timestamp, cep};
+///
+/// cep! {
+///     event Order { id: u64, paid: bool, at: i64 }
+///     pattern Paid on Order {
+///         key id;
+///         time at in seconds;
+///         within 15m;
+///         begin created where !paid;
+///         followed_by payment where paid;
+///     }
+/// }
+///
+/// let mut unpaid = Vec::new();
+/// let mut sink = |output: Output<'_, Paid>| {
+///     if let Output::Timeout(order) = output {
+///         unpaid.push((order.key(), order.time().as_secs()));
+///     }
+/// };
+/// let mut matcher = Matcher::<Paid>::new();
+/// matcher.push(Order { id: 1, paid: false, at: 0 }, &mut sink);
+/// matcher.advance_to(Timestamp::from_secs(3_600), &mut sink);
+/// assert_eq!(unpaid, [(1, 900)]);
+/// ```
+pub struct Matcher<P: Pattern, S: Storage = Pooled, C = SystemClock> {
+    engine: Engine<P, S>,
+    buffer: Reorder<S>,
+    policy: TimePolicy,
+    clock: C,
+    watermark: Timestamp,
+    /// The greatest time of an event that has gone through `reorder`.
+    newest: Timestamp,
+    /// The builder changed nothing about time, and the input has not ended.
+    is_plain: bool,
+    is_finished: bool,
+    events: u64,
+    late: u64,
+}
+
+impl<P: Pattern, S: Storage> Matcher<P, S> {
+    /// A matcher with default settings and a random hash seed.
+    pub fn new() -> Self {
+        Self::builder().build()
+    }
+
+    /// A matcher with default settings. The seed has no effect on results, but whoever knows it can
+    /// choose keys that are slow to look up.
+    pub const fn with_seed(seed: u64) -> Self {
+        Self::builder().build_with_seed(seed)
+    }
+
+    /// Starts a matcher with other limits or another handling of time.
+    pub const fn builder() -> Builder<P, S> {
+        Builder::new()
+    }
+}
+
+impl<P: Pattern, S: Storage> Default for Matcher<P, S> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
+    pub(crate) const fn assemble(seed: u64, limits: Limits, policy: TimePolicy, clock: C) -> Self {
+        Self {
+            engine: Engine::new(seed, limits),
+            buffer: Reorder::EMPTY,
+            is_plain: policy.is_plain(),
+            policy,
+            clock,
+            watermark: Timestamp::MIN,
+            newest: Timestamp::MIN,
+            is_finished: false,
+            events: 0,
+            late: 0,
+        }
+    }
+
+    /// Matches an event, at once or when the watermark reaches its time.
+    #[inline]
+    pub fn push(&mut self, event: P::Event, mut sink: impl FnMut(Output<'_, P>))
+    where
+        C: Clock,
+    {
+        self.events += 1;
+        let event_time = self.engine.pattern.time(&event);
+        let time = event_time.unwrap_or_else(|| self.clock.now().max(self.watermark));
+        if time < self.watermark {
+            return self.report_late(event, &mut sink);
+        }
+        let settings = self.engine.pattern.settings();
+        let is_direct =
+            self.is_plain && settings.out_of_order == TimeDelta::ZERO && !settings.has_ties;
+        if !is_direct && (event_time.is_some() || self.is_finished) {
+            return self.reorder(event, time, &mut sink);
+        }
+        self.watermark = time;
+        self.process(event, time, &mut sink);
+    }
+
+    /// Says that no event before `time` will come: a heartbeat. It matches the buffered events and
+    /// meets the deadlines up to then. A time below the watermark changes nothing.
+    pub fn advance_to(&mut self, time: Timestamp, mut sink: impl FnMut(Output<'_, P>)) {
+        self.raise_watermark(time, &mut sink);
+    }
+
+    /// Matches all buffered events, which raises the watermark to the latest of them. Runs go on.
+    pub fn flush(&mut self, mut sink: impl FnMut(Output<'_, P>)) {
+        self.release(|_| true, &mut sink);
+    }
+
+    /// Ends the input: matches what is buffered, meets every deadline, and lets held matches go.
+    /// Every event after this is late.
+    pub fn finish(&mut self, mut sink: impl FnMut(Output<'_, P>)) {
+        self.release(|_| true, &mut sink);
+        self.engine.finish(self.watermark, &mut sink);
+        (self.watermark, self.is_finished, self.is_plain) = (Timestamp::MAX, true, false);
+    }
+
+    /// No match or timeout from now on has a time before this. It is the watermark for a pattern
+    /// that is fed by this one.
+    pub fn output_watermark(&self) -> Timestamp {
+        self.engine.earliest_held().map_or(self.watermark, |held| held.min(self.watermark))
+    }
+
+    /// The counts so far.
+    pub fn stats(&self) -> Stats {
+        let (reported, buffered) = (self.engine.reported, self.buffer.len() as u64);
+        Stats {
+            events: self.events,
+            processed: self.events - self.late - reported.rejected - buffered,
+            buffered,
+            late: self.late,
+            rejected: reported.rejected,
+            matches: reported.matches,
+            timeouts: reported.timeouts,
+            dropped: reported.dropped,
+            live_runs: self.engine.live_runs().into(),
+            live_keys: self.engine.live_keys().into(),
+            held_matches: self.engine.held_matches().into(),
+            watermark: self.watermark,
+        }
+    }
+
+    /// The pattern, to set its parameters: `param limit` has the method `set_limit`. A new value
+    /// counts for every event matched from then on, buffered ones included.
+    pub fn params_mut(&mut self) -> &mut P {
+        &mut self.engine.pattern
+    }
+
+    /// Allocates all that the limits allow, so that not even the first `push` allocates. Set the
+    /// limits first: the defaults come to hundreds of megabytes.
+    pub fn reserve(&mut self) {
+        self.engine.reserve();
+        self.buffer.reserve(self.engine.limits.buffered.min(self.engine.limits.events));
+    }
+
+    #[cold]
+    fn report_late(&mut self, event: P::Event, sink: &mut impl Sink<P>) {
+        self.late += 1;
+        sink(Output::Late(event));
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn process(&mut self, event: P::Event, time: Timestamp, sink: &mut impl Sink<P>) {
+        self.engine.advance_to(time, sink);
+        self.engine.offer(event, time, sink);
+    }
+
+    #[inline(never)]
+    fn process_released(&mut self, event: P::Event, time: Timestamp, sink: &mut impl Sink<P>) {
+        self.process(event, time, sink);
+    }
+
+    #[inline(never)]
+    fn reorder(&mut self, event: P::Event, time: Timestamp, sink: &mut impl Sink<P>) {
+        if self.is_finished {
+            return self.report_late(event, sink);
+        }
+        let reached = self.newest.max(self.watermark);
+        if reached > Timestamp::MIN
+            && self.policy.max_jump.is_some_and(|jump| time - reached > jump)
+        {
+            return self.engine.reject(event, Rejection::TooFarAhead, sink);
+        }
+        self.newest = self.newest.max(time);
+        if !self.policy.manual_watermarks {
+            let lag =
+                self.policy.out_of_order.unwrap_or(self.engine.pattern.settings().out_of_order);
+            self.raise_watermark(time - lag, sink);
+        }
+        if self.readiness()(time) {
+            self.process_released(event, time, sink);
+        } else if let Err(limit) = self.make_room(sink) {
+            self.engine.reject(event, Rejection::NoRoom(limit), sink);
+        } else {
+            let slot = self.engine.history.events.claim().0;
+            self.engine.history.fill(slot, event, 0, Sequence::VACANT, time);
+            self.buffer.push(time, slot, Self::ties(&self.engine));
+        }
+    }
+
+    fn make_room(&mut self, sink: &mut impl Sink<P>) -> Result<(), Limit> {
+        if self.buffer.len() >= self.engine.limits.buffered as usize {
+            return Err(Limit::Buffered);
+        }
+        self.engine.make_room_for_event(self.watermark, sink)
+    }
+
+    /// Tells whether an event of some time can be matched. With `ties by` it has to wait while
+    /// another of the same time can still come.
+    fn readiness(&self) -> impl Fn(Timestamp) -> bool + use<P, S, C> {
+        let (watermark, has_ties) = (self.watermark, self.engine.pattern.settings().has_ties);
+        move |time| if has_ties { time < watermark } else { time <= watermark }
+    }
+
+    fn ties(engine: &Engine<P, S>) -> impl Fn(EventId, EventId) -> Ordering {
+        let events = &engine.history.events;
+        |one, other| engine.pattern.tie_order(events[one].event(), events[other].event())
+    }
+
+    fn raise_watermark(&mut self, time: Timestamp, sink: &mut impl Sink<P>) {
+        if time > self.watermark {
+            self.watermark = time;
+            self.release(self.readiness(), sink);
+            self.engine.advance_to(time, sink);
+        }
+    }
+
+    fn release(&mut self, is_ready: impl Fn(Timestamp) -> bool, sink: &mut impl Sink<P>) {
+        while let Some(next) = self.buffer.pop_if(&is_ready, Self::ties(&self.engine)) {
+            self.watermark = self.watermark.max(next.time);
+            let event = self.engine.history.remove(next.event);
+            self.process_released(event, next.time, sink);
+        }
+    }
+}
+
+impl<P: Pattern, S: Storage, C> fmt::Debug for Matcher<P, S, C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Matcher").field("stats", &self.stats()).finish_non_exhaustive()
+    }
+}

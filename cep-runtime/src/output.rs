@@ -1,0 +1,92 @@
+//! What a matcher hands to its sink.
+
+use core::fmt;
+
+use crate::Pattern;
+
+/// One result of a [`Matcher`](crate::Matcher). Views borrow from the matcher for one call of the
+/// sink.
+#[non_exhaustive]
+pub enum Output<'a, P: Pattern> {
+    /// A run completed.
+    Match(P::Match<'a>),
+    /// A run lost its last open waits to a deadline.
+    Timeout(P::Partial<'a>),
+    /// An event came with a time below the watermark, and was not matched.
+    Late(P::Event),
+    /// A run was given up to stay within a limit.
+    Dropped(P::Partial<'a>, Limit),
+    /// An event was refused, and was not matched.
+    Rejected(P::Event, Rejection),
+}
+
+impl<'a, P: Pattern> fmt::Debug for Output<'a, P>
+where
+    P::Event: fmt::Debug,
+    P::Match<'a>: fmt::Debug,
+    P::Partial<'a>: fmt::Debug,
+{
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Match(found) => f.debug_tuple("Match").field(found).finish(),
+            Self::Timeout(run) => f.debug_tuple("Timeout").field(run).finish(),
+            Self::Late(event) => f.debug_tuple("Late").field(event).finish(),
+            Self::Dropped(run, why) => f.debug_tuple("Dropped").field(run).field(why).finish(),
+            Self::Rejected(event, why) => {
+                f.debug_tuple("Rejected").field(event).field(why).finish()
+            }
+        }
+    }
+}
+
+/// Where a matcher sends its outputs.
+pub(crate) trait Sink<P: Pattern>: FnMut(Output<'_, P>) {}
+
+impl<P: Pattern, F: FnMut(Output<'_, P>)> Sink<P> for F {}
+
+/// The limit that was reached. The [`Builder`](crate::Builder) sets them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Limit {
+    /// Live runs and held matches.
+    Runs,
+    /// Stored events, whether taken by runs or waiting for the watermark.
+    Events,
+    /// The runs' records of the events that they took before their latest.
+    Steps,
+    /// Events waiting for the watermark.
+    Buffered,
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let what = match self {
+            Self::Runs => "runs",
+            Self::Events => "stored events",
+            Self::Steps => "the steps of runs",
+            Self::Buffered => "events waiting for the watermark",
+        };
+        write!(f, "the limit on {what} was reached")
+    }
+}
+
+/// Why an event was refused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Rejection {
+    /// There was no room for it, and giving up runs could not make any.
+    NoRoom(Limit),
+    /// Its time was further ahead than [`max_jump`](crate::Builder::max_jump) allows.
+    TooFarAhead,
+}
+
+impl fmt::Display for Rejection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoRoom(limit) => limit.fmt(f),
+            Self::TooFarAhead => f.write_str("its time is too far ahead of the stream"),
+        }
+    }
+}
+
+impl core::error::Error for Rejection {}

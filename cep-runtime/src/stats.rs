@@ -1,0 +1,33 @@
+use crate::Timestamp;
+
+/// A matcher's counts, from [`Matcher::stats`](crate::Matcher::stats).
+///
+/// Every event is accounted for: `events == processed + buffered + late + rejected`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// Events pushed.
+    pub events: u64,
+    /// Events that were matched against the pattern, whether or not a run took them.
+    pub processed: u64,
+    /// Events now waiting for the watermark.
+    pub buffered: u64,
+    /// Events reported as late.
+    pub late: u64,
+    /// Events reported as rejected.
+    pub rejected: u64,
+    /// Matches reported.
+    pub matches: u64,
+    /// Timeouts reported.
+    pub timeouts: u64,
+    /// Runs given up at a limit.
+    pub dropped: u64,
+    /// Runs that now have an open wait.
+    pub live_runs: u64,
+    /// Keys that now have a live run.
+    pub live_keys: u64,
+    /// Matches that a skip strategy now holds back.
+    pub held_matches: u64,
+    /// Events before this time are late. It starts at [`Timestamp::MIN`].
+    pub watermark: Timestamp,
+}

@@ -1,0 +1,30 @@
+use super::Timestamp;
+
+/// Where a pattern with `processing_time` gets the time. Any `FnMut() -> Timestamp` is one.
+pub trait Clock {
+    /// The time now. If it steps back, the matcher's time stands still until it has caught up.
+    fn now(&mut self) -> Timestamp;
+}
+
+impl<F: FnMut() -> Timestamp> Clock for F {
+    fn now(&mut self) -> Timestamp {
+        self()
+    }
+}
+
+/// The operating system's clock.
+///
+/// Without the `std` feature there is none, and it stands at [`Timestamp::MIN`]: events then get
+/// the time last given to [`advance_to`](crate::Matcher::advance_to).
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct SystemClock;
+
+impl Clock for SystemClock {
+    fn now(&mut self) -> Timestamp {
+        #[cfg(feature = "std")]
+        return std::time::SystemTime::now().into();
+        #[cfg(not(feature = "std"))]
+        Timestamp::MIN
+    }
+}

@@ -1,0 +1,139 @@
+//! Instants and spans of time.
+//!
+//! Both count nanoseconds in an `i128`, so every integer time in every unit is exact, and no
+//! deadline of one overflows.
+
+mod clock;
+mod interop;
+
+use core::fmt;
+use core::ops::{Add, Neg, Sub};
+
+pub use clock::{Clock, SystemClock};
+pub use interop::{AsTimeDelta, AsTimestamp};
+
+const MICROSECOND: i128 = 1_000;
+const MILLISECOND: i128 = 1_000_000;
+const SECOND: i128 = 1_000_000_000;
+
+/// An instant, counted from the Unix epoch. Arithmetic on it saturates.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(Rust, packed(8))]
+pub struct Timestamp(i128);
+
+/// A span of time, which may be negative: the language's `duration`. Arithmetic on it saturates.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(Rust, packed(8))]
+pub struct TimeDelta(i128);
+
+macro_rules! units {
+    ($type:ident) => {
+        impl $type {
+            /// The least value.
+            pub const MIN: Self = Self(i128::MIN);
+            /// The greatest value.
+            pub const MAX: Self = Self(i128::MAX);
+
+            units!(@unit "seconds" SECOND from_secs as_secs);
+            units!(@unit "milliseconds" MILLISECOND from_millis as_millis);
+            units!(@unit "microseconds" MICROSECOND from_micros as_micros);
+
+            /// From nanoseconds.
+            #[inline]
+            pub const fn from_nanos(nanos: i128) -> Self {
+                Self(nanos)
+            }
+
+            /// In nanoseconds, exactly.
+            #[inline]
+            pub const fn as_nanos(self) -> i128 {
+                self.0
+            }
+        }
+
+        impl fmt::Debug for $type {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, "{}({})", stringify!($type), Seconds(self.0))
+            }
+        }
+
+        impl Add<TimeDelta> for $type {
+            type Output = Self;
+
+            #[inline]
+            fn add(self, delta: TimeDelta) -> Self {
+                Self(self.0.saturating_add(delta.0))
+            }
+        }
+
+        impl Sub<TimeDelta> for $type {
+            type Output = Self;
+
+            #[inline]
+            fn sub(self, delta: TimeDelta) -> Self {
+                Self(self.0.saturating_sub(delta.0))
+            }
+        }
+    };
+    (@unit $name:literal $nanos:ident $from:ident $as:ident) => {
+        #[doc = concat!("From ", $name, ".")]
+        #[inline]
+        pub const fn $from(count: i64) -> Self {
+            Self(count as i128 * $nanos)
+        }
+
+        #[doc = concat!("In whole ", $name, ", rounded down and saturated.")]
+        #[inline]
+        pub fn $as(self) -> i64 {
+            self.0.div_euclid($nanos).clamp(i64::MIN.into(), i64::MAX.into()) as i64
+        }
+    };
+}
+
+units!(Timestamp);
+units!(TimeDelta);
+
+impl TimeDelta {
+    /// No time at all.
+    pub const ZERO: Self = Self(0);
+
+    pub(crate) const fn from_duration(duration: core::time::Duration) -> Self {
+        Self(duration.as_nanos() as i128)
+    }
+}
+
+impl Sub for Timestamp {
+    type Output = TimeDelta;
+
+    #[inline]
+    fn sub(self, earlier: Self) -> TimeDelta {
+        TimeDelta(self.0.saturating_sub(earlier.0))
+    }
+}
+
+impl Neg for TimeDelta {
+    type Output = Self;
+
+    #[inline]
+    fn neg(self) -> Self {
+        Self(self.0.saturating_neg())
+    }
+}
+
+/// Writes nanoseconds as seconds, such as `-1.25s`.
+struct Seconds(i128);
+
+impl fmt::Display for Seconds {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let sign = if self.0 < 0 { "-" } else { "" };
+        let whole = (self.0 / SECOND).unsigned_abs();
+        let (mut fraction, mut digits) = ((self.0 % SECOND).unsigned_abs(), 9);
+        if fraction == 0 {
+            return write!(f, "{sign}{whole}s");
+        }
+        while fraction % 10 == 0 {
+            (fraction, digits) = (fraction / 10, digits - 1);
+        }
+        write!(f, "{sign}{whole}.{fraction:0digits$}s")
+    }
+}

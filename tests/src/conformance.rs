@@ -1,0 +1,86 @@
+//! Runs the cases of `conformance/`, whose README gives the notation.
+
+use cep_runtime::{Fixed, Matcher, Output, Pattern, Pooled, RunView, Storage};
+
+/// The event of every case.
+#[derive(Debug)]
+pub struct Ev {
+    /// Its position in the stream.
+    pub id: u32,
+    /// Its time in milliseconds.
+    pub t: i64,
+    /// One letter.
+    pub kind: String,
+    /// Its value.
+    pub v: i32,
+}
+
+/// The events, the right matches and the right timeouts.
+pub type Stream = (&'static str, &'static [&'static str], &'static [&'static str]);
+
+/// Defines a pattern and the test of its streams.
+#[macro_export]
+macro_rules! case {
+    ($name:ident $pattern:ident $streams:tt $($source:tt)*) => {
+        cep_runtime::cep! {
+            event Ev = $crate::conformance::Ev { id: u32, t: i64, kind: str, v: i32 }
+            $($source)*
+        }
+
+        #[test]
+        fn $name() {
+            $crate::conformance::check::<$pattern>(&$streams);
+        }
+    };
+}
+
+/// Reads `a3@10 b1@12`.
+pub fn events(stream: &str) -> Vec<Ev> {
+    let event = |(word, id): (&str, u32)| {
+        let (value, time) = word[1..].split_once('@').unwrap();
+        Ev { id, t: time.parse().unwrap(), kind: word[..1].to_owned(), v: value.parse().unwrap() }
+    };
+    stream.split_whitespace().zip(0..).map(event).collect()
+}
+
+/// Writes `s0:1 s1:4`.
+pub fn show(taken: &mut dyn Iterator<Item = (&str, &Ev)>) -> String {
+    taken.map(|(stage, event)| format!("{stage}:{}", event.id)).collect::<Vec<_>>().join(" ")
+}
+
+/// The matches and timeouts of a stream, in the order in which they come.
+pub fn run<P: Pattern<Event = Ev>, S: Storage>(stream: &str) -> Vec<String> {
+    let mut found = Vec::new();
+    let mut sink = |output: Output<'_, P>| match output {
+        Output::Match(run) => found.push(show(&mut run.events())),
+        Output::Timeout(run) => {
+            found.push(format!("{} @{}", show(&mut run.events()), run.time().as_millis()))
+        }
+        _ => panic!("an event or a run of `{stream}` was lost"),
+    };
+    let mut matcher = Matcher::<P, S>::new();
+    for event in events(stream) {
+        matcher.push(event, &mut sink);
+    }
+    matcher.finish(&mut sink);
+    let stats = matcher.stats();
+    assert_eq!((stats.live_runs, stats.live_keys, stats.held_matches), (0, 0, 0));
+    found
+}
+
+/// Checks the results on pooled storage, and that fixed storage gives them in the same order.
+pub fn check<P: Pattern<Event = Ev>>(streams: &[Stream]) {
+    compare(streams, run::<P, Pooled>, run::<P, Fixed<2048, 32, 2048, 0>>);
+}
+
+fn compare(streams: &[Stream], pooled: fn(&str) -> Vec<String>, fixed: fn(&str) -> Vec<String>) {
+    for &(events, matches, timeouts) in streams {
+        let mut found = pooled(events);
+        assert_eq!(found, fixed(events), "the kinds of storage differ on `{events}`");
+        found.sort();
+        let (found_timeouts, found_matches): (Vec<_>, Vec<_>) =
+            found.into_iter().partition(|it| it.contains('@'));
+        assert_eq!(found_matches, matches, "the matches of `{events}`");
+        assert_eq!(found_timeouts, timeouts, "the timeouts of `{events}`");
+    }
+}
