@@ -156,7 +156,7 @@ impl<Skips: Switch, S: Storage> Keys<Skips, S> {
     #[cold]
     fn spread_for(&mut self, keys: u32) {
         let old = core::mem::replace(&mut self.buckets, Vacant::VACANT);
-        self.buckets.extend_to(buckets_for(keys).next_power_of_two());
+        self.buckets.extend_to(buckets_for(keys.saturating_add(keys / 2)));
         for mut next in old.slots().iter().copied() {
             while let Some(id) = next {
                 next = self.entries[id].next_in_bucket;

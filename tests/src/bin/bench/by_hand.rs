@@ -1,0 +1,154 @@
+//! Each workload as a loop written for that one pattern, on ordered input with a hashed key. They
+//! stand for the limit that generated code can reach, and report no timeouts.
+
+use std::collections::{HashMap, VecDeque};
+use std::hash::{BuildHasherDefault, Hasher};
+
+use crate::stream::{Ev, Tally};
+
+#[derive(Default)]
+struct Fold(u64);
+impl Hasher for Fold {
+    fn write(&mut self, _: &[u8]) {
+        unreachable!("keys are u32")
+    }
+    fn write_u32(&mut self, n: u32) {
+        let wide = (n as u128 ^ 0x243F_6A88_85A3_08D3) * 0x9E37_79B9_7F4A_7C15;
+        self.0 = wide as u64 ^ (wide >> 64) as u64;
+    }
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
+type Map<V> = HashMap<u32, V, BuildHasherDefault<Fold>>;
+
+pub fn login_burst(events: &[Ev]) -> Tally {
+    let (mut tally, mut recent) = (Tally::default(), Map::<(Option<Ev>, Ev)>::default());
+    for e in events {
+        if e.kind != 'a' {
+            recent.remove(&e.key);
+            continue;
+        }
+        recent
+            .entry(e.key)
+            .and_modify(|(older, newer)| {
+                if let Some(first) = older.filter(|first| e.t - first.t < 10_000) {
+                    tally.add((first.id + newer.id + e.id) as u64);
+                }
+                (*older, *newer) = (Some(*newer), *e);
+            })
+            .or_insert((None, *e));
+    }
+    tally
+}
+
+/// Open `a` events in arrival order, chained per key; `b` closes a key's chain.
+fn open_until_b(events: &[Ev], window: i64, mut closed: impl FnMut(&Ev, Option<&Ev>)) {
+    let (mut open, mut newest) =
+        (VecDeque::<(Ev, Option<usize>, bool)>::new(), Map::<usize>::default());
+    let mut base = 0;
+    for e in events {
+        while let Some(&(a, _, live)) = open.front().filter(|(a, ..)| e.t - a.t >= window) {
+            if live {
+                closed(&a, None);
+                if newest[&a.key] == base {
+                    newest.remove(&a.key);
+                }
+            }
+            open.pop_front();
+            base += 1;
+        }
+        if e.kind == 'a' {
+            let previous = newest.insert(e.key, base + open.len());
+            open.push_back((*e, previous, true));
+        } else if e.kind == 'b' {
+            let mut link = newest.remove(&e.key);
+            while let Some(index) = link.filter(|&index| index >= base) {
+                let entry = &mut open[index - base];
+                closed(&entry.0, Some(e));
+                (entry.2, link) = (false, entry.1);
+            }
+        }
+    }
+    open.iter().filter(|entry| entry.2).for_each(|entry| closed(&entry.0, None));
+}
+
+pub fn order_timeout(events: &[Ev]) -> Tally {
+    let mut tally = Tally::default();
+    open_until_b(events, 60_000, |a, b| {
+        if let Some(b) = b {
+            tally.add((a.id + b.id) as u64)
+        }
+    });
+    tally
+}
+
+pub fn missing_heartbeat(events: &[Ev]) -> Tally {
+    let mut tally = Tally::default();
+    open_until_b(events, 30_000, |a, b| {
+        if b.is_none() {
+            tally.add(a.id as u64)
+        }
+    });
+    tally
+}
+
+pub fn rising_run(events: &[Ev]) -> Tally {
+    let (mut tally, mut runs) = (Tally::default(), Map::<(i64, u64, u32, i32)>::default());
+    for e in events {
+        if e.kind == 'a' {
+            runs.insert(e.key, (e.t, e.id as u64, 0, 0));
+            continue;
+        }
+        let Some((start, ids, count, last)) = runs.get_mut(&e.key) else { continue };
+        let in_time = e.t - *start < 20_000;
+        if in_time && e.kind == 'b' && e.v > *last {
+            (*ids, *count, *last) = (*ids + e.id as u64, *count + 1, e.v);
+            continue;
+        }
+        if in_time && e.kind == 'c' && *count >= 2 {
+            tally.add(*ids + e.id as u64);
+        }
+        runs.remove(&e.key);
+    }
+    tally
+}
+
+pub fn any_funnel(events: &[Ev]) -> Tally {
+    let (mut tally, mut seen) = (Tally::default(), Map::<VecDeque<Ev>>::default());
+    for e in events.iter().filter(|e| e.kind != 'x') {
+        let recent = seen.entry(e.key).or_default();
+        while recent.front().is_some_and(|old| e.t - old.t >= 3_000) {
+            recent.pop_front();
+        }
+        if e.kind != 'c' {
+            recent.push_back(*e);
+            continue;
+        }
+        for (n, a) in recent.iter().enumerate().filter(|(_, a)| a.kind == 'a') {
+            for b in recent.iter().skip(n).filter(|b| b.kind == 'b') {
+                tally.add((a.id + b.id + e.id) as u64);
+            }
+        }
+    }
+    tally
+}
+
+pub fn hot_key(events: &[Ev]) -> Tally {
+    let (mut tally, mut keys) = (Tally::default(), Map::<(Vec<Ev>, Vec<(Ev, u32)>)>::default());
+    for e in events.iter().filter(|e| e.kind != 'x') {
+        let (want_b, want_c) = keys.entry(e.key).or_default();
+        match e.kind {
+            'a' => want_b.push(*e),
+            'b' => want_c.extend(want_b.drain(..).map(|a| (a, e.id))),
+            _ => want_c.retain(|(a, b)| {
+                let (in_time, fits) = (e.t - a.t < 10_000, a.v + e.v < 12);
+                if in_time && fits {
+                    tally.add((a.id + b + e.id) as u64);
+                }
+                in_time && !fits
+            }),
+        }
+    }
+    tally
+}

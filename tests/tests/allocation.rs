@@ -1,0 +1,91 @@
+//! What matching asks of the allocator.
+
+use allocation_counter::measure;
+use cep_runtime::{Matcher, Output, Pattern, RunView, cep};
+
+#[derive(Clone, Copy)]
+struct Ev {
+    user: &'static str,
+    number: u64,
+    kind: char,
+    t: i64,
+}
+
+cep! {
+    event Ev = Ev { user: str, number: u64, kind: char, t: i64 }
+
+    pattern Busy on Ev {
+        key user; time t; out_of_order 20ms; within 60ms; skip to_last(b);
+        begin a where kind == 'a';
+        followed_by b{1,3} gap 25ms where kind == 'b' && user >= (min(b.user) ?? "");
+        not_followed_by c where kind == 'c';
+        emit { user, first: first(b.user), taken: count(b) };
+    }
+
+    pattern Waiting on Ev { key number; time t; within 1s; begin a where kind == 'a'; followed_by b where kind == 'b'; }
+
+    pattern Elaborate on Ev {
+        key number; time t; within 1s; skip past_last;
+        begin a where kind == 'a';
+        followed_by b{2} starts_within 900ms where kind == 'b' && t > a.t;
+    }
+}
+
+/// The same thousand events each round, a little out of order.
+fn round(matcher: &mut Matcher<Busy>, number: i64) {
+    let mut rng = fastrand::Rng::with_seed(1);
+    for step in 0..1_000 {
+        let (user, kind) = (
+            ["ann", "bob", "cy", "di", "ed"][rng.usize(..5)],
+            ['a', 'b', 'b', 'c', 'x', 'x'][rng.usize(..6)],
+        );
+        let event = Ev { user, number: 0, kind, t: number * 2_000 + step - rng.i64(0..20) };
+        matcher.push(event, |output| match output {
+            Output::Match(found) => assert_eq!(found.emit().taken as usize, found.b().len()),
+            Output::Timeout(run) => {
+                assert!(RunView::events(&run).all(|(_, event)| event.user == run.key()))
+            }
+            _ => panic!("an event or a run was lost"),
+        });
+    }
+}
+
+#[test]
+fn a_warm_push_allocates_nothing() {
+    let mut matcher = Matcher::new();
+    round(&mut matcher, 0);
+    assert_eq!(measure(|| (1..20).for_each(|number| round(&mut matcher, number))).count_total, 0);
+    assert!(matcher.stats().matches > 100 && matcher.stats().timeouts > 100);
+}
+
+#[test]
+fn a_reserved_matcher_needs_no_warming() {
+    let mut matcher = Matcher::builder().max_runs(500).max_events(500).max_steps(500).build();
+    matcher.reserve();
+    assert_eq!(measure(|| round(&mut matcher, 0)).count_total, 0);
+}
+
+fn bytes_for_each_key<P: Pattern<Event = Ev>>(keys: u64) -> u64 {
+    let mut matcher = Matcher::<P>::new();
+    let push = |number| matcher.push(Ev { user: "", number, kind: 'a', t: 0 }, |_| {});
+    let held = measure(|| (0..keys).for_each(push)).bytes_current;
+    assert_eq!(matcher.stats().live_keys, keys);
+    held as u64 / keys - size_of::<Ev>() as u64
+}
+
+#[test]
+fn a_key_with_one_waiting_run_is_small() {
+    for keys in [10_000, 33_000, 100_000] {
+        let sizes = [bytes_for_each_key::<Waiting>(keys), bytes_for_each_key::<Elaborate>(keys)];
+        assert!(sizes.iter().all(|&size| size <= 160), "{sizes:?} with {keys} keys");
+    }
+}
+
+#[test]
+fn ever_new_keys_leave_nothing_behind() {
+    let mut matcher = Matcher::<Waiting>::new();
+    let mut push =
+        |number: u64| matcher.push(Ev { user: "", number, kind: 'a', t: number as i64 }, |_| {});
+    (0..2_000).for_each(&mut push);
+    assert_eq!(measure(|| (2_000..200_000).for_each(&mut push)).count_total, 0);
+}
