@@ -1,0 +1,18 @@
+//! The `.cep` files of this folder.
+
+use std::fs;
+
+/// The name and the text of each, in the order of their names.
+pub fn all() -> Vec<(String, String)> {
+    let paths = fs::read_dir("mistakes").unwrap().map(|entry| entry.unwrap().path());
+    let mut files: Vec<_> = paths
+        .filter(|path| path.extension().is_some_and(|extension| extension == "cep"))
+        .map(|path| {
+            let name = path.file_stem().unwrap().to_str().unwrap().to_owned();
+            (name, fs::read_to_string(path).unwrap())
+        })
+        .collect();
+    files.sort();
+    assert!(!files.is_empty());
+    files
+}
