@@ -25,6 +25,9 @@ struct Stream {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
+    // For the manual's example of `include_cep!`.
+    cep_dsl::build::Builder::new().path("manual/patterns").deny_warnings().compile();
+
     println!("cargo::rerun-if-changed=conformance");
     let corpus = fs::read_to_string("conformance/named.jsonl")?
         + &fs::read_to_string("conformance/random.jsonl")?;

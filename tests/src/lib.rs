@@ -1,3 +1,5 @@
 //! What the tests and the benchmarks share.
 
 pub mod conformance;
+#[cfg(any(test, doctest))]
+mod manual;

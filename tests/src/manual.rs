@@ -1,0 +1,36 @@
+//! Tests the examples in the README and in `docs/`.
+//!
+//! | block | test |
+//! | --- | --- |
+//! | `rust` | is a doctest |
+//! | `cep` | compiles with no error or warning |
+//! | `cep`, starting with `// patterns/..` | is that file of `tests/manual`, which build.rs compiles |
+//! | `cep mistake` | gives the diagnostics in the block after it |
+
+#[cfg(test)]
+mod blocks;
+#[cfg(test)]
+mod matching_tables;
+#[cfg(test)]
+mod pages;
+
+macro_rules! pages {
+    ($($module:ident $path:literal)*) => {
+        $(
+            #[cfg(doctest)]
+            #[doc = include_str!(concat!("../../", $path))]
+            mod $module {}
+        )*
+
+        #[cfg(test)]
+        const PAGES: &[&str] = &[$($path),*];
+    };
+}
+
+pages! {
+    readme "README.md"
+    flink "docs/flink.md"
+    language "docs/language.md"
+    matching "docs/matching.md"
+    runtime "docs/runtime.md"
+}
