@@ -15,7 +15,7 @@ macro_rules! cep {
 /// for `patterns/fraud.cep`. Use it in a module, not in a function.
 #[macro_export]
 macro_rules! include_cep {
-    ($name:literal) => {
+    ($name:literal $(,)?) => {
         #[allow(unused_imports)]
         use $crate::__private::file::*;
         ::core::include!(::core::concat!(

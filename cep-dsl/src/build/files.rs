@@ -1,5 +1,6 @@
 //! Finds and reads `.cep` files.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -7,34 +8,44 @@ use super::Error;
 use crate::limits;
 
 pub struct SourceFile {
+    /// As the user gave it, for messages.
     pub path: PathBuf,
+    /// The same however the file was reached.
+    pub canonical: PathBuf,
     /// Its path below the compiled folder, by which `include_cep!` knows it.
     pub name: PathBuf,
     pub text: String,
 }
 
-pub fn read(roots: &[PathBuf]) -> Result<Vec<SourceFile>, Error> {
-    let mut files = Vec::new();
-    for root in roots {
-        let mut paths = Vec::new();
-        let base = if root.is_dir() {
-            find(root, &mut paths)?;
-            root
-        } else {
-            paths.push(root.clone());
-            root.parent().unwrap_or(root)
-        };
-        paths.sort();
-        for path in paths {
-            let name = path.strip_prefix(base).unwrap_or(&path).with_extension("cep");
-            files.push(SourceFile { name, text: read_text(&path)?, path });
-        }
-    }
-    Ok(files)
+/// The files at `root`, sorted.
+pub fn read(root: &Path) -> Result<Vec<SourceFile>, Error> {
+    let mut paths = BTreeSet::new();
+    let base = if root.is_dir() {
+        find(root, &mut Vec::new(), &mut paths)?;
+        root
+    } else {
+        paths.insert(root.to_owned());
+        root.parent().unwrap_or(root)
+    };
+    let read = |path: PathBuf| {
+        let name = path.strip_prefix(base).unwrap_or(&path).with_extension("cep");
+        Ok(SourceFile { name, canonical: canonical(&path)?, text: read_text(&path)?, path })
+    };
+    paths.into_iter().map(read).collect()
 }
 
-/// Hidden files are passed over: editors keep their locks and backups in them.
-fn find(folder: &Path, paths: &mut Vec<PathBuf>) -> Result<(), Error> {
+/// Passes over hidden files, in which editors keep locks and backups, and over a link back to one of
+/// the `enclosing` folders.
+fn find(
+    folder: &Path,
+    enclosing: &mut Vec<PathBuf>,
+    paths: &mut BTreeSet<PathBuf>,
+) -> Result<(), Error> {
+    let identity = canonical(folder)?;
+    if enclosing.contains(&identity) {
+        return Ok(());
+    }
+    enclosing.push(identity);
     let unreadable = |cause| Error::io("read", folder, cause);
     for entry in fs::read_dir(folder).map_err(unreadable)? {
         let entry = entry.map_err(unreadable)?;
@@ -42,23 +53,32 @@ fn find(folder: &Path, paths: &mut Vec<PathBuf>) -> Result<(), Error> {
         if entry.file_name().as_encoded_bytes().starts_with(b".") {
             continue;
         } else if path.is_dir() {
-            find(&path, paths)?;
+            find(&path, enclosing, paths)?;
         } else if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cep")) {
-            paths.push(path);
+            paths.insert(path);
         }
     }
+    enclosing.pop();
     Ok(())
+}
+
+fn canonical(path: &Path) -> Result<PathBuf, Error> {
+    // In full, because a relative path starts at the package and not at the workspace.
+    let full = || std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    fs::canonicalize(path).map_err(|cause| Error::io("read", &full(), cause))
 }
 
 fn read_text(path: &Path) -> Result<String, Error> {
     let unreadable = |cause| Error::io("read", path, cause);
-    if fs::metadata(path).map_err(unreadable)?.len() >= limits::TEXT_BYTES as u64 {
-        return Err(Error::io(
-            "compile",
-            path,
-            format_args!("it is not below the limit of {} bytes", limits::TEXT_BYTES),
-        ));
+    if fs::metadata(path).map_err(unreadable)?.len() > limits::TEXT_BYTES as u64 {
+        let limit = limits::TEXT_BYTES;
+        let cause = format_args!("it is longer than the limit of {limit} bytes; split it");
+        return Err(Error::io("compile", path, cause));
     }
-    let text = fs::read_to_string(path).map_err(unreadable)?;
+    let text = String::from_utf8(fs::read(path).map_err(unreadable)?).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = valid.split(|&byte| byte == b'\n').count();
+        Error::io("read", path, format_args!("line {line} is not UTF-8; save the file as UTF-8"))
+    })?;
     Ok(text.strip_prefix('\u{FEFF}').unwrap_or(&text).to_owned())
 }

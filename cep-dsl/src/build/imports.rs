@@ -1,118 +1,121 @@
-//! Lets a file use an event or enum that one other file declares. The declaration's text is appended
-//! to the file's, for the checker to see and the generator to pass over.
+//! Lets a file use an event or enum that one other file declares. The declaration's text is added to
+//! the file's, for the checker to see and the generator to pass over.
 
-use super::files::SourceFile;
-use crate::diagnostic::{Diagnostic, Diagnostics};
+use super::parsed::{Declaration, Parsed};
+use crate::diagnostic::{Diagnostic, Diagnostics, nearest};
+use crate::model::Scalar;
 use crate::span::Span;
-use crate::syntax::ast::{self, Header, Name, Reach};
+use crate::syntax::ast::{Name, Reach};
 
-#[derive(Default)]
 pub struct Imports {
     pub text: String,
     pub errors: Vec<Diagnostic>,
-}
-
-struct Parsed<'a> {
-    source: &'a SourceFile,
-    tree: ast::File,
-}
-
-struct Declaration<'a> {
-    file: &'a Parsed<'a>,
-    header: &'a Header,
-    is_generated: bool,
-    /// The types of an event's fields.
-    needs: Vec<&'a Name>,
+    /// A name is missing that another file may declare, once its syntax errors are mended.
+    pub is_blocked: bool,
 }
 
 /// The imports of each file, in order.
-pub fn resolve(files: &[SourceFile]) -> Vec<Imports> {
-    let parse = |source| {
-        let source: &SourceFile = source;
-        Parsed {
-            source,
-            tree: crate::syntax::parse(&source.text, &mut Diagnostics::default())
-                .unwrap_or_default(),
-        }
+pub fn resolve(files: &[Parsed<'_>]) -> Vec<Imports> {
+    let all: Vec<Declaration<'_>> = files.iter().flat_map(Parsed::declarations).collect();
+    let resolve = |file| {
+        let (errors, taken) = (Diagnostics::default(), Vec::new());
+        Resolver { file, files, all: &all, taken, errors, is_blocked: false }.resolve()
     };
-    let parsed: Vec<Parsed<'_>> = files.iter().map(parse).collect();
-    let declarations: Vec<Declaration<'_>> = parsed.iter().flat_map(declarations).collect();
-    parsed.iter().map(|file| imports(file, &declarations)).collect()
+    files.iter().map(resolve).collect()
 }
 
-fn declarations<'a>(file: &'a Parsed<'a>) -> impl Iterator<Item = Declaration<'a>> {
-    let declaration = move |header, path: Option<Span>, needs| Declaration {
-        file,
-        header,
-        is_generated: path.is_none(),
-        needs,
-    };
-    let events = file.tree.events.iter().map(move |event| {
-        declaration(
-            &event.header,
-            event.path,
-            event.all_fields().map(|field| &field.ty.name).collect(),
-        )
-    });
-    events.chain(file.tree.enums.iter().map(move |it| declaration(&it.header, it.path, Vec::new())))
+struct Resolver<'a> {
+    file: &'a Parsed<'a>,
+    files: &'a [Parsed<'a>],
+    all: &'a [Declaration<'a>],
+    taken: Vec<&'a Declaration<'a>>,
+    errors: Diagnostics,
+    is_blocked: bool,
 }
 
-fn imports(file: &Parsed<'_>, all: &[Declaration<'_>]) -> Imports {
-    let (mut imports, mut errors) = (Imports::default(), Diagnostics::default());
-    let mut taken = Vec::new();
-    // Each name with the file in which it stands, and the use in this file that led to it.
-    let mut wanted: Vec<(&Name, &Parsed<'_>, Span)> =
-        file.tree.type_uses.iter().map(|it| (it, file, it.span)).collect();
-    while let Some((name, user, span)) = wanted.pop() {
-        let named = || all.iter().filter(|it| it.header.name.text == name.text);
-        if taken.contains(&&name.text) || named().any(|it| std::ptr::eq(it.file, file)) {
-            continue;
+impl<'a> Resolver<'a> {
+    fn resolve(mut self) -> Imports {
+        for name in &self.file.tree.type_uses {
+            let Some(found) = self.import(name, self.file, name.span) else { continue };
+            self.check_reach(found);
+            for need in &found.needs {
+                self.import(need, found.file, name.span);
+            }
         }
-        let Some(found) = named().find(|it| std::ptr::eq(it.file, user)).or_else(|| named().next())
-        else {
-            continue;
-        };
-        let path = found.file.source.path.display();
-        if let Some(rival) = named().nth(1).filter(|_| !std::ptr::eq(found.file, user)) {
-            let message = format!(
-                "`{name}` is declared both in {path} and in {}",
-                rival.file.source.path.display()
-            );
-            errors.error(
-                span,
-                message,
-                "rename one, or declare it here, as in `event E = path::To { .. }`",
-            );
-        }
-        let is_too_private = |pattern: &&ast::Pattern| {
-            let reach = pattern.header.reach();
-            pattern.event.text == name.text
-                && found.is_generated
-                && found.reach() < reach
-                && reach > Reach::Parent
-        };
-        if let Some(pattern) = file.tree.patterns.iter().find(is_too_private) {
-            let message =
-                format!("`{name}` is less visible than the pattern `{}`", pattern.header.name);
-            errors.error(pattern.event.span, message, format!("make it `pub` in {path}"));
-        }
-        taken.push(&name.text);
-        imports.text += &found.file.source.text[found.header.span.range()];
-        imports.text.push('\n');
-        wanted.extend(found.needs.iter().map(|&need| (need, found.file, span)));
+        let text = self.taken.iter().flat_map(|it| [it.text(), "\n"]).collect();
+        Imports { text, errors: self.errors.into_sorted(), is_blocked: self.is_blocked }
     }
-    Imports { errors: errors.into_sorted(), ..imports }
-}
 
-impl Declaration<'_> {
-    /// An event is at least as visible as the patterns on it in its own file.
-    fn reach(&self) -> Reach {
-        let users = self
-            .file
-            .tree
-            .patterns
-            .iter()
-            .filter(|pattern| pattern.event.text == self.header.name.text);
-        users.map(|pattern| pattern.header.reach()).fold(self.header.reach(), Reach::max)
+    /// Takes in what `name` means in the file `user`, and gives it if it is new. `cause` is the
+    /// mention in this file that led to it.
+    fn import(
+        &mut self,
+        name: &Name,
+        user: &Parsed<'_>,
+        cause: Span,
+    ) -> Option<&'a Declaration<'a>> {
+        let found = self.look_up(name, user, cause)?;
+        let own = self.all.iter().filter(|it| it.file.is(self.file));
+        let Some(known) =
+            own.chain(self.taken.iter().copied()).find(|it| it.name() == found.name())
+        else {
+            self.taken.push(found);
+            return Some(found);
+        };
+        if !known.file.is(found.file) && known.is_generated && found.is_generated {
+            let (name, one, other) = (found.name(), found.path(), known.path());
+            let message = format!("this needs the `{name}` of {one}, but {other} declares another");
+            self.errors.error(cause, message, "remove one of them, or rename it");
+        }
+        None
+    }
+
+    fn look_up(
+        &mut self,
+        name: &Name,
+        user: &Parsed<'_>,
+        cause: Span,
+    ) -> Option<&'a Declaration<'a>> {
+        let mut named = self.all.iter().filter(|it| it.name() == name.text);
+        if let Some(own) = named.clone().find(|it| it.file.is(user)) {
+            return Some(own);
+        }
+        // No other file can change what a built-in name means here.
+        if Scalar::named(&name.text).is_some() {
+            return None;
+        }
+        let Some(found) = named.next() else { return self.stand_in_for(name) };
+        // If `user` is another file, it reports this itself.
+        if let Some(rival) = named.find(|it| !it.file.is(found.file) && user.is(self.file)) {
+            let (one, other) = (found.path(), rival.path());
+            let help = "rename one, or declare it here, as in `event E = path::To { .. }`";
+            self.errors.error(
+                cause,
+                format!("`{name}` is declared both in {one} and in {other}"),
+                help,
+            );
+        }
+        Some(found)
+    }
+
+    /// The checker will refuse `name`, and can suggest only what it sees.
+    fn stand_in_for(&mut self, name: &Name) -> Option<&'a Declaration<'a>> {
+        self.is_blocked |= self.files.iter().any(|it| !it.is(self.file) && it.may_hide(name));
+        let meant = nearest(&name.text, self.all.iter().map(Declaration::name))?;
+        self.all.iter().filter(|it| it.name() == meant).min_by_key(|it| !it.file.is(self.file))
+    }
+
+    /// Within one file an event is made as visible as its patterns. Across files it cannot be.
+    fn check_reach(&mut self, event: &Declaration<'_>) {
+        for pattern in self.file.tree.patterns.iter().filter(|it| it.event.text == event.name()) {
+            let (name, reach) = (&pattern.header.name, pattern.header.reach());
+            if event.is_generated && event.reach() < reach && reach > Reach::Parent {
+                let message =
+                    format!("`{}` is less visible than the pattern `{name}`", event.name());
+                let help = format!("make it `pub` in {}", event.path());
+                self.errors.error(pattern.event.span, message, help);
+                return;
+            }
+        }
     }
 }

@@ -7,21 +7,30 @@
 //!
 //! `cep_runtime::include_cep!("fraud")` then brings in `patterns/fraud.cep`. A file may use the
 //! events and enums of the others that are compiled with it, if their types are in scope where it is
-//! included.
+//! included: include both in one module, or `use` the event and the enums of its fields.
+//!
+//! Mistakes in a pattern are reported against the file itself. Those that only rustc can see, such
+//! as a field that your own struct lacks, are reported against a copy of the same name below
+//! `OUT_DIR`. The line is the same there, and so is the column from the second line on.
 
 mod files;
 mod imports;
 mod output;
+mod parsed;
+mod report;
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use crate::render::render;
+use files::SourceFile;
+use parsed::Parsed;
 
 /// Compiles a `.cep` file, or all those in a folder and its subfolders.
 ///
 /// On a mistake it prints the diagnostics and ends the build script with a failure. Cargo runs the
-/// script again when something at `path` changes.
+/// script again when anything at `path` changes, so give it a folder that holds only patterns. A
+/// relative path starts at the package's root. Hidden files and folders are passed over.
 pub fn compile(path: impl AsRef<Path>) {
     Builder::new().path(path).compile();
 }
@@ -86,31 +95,42 @@ impl Builder {
     ///
     /// If a file has a mistake or cannot be read, or the output cannot be written.
     pub fn try_compile(self) -> Result<Vec<String>, Error> {
-        let files = files::read(&self.paths)?;
-        let (mut reports, mut failed, mut outputs) = (Vec::new(), false, Vec::new());
-        for (file, imports) in files.iter().zip(imports::resolve(&files)) {
-            let (program, mut diagnostics) =
-                crate::compile(&format!("{}\n{}", file.text, imports.text));
-            // A mistake in what is imported is reported for the file that declares it.
-            diagnostics.retain(|diagnostic| diagnostic.span.end <= file.text.len());
-            diagnostics.retain(|found| imports.errors.iter().all(|error| error.span != found.span));
-            failed |= program.is_none()
-                || !imports.errors.is_empty()
-                || (self.deny_warnings && !diagnostics.is_empty());
-            let path = file.path.display().to_string();
-            reports.extend(
-                imports.errors.iter().chain(&diagnostics).map(|it| render(it, &path, &file.text)),
-            );
-            outputs.push((file, imports.text));
+        let mut warnings = Vec::new();
+        let sources = self.read(&mut warnings)?;
+        let files: Vec<_> = sources.iter().map(Parsed::new).collect();
+        let imports = imports::resolve(&files);
+        let report = report::check(&files, &imports);
+        if report.has_errors {
+            return Err(Error(report.diagnostics.join("\n\n")));
         }
-        if failed {
-            return Err(Error(reports.join("\n\n")));
+        warnings.extend(report.diagnostics);
+        if self.deny_warnings && !warnings.is_empty() {
+            warnings.push(Error::new("`deny_warnings` makes a warning fail the build").0);
+            return Err(Error(warnings.join("\n\n")));
         }
         let out_dir = self.out_dir.or_else(|| std::env::var_os("OUT_DIR").map(PathBuf::from));
         let out_dir =
             out_dir.ok_or_else(|| Error::new("`OUT_DIR` is not set; call this from build.rs"))?;
-        output::write(&out_dir.join("cep"), &outputs)?;
-        Ok(reports)
+        output::write(&out_dir.join("cep"), &files, &imports)?;
+        Ok(warnings)
+    }
+
+    /// Each file once, without the outputs of earlier builds that a folder may hold.
+    fn read(&self, warnings: &mut Vec<String>) -> Result<Vec<SourceFile>, Error> {
+        let mut sources = Vec::new();
+        for path in &self.paths {
+            let found = files::read(path)?;
+            if found.is_empty() {
+                warnings.push(format!("warning: there is no .cep file in {}", path.display()));
+            }
+            sources.extend(found);
+        }
+        let mut seen = BTreeSet::new();
+        sources.retain(|file| {
+            !output::is_output(file.text.as_bytes())
+                && seen.insert((file.canonical.clone(), file.name.clone()))
+        });
+        Ok(sources)
     }
 }
 

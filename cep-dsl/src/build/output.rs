@@ -1,5 +1,6 @@
 //! Writes what `include_cep!` reads: each file's own text inside a macro call, so that rustc's errors
-//! about the user's types have the right line and column.
+//! about the user's types have the right line and column. On the first line, the start of the call
+//! adds to the column.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -7,37 +8,48 @@ use std::sync::{Mutex, PoisonError};
 use std::{fs, io};
 
 use super::Error;
-use super::files::SourceFile;
+use super::imports::Imports;
+use super::parsed::Parsed;
+
+/// How each output starts. A file that does not is the user's, and is never changed.
+const OPENING: &str = "__cep_checked_file!{{";
 
 /// What this run of the build script has written, and from which file. It may compile many times.
 static WRITTEN: Mutex<BTreeMap<PathBuf, PathBuf>> = Mutex::new(BTreeMap::new());
 
-/// Each file comes with the text of the items that it imports.
-pub fn write(folder: &Path, files: &[(&SourceFile, String)]) -> Result<(), Error> {
+pub fn write(folder: &Path, files: &[Parsed<'_>], imports: &[Imports]) -> Result<(), Error> {
     let mut written = WRITTEN.lock().unwrap_or_else(PoisonError::into_inner);
-    for (file, imports) in files {
-        let target = folder.join(&file.name);
-        if let Some(other) =
-            written.insert(target.clone(), file.path.clone()).filter(|other| *other != file.path)
-        {
-            let cause = format_args!(
-                "{} has the same name for `include_cep!`; rename one",
-                other.display()
-            );
-            return Err(Error::io("compile", &file.path, cause));
+    written.retain(|_, source| source.exists());
+    for (file, imports) in files.iter().zip(imports) {
+        let (source, target) = (file.source, folder.join(&file.source.name));
+        let owner = written.entry(target.clone()).or_insert_with(|| source.canonical.clone());
+        if *owner != source.canonical {
+            let other = owner.display();
+            let cause = format_args!("{other} has the same name for `include_cep!`; rename one");
+            return Err(Error::io("compile", &source.path, cause));
         }
-        let code = format!("__cep_checked_file!{{{{{}\n}} {{\n{imports}}}}}\n", file.text);
+        let code = format!("{OPENING}{}\n}} {{\n{}}}}}\n", file.items_text(), imports.text);
         write_if_changed(&target, &code).map_err(|cause| Error::io("write", &target, cause))?;
     }
     remove_stale(folder, &written).map_err(|cause| Error::io("clean", folder, cause))
 }
 
+pub fn is_output(contents: &[u8]) -> bool {
+    contents.starts_with(OPENING.as_bytes())
+}
+
 fn write_if_changed(target: &Path, code: &str) -> io::Result<()> {
-    if fs::read(target).is_ok_and(|old| old == code.as_bytes()) {
-        return Ok(());
+    match fs::read(target) {
+        Ok(old) if old == code.as_bytes() => Ok(()),
+        // An empty file is what a write leaves that was cut short.
+        Ok(old) if !old.is_empty() && !is_output(&old) => {
+            Err(io::Error::other("another file is in the way; choose another `out_dir`"))
+        }
+        _ => {
+            fs::create_dir_all(target.parent().unwrap_or(target))?;
+            fs::write(target, code)
+        }
     }
-    fs::create_dir_all(target.parent().unwrap_or(target))?;
-    fs::write(target, code)
 }
 
 /// So that a file that has been deleted cannot be included any more.
@@ -50,6 +62,7 @@ fn remove_stale(folder: &Path, written: &BTreeMap<PathBuf, PathBuf>) -> io::Resu
             remove_stale(&path, written)?;
         } else if path.extension().is_some_and(|extension| extension == "cep")
             && !written.contains_key(&path)
+            && is_output(&fs::read(&path)?)
         {
             fs::remove_file(path)?;
         }

@@ -1,0 +1,86 @@
+//! What a file declares, as far as other files need to know it.
+
+use super::files::SourceFile;
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::span::Span;
+use crate::syntax::ast::{self, Header, Name, Reach};
+
+pub struct Parsed<'a> {
+    pub source: &'a SourceFile,
+    /// All that did parse.
+    pub tree: ast::File,
+    pub syntax_errors: Vec<Diagnostic>,
+}
+
+/// An event or an enum.
+pub struct Declaration<'a> {
+    pub file: &'a Parsed<'a>,
+    pub header: &'a Header,
+    pub is_generated: bool,
+    /// The types of an event's fields.
+    pub needs: Vec<&'a Name>,
+}
+
+impl<'a> Parsed<'a> {
+    pub fn new(source: &'a SourceFile) -> Self {
+        let mut diagnostics = Diagnostics::default();
+        let tree = crate::syntax::parse(&source.text, &mut diagnostics).unwrap_or_default();
+        let mut syntax_errors = diagnostics.into_sorted();
+        syntax_errors.retain(|diagnostic| diagnostic.warning.is_none());
+        Self { source, tree, syntax_errors }
+    }
+
+    pub fn is(&self, other: &Parsed<'_>) -> bool {
+        self.source.canonical == other.source.canonical
+    }
+
+    pub fn declarations(&'a self) -> impl Iterator<Item = Declaration<'a>> {
+        let declaration = |header, path: Option<Span>, needs| Declaration {
+            file: self,
+            header,
+            is_generated: path.is_none(),
+            needs,
+        };
+        let events = self.tree.events.iter().map(move |event| {
+            let needs = event.all_fields().map(|field| &field.ty.name).collect();
+            declaration(&event.header, event.path, needs)
+        });
+        let enums = self.tree.enums.iter();
+        events.chain(enums.map(move |it| declaration(&it.header, it.path, Vec::new())))
+    }
+
+    /// Whether a syntax error may have swallowed a declaration of `name`.
+    pub fn may_hide(&self, name: &Name) -> bool {
+        !self.syntax_errors.is_empty() && self.source.text.contains(&name.text)
+    }
+
+    /// The text up to the end of the last item. A doc comment after that would go to an import.
+    pub fn items_text(&self) -> &'a str {
+        let ast::File { events, enums, functions, patterns, .. } = &self.tree;
+        let headers = (events.iter().map(|it| &it.header))
+            .chain(enums.iter().map(|it| &it.header))
+            .chain(functions.iter().map(|it| &it.header))
+            .chain(patterns.iter().map(|it| &it.header));
+        &self.source.text[..headers.map(|header| header.span.end).max().unwrap_or(0)]
+    }
+}
+
+impl Declaration<'_> {
+    pub fn name(&self) -> &str {
+        &self.header.name.text
+    }
+
+    pub fn text(&self) -> &str {
+        &self.file.source.text[self.header.span.range()]
+    }
+
+    pub fn path(&self) -> std::path::Display<'_> {
+        self.file.source.path.display()
+    }
+
+    /// An event is at least as visible as the patterns on it in its own file.
+    pub fn reach(&self) -> Reach {
+        let users = self.file.tree.patterns.iter().filter(|it| it.event.text == self.name());
+        users.map(|pattern| pattern.header.reach()).fold(self.header.reach(), Reach::max)
+    }
+}
