@@ -19,6 +19,15 @@ pub(super) fn check(
         return Ok(None);
     };
     check_count(emit.entries.iter().map(|entry| &entry.name), "fields", typer.cx.diagnostics)?;
+    let attributes = emit.entries.iter().flat_map(|entry| &entry.attributes);
+    for cfg in clause.attributes.iter().chain(attributes).filter(|attribute| attribute.is("cfg")) {
+        let help = "put it on the whole pattern";
+        typer.cx.diagnostics.error(
+            cfg.span,
+            "`#[cfg]` cannot leave out an `emit` or a part of one",
+            help,
+        );
+    }
 
     let last_stages = automaton.last_stages();
     let vantage = Vantage {

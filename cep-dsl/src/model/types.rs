@@ -33,6 +33,7 @@ pub enum FloatType {
 }
 
 impl IntType {
+    pub const U8: Self = Self { signed: false, bits: 8 };
     pub const I64: Self = Self { signed: true, bits: 64 };
     /// Only computed values have this type, and arithmetic in it saturates.
     pub const I128: Self = Self { signed: true, bits: 128 };

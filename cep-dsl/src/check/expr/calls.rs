@@ -2,7 +2,7 @@
 
 use super::Typer;
 use super::typed::Typed;
-use crate::diagnostic::{Reported, all, suggest};
+use crate::diagnostic::{Reported, all, nearest, suggest};
 use crate::model::{
     Aggregate, Builtin, Expr, ExprKind, Fold, FunctionId, IntRange, IntType, NodeId, Scalar, Type,
 };
@@ -66,8 +66,11 @@ impl Typer<'_, '_> {
                 None => {
                     let own =
                         functions.values().iter().map(|function| &function.header.name.text[..]);
-                    let help =
-                        suggest(word, "functions", own.chain(BUILT_IN.map(|(name, _)| name)));
+                    let known = own.chain(BUILT_IN.map(|(name, _)| name));
+                    let mut help = suggest(word, "functions", known.clone());
+                    if nearest(word, known).is_none() {
+                        help += "; or declare one of Rust's with `extern fn`";
+                    }
                     self.cx.unknown(name, format!("unknown function `{name}`"), help)
                 }
             }),

@@ -1,7 +1,7 @@
 //! Literals, which take their type from their context, and values that must fit a declared type.
 
-use super::Typer;
 use super::typed::Typed;
+use super::{Typer, advice};
 use crate::diagnostic::Reported;
 use crate::model::{Expr, ExprKind, FloatType, IntRange, Scalar, Type, Value};
 use crate::span::Span;
@@ -59,7 +59,7 @@ impl Typer<'_, '_> {
         })
     }
 
-    fn fit_literal(
+    pub(super) fn fit_literal(
         &mut self,
         literal: Typed,
         scalar: Scalar,
@@ -108,12 +108,16 @@ impl Typer<'_, '_> {
         Ok((one, other))
     }
 
-    /// Types the argument of a function, or the default of a parameter.
+    /// Types the argument of a function.
     pub(super) fn fit(&mut self, expr: &ast::Expr, ty: Type) -> Result<Typed, Reported> {
         let typed = self.check(expr)?;
         let typed = self.adapt(expr, typed, ty.scalar)?;
-        let typed = if ty.optional { typed } else { self.require_present(typed, expr.span)? };
         let wanted = ty.scalar.name(self.cx.schema);
+        if typed.is_none() && !ty.optional {
+            let help = format!("give a value; only a `{wanted}?` can be absent");
+            return Err(self.error(expr.span, format!("expected `{wanted}`, found `none`"), help));
+        }
+        let typed = if ty.optional { typed } else { self.require_present(typed, expr)? };
         match (typed.scalar(), ty.scalar) {
             (Scalar::Int(_), Scalar::Int(_)) if typed.adapts => {
                 self.fit_literal(typed, ty.scalar, expr.span)
@@ -127,7 +131,7 @@ impl Typer<'_, '_> {
                     (Scalar::Int(_) | Scalar::Float(_), Scalar::Int(_) | Scalar::Float(_)) => {
                         format!("convert it with `as {wanted}`")
                     }
-                    _ => super::operators::mismatch_advice(found, scalar).to_owned(),
+                    _ => advice::for_mismatch(found, scalar).to_owned(),
                 };
                 Err(self.error(
                     expr.span,
@@ -138,31 +142,40 @@ impl Typer<'_, '_> {
         }
     }
 
+    /// Types the default of a parameter.
     pub(super) fn default(&mut self, expr: &ast::Expr, ty: Type) -> Result<Expr, Reported> {
-        let unsigned = if let ast::ExprKind::Negate(inner) = &expr.kind { inner } else { expr };
-        let not_literal = |typer: &mut Self| {
-            typer.error(
-                expr.span,
-                "the default of a `param` must be a literal",
-                "use `let` to name an expression",
-            )
-        };
-        let default = match &unsigned.kind {
+        use ast::ExprKind::{Literal as Written, Name, Negate, Variant};
+        let name = ty.scalar.name(self.cx.schema);
+        let help = advice::for_default(ty.scalar, name);
+        let unsigned = if let Negate(inner) = &expr.kind { inner } else { expr };
+        match &unsigned.kind {
             // There is no literal for a timestamp, so a number stands for milliseconds since the epoch.
-            ast::ExprKind::Literal(Literal::Int(..)) if ty.scalar == Scalar::Timestamp => {
+            Written(Literal::Int(..)) if ty.scalar == Scalar::Timestamp => {
                 let millis = self.fit(expr, Scalar::I64.plain())?.range.least;
-                Expr {
-                    kind: ExprKind::Literal(Value::Int(millis * 1_000_000)),
-                    ty: ty.scalar.plain(),
-                }
+                let kind = ExprKind::Literal(Value::Int(millis * 1_000_000));
+                return Ok(Expr { kind, ty: ty.scalar.plain() });
             }
-            ast::ExprKind::Literal(_) | ast::ExprKind::Variant(..) => self.fit(expr, ty)?.expr,
-            _ => return Err(not_literal(self)),
-        };
-        if matches!(default.kind, ExprKind::Literal(_)) {
-            Ok(default)
-        } else {
-            Err(not_literal(self))
+            Written(_) | Variant(..) => {}
+            other => {
+                let misplaced =
+                    if let Name(name) = other { self.misplaced_name(name) } else { None };
+                let help = format!("{help}, or use `let` to name an expression");
+                let message = "the default of a `param` must be a literal";
+                return Err(misplaced.unwrap_or_else(|| self.error(expr.span, message, help)));
+            }
+        }
+        let typed = self.check(expr)?;
+        let typed = self.adapt(expr, typed, ty.scalar)?;
+        match (typed.scalar(), ty.scalar) {
+            _ if typed.is_none() => Ok(self.fit(expr, ty)?.expr),
+            (Scalar::Int(_), Scalar::Int(_)) => {
+                Ok(self.fit_literal(typed, ty.scalar, expr.span)?.expr)
+            }
+            (found, wanted) if found == wanted => Ok(typed.expr),
+            _ => {
+                let message = format!("expected `{name}`, found {}", self.describe(&typed));
+                Err(self.error(expr.span, message, help))
+            }
         }
     }
 }

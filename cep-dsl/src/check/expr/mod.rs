@@ -3,6 +3,7 @@
 //! An expression is typed from a [`Vantage`], because what a run is sure to have taken depends on
 //! where it is read. A `let` is so typed anew at each use.
 
+mod advice;
 mod calls;
 mod literals;
 mod operators;
@@ -162,23 +163,18 @@ impl<'a, 'b> Typer<'a, 'b> {
     /// Types an expression that must not be absent.
     fn present(&mut self, expr: &ast::Expr) -> Result<Typed, Reported> {
         let typed = self.check(expr)?;
-        self.require_present(typed, expr.span)
+        self.require_present(typed, expr)
     }
 
-    fn require_present(&mut self, typed: Typed, span: Span) -> Result<Typed, Reported> {
+    fn require_present(&mut self, typed: Typed, expr: &ast::Expr) -> Result<Typed, Reported> {
         let Some(reason) = &typed.absence else { return Ok(typed) };
-        let example = match typed.scalar() {
-            _ if typed.is_none() => {
-                return Err(self.error(span, "`none` cannot stand here", "test with `x == none`"));
-            }
-            Scalar::Bool => " as in `x ?? false`,",
-            Scalar::Int(_) | Scalar::Float(_) => " as in `x ?? 0`,",
-            Scalar::Text => " as in `x ?? \"\"`,",
-            Scalar::Duration => " as in `x ?? 0s`,",
-            _ => "",
-        };
-        let help = format!("add `?? default`,{example} to say what counts then");
-        Err(self.error(span, format!("this may be absent, because {reason}"), help))
+        if typed.is_none() {
+            return Err(self.error(expr.span, "`none` cannot stand here", "test with `x == none`"));
+        }
+        let spelling = advice::spelling(expr);
+        let subject = spelling.as_ref().map_or("this".to_owned(), |it| format!("`{it}`"));
+        let help = advice::for_absence(spelling.as_deref().unwrap_or("x"), typed.scalar());
+        Err(self.error(expr.span, format!("{subject} may be absent, because {reason}"), help))
     }
 
     fn boolean(&mut self, expr: &ast::Expr) -> Result<Expr, Reported> {
@@ -191,7 +187,7 @@ impl<'a, 'b> Typer<'a, 'b> {
                 "compare it with something, as in `x == y` or `x > y`",
             ));
         }
-        Ok(self.require_present(typed, expr.span)?.expr)
+        Ok(self.require_present(typed, expr)?.expr)
     }
 
     fn describe(&self, typed: &Typed) -> String {

@@ -1,51 +1,29 @@
 //! Operators. Integer arithmetic is exact, and is done in `i64` wherever the ranges allow.
 
-use super::Typer;
 use super::typed::{Typed, common_type};
+use super::{Typer, advice};
 use crate::diagnostic::{Reported, Warning, all};
 use crate::model::{ExprKind, IntRange, IntType, Scalar, Value};
 use crate::span::{Span, Spanned};
 use crate::syntax::ast::{self, Arithmetic, Comparison, Literal, Logic};
 
-pub fn mismatch_advice(one: Scalar, other: Scalar) -> &'static str {
-    use Scalar::*;
-    let advice = |pair| match pair {
-        (Int(_), Float(_)) => Some("convert the integer with `as f64`, or the float with `as i64`"),
-        (Float(a), Float(b)) if a != b => Some("convert the `f32` with `as f64`"),
-        (Text, Char) => Some("a text takes double quotes, and a `char` single ones"),
-        (Text, Enum(_)) => Some("write a variant as in `Status::Open`, without quotes"),
-        (Text, Text) => Some(
-            "texts can only be compared, or tested with `contains`, `starts_with` and `ends_with`",
-        ),
-        (Text, Int(_) | Float(_) | Bool) => {
-            Some("only texts take quotes, and nothing converts to or from a text")
-        }
-        (Duration, Int(_) | Float(_)) => {
-            Some("a duration has a unit, as in `5s`; a time field that is an integer has none")
-        }
-        (Timestamp, _) => {
-            Some("subtract two timestamps to get a duration, or add a duration such as `5s`")
-        }
-        (Bool, Int(_)) => Some("write `true` or `false`, or convert with `as i64`"),
-        _ => None,
-    };
-    advice((one, other)).or(advice((other, one))).unwrap_or("use values of the same type")
-}
-
 impl Typer<'_, '_> {
     fn mismatch(&mut self, span: Span, symbol: &str, left: &Typed, right: &Typed) -> Reported {
-        let message =
-            format!("`{symbol}` cannot take {} and {}", self.describe(left), self.describe(right));
-        self.error(span, message, mismatch_advice(left.scalar(), right.scalar()))
+        let message = self.cannot_take(symbol, left, right);
+        self.error(span, message, advice::for_mismatch(left.scalar(), right.scalar()))
+    }
+
+    fn cannot_take(&self, symbol: &str, left: &Typed, right: &Typed) -> String {
+        format!("`{symbol}` cannot take {} and {}", self.describe(left), self.describe(right))
     }
 
     fn both_present(
         &mut self,
         pair: (Typed, Typed),
-        spans: (Span, Span),
+        written: (&ast::Expr, &ast::Expr),
     ) -> Result<(Typed, Typed), Reported> {
         let (left, right) =
-            (self.require_present(pair.0, spans.0), self.require_present(pair.1, spans.1));
+            (self.require_present(pair.0, written.0), self.require_present(pair.1, written.1));
         Ok((left?, right?))
     }
 
@@ -128,16 +106,19 @@ impl Typer<'_, '_> {
                 int.range()
             }
             (Scalar::Int(_) | Scalar::Float(_), Scalar::Float(_)) => value.range,
-            (Scalar::Int(IntType { signed: false, bits: 8 }), Scalar::Char) => value.range,
+            (Scalar::Int(IntType::U8), Scalar::Char) => value.range,
+            (Scalar::Int(_), Scalar::Char) if value.adapts => {
+                let byte = self.fit_literal(value, Scalar::Int(IntType::U8), inner.span)?;
+                return Ok(Typed::new(ExprKind::Cast(Box::new(byte.expr)), ty));
+            }
             (from, to) if from == to => value.range,
-            _ => {
+            (from, to) => {
                 let message = format!(
                     "{} cannot be cast to `{}`",
                     self.describe(&value),
                     ty.name(self.cx.schema)
                 );
-                let help = "`as` converts between numbers, and from `bool` or `char` to an integer";
-                return Err(self.error(target.span, message, help));
+                return Err(self.error(target.span, message, advice::for_cast(from, to)));
             }
         };
         Ok(Typed { range, is_computed: false, adapts: false, ..value.converted(ty.scalar) })
@@ -152,7 +133,7 @@ impl Typer<'_, '_> {
         use Arithmetic::*;
         use Scalar::{Bool, Duration, Float, Int, Timestamp};
         let pair = self.pair(left, right)?;
-        let (left, right) = self.both_present(pair, (left.span, right.span))?;
+        let (left, right) = self.both_present(pair, (left, right))?;
         let adapts = left.adapts && right.adapts;
         let in_own_type = |left: Typed, right: Typed| {
             let ty = left.expr.ty;
@@ -175,7 +156,14 @@ impl Typer<'_, '_> {
             | (Duration, Multiply | Divide, Int(_))
             | (Int(_), Multiply, Duration) => as_time(exact(operator, left, right), Duration),
             (Duration, Divide, Duration) => exact(operator, left, right),
-            _ => return Err(self.mismatch(span, operator.symbol(), &left, &right)),
+            (one, _, other) => {
+                let message = self.cannot_take(operator.symbol(), &left, &right);
+                return Err(self.error(
+                    span,
+                    message,
+                    advice::for_arithmetic(one, operator, other),
+                ));
+            }
         };
         Ok(Typed { adapts, ..result })
     }
@@ -193,7 +181,7 @@ impl Typer<'_, '_> {
         if matches!(comparison, Comparison::Equal | Comparison::NotEqual) {
             self.warn_if_both_optional(&pair.0, &pair.1, span);
         } else if scalar.is_ordered() {
-            pair = self.both_present(pair, (left.span, right.span))?;
+            pair = self.both_present(pair, (left, right))?;
         } else {
             return Err(self.error(
                 span,
