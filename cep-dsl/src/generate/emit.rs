@@ -1,15 +1,26 @@
 //! The struct of a pattern's `emit`, and its owned twin.
 
-use proc_macro2::TokenStream;
-use quote::quote;
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
 
 use super::Machine;
 use super::expr::Site;
 use super::names::{Layer, alias};
+use super::traits::{Member, Record, Trait, Traits};
 use crate::model::{Emit, EmitEntry, Scalar};
+use crate::syntax::ast::{Attribute, Name};
 
 fn is_text(entry: &EmitEntry) -> bool {
     entry.value.ty.scalar == Scalar::Text
+}
+
+/// The private field that gives the struct its lifetime, whether or not it has text.
+fn marker(emit: &Emit) -> Ident {
+    let mut name = "__borrows".to_owned();
+    while emit.entries.iter().any(|entry| entry.name.text == name) {
+        name.push('_');
+    }
+    format_ident!("{name}")
 }
 
 impl Machine<'_> {
@@ -24,11 +35,17 @@ impl Machine<'_> {
         }
     }
 
-    fn traits(&self, emit: &Emit, all: &'static [&'static str]) -> &'static [&'static str] {
-        if self.of.has_own_enum(emit.entries.iter().map(|entry| entry.value.ty)) {
-            &[]
-        } else {
-            all
+    fn record<'a>(&self, title: &'a Name, emit: &'a Emit) -> Record<'a> {
+        let members = emit.entries.iter().map(|entry| Member {
+            cfg: TokenStream::new(),
+            name: self.of.ident(&entry.name),
+            shown: Some((&entry.name.text, entry.value.ty)),
+        });
+        Record {
+            cfg: TokenStream::new(),
+            path: quote!(Self),
+            title: &title.text,
+            members: members.collect(),
         }
     }
 
@@ -44,31 +61,25 @@ impl Machine<'_> {
         let (cfg, visibility, name) = (of.cfg(header), of.visibility(header), of.ident(&emit.name));
         let docs =
             of.docs(&emit.attributes, &format!("What a match of [`{}`] emits.", header.name));
-        let derives = of.derives(&[], self.traits(emit, &["Clone", "Copy", "PartialEq"]));
+        let (marker, mut record) = (marker(emit), self.record(&emit.name, emit));
+        record.members.push(Member { cfg: TokenStream::new(), name: marker.clone(), shown: None });
+        let wanted = [Trait::Debug, Trait::Clone, Trait::Copy, Trait::PartialEq];
+        let Traits { derives, impls } =
+            of.traits(&wanted, &[], &cfg, &quote!(#name<'_>), &[record]);
         let fields = emit
             .entries
             .iter()
             .map(|entry| self.emit_field(entry, &quote!(&'a ::core::primitive::str)));
-        let (title, labels) = (&emit.name.text, emit.entries.iter().map(|entry| &entry.name.text));
-        let names = emit.entries.iter().map(|entry| of.ident(&entry.name));
         quote! {
             #cfg
             #docs
             #derives
-            #[allow(dead_code, non_camel_case_types, clippy::derive_partial_eq_without_eq)]
+            #[allow(dead_code, non_camel_case_types, clippy::pedantic, clippy::nursery)]
             #visibility struct #name<'a> {
                 #(#fields,)*
-                __borrows: ::core::marker::PhantomData<&'a ()>,
+                #marker: ::core::marker::PhantomData<&'a ()>,
             }
-
-            #cfg
-            impl ::core::fmt::Debug for #name<'_> {
-                fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                    let mut fields = f.debug_struct(#title);
-                    #(fields.field(#labels, &self.#names);)*
-                    fields.finish()
-                }
-            }
+            #impls
         }
     }
 
@@ -76,13 +87,14 @@ impl Machine<'_> {
     fn owned_type(&self, emit: &Emit) -> TokenStream {
         let (of, header, runtime) = (self.of, &self.pattern.header, self.of.runtime);
         let (cfg, visibility) = (of.cfg(header), of.visibility(header));
-        let (borrowed, name) = (of.ident(&emit.name), of.ident(&emit.name.owned_twin()));
+        let twin = emit.name.owned_twin();
+        let (borrowed, name) = (of.ident(&emit.name), of.ident(&twin));
         let docs = format!(" [`{}`] with its own copy of each text.", emit.name);
-        let derives = of.derives(
-            &emit.attributes,
-            &[&["Debug"], self.traits(emit, &["Clone", "PartialEq"])].concat(),
-        );
-        let is_not_doc = |attribute: &crate::syntax::ast::Attribute| !attribute.is("doc");
+        let (wanted, record) =
+            ([Trait::Debug, Trait::Clone, Trait::PartialEq], self.record(&twin, emit));
+        let Traits { derives, impls } =
+            of.traits(&wanted, &emit.attributes, &cfg, &quote!(#name), &[record]);
+        let is_not_doc = |attribute: &Attribute| !attribute.is("doc");
         let attributes = of.attributes_where(&emit.attributes, is_not_doc);
         let fields = emit.entries.iter().map(|entry| {
             let field = self.emit_field(entry, &quote!(#runtime::__private::String));
@@ -102,8 +114,9 @@ impl Machine<'_> {
             #[doc = #docs]
             #derives
             #attributes
-            #[allow(dead_code, non_camel_case_types, clippy::derive_partial_eq_without_eq)]
+            #[allow(dead_code, non_camel_case_types, clippy::pedantic, clippy::nursery)]
             #visibility struct #name { #(#fields),* }
+            #impls
 
             #cfg
             #[allow(dead_code)]
@@ -123,13 +136,14 @@ impl Machine<'_> {
             let name = self.of.ident(&entry.name);
             quote!(#name: #value)
         });
+        let marker = marker(emit);
         Some(quote! {
             impl<'a> #view<'a> {
                 /// Works out the pattern's `emit`. It allocates nothing.
                 pub fn emit(&self) -> #name<'a> {
                     let trace = &self.trace;
                     let (pattern, event) = (trace.pattern, trace.last_event());
-                    #name { #(#fields,)* __borrows: ::core::marker::PhantomData }
+                    #name { #(#fields,)* #marker: ::core::marker::PhantomData }
                 }
             }
         })

@@ -52,8 +52,8 @@ impl Machine<'_> {
             ExprKind::Param(id) => {
                 let name = identifier(&self.pattern.params[*id].name.text, Span::call_site());
                 match (expr.ty.scalar, expr.ty.optional) {
-                    (Scalar::Text, false) => quote!(read_text(&pattern.#name)),
-                    (Scalar::Text, true) => quote!(pattern.#name.as_ref().map(read_text)),
+                    (Scalar::Text, false) => quote!(Text::as_ref(&pattern.#name)),
+                    (Scalar::Text, true) => quote!(pattern.#name.as_ref().map(Text::as_ref)),
                     _ => quote!(pattern.#name),
                 }
             }

@@ -2,14 +2,15 @@
 //! rustc reports a wrong name or type there.
 
 use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{format_ident, quote};
+use quote::{format_ident, quote, quote_spanned};
 
 use super::Generator;
 use super::names::{alias, identifier, located};
 use crate::model::{
-    Enum, EnumId, Event, EventId, Field, FieldId, Id, Scalar, Source, Type, VariantId,
+    Enum, EnumId, Event, EventId, Field, FieldId, Id, Pattern, Scalar, Source, Type, Variant,
+    VariantId,
 };
-use crate::syntax::ast::Step;
+use crate::syntax::ast::{Header, Step};
 
 impl Generator<'_> {
     pub(super) fn readers(&self) -> TokenStream {
@@ -17,6 +18,7 @@ impl Generator<'_> {
             self.schema.enums.iter().map(|(id, it)| self.enum_support(id, it)).collect();
         for (id, event) in self.schema.events.iter().filter(|(_, event)| !is_plain_struct(event)) {
             code.extend(event.fields.iter().map(|(field, _)| self.reader(id, field)));
+            code.extend(self.variants_are_listed(id));
             code.extend(event.variants.iter().map(|(variant, _)| self.variant_test(id, variant)));
         }
         code
@@ -71,8 +73,10 @@ impl Generator<'_> {
             alias(&event.header.name),
         );
         let path = self.variant_path(event, variant);
+        let variant_cfg = self.cfg_in(&event.variants[variant].attributes);
         quote! {
             #cfg
+            #variant_cfg
             #[inline(always)]
             fn #name(event: &#owner) -> bool {
                 ::core::matches!(event, #path { .. })
@@ -80,39 +84,64 @@ impl Generator<'_> {
         }
     }
 
+    /// Has rustc check that no variant is left out, if a pattern counts on a field of every variant.
+    fn variants_are_listed(&self, id: EventId) -> Option<TokenStream> {
+        let event = &self.schema.events[id];
+        let patterns = self.program.patterns.iter().filter(|pattern| pattern.event == id);
+        let mut shared = patterns.flat_map(Pattern::fields_of_any_variant);
+        if event.path.is_none() || shared.all(|it| event.fields[it].sources[0].variant.is_none()) {
+            return None;
+        }
+        let variants = event.variants.iter().map(|(variant, Variant { attributes, .. })| {
+            let (cfg, path) = (self.cfg_in(attributes), self.variant_path(event, variant));
+            quote!(#cfg #path { .. })
+        });
+        Some(self.exhaustive(&event.header, variants))
+    }
+
+    /// A `match` that rustc refuses, at the type's name, unless `variants` cover it.
+    fn exhaustive(
+        &self,
+        header: &Header,
+        variants: impl Iterator<Item = TokenStream>,
+    ) -> TokenStream {
+        let (cfg, owner) = (self.cfg(header), alias(&header.name));
+        let local = Ident::new("value", self.origin.span(header.name.span));
+        // With a last arm from elsewhere, rustc does not suggest adding one to the macro's source.
+        let last = located(quote!(_ if false => {}), local.span());
+        quote!(#cfg const _: fn(&#owner) = |#local| match #local { #(#variants => {})* #last };)
+    }
+
     fn reader(&self, id: EventId, field_id: FieldId) -> TokenStream {
         let event = &self.schema.events[id];
         let field = &event.fields[field_id];
         let source = &field.sources[0];
-        // A variant that is not listed is one mistake, however many fields are shared.
-        let subject =
-            if source.variant.is_some() { event.header.name.span } else { source.name.span };
-        let local = Ident::new("event", self.origin.span(subject));
+        let local = Ident::new("event", self.origin.span(source.name.span));
         let body = match source.variant {
             None => self.access(&local, &source.access, source, field.ty),
             Some(_) => {
                 let arms =
                     field.sources.iter().map(|source| self.variant_arm(event, source, field.ty));
-                let elsewhere =
-                    (!event.has(field_id, None)).then(|| quote!(_ => ::core::unreachable!(),));
-                quote!(match #local { #(#arms)* #elsewhere })
+                quote!(match #local { #(#arms)* _ => ::core::unreachable!() })
             }
         };
         let (cfg, name, owner) =
             (self.cfg(&event.header), self.reader_name(id, field_id), alias(&event.header.name));
-        let ty = located(self.value_type(field.ty), self.origin.span(source.type_span));
-        let signature = located(quote!(fn #name<'a>), self.origin.span(source.name.span));
+        let ty = self.value_type(field.ty);
+        let field_cfgs = field.sources.iter().map(|source| self.cfg_in(&source.attributes));
         quote! {
             #cfg
+            #(#field_cfgs)*
             #[inline(always)]
-            #signature(#local: &'a #owner) -> #ty { #body }
+            fn #name<'a>(#local: &'a #owner) -> #ty { #body }
         }
     }
 
     fn variant_arm(&self, event: &Event, source: &Source, ty: Type) -> TokenStream {
         let variant = source.variant.expect("all sources of this field are in variants");
         let (path, span) = (self.variant_path(event, variant), self.origin.span(source.name.span));
-        let local = Ident::new("value", span);
+        let (local, cfg) =
+            (Ident::new("value", span), self.cfg_in(&event.variants[variant].attributes));
         let (binding, rest) = match source.access.split_first() {
             _ if event.variants[variant].wraps => {
                 (located(quote!({ 0: #local, .. }), span), &source.access[..])
@@ -123,11 +152,11 @@ impl Generator<'_> {
             }
             _ => {
                 let value = self.access(&local, &source.access, source, ty);
-                return quote!(#local @ #path { .. } => #value,);
+                return quote!(#cfg #local @ #path { .. } => #value,);
             }
         };
         let value = self.access(&local, rest, source, ty);
-        quote!(#path #binding => #value,)
+        quote!(#cfg #path #binding => #value,)
     }
 
     fn step(&self, step: &Step) -> TokenStream {
@@ -149,35 +178,20 @@ impl Generator<'_> {
     fn access(&self, from: &Ident, steps: &[Step], source: &Source, ty: Type) -> TokenStream {
         let here = |tokens| located(tokens, self.origin.span(source.name.span));
         let (dot, members) = (here(quote!(.)), steps.iter().map(|step| self.step(step)));
-        let (star, ampersand) = (here(quote!(*)), here(quote!(&)));
-        let place =
-            if steps.is_empty() { quote!(#star #from) } else { quote!(#from #(#dot #members)*) };
-        let convert = match ty.scalar {
-            Scalar::Text => quote!(read_text),
-            Scalar::Timestamp => quote!(read_timestamp),
-            Scalar::Duration => quote!(read_duration),
-            Scalar::Enum(id) => {
-                let enumeration = alias(&self.schema.enums[id].header.name);
-                quote!(read_enum::<#enumeration>)
-            }
-            _ => return place,
+        let start = here(quote!((*#from)));
+        let place = quote!(#start #(#dot #members)*);
+        let borrowed = [here(quote!(&)), place.clone()].into_iter().collect();
+        let (kind, argument) = match (ty.scalar, steps.last()) {
+            (Scalar::Text, Some(Step::Method(_))) => (quote!(StrMethod), place),
+            (Scalar::Text, _) => (quote!(StrField), borrowed),
+            (Scalar::Timestamp, _) => (quote!(TimestampField), borrowed),
+            (Scalar::Duration, _) => (quote!(DurationField), borrowed),
+            (Scalar::Enum(_), _) => (quote!(EnumField), borrowed),
+            _ => (quote!(PlainField), place),
         };
-        let borrowed = if matches!(steps.last(), Some(Step::Method(_))) {
-            place
-        } else {
-            quote!(#ampersand #place)
-        };
-        let call = |function, argument: TokenStream| {
-            let mut arguments =
-                proc_macro2::Group::new(proc_macro2::Delimiter::Parenthesis, argument);
-            arguments.set_span(self.origin.span(source.name.span));
-            [here(function), quote!(#arguments)].into_iter().collect::<TokenStream>()
-        };
-        if !ty.optional {
-            return call(convert, borrowed);
-        }
-        let (option, map) = (call(quote!(read_option), borrowed), here(quote!(.map(#convert))));
-        quote!(#option #map)
+        let (declared, span) = (self.value_type(ty), self.origin.span(source.type_span));
+        let function = located(quote!(<#declared as #kind<_>>::read), span);
+        quote_spanned!(span=> #function(#argument))
     }
 
     /// Has rustc check the variants, and gives the way back from a discriminant where one is needed.
@@ -186,7 +200,10 @@ impl Generator<'_> {
         let variants: Vec<_> = enumeration
             .variants
             .iter()
-            .map(|(variant, _)| self.enum_variant(id, variant))
+            .map(|(variant, (attributes, _))| {
+                let (cfg, path) = (self.cfg_in(attributes), self.enum_variant(id, variant));
+                quote!(#cfg #path)
+            })
             .collect();
         if !self.leaves_conditions(id) {
             return enumeration
@@ -194,13 +211,10 @@ impl Generator<'_> {
                 .map(|_| quote!(#cfg const _: &[#owner] = &[#(#variants),*];))
                 .unwrap_or_default();
         }
-        let (name, local) = (
-            self.restorer_name(id),
-            Ident::new("value", self.origin.span(enumeration.header.name.span)),
-        );
+        let name = self.restorer_name(id);
+        let exhaustive = self.exhaustive(&enumeration.header, variants.iter().cloned());
         quote! {
-            #cfg
-            const _: fn(&#owner) = |#local| match #local { #(#variants)|* => {} };
+            #exhaustive
 
             #cfg
             fn #name(value: Discriminant<#owner>) -> #owner {
@@ -210,11 +224,12 @@ impl Generator<'_> {
         }
     }
 
+    /// The braces keep out a struct's constants, which would all have the same discriminant.
     pub(super) fn enum_variant(&self, id: EnumId, variant: VariantId) -> TokenStream {
         let enumeration = &self.schema.enums[id];
         let (owner, name) =
             (alias(&enumeration.header.name), self.ident(&enumeration.variants[variant].1));
-        located(quote!(#owner::#name), name.span())
+        located(quote!(#owner::#name {}), name.span())
     }
 
     fn restorer_name(&self, id: EnumId) -> Ident {

@@ -5,7 +5,8 @@ use quote::{format_ident, quote};
 
 use super::Generator;
 use super::names::{Layer, alias, located};
-use crate::model::{Enum, Event, Function, VariantId};
+use super::traits::{Member, Record, Trait, Traits, derives};
+use crate::model::{Enum, Event, Function, Source, Type, VariantId};
 
 impl Generator<'_> {
     pub(super) fn definitions(&self) -> TokenStream {
@@ -28,36 +29,36 @@ impl Generator<'_> {
     }
 
     fn enum_definition(&self, Enum { header, variants, .. }: &Enum) -> TokenStream {
-        let derives = self
-            .derives(&header.attributes, &["Debug", "Clone", "Copy", "PartialEq", "Eq", "Hash"]);
-        let (attributes, visibility) =
-            (self.attributes(&header.attributes), self.visibility(header));
+        use Trait::*;
+        let derives = derives(&header.attributes, &[Debug, Clone, Copy, PartialEq, Eq, Hash]);
+        let (attributes, visibility) = (
+            self.documented(&header.attributes, "The values of a field."),
+            self.visibility(header),
+        );
         let name = self.ident(&header.name);
         let variants = variants.values().iter().map(|(attributes, name)| {
-            let (attributes, name) = (self.attributes(attributes), self.ident(name));
+            let (attributes, name) =
+                (self.documented(attributes, &format!("The value `{name}`.")), self.ident(name));
             quote!(#attributes #name)
         });
         quote! {
             #derives
             #attributes
-            #[allow(dead_code)]
+            #[allow(dead_code, clippy::enum_variant_names)]
             #visibility enum #name { #(#variants),* }
         }
     }
 
     fn event_definition(&self, event: &Event) -> TokenStream {
         let header = &event.header;
-        let has_own_enum = self.has_own_enum(event.fields.values().iter().map(|field| field.ty));
-        let derives = self.derives(
-            &header.attributes,
-            if has_own_enum { &["Debug"] } else { &["Debug", "Clone", "PartialEq"] },
-        );
+        let Traits { derives, impls } = self.event_traits(event);
         let (attributes, visibility) =
-            (self.attributes(&header.attributes), self.visibility(header));
+            (self.documented(&header.attributes, "An event."), self.visibility(header));
         let name = self.ident(&header.name);
         let variants = event.variants.iter().map(|(id, variant)| {
+            let summary = format!("An event of the kind `{}`.", variant.name);
             let (attributes, name) =
-                (self.attributes(&variant.attributes), self.ident(&variant.name));
+                (self.documented(&variant.attributes, &summary), self.ident(&variant.name));
             let fields = variant.has_braces.then(|| self.field_definitions(event, Some(id)));
             quote!(#attributes #name #fields)
         });
@@ -70,23 +71,44 @@ impl Generator<'_> {
         quote! {
             #derives
             #attributes
-            #[allow(dead_code, clippy::derive_partial_eq_without_eq)]
+            #[allow(dead_code, clippy::enum_variant_names, clippy::pedantic, clippy::nursery)]
             #visibility #body
+            #impls
         }
     }
 
+    fn event_traits<'a>(&self, event: &'a Event) -> Traits {
+        let member = |(ty, source): (Type, &'a Source)| Member {
+            cfg: self.cfg_in(&source.attributes),
+            name: self.ident(&source.name),
+            shown: Some((&source.name.text, ty)),
+        };
+        let members = |variant| declared_fields(event, variant).into_iter().map(member).collect();
+        let variants = event.variants.iter().map(|(id, variant)| {
+            let (cfg, name) = (self.cfg_in(&variant.attributes), self.ident(&variant.name));
+            Record {
+                cfg,
+                path: quote!(Self::#name),
+                title: &variant.name.text,
+                members: members(Some(id)),
+            }
+        });
+        let (header, mut records) = (&event.header, variants.collect::<Vec<_>>());
+        if records.is_empty() {
+            let (cfg, title) = (TokenStream::new(), &header.name.text);
+            records.push(Record { cfg, path: quote!(Self), title, members: members(None) });
+        }
+        let (wanted, name) =
+            ([Trait::Debug, Trait::Clone, Trait::PartialEq], self.ident(&header.name));
+        self.traits(&wanted, &header.attributes, &self.cfg(header), &quote!(#name), &records)
+    }
+
     fn field_definitions(&self, event: &Event, variant: Option<VariantId>) -> TokenStream {
-        let sources = event
-            .fields
-            .values()
-            .iter()
-            .flat_map(|field| field.sources.iter().map(|it| (field.ty, it)));
-        let mut sources: Vec<_> = sources.filter(|(_, source)| source.variant == variant).collect();
-        sources.sort_by_key(|(_, source)| source.name.span);
         let (runtime, public) = (self.runtime, variant.is_none().then(|| quote!(pub)));
-        let fields = sources.into_iter().map(|(ty, source)| {
+        let fields = declared_fields(event, variant).into_iter().map(|(ty, source)| {
+            let summary = format!("The field `{}`.", source.name);
             let (attributes, name) =
-                (self.attributes(&source.attributes), self.ident(&source.name));
+                (self.documented(&source.attributes, &summary), self.ident(&source.name));
             let ty = self.user_type(ty, &quote!(#runtime::__private::String), Layer::Public);
             quote!(#attributes #public #name: #ty)
         });
@@ -115,17 +137,24 @@ impl Generator<'_> {
             .collect();
         let types: Vec<_> = function.parameters.iter().map(|&ty| rust_type(ty)).collect();
         let (result, path) = (rust_type(function.result), self.origin.tokens(function.path));
-        let declared = located(
-            quote!(fn(#(#types),*) -> #result),
-            self.origin.span(function.header.name.span),
-        );
+        let here = |tokens| located(tokens, self.origin.span(function.header.name.span));
+        let (declared, lifetime) = (here(quote!(fn(#(#types),*) -> #result)), here(quote!('a)));
         quote! {
             #cfg
             #[inline(always)]
-            fn #name<'a>(#(#arguments: #types),*) -> #result {
+            fn #name<#lifetime>(#(#arguments: #types),*) -> #result {
                 let __function: #declared = #path;
                 __function(#(#arguments),*)
             }
         }
     }
+}
+
+/// The fields of a variant, or of a struct, in the order of the text.
+fn declared_fields(event: &Event, variant: Option<VariantId>) -> Vec<(Type, &Source)> {
+    let fields = event.fields.values().iter();
+    let sources = fields.flat_map(|field| field.sources.iter().map(|source| (field.ty, source)));
+    let mut sources: Vec<_> = sources.filter(|(_, source)| source.variant == variant).collect();
+    sources.sort_by_key(|(_, source)| source.name.span);
+    sources
 }

@@ -26,6 +26,7 @@ mod machine;
 mod names;
 mod params;
 mod settings;
+mod traits;
 mod transitions;
 mod views;
 
@@ -108,7 +109,8 @@ pub fn generate(
         #(#types)*
 
         #[allow(unused, unused_comparisons, nonstandard_style, non_local_definitions)]
-        #[allow(clippy::all, clippy::pedantic, clippy::nursery)]
+        #[allow(non_shorthand_field_patterns, unused_lifetimes, single_use_lifetimes)]
+        #[allow(clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
         const _: () = {
             #bridges
             #(#aliases)*

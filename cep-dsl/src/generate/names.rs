@@ -42,10 +42,6 @@ impl Generator<'_> {
         header.visibility.map(|visibility| self.origin.tokens(visibility.span))
     }
 
-    pub(super) fn attributes(&self, attributes: &[Attribute]) -> TokenStream {
-        self.attributes_where(attributes, |_| true)
-    }
-
     pub(super) fn attributes_where(
         &self,
         attributes: &[Attribute],
@@ -65,36 +61,20 @@ impl Generator<'_> {
         if docs.is_empty() { quote!(#[doc = #default]) } else { docs }
     }
 
+    /// All of the user's attributes, with a default for the doc comments.
+    pub(super) fn documented(&self, attributes: &[Attribute], default: &str) -> TokenStream {
+        let (docs, others) =
+            (self.docs(attributes, default), self.attributes_where(attributes, |it| !it.is("doc")));
+        quote!(#docs #others)
+    }
+
     /// An item's `#[cfg]`s, which hold for all that is generated for it.
     pub(super) fn cfg(&self, header: &Header) -> TokenStream {
-        self.attributes_where(&header.attributes, |attribute| attribute.is("cfg"))
+        self.cfg_in(&header.attributes)
     }
 
-    /// Derives those of `traits` that the user's attributes do not.
-    pub(super) fn derives(&self, attributes: &[Attribute], traits: &[&str]) -> TokenStream {
-        let deriving = attributes
-            .iter()
-            .filter(|attribute| attribute.is("derive") || attribute.is("cfg_attr"));
-        let is_missing =
-            |name: &&&str| !deriving.clone().any(|it| it.words.iter().any(|word| word == **name));
-        let paths = traits.iter().filter(is_missing).map(|&name| {
-            let module = match name {
-                "Debug" => quote!(fmt),
-                "Clone" => quote!(clone),
-                "Copy" => quote!(marker),
-                "Hash" => quote!(hash),
-                _ => quote!(cmp),
-            };
-            let name = format_ident!("{name}");
-            quote!(::core::#module::#name)
-        });
-        quote!(#[derive(#(#paths),*)])
-    }
-
-    /// Whether a value of one of the user's own enums is among these, which may lack any trait.
-    pub(super) fn has_own_enum(&self, mut types: impl Iterator<Item = Type>) -> bool {
-        types
-            .any(|ty| matches!(ty.scalar, Scalar::Enum(id) if self.schema.enums[id].path.is_some()))
+    pub(super) fn cfg_in(&self, attributes: &[Attribute]) -> TokenStream {
+        self.attributes_where(attributes, |attribute| attribute.is("cfg"))
     }
 
     /// A type as the user sees it, with `text` for `str`.

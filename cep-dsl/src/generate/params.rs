@@ -5,6 +5,7 @@ use quote::{format_ident, quote};
 
 use super::Machine;
 use super::names::{Layer, identifier};
+use super::traits::{Trait, derives};
 use crate::model::{ExprKind, Param, Scalar, Value};
 
 fn field_name(param: &Param) -> proc_macro2::Ident {
@@ -25,16 +26,14 @@ impl Machine<'_> {
             );
             quote!(#name: #ty)
         });
-        let docs =
-            of.docs(&header.attributes, &format!("A pattern on `{}`.", self.event.header.name));
-        let attributes = of.attributes_where(&header.attributes, |attribute| !attribute.is("doc"));
-        let derives = of.derives(&header.attributes, &["Debug", "Clone"]);
+        let summary = format!("A pattern on `{}`.", self.event.header.name);
+        let attributes = of.documented(&header.attributes, &summary);
+        let derives = derives(&header.attributes, &[Trait::Debug, Trait::Clone]);
         let (visibility, name) = (of.visibility(header), of.ident(&header.name));
         quote! {
-            #docs
             #derives
             #attributes
-            #[allow(dead_code)]
+            #[allow(dead_code, clippy::pedantic)]
             #[non_exhaustive]
             #visibility struct #name { #(#fields),* }
         }

@@ -4,6 +4,7 @@ mod display;
 mod expr;
 mod outline;
 mod pattern;
+mod reads;
 mod schema;
 mod types;
 

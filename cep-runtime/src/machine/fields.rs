@@ -1,5 +1,7 @@
-//! Reading fields of the user's own types. Each function takes a reference to a field or the result
-//! of a method, and rustc reports a wrong type at the field's declaration.
+//! Reading fields of the user's own types.
+//!
+//! In each trait, `Self` is the declared type as conditions hold it, and `Found` is the type that
+//! Rust has. Where they do not fit, rustc prints the trait's message at the declaration.
 
 use core::borrow::Borrow;
 use core::mem::{Discriminant, discriminant};
@@ -7,76 +9,145 @@ use core::mem::{Discriminant, discriminant};
 use crate::time::{AsTimeDelta, AsTimestamp};
 use crate::{TimeDelta, Timestamp};
 
+/// It takes the field by value, so that a packed struct can be read.
 #[diagnostic::on_unimplemented(
-    message = "a `str` field cannot be read from `{Self}`",
-    label = "declared as a `str`",
-    note = "a field must be `AsRef<str>`, and a method must return a reference to such a type"
+    message = "the declared type does not fit this field, which has the type `{Found}`",
+    label = "declared here",
+    note = "declare the type that the field has, with `T?` for `Option<T>`",
+    note = "for a type that the language lacks, read a method that converts it, as in `size: u64 = size()`"
 )]
-pub trait AsText<'a> {
-    fn into_text(self) -> &'a str;
+pub trait PlainField<Found> {
+    fn read(field: Found) -> Self;
 }
 
 #[diagnostic::do_not_recommend]
-impl<'a, T: AsRef<str> + ?Sized> AsText<'a> for &'a T {
+impl<T: Copy, Found: Borrow<T>> PlainField<Found> for T {
     #[inline]
-    fn into_text(self) -> &'a str {
-        T::as_ref(self)
+    fn read(field: Found) -> T {
+        *field.borrow()
     }
 }
 
-#[diagnostic::on_unimplemented(
-    message = "a field with `?` cannot be read from `{Self}`",
-    label = "declared as optional",
-    note = "remove the `?`, or make the field an `Option`"
-)]
+/// A trait for fields that are read by reference, with or without `Option`.
+macro_rules! field {
+    ($trait:ident, $note:literal, [$($generic:ident)?] |$field:ident: &impl $bound:path| -> $value:ty { $read:expr }) => {
+        #[diagnostic::on_unimplemented(
+            message = "the declared type does not fit this field, which has the type `{Found}`",
+            label = "declared here",
+            note = $note,
+            note = "the declared type has a `?` if, and only if, the field is an `Option`"
+        )]
+        pub trait $trait<'a, Found: ?Sized> {
+            fn read(field: &'a Found) -> Self;
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<'a, Found: $bound + ?Sized, $($generic)?> $trait<'a, Found> for $value {
+            #[inline]
+            fn read($field: &'a Found) -> Self {
+                $read
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<'a, Found: AsOption<Value: $bound>, $($generic)?> $trait<'a, Found> for Option<$value> {
+            #[inline]
+            fn read(field: &'a Found) -> Self {
+                field.as_option().map(|$field| $read)
+            }
+        }
+    };
+}
+
+field!(
+    StrField,
+    "a `str` is read from anything that is `AsRef<str>`",
+    [] |field: &impl AsRef<str>| -> &'a str { field.as_ref() }
+);
+
+field!(
+    TimestampField,
+    "a `timestamp` is read from `SystemTime`, `Timestamp`, or a chrono or jiff type with that feature of cep-runtime; an integer stays an integer, as in `time at in seconds;`",
+    [] |field: &impl AsTimestamp| -> Timestamp { field.as_timestamp() }
+);
+
+field!(
+    DurationField,
+    "a `duration` is read from `Duration`, `TimeDelta`, or a chrono or jiff type with that feature of cep-runtime",
+    [] |field: &impl AsTimeDelta| -> TimeDelta { field.as_time_delta() }
+);
+
+// Conditions hold an enum as its discriminant, so the enum needs neither `Copy` nor `PartialEq`.
+field!(
+    EnumField,
+    "name the field's own type in the enum's declaration, as in `enum Status = path::To`",
+    [E] |field: &impl Borrow<E>| -> Discriminant<E> { discriminant(field.borrow()) }
+);
+
+/// An `Option`, or the reference to one that a method returns.
 pub trait AsOption {
     type Value;
 
-    fn into_option(self) -> Option<Self::Value>;
+    fn as_option(&self) -> Option<&Self::Value>;
 }
 
-#[diagnostic::do_not_recommend]
 impl<T> AsOption for Option<T> {
     type Value = T;
 
     #[inline]
-    fn into_option(self) -> Option<T> {
-        self
-    }
-}
-
-#[diagnostic::do_not_recommend]
-impl<'a, T> AsOption for &'a Option<T> {
-    type Value = &'a T;
-
-    #[inline]
-    fn into_option(self) -> Option<&'a T> {
+    fn as_option(&self) -> Option<&T> {
         self.as_ref()
     }
 }
 
-#[inline]
-pub fn read_option<T: AsOption>(field: T) -> Option<T::Value> {
-    field.into_option()
+impl<T> AsOption for &Option<T> {
+    type Value = T;
+
+    #[inline]
+    fn as_option(&self) -> Option<&T> {
+        self.as_ref()
+    }
 }
 
-#[inline]
-pub fn read_text<'a>(field: impl AsText<'a>) -> &'a str {
-    field.into_text()
+/// Text from a method has to outlive the call.
+#[diagnostic::on_unimplemented(
+    message = "the declared type does not fit this method, which returns `{Found}`",
+    label = "declared here",
+    note = "a `str` is borrowed from the event: return `&str`, or `Option<&str>` for a `str?`"
+)]
+pub trait StrMethod<Found> {
+    fn read(result: Found) -> Self;
 }
 
-#[inline]
-pub fn read_timestamp(field: impl AsTimestamp) -> Timestamp {
-    field.as_timestamp()
+#[diagnostic::do_not_recommend]
+impl<T, Found: Lends<T>> StrMethod<Found> for T {
+    #[inline]
+    fn read(result: Found) -> T {
+        result.lend()
+    }
 }
 
-#[inline]
-pub fn read_duration(field: impl AsTimeDelta) -> TimeDelta {
-    field.as_time_delta()
+pub trait Lends<Text> {
+    fn lend(self) -> Text;
 }
 
-/// Conditions hold an enum as its discriminant, so the enum needs neither `Copy` nor `PartialEq`.
-#[inline]
-pub fn read_enum<E>(field: impl Borrow<E>) -> Discriminant<E> {
-    discriminant(field.borrow())
+impl<'a, T: AsRef<str> + ?Sized> Lends<&'a str> for &'a T {
+    #[inline]
+    fn lend(self) -> &'a str {
+        T::as_ref(self)
+    }
+}
+
+impl<'a, T: AsRef<str> + ?Sized> Lends<Option<&'a str>> for Option<&'a T> {
+    #[inline]
+    fn lend(self) -> Option<&'a str> {
+        self.map(T::as_ref)
+    }
+}
+
+impl<'a, T: AsRef<str>> Lends<Option<&'a str>> for &'a Option<T> {
+    #[inline]
+    fn lend(self) -> Option<&'a str> {
+        self.as_ref().map(T::as_ref)
+    }
 }

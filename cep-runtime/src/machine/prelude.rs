@@ -1,14 +1,16 @@
 //! Every name that generated code uses, so that nothing in the user's scope can stand in for one.
 
-pub use core::cmp::Ordering;
+pub use core::cmp::{Ord, Ordering};
 pub use core::convert::{AsRef, From, Into};
 pub use core::hash::Hash;
 pub use core::iter::{IntoIterator, Iterator};
 pub use core::mem::{Discriminant, discriminant};
 pub use core::option::Option::{self, None, Some};
-pub use core::primitive::{bool, char, f32, f64, i8, i16, i32, i64, i128, str, u8, u16, u32, u64};
+pub use core::primitive::*;
 
-pub use super::fields::{read_duration, read_enum, read_option, read_text, read_timestamp};
+pub use super::fields::{
+    DurationField, EnumField, PlainField, StrField, StrMethod, TimestampField,
+};
 pub use super::values::{is_new_max, is_new_min, mean, sure, tie_order};
 pub use super::{Bits, Memory, Off, Offer, On, Position, Settings, Skip, StageId, Verdict, Wide};
 pub use crate::state::{EventId, RunId};

@@ -2,21 +2,10 @@
 
 use super::{TimeDelta, Timestamp};
 
-#[diagnostic::on_unimplemented(
-    message = "a `timestamp` field cannot be read from `{Self}`",
-    label = "declared as a `timestamp`",
-    note = "use `SystemTime` or `Timestamp`, or a chrono or jiff type with that feature of cep-runtime",
-    note = "declare an integer as an integer, and give its unit as in `time at in seconds;`"
-)]
 pub trait AsTimestamp {
     fn as_timestamp(&self) -> Timestamp;
 }
 
-#[diagnostic::on_unimplemented(
-    message = "a `duration` field cannot be read from `{Self}`",
-    label = "declared as a `duration`",
-    note = "use `Duration` or `TimeDelta`, or a chrono or jiff type with that feature of cep-runtime"
-)]
 pub trait AsTimeDelta {
     fn as_time_delta(&self) -> TimeDelta;
 }
@@ -35,14 +24,12 @@ impl AsTimeDelta for TimeDelta {
     }
 }
 
-#[diagnostic::do_not_recommend]
 impl<T: AsTimestamp> AsTimestamp for &T {
     fn as_timestamp(&self) -> Timestamp {
         T::as_timestamp(self)
     }
 }
 
-#[diagnostic::do_not_recommend]
 impl<T: AsTimeDelta> AsTimeDelta for &T {
     fn as_time_delta(&self) -> TimeDelta {
         T::as_time_delta(self)
@@ -52,7 +39,6 @@ impl<T: AsTimeDelta> AsTimeDelta for &T {
 /// Makes a type readable as a field and convertible with `into`, given its nanoseconds.
 macro_rules! readable {
     ($trait:ident::$method:ident -> $target:ident, [$($generics:tt)*] |$value:ident: $source:ty| $nanos:expr) => {
-        #[diagnostic::do_not_recommend]
         impl<$($generics)*> $trait for $source {
             #[inline]
             fn $method(&self) -> $target {
