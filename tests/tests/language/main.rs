@@ -1,0 +1,58 @@
+//! Items, settings, expressions and `emit`, each shown by running generated code.
+
+mod aggregates;
+mod arithmetic;
+mod docs;
+mod emit;
+mod enums;
+mod events;
+mod functions;
+mod names;
+mod operators;
+mod own_types;
+mod params;
+mod places;
+mod settings;
+mod size;
+mod text;
+mod times;
+mod views;
+
+use cep_runtime::{Matcher, Output, Pattern};
+
+/// What `read` makes of each match in a whole stream.
+fn matches<P: Pattern, T>(
+    events: impl IntoIterator<Item = P::Event>,
+    read: impl FnMut(P::Match<'_>) -> T,
+) -> Vec<T> {
+    matches_of(Matcher::<P>::new(), events, read)
+}
+
+fn matches_of<P: Pattern, T>(
+    mut matcher: Matcher<P>,
+    events: impl IntoIterator<Item = P::Event>,
+    mut read: impl FnMut(P::Match<'_>) -> T,
+) -> Vec<T> {
+    let mut results = Vec::new();
+    drive(&mut matcher, events.into_iter().collect(), &mut |output| match output {
+        Output::Match(found) => results.push(read(found)),
+        Output::Timeout(_) => {}
+        _ => panic!("an event or a run was lost"),
+    });
+    results
+}
+
+/// How many matches a whole stream has.
+fn count<P: Pattern>(events: impl IntoIterator<Item = P::Event>) -> usize {
+    matches::<P, _>(events, |_| ()).len()
+}
+
+/// All tests go through one type of sink, so that each pattern's matcher is compiled once.
+type Sink<'a, P> = &'a mut dyn FnMut(Output<'_, P>);
+
+fn drive<P: Pattern>(matcher: &mut Matcher<P>, events: Vec<P::Event>, sink: Sink<'_, P>) {
+    for event in events {
+        matcher.push(event, &mut *sink);
+    }
+    matcher.finish(sink);
+}
