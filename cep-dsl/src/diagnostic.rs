@@ -1,5 +1,6 @@
 //! Errors and warnings, in the words of the language.
 
+use std::collections::HashSet;
 use std::fmt::Display;
 
 use crate::limits;
@@ -101,6 +102,12 @@ impl Diagnostics {
         is_new
     }
 
+    /// If another error here would not be reported, so that there is no use in wording one.
+    pub fn reported_at(&self, span: Span) -> Option<Reported> {
+        let is_here = |old: &Diagnostic| old.span == span && old.warning.is_none();
+        (self.is_full() || self.found.iter().any(is_here)).then_some(Reported(()))
+    }
+
     pub fn error_count(&self) -> usize {
         self.errors
     }
@@ -123,18 +130,22 @@ impl Diagnostics {
     }
 }
 
+/// The same for `followed_by` and `followedBy`.
+pub fn folded(word: &str) -> String {
+    word.replace('_', "").to_lowercase()
+}
+
 /// The candidate that `word` is most likely a slip for.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     const LONGEST: usize = 64;
     if word.len() > LONGEST {
         return None;
     }
-    let plain = |text: &str| text.replace('_', "").to_lowercase();
-    let word = plain(word);
+    let word = folded(word);
     let allowed = (word.chars().count() / 3).max(1);
     let candidates = candidates.into_iter().filter(|candidate| candidate.len() <= LONGEST);
     let distances =
-        candidates.map(|candidate| (strsim::osa_distance(&word, &plain(candidate)), candidate));
+        candidates.map(|candidate| (strsim::osa_distance(&word, &folded(candidate)), candidate));
     let (distance, best) = distances.min_by_key(|&(distance, _)| distance)?;
     (distance <= allowed && distance < word.chars().count()).then_some(best)
 }
@@ -142,7 +153,8 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
 /// Advice for an unknown name: the nearest known one, or else all of them. `kind` is a plural.
 pub fn suggest<'a>(word: &str, kind: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     const MOST_LISTED: usize = 16;
-    let known: Vec<&str> = known.into_iter().collect();
+    let mut seen = HashSet::new();
+    let known: Vec<&str> = known.into_iter().filter(|&name| seen.insert(name)).collect();
     match nearest(word, known.iter().copied()) {
         Some(name) => format!("did you mean `{name}`?"),
         None if known.is_empty() => format!("there are no {kind}; declare `{word}` first"),

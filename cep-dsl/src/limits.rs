@@ -8,6 +8,10 @@ pub const BRACKET_DEPTH: usize = 64;
 pub const GROUP_DEPTH: usize = 16;
 /// Stages in a pattern, negations included. The same limit holds for its groups.
 pub const STAGES: usize = 256;
+/// Words and punctuation in a Rust path, with its generic arguments.
+pub const PATH_TOKENS: usize = 48;
+/// Events, enums, functions and patterns in one text, of each kind.
+pub const ITEMS: usize = 1024;
 /// Fields and variants of an event, variants of an enum, and a pattern's parameters and `let`s.
 pub const MEMBERS: usize = 1024;
 /// Fields in a key: the longest tuple that Rust can compare.

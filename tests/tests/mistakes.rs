@@ -5,6 +5,10 @@
 #[path = "../mistakes/files.rs"]
 mod files;
 
+use std::fs;
+use std::path::Path;
+
+use cep_dsl::build::Builder;
 use cep_dsl::internal::{compile, render};
 
 fn rendered(path: &str, text: &str) -> String {
@@ -12,15 +16,75 @@ fn rendered(path: &str, text: &str) -> String {
     diagnostics.iter().map(|it| render(it, path, text)).collect::<Vec<_>>().join("\n\n")
 }
 
-#[test]
-fn each_file_gives_its_snapshot() {
+fn snapshots() -> insta::Settings {
     let mut settings = insta::Settings::clone_current();
     settings.set_snapshot_path("../mistakes");
     settings.set_prepend_module_to_snapshot(false);
     settings.set_omit_expression(true);
+    settings
+}
+
+#[test]
+fn each_file_gives_its_snapshot() {
     for (name, text) in files::all() {
         let output = rendered(&format!("{name}.cep"), &text);
         assert!(!output.is_empty(), "{name}.cep has no mistake");
-        settings.bind(|| insta::assert_snapshot!(name, output));
+        snapshots().bind(|| insta::assert_snapshot!(name, output));
+    }
+}
+
+/// After one of these, nothing else in the text can be read.
+#[test]
+fn broken_brackets_and_encodings_give_one_error() {
+    let texts = [
+        "event E { n: i64\npattern P on E { time n; begin a; }",
+        "pattern P on E { begin a where (n > 1; }",
+        "pattern P on E { begin a where n > 1); }",
+        "event E { n: i64 } }",
+        "pattern P on E { begin a where ip == \"x; }",
+        "pattern P on E {\n begin a where ip == \"x;\n next b where ip == \"y\";\n}",
+        "/* event E { n: i64 }",
+        "event E {\r n: i64 }",
+        "e\0v\0e\0n\0t\0",
+        "// \u{202E} event",
+    ];
+    let outputs = texts.map(|text| {
+        assert_eq!(compile(text).diagnostics.len(), 1, "{text}");
+        rendered("broken.cep", text)
+    });
+    snapshots().bind(|| insta::assert_snapshot!("broken_texts", outputs.join("\n\n")));
+}
+
+#[test]
+fn a_byte_order_mark_and_crlf_change_nothing() {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("line_ends");
+    fs::create_dir_all(&folder).unwrap();
+    for (name, text) in files::all() {
+        let path = folder.join(format!("{name}.cep"));
+        fs::write(&path, format!("\u{FEFF}{}", text.replace('\n', "\r\n"))).unwrap();
+        let builder = Builder::new().path(&path).out_dir(&folder).deny_warnings();
+        let output = builder.try_compile().unwrap_err().to_string();
+        assert!(output.contains(&rendered(&path.display().to_string(), &text)), "{output}");
+    }
+}
+
+#[test]
+fn allow_silences_each_warning() {
+    let text = include_str!("../mistakes/warnings.cep");
+    let warnings = compile(text).diagnostics;
+    for warning in warnings.iter().map(|it| it.warning.expect("the file has no error")) {
+        let allowed = text.replace("time at;", &format!("time at; allow {};", warning.name()));
+        let left: Vec<_> = compile(&allowed).diagnostics.iter().map(|it| it.warning).collect();
+        let others = warnings.iter().map(|it| it.warning).filter(|&it| it != Some(warning));
+        assert_eq!(left, others.collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn odd_but_valid_patterns_give_no_diagnostic() {
+    let text = include_str!("../mistakes/valid/odd.cep");
+    for text in [text, &text.replace('\n', "\r\n"), "", "// Nothing yet."] {
+        assert_eq!(rendered("odd.cep", text), "");
+        assert!(compile(text).program.is_some());
     }
 }

@@ -17,7 +17,7 @@ mod warnings;
 use std::collections::BTreeMap;
 
 use crate::automaton::Automaton;
-use crate::diagnostic::{Diagnostics, Reported, all, suggest};
+use crate::diagnostic::{Diagnostics, Reported, all};
 use crate::model::{Condition, Event, Expr, ExprKind, Pattern, Program, Scalar, Schema};
 use crate::syntax::ast::{self, Damage, Logic, Name};
 use expr::{Typer, Vantage};
@@ -35,13 +35,18 @@ struct Context<'a> {
 impl Context<'_> {
     /// Reports an unknown name, unless an earlier mistake may have swallowed its declaration.
     fn unknown(&mut self, name: &Name, message: String, help: String) -> Reported {
-        let explained = self.damage.iter().find_map(|damage| damage.explains(&name.text));
-        explained.unwrap_or_else(|| self.diagnostics.error(name.span, message, help))
+        self.explained(name).unwrap_or_else(|| self.diagnostics.error(name.span, message, help))
+    }
+
+    /// Whether an unknown name needs no error. It is worth asking before the search for a near one.
+    fn explained(&self, name: &Name) -> Option<Reported> {
+        let by_damage = self.damage.iter().find_map(|damage| damage.explains(&name.text));
+        by_damage.or_else(|| self.diagnostics.reported_at(name.span))
     }
 }
 
 pub fn check(mut file: ast::File, diagnostics: &mut Diagnostics) -> Result<Program, Reported> {
-    names::check_items(&file, diagnostics);
+    names::check_items(&file, diagnostics)?;
     let mut damage = std::mem::take(&mut file.damage);
     let schema = schema::declare(&file, &mut damage, diagnostics);
     let patterns = all(file
@@ -60,20 +65,8 @@ fn check_pattern(
     damage: &Damage,
     diagnostics: &mut Diagnostics,
 ) -> Result<Pattern, Reported> {
-    let name = &source.event;
-    let event =
-        schema.events.find(|event| event.header.name.text == name.text).ok_or_else(|| {
-            let known = schema.events.values().iter().map(|event| &event.header.name.text[..]);
-            let report = || {
-                diagnostics.error(
-                    name.span,
-                    format!("unknown event `{name}`"),
-                    suggest(&name.text, "events", known),
-                )
-            };
-            damage.explains(&name.text).unwrap_or_else(report)
-        })?;
-    let errors_before = diagnostics.error_count();
+    let event = schema::resolve_event(&source.event, schema, damage, diagnostics)?;
+
     let cx = &mut Context {
         schema,
         event: &schema.events[event],
@@ -104,7 +97,8 @@ fn check_pattern(
         conditions,
         emit,
     };
-    if diagnostics.error_count() == errors_before {
+    // Beside an error no warning is shown, and the pattern may be a guess.
+    if diagnostics.status().is_ok() {
         warnings::check(&pattern, declared.skip_target, &declared.allowed, diagnostics);
     }
     Ok(pattern)

@@ -14,12 +14,17 @@ pub fn apply(element: &Element, node: &mut Node, counter: Counter, diagnostics: 
     if let Some(count) = element.count {
         apply_count(count, node, counter, diagnostics);
     }
-    for (index, &Spanned { value: modifier, span }) in element.modifiers.iter().enumerate() {
-        let earlier = &element.modifiers[..index];
-        match objection(modifier, earlier, node) {
+    let mut earlier = Vec::new();
+    for &Spanned { value: modifier, span } in &element.modifiers {
+        if earlier.iter().any(|earlier| discriminant(earlier) == discriminant(&modifier)) {
+            diagnostics.error(span, format!("`{modifier}` is given twice"), "remove one");
+            continue;
+        }
+        match objection(modifier, &earlier, node) {
             Some((message, help)) => drop(diagnostics.error(span, message, help)),
             None => apply_modifier(modifier, node),
         }
+        earlier.push(modifier);
     }
     if let Some(until) = &element.until {
         node.has_until = node.repeat.is_some();
@@ -71,24 +76,18 @@ fn apply_count(
 
 fn objection(
     modifier: Modifier,
-    earlier: &[Spanned<Modifier>],
+    earlier: &[Modifier],
     node: &Node,
 ) -> Option<(String, &'static str)> {
     use Modifier::*;
     let (repeats, is_group) = (node.repeat.is_some(), node.stage().is_none());
-    let rival = earlier.iter().map(|earlier| earlier.value).find(|&earlier| {
+    let rival = earlier.iter().copied().find(|&earlier| {
         matches!(
             (earlier, modifier),
             (Consecutive | Greedy, Combinations) | (Combinations, Consecutive | Greedy)
         )
     });
     Some(match modifier {
-        _ if earlier
-            .iter()
-            .any(|earlier| discriminant(&earlier.value) == discriminant(&modifier)) =>
-        {
-            (format!("`{modifier}` is given twice"), "remove one")
-        }
         Within(Nanos(0)) | StartsWithin(Nanos(0)) | Gap(Nanos(0)) => (
             "a limit of 0 lets no event in".to_owned(),
             "a limit excludes its end; `1ns` admits only equal times",

@@ -18,13 +18,7 @@ impl Namespace {
         what: &str,
         diagnostics: &mut Diagnostics,
     ) -> Result<(), Reported> {
-        if ["_", "self", "Self", "super", "crate"].contains(&&name.text[..]) {
-            return Err(diagnostics.error(
-                name.span,
-                format!("`{name}` cannot be a name in Rust"),
-                "choose another",
-            ));
-        }
+        check_spelling(name, diagnostics)?;
         if let Some(earlier) = self.0.get(&name.text) {
             let message = format!("`{name}` is already the name of {earlier}");
             return Err(diagnostics.error(name.span, message, "rename one of the two"));
@@ -39,6 +33,18 @@ impl Namespace {
     }
 }
 
+/// Refuses the words that not even `r#` makes a name.
+pub fn check_spelling(name: &Name, diagnostics: &mut Diagnostics) -> Result<(), Reported> {
+    if name.is_possible_in_rust() {
+        return Ok(());
+    }
+    Err(diagnostics.error(
+        name.span,
+        format!("`{name}` cannot be a name in Rust"),
+        "choose another",
+    ))
+}
+
 /// Refuses a list of declarations past the limit. `what` is a plural.
 pub fn check_count<'a>(
     mut names: impl Iterator<Item = &'a Name>,
@@ -51,7 +57,8 @@ pub fn check_count<'a>(
 }
 
 /// All items but functions become Rust types, and share a namespace with those that a pattern brings.
-pub fn check_items(file: &File, diagnostics: &mut Diagnostics) {
+pub fn check_items(file: &File, diagnostics: &mut Diagnostics) -> Result<(), Reported> {
+    check_item_counts(file, diagnostics)?;
     let events = file.events.iter().map(|event| (&event.header.name, "an event"));
     let enums = file.enums.iter().map(|it| (&it.header.name, "an enum"));
     let patterns = file.patterns.iter().map(|pattern| (&pattern.header.name, "a pattern"));
@@ -74,6 +81,12 @@ pub fn check_items(file: &File, diagnostics: &mut Diagnostics) {
             brought.extend([emit.clone(), emit.owned_twin()]);
         }
         for own in brought {
+            if let Some(earlier) = types.0.get(&own.text).filter(|_| own.span == name.span) {
+                let message = format!(
+                    "the pattern `{name}` comes with a type `{own}`, which is already the name of {earlier}"
+                );
+                diagnostics.error(name.span, message, "rename one of the two");
+            }
             types
                 .declare(&own, &format!("a type that comes with the pattern `{name}`"), diagnostics)
                 .ok();
@@ -83,4 +96,20 @@ pub fn check_items(file: &File, diagnostics: &mut Diagnostics) {
     for function in &file.functions {
         functions.declare(&function.header.name, "a function", diagnostics).ok();
     }
+    Ok(())
+}
+
+fn check_item_counts(file: &File, diagnostics: &mut Diagnostics) -> Result<(), Reported> {
+    let extras = [
+        ("events", file.events.get(limits::ITEMS).map(|it| &it.header)),
+        ("enums", file.enums.get(limits::ITEMS).map(|it| &it.header)),
+        ("functions", file.functions.get(limits::ITEMS).map(|it| &it.header)),
+        ("patterns", file.patterns.get(limits::ITEMS).map(|it| &it.header)),
+    ];
+    let Some((what, extra)) = extras.into_iter().find_map(|(what, extra)| Some((what, extra?)))
+    else {
+        return Ok(());
+    };
+    let message = format!("there are more {what} here than the limit of {}", limits::ITEMS);
+    Err(diagnostics.error(extra.name.span, message, "split the text into several files or macros"))
 }

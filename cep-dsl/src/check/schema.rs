@@ -1,10 +1,11 @@
 //! Declarations of events, enums and functions, and the look-up of types and fields.
 
 use super::Context;
-use super::names::{Namespace, check_count};
-use crate::diagnostic::{Diagnostics, Reported, all, suggest};
+use super::names::{Namespace, check_count, check_spelling};
+use crate::diagnostic::{Diagnostics, Reported, all, nearest, suggest};
 use crate::model::{
-    Enum, Event, Field, FieldId, Function, Scalar, Schema, Source, Table, Type, Variant, VariantId,
+    Enum, Event, EventId, Field, FieldId, Function, Scalar, Schema, Source, Table, Type, Variant,
+    VariantId,
 };
 use crate::syntax::ast::{self, Damage, Name, Step};
 
@@ -168,6 +169,11 @@ impl Declarer<'_> {
                 help,
             );
         }
+        for step in &access {
+            if let Step::Field(name) | Step::Method(name) = step {
+                check_spelling(name, self.diagnostics)?;
+            }
+        }
         let source = Source {
             variant,
             attributes: field.attributes.clone(),
@@ -185,6 +191,34 @@ impl Declarer<'_> {
     }
 }
 
+/// After a slip in the name it gives the event that was meant, so that the pattern is checked too.
+pub fn resolve_event(
+    name: &Name,
+    schema: &Schema,
+    damage: &Damage,
+    diagnostics: &mut Diagnostics,
+) -> Result<EventId, Reported> {
+    let find = |text: &str| schema.events.find(|event| event.header.name.text == text);
+    if let Some(event) = find(&name.text) {
+        return Ok(event);
+    }
+    damage.explains(&name.text).or(diagnostics.reported_at(name.span)).map_or(Ok(()), Err)?;
+    if schema.enums.values().iter().any(|known| known.header.name.text == name.text) {
+        let help = format!(
+            "declare it as `event {name} {{ .. }}`, or name an event that has it as a field"
+        );
+        return Err(diagnostics.error(
+            name.span,
+            format!("`{name}` is an enum, not an event"),
+            help,
+        ));
+    }
+    let known = schema.events.values().iter().map(|event| &event.header.name.text[..]);
+    let help = suggest(&name.text, "events", known.clone());
+    let reported = diagnostics.error(name.span, format!("unknown event `{name}`"), help);
+    nearest(&name.text, known).and_then(find).ok_or(reported)
+}
+
 pub fn resolve_type(
     ty: &ast::Type,
     is_field: bool,
@@ -195,6 +229,7 @@ pub fn resolve_type(
     let name = &ty.name;
     let own = schema.enums.find(|known| known.header.name.text == name.text).map(Scalar::Enum);
     let Some(scalar) = own.or_else(|| Scalar::named(&name.text)) else {
+        damage.explains(&name.text).or(diagnostics.reported_at(name.span)).map_or(Ok(()), Err)?;
         let enums = schema.enums.values().iter().map(|known| &known.header.name.text[..]);
         let help = match &name.text[..] {
             "String" | "string" | "text" => "write `str`".to_owned(),
@@ -203,12 +238,14 @@ pub fn resolve_type(
             "int" | "long" | "isize" | "i128" => "write `i64`".to_owned(),
             "float" | "double" => "write `f64`".to_owned(),
             "boolean" => "write `bool`".to_owned(),
+            word if schema.events.values().iter().any(|event| event.header.name.text == word) => {
+                "an event is not a value; list its fields one by one".to_owned()
+            }
             word => {
                 suggest(word, "types", Scalar::NAMED.iter().map(|(name, _)| *name).chain(enums))
             }
         };
-        let report = || diagnostics.error(name.span, format!("unknown type `{name}`"), help);
-        return Err(damage.explains(&name.text).unwrap_or_else(report));
+        return Err(diagnostics.error(name.span, format!("unknown type `{name}`"), help));
     };
     if let Some(format) = ty.format.as_ref().filter(|_| !is_field || scalar != Scalar::Timestamp) {
         diagnostics.error(format.span, "only a `timestamp` field takes a format", "remove it");
@@ -237,9 +274,23 @@ impl Context<'_> {
         {
             return Ok(id);
         }
+        self.explained(name).map_or(Ok(()), Err)?;
         let owner =
             named.iter().flat_map(|(_, field)| &field.sources).find_map(|source| source.variant);
         let (message, help) = match owner.map(|owner| &event.variants[owner].name) {
+            None if event
+                .variants
+                .values()
+                .iter()
+                .any(|variant| variant.name.text == name.text) =>
+            {
+                (
+                    format!("`{name}` is a variant of `{}`, not a field", event.header.name),
+                    format!(
+                        "pick it in a stage, as in `begin first: {name}`; a field is declared with a type, as in `{name}: u64`"
+                    ),
+                )
+            }
             None => {
                 let mut known: Vec<&str> =
                     event.fields.values().iter().map(|field| &field.name[..]).collect();

@@ -7,6 +7,7 @@ use crate::diagnostic::{Reported, Warning, all, suggest};
 use crate::limits;
 use crate::model::{FieldId, NodeId, Scalar, Settings, Time, Type};
 use crate::span::{Span, Spanned};
+use crate::syntax::LINKS;
 use crate::syntax::ast::{self, Attribute, ClauseKind, Name, Nanos, Setting, Skip};
 
 const TIME_UNITS: [(&str, Nanos); 4] = [
@@ -104,7 +105,17 @@ fn check_once<'a>(keyword: &'a Name, given: &mut Vec<&'a Name>, cx: &mut Context
 fn missing_time(pattern: &ast::Pattern, cx: &mut Context<'_>) -> Reported {
     let is_misplaced =
         || cx.diagnostics.status().err().filter(|_| has_time_in_group(&pattern.body));
-    pattern.damage.reported.or_else(is_misplaced).unwrap_or_else(|| {
+    let is_swallowed =
+        ["time", "processing_time"].iter().find_map(|word| pattern.damage.explains(word));
+    let is_misspelt = || {
+        pattern.body.iter().find_map(|clause| match clause.kind {
+            ClauseKind::Damaged(reported) if !LINKS.contains(&&clause.keyword.text[..]) => {
+                Some(reported)
+            }
+            _ => None,
+        })
+    };
+    is_swallowed.or_else(is_misspelt).or_else(is_misplaced).unwrap_or_else(|| {
         let name = &pattern.header.name;
         let help = "add `time field;` for the event's own time, or `processing_time;` for its time of arrival";
         cx.diagnostics.error(name.span, format!("the pattern `{name}` does not say what time it uses"), help)
@@ -211,7 +222,7 @@ fn event_time(name: &Name, unit: Option<&Name>, cx: &mut Context<'_>) -> Result<
         }
         _ => {
             let message =
-                format!("`{name}` is a `{}`, which cannot be the time", ty.name(cx.schema));
+                format!("`{name}` has the type `{}`, which cannot be the time", ty.name(cx.schema));
             Err(cx.diagnostics.error(
                 name.span,
                 message,

@@ -55,7 +55,7 @@ fn optional_greedy_ends(stages: &Stages<'_>, automaton: &Automaton, cx: &mut Con
         if node.optional && node.greedy && node.repeat.is_some_and(|repeat| repeat.least > 1) {
             cx.diagnostics.error(
                 modifier_span(stages, id, |modifier| modifier == Modifier::Greedy),
-                "at the end of a pattern, this would discard a match for a longer one that may never come",
+                "an optional `greedy` stage with a least count above 1 cannot end a pattern: it would discard a match for one that may never come",
                 "remove `greedy` or `optional`, or make the least count 1",
             );
         }

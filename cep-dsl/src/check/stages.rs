@@ -30,6 +30,7 @@ impl Stages<'_> {
         let Some(id) =
             nodes.find(|node| node.stage().is_some_and(|stage| stage.name.text == name.text))
         else {
+            cx.explained(name).map_or(Ok(()), Err)?;
             let known = self
                 .outline
                 .takers()
@@ -59,7 +60,6 @@ pub(super) fn outline<'a>(
         unknown_variants: BTreeMap::new(),
         is_exact: true,
     };
-    let errors_before = cx.diagnostics.error_count();
     let mut builder = Builder { stages, names: Namespace::default(), groups: BTreeSet::new(), cx };
     if builder.sequence(&pattern.body, None)?.is_none() {
         let name = &pattern.header.name;
@@ -70,8 +70,7 @@ pub(super) fn outline<'a>(
             help,
         ));
     }
-    let is_exact = builder.stages.is_exact && builder.cx.diagnostics.error_count() == errors_before;
-    Ok(Stages { is_exact, ..builder.stages })
+    Ok(builder.stages)
 }
 
 struct Builder<'a, 'b, 'c> {
@@ -89,15 +88,26 @@ impl<'a> Builder<'a, '_, '_> {
         parent: Option<NodeId>,
     ) -> Result<Option<NodeId>, Reported> {
         let (mut first, mut previous) = (None, None);
+        // Settings side by side are in the wrong place together.
+        let mut follows_setting = false;
         for (index, clause) in clauses.iter().enumerate() {
             let id = match &clause.kind {
                 ClauseKind::Element(element) => self.element(clause, element, parent, previous)?,
-                ClauseKind::Damaged => self.stand_in(clause.keyword.span, parent)?,
-                _ => {
-                    self.check_place(clause, parent, previous, &clauses[index + 1..]);
+                ClauseKind::Damaged(reported) => {
+                    self.stand_in(clause.keyword.span, parent, *reported)?
+                }
+                ClauseKind::Setting(_) => {
+                    if !std::mem::replace(&mut follows_setting, true) {
+                        self.check_setting_place(clause, parent, previous);
+                    }
+                    continue;
+                }
+                ClauseKind::Emit(_) => {
+                    self.check_emit_place(clause, parent, &clauses[index + 1..]);
                     continue;
                 }
             };
+            follows_setting = false;
             if let Some(previous) = previous.replace(id) {
                 self.stages.outline.nodes[previous].next = Some(id);
             }
@@ -106,30 +116,44 @@ impl<'a> Builder<'a, '_, '_> {
         Ok(first)
     }
 
-    /// Of a setting or an `emit`.
-    fn check_place(
+    fn check_setting_place(
         &mut self,
         clause: &Clause,
         parent: Option<NodeId>,
         previous: Option<NodeId>,
-        rest: &[Clause],
     ) {
-        let (keyword, is_emit) = (&clause.keyword, matches!(clause.kind, ClauseKind::Emit(_)));
-        let follows_stage = previous.is_some() && !self.stages.elements.is_empty();
-        let is_followed = rest
+        let keyword = &clause.keyword;
+        if parent.is_some() {
+            self.refuse_in_group(keyword, "move it out of the group, above the pattern's `begin`");
+        } else if previous.is_some() && !self.stages.elements.is_empty() {
+            let message = format!("`{keyword}` is a setting, and settings come before the stages");
+            self.cx.diagnostics.error(keyword.span, message, "move the settings above `begin`");
+        }
+    }
+
+    fn check_emit_place(&mut self, clause: &Clause, parent: Option<NodeId>, rest: &[Clause]) {
+        let (keyword, to_the_end) = (&clause.keyword, "move it to the end of the pattern");
+        let next = rest
             .iter()
-            .any(|next| matches!(next.kind, ClauseKind::Element(_) | ClauseKind::Emit(_)));
-        let (message, help) = match () {
-            () if parent.is_some() => ("cannot stand in a group", "move it out to the pattern"),
-            () if is_emit && is_followed => {
-                ("comes last, and only once", "move it to the end of the pattern")
+            .find(|next| matches!(next.kind, ClauseKind::Element(_) | ClauseKind::Emit(_)));
+        let (span, message, help) = match next {
+            _ if parent.is_some() => return self.refuse_in_group(keyword, to_the_end),
+            Some(Clause { kind: ClauseKind::Emit(_), keyword: second, .. }) => {
+                (second.span, "a pattern has only one `emit`", "list all the fields in one")
             }
-            () if !is_emit && follows_stage => {
-                ("is a setting, and settings come first", "move it above `begin`")
-            }
-            () => return,
+            Some(_) => (keyword.span, "`emit` comes after the stages", to_the_end),
+            None => return,
         };
-        self.cx.diagnostics.error(keyword.span, format!("`{keyword}` {message}"), help);
+        self.cx.diagnostics.error(span, message, help);
+    }
+
+    fn refuse_in_group(&mut self, keyword: &Name, help: &str) {
+        self.stages.is_exact = false;
+        self.cx.diagnostics.error(
+            keyword.span,
+            format!("`{keyword}` cannot stand in a group"),
+            help,
+        );
     }
 
     fn add(&mut self, node: Node, is_group: bool) -> Result<NodeId, Reported> {
@@ -154,14 +178,21 @@ impl<'a> Builder<'a, '_, '_> {
     }
 
     /// A plain stage, which makes as few of its neighbours look wrong as any can.
-    fn stand_in(&mut self, span: Span, parent: Option<NodeId>) -> Result<NodeId, Reported> {
+    fn stand_in(
+        &mut self,
+        span: Span,
+        parent: Option<NodeId>,
+        reported: Reported,
+    ) -> Result<NodeId, Reported> {
         self.stages.is_exact = false;
         let role = Role::Stage(Stage {
             attributes: Vec::new(),
             name: Name { text: String::new(), span },
             variant: None,
         });
-        self.add(plain_node(role, span, parent, Link::Next), false)
+        let id = self.add(plain_node(role, span, parent, Link::Next), false)?;
+        self.stages.unknown_variants.insert(id, reported);
+        Ok(id)
     }
 
     fn element(
@@ -192,7 +223,10 @@ impl<'a> Builder<'a, '_, '_> {
         let around = || parent.into_iter().flat_map(|parent| outline.outwards(parent));
         let counter = Counter::new(around().filter_map(|id| outline.nodes[id].counter()).count());
         let depth = around().count();
+        let errors_before = self.cx.diagnostics.error_count();
         modifiers::apply(element, &mut node, counter, self.cx.diagnostics);
+        self.stages.is_exact &=
+            self.cx.diagnostics.error_count() == errors_before && !self.cx.diagnostics.is_full();
 
         let id = self.add(node, matches!(element.kind, ElementKind::Group { .. }))?;
         self.stages.elements.insert(id, element);
@@ -220,12 +254,12 @@ impl<'a> Builder<'a, '_, '_> {
             ));
         }
         let Some(first) = self.sequence(body, Some(id))? else {
-            self.cx.diagnostics.error(
+            let reported = self.cx.diagnostics.error(
                 opening,
                 "this group has no stage",
                 "add one, as in `( begin first; )`",
             );
-            return self.stand_in(opening, Some(id)).map(drop);
+            return self.stand_in(opening, Some(id), reported).map(drop);
         };
         let outline = &mut self.stages.outline;
         if outline
@@ -235,6 +269,7 @@ impl<'a> Builder<'a, '_, '_> {
             let help = "make one of them required, and the group optional";
             self.cx.diagnostics.error(opening, "every stage of this group is optional", help);
             outline.nodes[first].optional = false;
+            self.stages.is_exact = false;
         }
         Ok(())
     }
@@ -246,7 +281,7 @@ impl<'a> Builder<'a, '_, '_> {
         let (message, help, instead) = match previous {
             None if link == Link::Begin => return link,
             None => (
-                format!("the first stage cannot be linked by `{link}`"),
+                format!("the first stage of a pattern or group cannot start with `{link}`"),
                 "start with `begin`",
                 Link::Begin,
             ),
@@ -271,6 +306,7 @@ impl<'a> Builder<'a, '_, '_> {
             Some(_) => return link,
         };
         self.cx.diagnostics.error(span, message, help);
+        self.stages.is_exact = false;
         instead
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::automaton::Wait;
 use crate::diagnostic::{Diagnostics, Warning};
-use crate::model::{Condition, NodeId, Pattern};
+use crate::model::{Condition, Expr, NodeId, Pattern};
 use crate::span::Span;
 use crate::syntax::ast::{Link, Skip};
 
@@ -53,27 +53,36 @@ impl<'a> Warner<'a> {
     /// One warning stands for all such waits, since one `within` mends them all.
     fn endless_waits(&mut self) {
         let outline = &self.pattern.outline;
-        let endless: Vec<_> = self
+        let unlimited: Vec<_> = self
             .waits_for_stages()
-            .filter(|(_, wait)| matches!(wait.link, Link::FollowedBy | Link::FollowedByAny))
             .filter(|(_, wait)| wait.limit.is_none() && self.pattern.settings.window.is_none())
             .collect();
+        let fits_all = |stage| self.pattern.conditions[&Condition::of(stage)] == Expr::truth(true);
+        let outlasts_events = |&&(stage, wait): &&(NodeId, &Wait)| match wait.link {
+            Link::FollowedBy => !fits_all(stage),
+            link => link == Link::FollowedByAny,
+        };
         let never_done = |&&(stage, wait): &&(NodeId, &Wait)| {
             let has_until = outline.outwards(stage).any(|id| outline.nodes[id].has_until);
             let is_unbounded =
                 outline.nodes[stage].repeat.is_some_and(|repeat| repeat.most.is_none());
-            wait.holds_end && wait.repeats == Some(stage) && is_unbounded && !has_until
+            let can_break_off = wait.link == Link::Next && !fits_all(stage);
+            wait.holds_end
+                && wait.repeats == Some(stage)
+                && is_unbounded
+                && !has_until
+                && !can_break_off
         };
-        if let Some(&(stage, _)) = endless.iter().find(never_done) {
+        if let Some(&(stage, _)) = unlimited.iter().find(never_done) {
             let message =
                 format!("only the end of input can finish the greedy stage `{}`", self.name(stage));
             self.warn_at(
                 Warning::EndlessGreedy,
                 stage,
                 message,
-                "add `consecutive`, `gap`, `until` or a `within`",
+                "add `gap`, `until` or the setting `within`, or `consecutive` with a `where`",
             );
-        } else if let Some(&(stage, _)) = endless.first() {
+        } else if let Some(&(stage, _)) = unlimited.iter().find(outlasts_events) {
             let message = format!(
                 "the wait for `{}` can stay open for ever, and runs pile up",
                 self.name(stage)

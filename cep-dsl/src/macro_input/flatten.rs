@@ -1,6 +1,6 @@
 //! A macro's tokens as text for pest, with the way back from byte ranges to tokens.
 
-use proc_macro2::{Delimiter, Group, Spacing, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Literal, Spacing, TokenStream, TokenTree};
 
 use crate::generate::Origin;
 use crate::span::Span;
@@ -35,7 +35,7 @@ impl Flattened {
                     }
                     open.push((group.stream().into_iter(), visible));
                 }
-                Some(token) => self.push(&token.to_string(), token.span(), LeafKind::Token(token)),
+                Some(token) => self.push(&spelling(&token), token.span(), LeafKind::Token(token)),
                 None => {
                     if let Some((_, Some(group))) = open.pop() {
                         let delimiter = group.delimiter();
@@ -95,6 +95,18 @@ impl Origin for Flattened {
             }
         }
         current
+    }
+}
+
+/// rustc reports a text in single quotes itself, and then passes it on. It is read as the
+/// text that was meant, so that the mistake is not reported twice.
+fn spelling(token: &TokenTree) -> String {
+    let written = token.to_string();
+    match written.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')) {
+        Some(text) if text.chars().count() > 1 && !text.contains('\\') => {
+            Literal::string(text).to_string()
+        }
+        _ => written,
     }
 }
 

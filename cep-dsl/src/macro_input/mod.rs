@@ -52,9 +52,10 @@ fn expand(
             );
             code
         }
-        (None, errors) => {
-            stubs::with_errors(source, errors.iter().map(|diagnostic| error(diagnostic, source)))
-        }
+        (None, errors) => stubs::with_errors(
+            source,
+            errors.iter().map(|diagnostic| error(diagnostic, source)).collect(),
+        ),
     }
 }
 

@@ -1,41 +1,40 @@
 //! What a macro with mistakes expands to.
 //!
-//! Each type that it should have declared becomes an alias of an error. rustc says nothing more
-//! about the uses of such a type, so one mistake stays one message.
+//! The errors go into a module, and each type that the macro should have declared is imported from
+//! it. rustc says nothing more about an import from a module in which a macro has failed, nor about
+//! the uses of that import, so one mistake stays one message.
 
 use std::collections::BTreeMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use proc_macro2::{Ident, TokenStream, TokenTree};
-use quote::quote;
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::{format_ident, quote};
 
 use super::flatten::{Flattened, Leaf, LeafKind};
 use crate::diagnostic::nearest;
 use crate::generate::identifier;
 use crate::syntax::ast::Name;
 
-pub fn with_errors(
-    source: &Flattened,
-    mut errors: impl Iterator<Item = TokenStream>,
-) -> TokenStream {
-    let (mut code, mut broken) = (TokenStream::new(), None::<Ident>);
-    for (name, (span, has_lifetime)) in declared_types(source) {
-        let (name, lifetime) = (identifier(&name, span), has_lifetime.then(|| quote!(<'a>)));
-        let Some(ty) = broken.as_ref().map(|broken| quote!(#broken)).or_else(|| errors.next())
-        else {
-            break;
-        };
-        code.extend(quote! {
-            #[allow(dead_code, missing_docs, non_camel_case_types, unreachable_pub)]
-            pub type #name #lifetime = #ty;
-        });
-        broken.get_or_insert(name);
+pub fn with_errors(source: &Flattened, errors: TokenStream) -> TokenStream {
+    let types = declared_types(source);
+    if types.is_empty() {
+        return errors;
     }
-    code.extend(errors);
-    code
+    // Two macros in one module need two names.
+    let module = format_ident!(
+        "__mistakes_{:x}",
+        BuildHasherDefault::<DefaultHasher>::new().hash_one(&source.text)
+    );
+    let names = types.iter().map(|(name, &span)| identifier(name, span));
+    quote! {
+        mod #module { #errors }
+        #[allow(unused_imports, unreachable_pub)]
+        pub use #module::{#(#names),*};
+    }
 }
 
-/// Read from the tokens, as they may not parse. Types without a lifetime come first.
-fn declared_types(source: &Flattened) -> Vec<(String, (proc_macro2::Span, bool))> {
+/// Read from the tokens, as they may not parse.
+fn declared_types(source: &Flattened) -> BTreeMap<String, Span> {
     let word = |leaf: Option<&Leaf>| match &leaf?.kind {
         LeafKind::Token(TokenTree::Ident(ident)) => {
             Some(ident.to_string().trim_start_matches("r#").to_owned())
@@ -53,28 +52,22 @@ fn declared_types(source: &Flattened) -> Vec<(String, (proc_macro2::Span, bool))
         let (Some(keyword), Some(text), Some(next)) = (word(Some(leaf)), word(next), next) else {
             continue;
         };
-        if ["_", "self", "Self", "super", "crate", "$crate"].contains(&&text[..]) {
+        let name = Name { text, span: next.range };
+        if depth > 1 || !name.is_possible_in_rust() {
             continue;
         }
-        let name = Name { text, span: next.range };
         let has_body = after.is_some_and(|leaf| matches!(leaf.kind, LeafKind::Open));
         let made = match (depth, nearest(&keyword, ["event", "enum", "struct", "pattern", "emit"]))
         {
-            (0, Some("event" | "enum" | "struct")) if has_body => vec![(name, false)],
+            (0, Some("event" | "enum" | "struct")) if has_body => vec![name],
             (0, Some("pattern")) => {
                 let emit = name.default_emit();
-                let views =
-                    [name.match_view(), name.partial_view(), emit.clone()].map(|view| (view, true));
-                [&views[..], &[(emit.owned_twin(), false), (name, false)]].concat()
+                vec![name.match_view(), name.partial_view(), emit.owned_twin(), emit, name]
             }
-            (1, Some("emit")) if has_body => vec![(name.owned_twin(), false), (name, true)],
+            (1, Some("emit")) if has_body => vec![name.owned_twin(), name],
             _ => continue,
         };
-        types.extend(
-            made.into_iter().map(|(name, has_lifetime)| (name.text, (next.span, has_lifetime))),
-        );
+        types.extend(made.into_iter().map(|name| (name.text, next.span)));
     }
-    let mut types = Vec::from_iter(types);
-    types.sort_by_key(|&(_, (_, has_lifetime))| has_lifetime);
     types
 }

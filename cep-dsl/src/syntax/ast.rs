@@ -39,6 +39,12 @@ pub struct Name {
     pub span: Span,
 }
 
+impl Name {
+    pub fn is_possible_in_rust(&self) -> bool {
+        !["_", "self", "Self", "super", "crate", "$crate"].contains(&&self.text[..])
+    }
+}
+
 impl fmt::Display for Name {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.text)
@@ -174,7 +180,7 @@ pub enum ClauseKind {
     Element(Box<Element>),
     Emit(Emit),
     /// It did not parse, and may have been a stage.
-    Damaged,
+    Damaged(Reported),
 }
 
 #[derive(Debug)]

@@ -92,6 +92,9 @@ impl Parser<'_> {
         let mut left = match head.as_rule() {
             Rule::prefix => {
                 let Tree { expr, height } = self.above(Level::Prefix, parts, depth + 1)?;
+                if height >= limits::EXPRESSION_DEPTH {
+                    return Err(too_deep(self.span(&head), self.diagnostics));
+                }
                 let span = self.span(&head).to(expr.span);
                 let make = if head.as_str() == "!" { ExprKind::Not } else { ExprKind::Negate };
                 Tree { expr: Expr { kind: make(Box::new(expr)), span }, height: height + 1 }

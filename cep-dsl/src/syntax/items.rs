@@ -1,11 +1,11 @@
 //! Events, enums and functions, and what all items share.
 
 use super::ast::{
-    Attribute, Enum, Event, Field, File, Function, Header, Reach, Step, Type, Variant,
+    Attribute, Damage, Enum, Event, Field, File, Function, Header, Reach, Step, Type, Variant,
 };
-use super::{Pair, Parser, Rule, child, children, required};
+use super::{Pair, Parser, Part, Rule, child, children, required};
 use crate::diagnostic::{Reported, all};
-use crate::span::{Span, Spanned};
+use crate::span::Spanned;
 
 impl Parser<'_> {
     pub(super) fn file<'a>(&mut self, parts: impl Iterator<Item = Pair<'a>>) -> File {
@@ -13,7 +13,7 @@ impl Parser<'_> {
         for part in parts {
             let outcome = match part.as_rule() {
                 Rule::item => self.item(&part, &mut file),
-                Rule::bad_item => Err(self.explain(&part, Rule::item)),
+                Rule::bad_item => Err(self.explain(&part, Part::Item)),
                 _ => Ok(()),
             };
             if let Err(reported) = outcome {
@@ -27,16 +27,18 @@ impl Parser<'_> {
         let body = item.clone().into_inner().next_back().expect("an item has a body");
         let header = Header {
             attributes: self.attributes(item)?,
-            visibility: child(item, Rule::visibility).map(|pair| self.visibility(&pair)),
+            visibility: child(item, Rule::visibility)
+                .map(|pair| self.visibility(&pair))
+                .transpose()?,
             name: self.name_in(&body),
             span: self.span(item),
         };
-        let path = child(&body, Rule::path).map(|path| self.rust_tokens(&path)).transpose()?;
+        let path = child(&body, Rule::path).map(|path| self.rust_path(&path)).transpose()?;
         match body.as_rule() {
             Rule::event => {
-                let fields = self.fields(&body);
-                let variants =
-                    all(children(&body, Rule::variant).map(|variant| self.variant(&variant)))?;
+                let fields = self.fields(&body, Part::Member, &mut file.damage);
+                let variants = all(children(&body, Rule::variant)
+                    .map(|variant| self.variant(&variant, &mut file.damage)))?;
                 file.events.push(Event { header, path, fields: fields?, variants });
             }
             Rule::enumeration => {
@@ -61,7 +63,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn visibility(&self, pair: &Pair<'_>) -> Spanned<Reach> {
+    fn visibility(&mut self, pair: &Pair<'_>) -> Result<Spanned<Reach>, Reported> {
         let value = match pair.clone().into_inner().nth(1).map(|scope| scope.as_rule()) {
             None => Reach::Everywhere,
             Some(Rule::kw_crate) => Reach::Crate,
@@ -69,7 +71,7 @@ impl Parser<'_> {
             Some(Rule::kw_self) => Reach::Module,
             Some(_) => Reach::Path,
         };
-        Spanned { value, span: self.span(pair) }
+        Ok(Spanned { value, span: self.rust_visibility(pair)? })
     }
 
     /// The attributes that a pair starts with. Doc comments on nothing, further in, are passed over.
@@ -77,7 +79,7 @@ impl Parser<'_> {
         let leading =
             owner.clone().into_inner().take_while(|pair| pair.as_rule() == Rule::attribute);
         all(leading.map(|pair| {
-            let span = self.rust_tokens(&pair)?;
+            let span = self.rust_attribute(&pair)?;
             let words = if child(&pair, Rule::doc).is_some() {
                 vec!["doc".to_owned()]
             } else {
@@ -87,30 +89,27 @@ impl Parser<'_> {
         }))
     }
 
-    /// The span of a part that passes through to Rust unread.
-    fn rust_tokens(&mut self, pair: &Pair<'_>) -> Result<Span, Reported> {
-        let span = self.span(pair);
-        match self.text[span.range()].parse::<proc_macro2::TokenStream>() {
-            Ok(_) => Ok(span),
-            Err(_) => Err(self.diagnostics.error(
-                span,
-                "this is not valid in Rust",
-                "check its numbers and escapes",
-            )),
-        }
-    }
-
-    fn variant(&mut self, pair: &Pair<'_>) -> Result<Variant, Reported> {
+    fn variant(&mut self, pair: &Pair<'_>, damage: &mut Damage) -> Result<Variant, Reported> {
         Ok(Variant {
             attributes: self.attributes(pair)?,
             name: self.name_in(pair),
             wrapped: child(pair, Rule::wrapped).map(|wrapped| self.span(&wrapped)),
             has_braces: child(pair, Rule::lbrace).is_some(),
-            fields: self.fields(pair)?,
+            fields: self.fields(pair, Part::Field, damage)?,
         })
     }
 
-    fn fields(&mut self, owner: &Pair<'_>) -> Result<Vec<Field>, Reported> {
+    fn fields(
+        &mut self,
+        owner: &Pair<'_>,
+        part: Part,
+        damage: &mut Damage,
+    ) -> Result<Vec<Field>, Reported> {
+        for skipped in children(owner, Rule::bad_member) {
+            let reported = self.explain(&skipped, part);
+            self.note_damage(&skipped, reported, damage);
+        }
+
         all(children(owner, Rule::field).map(|pair| {
             Ok(Field {
                 attributes: self.attributes(&pair)?,
@@ -129,10 +128,9 @@ impl Parser<'_> {
     fn access(&mut self, pair: &Pair<'_>) -> Result<Spanned<Vec<Step>>, Reported> {
         let steps = all(children(pair, Rule::step).map(|step| {
             Ok(match child(&step, Rule::index) {
-                Some(index) => Step::Index(Spanned {
-                    value: self.small_number(&index)?,
-                    span: self.span(&index),
-                }),
+                Some(index) => {
+                    Step::Index(Spanned { value: self.index(&index)?, span: self.span(&index) })
+                }
                 None if child(&step, Rule::parens).is_some() => Step::Method(self.name_in(&step)),
                 None => Step::Field(self.name_in(&step)),
             })

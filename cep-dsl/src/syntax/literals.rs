@@ -7,8 +7,7 @@ use crate::span::Spanned;
 
 const INTEGER_SUFFIXES: [&str; 8] = ["i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64"];
 const FLOAT_SUFFIXES: [&str; 2] = ["f32", "f64"];
-const UNITS_HELP: &str =
-    "the units are `ns`, `us`, `ms`, `s`, `m`, `h` and `d`, as in `90s`, `1.5m` or `1h30m`";
+const UNITS_HELP: &str = "the units are `ns`, `us`, `ms`, `s`, `m`, `h` and `d`, the longest first, as in `90s`, `1.5m` or `1h30m`";
 
 /// What is wrong with a literal, and what to do.
 struct Flaw(&'static str, &'static str);
@@ -22,7 +21,21 @@ impl Parser<'_> {
     }
 
     pub(super) fn number(&mut self, pair: &Pair<'_>) -> Result<Literal, Reported> {
-        number(pair.as_str()).map_err(|flaw| self.flawed(pair, flaw))
+        let written = pair.as_str();
+        number(written).map_err(|flaw| {
+            let (amount, word) = written.split_at(written.find(char::is_alphabetic).unwrap_or(0));
+            match unit_meant_by(word).filter(|&unit| unit != word) {
+                Some(unit) => {
+                    let message = format!("`{word}` is not a unit of time");
+                    self.diagnostics.error(
+                        self.span(pair),
+                        message,
+                        format!("write `{amount}{unit}`"),
+                    )
+                }
+                None => self.flawed(pair, flaw),
+            }
+        })
     }
 
     pub(super) fn duration(&mut self, pair: &Pair<'_>) -> Result<Spanned<Nanos>, Reported> {
@@ -39,9 +52,16 @@ impl Parser<'_> {
                 Flaw("is not a whole number", "write a count as in `{3}` or `{2,5}`"),
             ));
         };
-        let too_many =
-            Flaw("is above the limit of 65535", "use `+`, with `count(..)` in a condition");
+        let too_many = Flaw(
+            "is above the limit of 65535 for a count",
+            "use `+`, with `count(..)` in a condition",
+        );
         value.try_into().map_err(|_| self.flawed(pair, too_many))
+    }
+
+    pub(super) fn index(&mut self, pair: &Pair<'_>) -> Result<u16, Reported> {
+        let flaw = Flaw("is not the number of a field", "count a tuple's fields from 0");
+        pair.as_str().parse().map_err(|_| self.flawed(pair, flaw))
     }
 
     pub(super) fn string(&mut self, pair: &Pair<'_>) -> Result<String, Reported> {
@@ -62,6 +82,21 @@ impl Parser<'_> {
     }
 }
 
+/// The unit for a word such as `minutes`.
+pub(super) fn unit_meant_by(word: &str) -> Option<&'static str> {
+    let word = word.to_lowercase();
+    Some(match word.strip_suffix('s').filter(|stem| stem.len() > 2).unwrap_or(&word) {
+        "ns" | "nano" | "nanosecond" => "ns",
+        "us" | "µs" | "μs" | "micro" | "microsecond" => "us",
+        "ms" | "milli" | "millisecond" => "ms",
+        "s" | "sec" | "second" => "s",
+        "m" | "min" | "minute" => "m",
+        "h" | "hr" | "hrs" | "hour" => "h",
+        "d" | "day" => "d",
+        _ => return None,
+    })
+}
+
 fn number(written: &str) -> Result<Literal, Flaw> {
     let text = written.replace('_', "");
     let radix = [("0x", 16), ("0o", 8), ("0b", 2)]
@@ -80,6 +115,12 @@ fn number(written: &str) -> Result<Literal, Flaw> {
         return i128::from_str_radix(digits, radix)
             .map(|value| Literal::Int(value, suffix))
             .map_err(|_| TOO_LARGE);
+    }
+    if ["usize", "isize", "u128", "i128"].iter().any(|suffix| text.ends_with(suffix)) {
+        return Err(Flaw(
+            "has a type that patterns do not have",
+            "remove the suffix; integers of any type mix",
+        ));
     }
     if radix != 10 {
         return Err(MALFORMED);

@@ -1,13 +1,15 @@
 //! Text to syntax tree. Nothing outside this folder sees pest.
 //!
 //! [`tokens`] first refuses what is not made of balanced Rust tokens. The grammar then skips each
-//! item or clause that it cannot parse, and [`mistakes`] words an error for it.
+//! item, field or clause that it cannot parse, and [`mistakes`] words an error for it.
 
 pub mod ast;
 mod expression;
 mod items;
+mod keywords;
 mod literals;
 mod mistakes;
+mod passed_on;
 mod pattern;
 mod tokens;
 
@@ -18,6 +20,9 @@ use crate::diagnostic::{Diagnostics, Reported};
 use crate::span::Span;
 pub use expression::too_deep;
 use grammar::{Grammar, Rule};
+pub use keywords::LINKS;
+use mistakes::Part;
+use tokens::Tokens;
 
 mod grammar {
     #[derive(pest_derive::Parser)]
@@ -33,13 +38,13 @@ pub fn parse(text: &str, diagnostics: &mut Diagnostics) -> Result<ast::File, Rep
     let mut parser = Parser { text, tokens, type_uses: Vec::new(), diagnostics };
     match Grammar::parse(Rule::file, text) {
         Ok(pairs) => Ok(parser.file(pairs.flat_map(Pair::into_inner))),
-        Err(error) => Err(parser.report(&error, 0)),
+        Err(error) => Err(parser.report(&error, Span::from(0..text.len()), Part::Item)),
     }
 }
 
 struct Parser<'a> {
     text: &'a str,
-    tokens: Vec<Span>,
+    tokens: Tokens,
     type_uses: Vec<ast::Name>,
     diagnostics: &'a mut Diagnostics,
 }
@@ -48,7 +53,7 @@ impl Parser<'_> {
     /// A pair's span, without the layout that pest takes in before an absent last part.
     fn span(&self, pair: &Pair<'_>) -> Span {
         let (start, end) = (pair.as_span().start(), pair.as_span().end());
-        let last = self.tokens[..self.tokens.partition_point(|token| token.start < end)].last();
+        let last = self.tokens.within(Span { start, end }).last();
         Span { start, end: last.map_or(end, |token| token.end.clamp(start, end)) }
     }
 

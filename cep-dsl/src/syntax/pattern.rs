@@ -2,9 +2,9 @@
 
 use super::ast::{
     Clause, ClauseKind, Count, Damage, Element, ElementKind, Emit, Entry, Expr, ExprKind, Header,
-    Link, Modifier, Name, Pattern, Setting, Skip,
+    Link, Modifier, Pattern, Setting, Skip,
 };
-use super::{Pair, Parser, Rule, child, children, first, required};
+use super::{Pair, Parser, Part, Rule, child, children, first, required};
 use crate::diagnostic::{Reported, all};
 use crate::span::Spanned;
 
@@ -20,13 +20,13 @@ impl Parser<'_> {
         for part in owner.clone().into_inner() {
             let clause = match part.as_rule() {
                 Rule::clause => self.clause(&part, damage),
-                Rule::bad_clause => Err(self.explain(&part, Rule::clause)),
+                Rule::bad_clause => Err(self.explain(&part, Part::Clause)),
                 _ => continue,
             };
             clauses.push(clause.unwrap_or_else(|reported| {
                 self.note_damage(&part, reported, damage);
-                let keyword = Name { text: String::new(), span: self.span(&part) };
-                Clause { attributes: Vec::new(), keyword, kind: ClauseKind::Damaged }
+                let keyword = self.first_word(&part);
+                Clause { attributes: Vec::new(), keyword, kind: ClauseKind::Damaged(reported) }
             }));
         }
         clauses
@@ -35,6 +35,9 @@ impl Parser<'_> {
     fn clause(&mut self, clause: &Pair<'_>, damage: &mut Damage) -> Result<Clause, Reported> {
         let pair =
             clause.clone().into_inner().nth_back(1).expect("a clause has a body before its `;`");
+        if child(clause, Rule::semicolon).is_none() {
+            self.missing_semicolon(clause);
+        }
         let kind = match pair.as_rule() {
             Rule::element => ClauseKind::Element(Box::new(self.element(&pair, damage)?)),
             Rule::emit => ClauseKind::Emit(self.emit(&pair)?),

@@ -10,8 +10,34 @@ use crate::span::Span;
 
 const PUNCTUATION: &str = "~!@#$%^&*-=+|;:,<.>/?";
 
-/// The spans of all tokens; each punctuation character is one.
-pub(super) fn scan(text: &str, diagnostics: &mut Diagnostics) -> Result<Vec<Span>, Reported> {
+#[derive(Default)]
+pub(super) struct Tokens {
+    pub spans: Vec<Span>,
+    /// Where each token starts that has been reported.
+    flaws: Vec<(usize, Reported)>,
+}
+
+impl Tokens {
+    /// Of the token at an offset, or else the next.
+    pub fn index_at(&self, offset: usize) -> usize {
+        self.spans.partition_point(|token| token.end <= offset)
+    }
+
+    /// Those that overlap a span.
+    pub fn within(&self, span: Span) -> &[Span] {
+        let rest = &self.spans[self.index_at(span.start)..];
+        &rest[..rest.partition_point(|token| token.start < span.end)]
+    }
+
+    /// What holds a flawed token does not parse, and that is no second mistake.
+    pub fn flaw_within(&self, span: Span) -> Option<Reported> {
+        let next = self.flaws.partition_point(|&(at, _)| at < span.start);
+        self.flaws.get(next).filter(|&&(at, _)| at < span.end).map(|&(_, reported)| reported)
+    }
+}
+
+/// Fails if the text cannot even be split into items and clauses.
+pub(super) fn scan(text: &str, diagnostics: &mut Diagnostics) -> Result<Tokens, Reported> {
     if text.len() > limits::TEXT_BYTES {
         let first = text.chars().next().map_or(0, char::len_utf8);
         let message = format!("the text is longer than the limit of {} bytes", limits::TEXT_BYTES);
@@ -25,38 +51,33 @@ pub(super) fn scan(text: &str, diagnostics: &mut Diagnostics) -> Result<Vec<Span
 
     let pairs =
         Grammar::parse(Rule::tokens, text).map_err(|_| too_deep(Span::default(), diagnostics))?;
-    let (mut tokens, mut brackets, mut skip_to) = (Vec::new(), Vec::new(), 0);
-    for token in pairs.flat_map(Pair::into_inner).filter(|token| token.as_rule() != Rule::EOI) {
+    let pairs = pairs.flat_map(Pair::into_inner).filter(|token| token.as_rule() != Rule::EOI);
+    check_closed(pairs.clone(), diagnostics)?;
+
+    let (mut tokens, mut brackets) = (Tokens::default(), Vec::new());
+    for token in pairs {
         let span = Span::from(token.as_span().start()..token.as_span().end());
-        if span.start < skip_to {
-            continue;
-        }
-        match token.as_rule() {
-            Rule::unclosed => {
-                let (what, end) = if token.as_str().starts_with("/*") {
-                    ("comment", "*/")
-                } else {
-                    ("text", "\"")
-                };
-                let help = format!("end it with `{end}`");
-                let span = Span { start: span.start, end: span.start + end.len() };
-                return Err(diagnostics.error(span, format!("this {what} is never closed"), help));
-            }
+        let outcome = match token.as_rule() {
             Rule::symbol if "([{)]}".contains(token.as_str()) => {
-                balance(text, span, &mut brackets, diagnostics)?
+                balance(text, span, &mut brackets, diagnostics)?;
+                Ok(())
             }
-            Rule::symbol => skip_to = check_symbol(text, span, diagnostics),
-            Rule::doc | Rule::inner_doc => {}
+            Rule::symbol => check_symbol(text, span, diagnostics),
+            Rule::misquoted => {
+                let help = "write text in straight double quotes, as in \"fail\", and one character as in 'f'";
+                Err(diagnostics.error(span, "these quotes do not make a text", help))
+            }
             rule => check_separation(text, rule, span, diagnostics),
-        }
-        tokens.push(span);
+        };
+        tokens.flaws.extend(outcome.err().map(|reported| (span.start, reported)));
+        tokens.spans.push(span);
     }
     if let Some(span) = brackets.pop() {
         let opening = &text[span.range()];
         let help = format!("add `{}` where it ends", closing(opening));
         return Err(diagnostics.error(span, format!("this `{opening}` is never closed"), help));
     }
-    diagnostics.status().map(|()| tokens)
+    Ok(tokens)
 }
 
 fn check_characters(text: &str, diagnostics: &mut Diagnostics) -> Result<(), Reported> {
@@ -76,6 +97,30 @@ fn check_characters(text: &str, diagnostics: &mut Diagnostics) -> Result<(), Rep
         return Err(diagnostics.error((at..at + character.len_utf8()).into(), message, help));
     }
     Ok(())
+}
+
+fn check_closed<'a>(
+    mut tokens: impl Iterator<Item = Pair<'a>> + Clone,
+    diagnostics: &mut Diagnostics,
+) -> Result<(), Reported> {
+    let Some(unclosed) = tokens.clone().find(|token| token.as_rule() == Rule::unclosed) else {
+        return Ok(());
+    };
+    let (culprit, what, end) = if unclosed.as_str().starts_with("/*") {
+        (unclosed, "comment", "*/")
+    } else {
+        // A text that lacks its quote runs on to the next text, and so on to the end.
+        let runs_on =
+            |token: &Pair<'_>| token.as_rule() == Rule::string && token.as_str().contains('\n');
+        (tokens.find(runs_on).unwrap_or(unclosed), "text", "\"")
+    };
+    let start = culprit.as_span().start();
+    let span = Span::from(start..start + end.len());
+    Err(diagnostics.error(
+        span,
+        format!("this {what} is never closed"),
+        format!("end it with `{end}`"),
+    ))
 }
 
 fn closing(opening: &str) -> &'static str {
@@ -125,22 +170,14 @@ fn too_deep(span: Span, diagnostics: &mut Diagnostics) -> Reported {
     diagnostics.error(span, message, "remove brackets that are not needed")
 }
 
-/// Gives the offset at which the next token can start: a wrongly quoted text is one mistake.
-fn check_symbol(text: &str, span: Span, diagnostics: &mut Diagnostics) -> usize {
-    let (symbol, rest) = (&text[span.range()], &text[span.end..]);
-    let is_lifetime = symbol == "'" && rest.starts_with("static") && !rest.starts_with("static'");
-    if PUNCTUATION.contains(symbol) || is_lifetime || diagnostics.is_full() {
-        return span.end;
+fn check_symbol(text: &str, span: Span, diagnostics: &mut Diagnostics) -> Result<(), Reported> {
+    let symbol = &text[span.range()];
+    if PUNCTUATION.contains(symbol) {
+        return Ok(());
     }
-    const QUOTES: [char; 7] = ['\'', '`', '‘', '’', '“', '”', '„'];
-    if symbol.starts_with(QUOTES) {
-        let line = rest.lines().next().unwrap_or_default();
-        let closing = line.match_indices(QUOTES).next().map_or(0, |(at, quote)| at + quote.len());
-        let span = Span { start: span.start, end: span.end + closing };
-        let help =
-            "write text in straight double quotes, as in \"fail\", and one character as in 'f'";
-        diagnostics.error(span, "these quotes do not make a text", help);
-        return span.end;
+    // A row of one character is one mistake.
+    if text[..span.start].ends_with(symbol) {
+        return diagnostics.status();
     }
     let character = symbol.chars().next().unwrap_or_default();
     let (shown, help) = match character {
@@ -148,27 +185,39 @@ fn check_symbol(text: &str, span: Span, diagnostics: &mut Diagnostics) -> usize 
             ("an unusual space".to_owned(), "replace it with an ordinary space")
         }
         '–' | '—' | '−' => (format!("`{character}`"), "write `-`"),
-        '≤' | '≥' | '≠' => (format!("`{character}`"), "write `<=`, `>=` or `!=`"),
+        '≤' => (format!("`{character}`"), "write `<=`"),
+        '≥' => (format!("`{character}`"), "write `>=`"),
+        '≠' => (format!("`{character}`"), "write `!=`"),
+        '\u{200B}' | '\u{FEFF}' => ("an invisible character".to_owned(), "remove it"),
+        '\\' => ("`\\`".to_owned(), "remove it; a line goes on without it"),
         _ => (format!("`{}`", symbol.escape_debug()), "remove it, or put it in double quotes"),
     };
-    diagnostics.error(
-        span,
-        format!("{shown} (U+{:04X}) is not part of the language", u32::from(character)),
-        help,
-    );
-    span.end
+    let message = format!("{shown} (U+{:04X}) is not part of the language", u32::from(character));
+    Err(diagnostics.error(span, message, help))
 }
 
 /// Rust reads a word that touches a quote as its prefix or suffix.
-fn check_separation(text: &str, rule: Rule, span: Span, diagnostics: &mut Diagnostics) {
-    let Some(next) = text[span.end..].chars().next() else { return };
-    let touches = match rule {
-        Rule::name => matches!(next, '"' | '\'' | '#'),
-        Rule::string | Rule::character => next == '_' || pest::unicode::XID_START(next),
-        _ => false,
+fn check_separation(
+    text: &str,
+    rule: Rule,
+    span: Span,
+    diagnostics: &mut Diagnostics,
+) -> Result<(), Reported> {
+    let rest = &text[span.end..];
+    let (message, help) = match rule {
+        Rule::name if rest.starts_with(['"', '\'']) => {
+            ("a word cannot touch a quote", "put a space after it; a text takes no prefix but `r`")
+        }
+        Rule::name if rest.starts_with('#') => ("a word cannot touch `#`", "put a space after it"),
+        Rule::string | Rule::character
+            if rest.starts_with(|next| next == '_' || pest::unicode::XID_START(next)) =>
+        {
+            (
+                "a word cannot touch a quote",
+                "put a space after the quote; inside a text, write a quote as `\\\"`",
+            )
+        }
+        _ => return Ok(()),
     };
-    if touches {
-        let message = "a word and a quoted text or `#` cannot touch";
-        diagnostics.error(span, message, "put a space after this; texts take no prefix but `r`");
-    }
+    Err(diagnostics.error(span, message, help))
 }

@@ -6,7 +6,7 @@ event E { n: i64, at: timestamp }
 pattern EndlessWait on E {
     time at;
     begin a;
-    followed_by b;
+    followed_by b where n > 0;
 }
 
 pattern EndlessGreedy on E {

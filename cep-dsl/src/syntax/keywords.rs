@@ -1,0 +1,23 @@
+//! The words that start each part of the language, for wording errors.
+
+pub const ITEMS: [&str; 5] = ["event", "enum", "extern", "pattern", "pub"];
+pub const LINKS: [&str; 6] =
+    ["begin", "next", "followed_by", "followed_by_any", "not_next", "not_followed_by"];
+pub const SETTINGS: [&str; 10] = [
+    "key",
+    "time",
+    "processing_time",
+    "ties",
+    "out_of_order",
+    "within",
+    "skip",
+    "param",
+    "let",
+    "allow",
+];
+pub const MODIFIERS: [&str; 7] =
+    ["optional", "consecutive", "combinations", "greedy", "within", "starts_within", "gap"];
+
+pub fn clauses() -> impl Iterator<Item = &'static str> {
+    LINKS.into_iter().chain(SETTINGS).chain(["emit"])
+}

@@ -1,0 +1,76 @@
+//! How each part of the language is written: the advice when nothing better is known.
+
+use super::stuck::{Part, Stuck};
+use crate::syntax::Rule;
+
+pub const STAGE: &str = "a stage reads `link name: Variant count modifiers where condition until condition;`, in that order";
+pub const TYPE: &str = "a type is `bool`, `char`, a number type such as `u64`, `str`, `timestamp`, `duration` or an `enum` declared here";
+pub const EMIT: &str = "write it as in `emit { user, tries: count(fails) };`";
+
+pub fn advice(stuck: &Stuck<'_>) -> &'static str {
+    match stuck.part {
+        _ if stuck.wants_value() => "write a field, a literal, `stage.field` or a call here",
+        _ if stuck.wants_type() => TYPE,
+        Part::Item => item(stuck.keyword()),
+        Part::Member | Part::Field if stuck.wants(Rule::string) => {
+            "write it as in `f: T from \"column\"` or `f: timestamp(\"%Y%m%d\")`"
+        }
+        Part::Member | Part::Field if matches!(stuck.at(-1), "=" | "." | "(") => {
+            "say where a field is read as in `f: T = meta.sender` or `f: T = sender()`"
+        }
+        Part::Member | Part::Field => "fields read `name: type`, with commas between them",
+        Part::Clause
+            if stuck.follows_value() && stuck.wants(Rule::comma) && !stuck.wants(Rule::rbrace) =>
+        {
+            "put commas between the values"
+        }
+        Part::Clause if stuck.at(-1) == "." => "name a field, as in `stage.field`",
+        Part::Clause if stuck.at(-1) == "::" => "name a variant, as in `Status::Good`",
+        Part::Clause if stuck.follows_value() && stuck.keyword() != "emit" => {
+            "join conditions with `&&` or `||`, and end with `;`"
+        }
+        Part::Clause if stuck.is_in_stage() => stage(stuck),
+        Part::Clause => setting(stuck.keyword()),
+    }
+}
+
+fn item(keyword: &str) -> &'static str {
+    match keyword {
+        "event" => "write it as in `event Login { user: u64, at: timestamp }`",
+        "enum" => "write it as in `enum Status { Good, Bad }`",
+        "extern" | "fn" => "write it as in `extern fn is_local(str) -> bool = path::to::is_local;`",
+        "pattern" => "a pattern starts `pattern Name on Event {`",
+        _ => "remove it; settings and stages go inside `pattern Name on Event { .. }`",
+    }
+}
+
+fn stage(stuck: &Stuck<'_>) -> &'static str {
+    if stuck.progress() == 1 {
+        "give the stage a name, as in `begin first where ..;`"
+    } else if stuck.wants(Rule::duration) {
+        "write a duration as in `90s`, `1.5m` or `1h30m`"
+    } else if stuck.wants(Rule::number) || stuck.wants(Rule::rbrace) {
+        "write a count in digits, as in `{3}`, `{2,}` or `{2,5}`; a condition goes after `where`"
+    } else {
+        STAGE
+    }
+}
+
+fn setting(keyword: &str) -> &'static str {
+    match keyword {
+        "key" => "write it as in `key user;` or `key user, ip;`",
+        "time" => "write it as in `time at;` or `time at in seconds;`",
+        "processing_time" => "write `processing_time;`",
+        "ties" => "write it as in `ties by sequence;`",
+        "out_of_order" => "write it as in `out_of_order 5s;`",
+        "within" => "write it as in `within 10m;`",
+        "skip" => "write it as in `skip past_last;` or `skip to_first(stage);`",
+        "param" => "write it as in `param limit: u64 = 100;`",
+        "let" => "write it as in `let large = amount > 100;`, with no type",
+        "allow" => "write it as in `allow endless_wait;`",
+        "emit" => EMIT,
+        _ => {
+            "a stage starts with `begin`, `next`, `followed_by`, `followed_by_any`, `not_next` or `not_followed_by`"
+        }
+    }
+}
