@@ -73,7 +73,7 @@ impl<'a, P: Pattern> Trace<'a, P> {
 
     #[inline]
     pub fn last_event(&self) -> &'a P::Event {
-        self.path.last.1
+        self.path.backwards().next().expect("a run has taken an event").1
     }
 
     /// The last event that `stage` took.
@@ -112,6 +112,11 @@ impl<'a, P: Pattern> Iterator for Events<'a, P> {
 
     fn size_hint(&self) -> (usize, Option<usize>) {
         self.path.size_hint()
+    }
+
+    #[inline]
+    fn fold<T, F: FnMut(T, Self::Item) -> T>(self, total: T, add: F) -> T {
+        self.path.map(|(stage, event)| (self.pattern.stage_name(stage), event)).fold(total, add)
     }
 }
 

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::model::{Aggregate, Condition, Expr, ExprKind, Pattern, Table, ids};
+use crate::model::{Aggregate, Condition, Expr, ExprKind, Pattern, Scalar, Table, ids};
 use crate::syntax::ast::Logic;
 
 ids!(FactId);
@@ -44,6 +44,16 @@ impl Facts {
             }
         }
         all
+    }
+
+    /// Whether they come to a few instructions in all.
+    pub fn are_cheap(&self) -> bool {
+        const MOST_PARTS: usize = 32;
+        let parts = self.facts.values().iter().flat_map(|(_, fact)| fact.parts());
+        let is_cheap = |part: &Expr| {
+            part.ty.scalar != Scalar::Text && !matches!(part.kind, ExprKind::Call(..))
+        };
+        parts.enumerate().all(|(index, part)| index < MOST_PARTS && is_cheap(part))
     }
 }
 

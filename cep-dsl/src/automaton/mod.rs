@@ -47,6 +47,19 @@ impl Automaton {
             .collect()
     }
 
+    pub fn region(&self, place: &Place) -> &Region {
+        let holds_it = |region: &&Region| region.places.contains(&place.stage);
+        self.regions.iter().find(holds_it).expect("a place has a region")
+    }
+
+    /// The waits that a stored run can have open at a place: all but an end that nothing holds back.
+    pub fn lasting_waits(&self, place: &Place) -> Vec<WaitId> {
+        let can_hold_end = place.waits().any(|id| self.waits[id].holds_end);
+        let lasts = |wait: &Wait| wait.target.is_some() || !wait.guards.is_empty() || can_hold_end;
+        let lasting: BTreeSet<_> = place.waits().filter(|&id| lasts(&self.waits[id])).collect();
+        Vec::from_iter(lasting)
+    }
+
     /// The stages that can take the last event of a match.
     pub fn last_stages(&self) -> Vec<NodeId> {
         let ends = |place: &&Place| place.waits().any(|wait| self.waits[wait].target.is_none());

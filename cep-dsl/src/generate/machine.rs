@@ -7,7 +7,7 @@ use super::Machine;
 use super::expr::Site;
 use super::names::{Layer, alias, located};
 use crate::model::{Clause, Condition, Id, Time};
-use crate::syntax::ast::Skip;
+use crate::syntax::ast::{Skip, Step};
 
 impl Machine<'_> {
     pub(super) fn aliases(&self) -> TokenStream {
@@ -78,6 +78,7 @@ impl Machine<'_> {
             .collect();
         let fact_values =
             self.facts.facts.values().iter().map(|(_, fact)| self.expr(fact, Site::Offer));
+        let has_cheap_facts = self.facts.are_cheap() && !self.calls_methods();
         let bit_constants =
             pattern.automaton.regions.iter().map(|region| self.bit_constants(region));
         let (bits, (totals, totals_definition), key) =
@@ -114,13 +115,14 @@ impl Machine<'_> {
                     type Arrivals = #arrivals;
                     type Cursors = [Option<RunId>; #limits];
 
+                    const HAS_CHEAP_FACTS: bool = #has_cheap_facts;
                     const INITIAL: Self = #initial;
 
                     #settings
 
                     #[inline]
                     fn stage_name(&self, stage: StageId) -> &str {
-                        [#(#stage_names),*][stage.0 as usize]
+                        match stage { #(#stages => #stage_names,)* _ => "" }
                     }
 
                     #[inline(always)]
@@ -143,6 +145,12 @@ impl Machine<'_> {
                 #emit
             };
         }
+    }
+
+    /// Whether a field is read through a method of the user's, which may cost anything.
+    fn calls_methods(&self) -> bool {
+        let sources = self.event.fields.values().iter().flat_map(|field| &field.sources);
+        sources.flat_map(|source| &source.access).any(|step| matches!(step, Step::Method(_)))
     }
 
     /// A function for the part of each condition that reads the run.

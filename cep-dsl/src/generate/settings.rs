@@ -64,7 +64,7 @@ impl Machine<'_> {
             fn key<'a>(&self, event: &'a Self::Event) -> Self::Key<'a> { #values }
 
             #[inline]
-            fn identity<'a>(&'a self, event: &'a Self::Event) -> impl Hash + ::core::cmp::PartialEq { #identity }
+            fn identity<'a>(&'a self, event: &'a Self::Event) -> impl Hash + ::core::cmp::Eq { #identity }
 
             #[inline]
             fn packed_key(&self, event: &Self::Event) -> Option<u64> { #packed }

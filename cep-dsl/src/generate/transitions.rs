@@ -45,8 +45,10 @@ impl Machine<'_> {
                 }
             }
         });
-        let inline = self.inline();
+        let (inline, at) = (self.inline(), self.specialisations());
         quote! {
+            #at
+
             #inline
             fn start(&self) -> Position<Set> { #start }
 
@@ -86,6 +88,30 @@ impl Machine<'_> {
                 completes
             }
         }
+    }
+
+    /// Each place where a run can rest gets its own copy of the runtime's loop, if they are few.
+    fn specialisations(&self) -> Option<TokenStream> {
+        const MOST_PLACES: usize = 4;
+        let automaton = &self.pattern.automaton;
+        let places =
+            automaton.places[1..].iter().map(|place| (place, automaton.lasting_waits(place)));
+        let places: Vec<_> = places.filter(|(_, waits)| !waits.is_empty()).collect();
+        let arms = places.iter().map(|(place, waits)| {
+            let (region, stage) = (automaton.region(place), self.stage_constant(place.stage));
+            let open =
+                if waits.len() == 1 { self.wait_set(region, waits) } else { quote!(run.open) };
+            let marks = if region.marks.is_empty() { quote!(Set::NONE) } else { quote!(run.marks) };
+            quote!(#stage => visit(Position { place: #stage, open: #open, marks: #marks }),)
+        });
+        (places.len() <= MOST_PLACES).then(|| {
+            quote! {
+                #[inline(always)]
+                fn at(run: Position<Set>, visit: impl ::core::ops::FnOnce(Position<Set>)) {
+                    match run.place { #(#arms)* _ => {} }
+                }
+            }
+        })
     }
 
     /// An arm for each region that `body` has code for.
@@ -249,11 +275,7 @@ impl Machine<'_> {
 
     fn opening(&self, place: &Place) -> TokenStream {
         let automaton = &self.pattern.automaton;
-        let region = automaton
-            .regions
-            .iter()
-            .find(|it| it.places.contains(&place.stage))
-            .expect("a place has a region");
+        let region = automaton.region(place);
         let openings = place.openings.iter().map(|opening| {
             let waits = self.wait_set(region, &opening.waits);
             let marks =

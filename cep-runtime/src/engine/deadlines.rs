@@ -38,10 +38,10 @@ impl<Cursors: Array<Option<RunId>>> Timers<Cursors> {
 }
 
 impl<P: Pattern, S: Storage> Engine<P, S> {
-    /// Notes that a run has taken its first event.
+    /// Notes that a run is about to take its first event. Any other run's window ends sooner.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn start_window(&mut self, time: Timestamp) {
-        if let Some(window) = self.pattern.settings().window {
+        if let (Some(window), None) = (self.pattern.settings().window, self.runs.by_start.first) {
             self.due = self.due.min(time + window);
         }
     }
@@ -71,29 +71,36 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
     #[inline(never)]
     fn meet_deadlines(&mut self, until: Timestamp, sink: &mut impl Sink<P>) -> Option<Timestamp> {
         let mut reached = None;
+        let mut window_end = self.next_window_end();
         loop {
-            let next = self.next_deadline();
+            let next = self.limit_ends().chain(window_end).map(|(_, time)| time).min();
             let Some(instant) = next.filter(|&instant| instant <= until) else {
                 self.due = next.unwrap_or(Timestamp::MAX);
                 return reached;
             };
             self.begin_moment();
-            while let Some((id, _)) = self.next_window_end().filter(|&(_, end)| end <= instant) {
+            while let Some((id, _)) = window_end.filter(|&(_, end)| end <= instant) {
                 self.close_window(id, instant, sink);
-                reached = Some(instant);
+                (reached, window_end) = (Some(instant), self.next_window_end());
+                // Only limits and held matches care where an instant ends.
+                if !P::Timers::ON && !P::Skips::ON {
+                    break;
+                }
             }
             if P::Timers::ON && self.meet_limits(instant, sink) {
                 reached = Some(instant);
             }
-            self.settle_instant(sink);
+            if P::Timers::ON || P::Skips::ON {
+                self.settle_instant(sink);
+                window_end = self.next_window_end();
+            }
         }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn next_deadline(&self) -> Option<Timestamp> {
+    fn limit_ends(&self) -> impl Iterator<Item = (RunId, Timestamp)> {
         let limits = 0..if P::Timers::ON { self.pattern.settings().limits.len() } else { 0 };
-        let limit_ends = limits.filter_map(|limit| self.next_limit_end(limit));
-        limit_ends.chain(self.next_window_end()).map(|(_, time)| time).min()
+        limits.filter_map(|limit| self.next_limit_end(limit))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -32,6 +32,8 @@ pub(crate) struct Reported {
 pub(crate) struct Engine<P: Pattern, S: Storage> {
     pub(crate) pattern: P,
     pub(crate) limits: Limits,
+    /// While no pool has this many slots in use, any event fits.
+    roomy_below: u32,
     pub(crate) reported: Reported,
     pub(crate) history: History<P::Event, P::Skips, P::Arrivals, S>,
     runs: Runs<P::Bits, P::Memory, P::Skips, P::Timers, S>,
@@ -52,6 +54,7 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
         Self {
             pattern: P::INITIAL,
             limits,
+            roomy_below: 0,
             reported: Reported { matches: 0, timeouts: 0, dropped: 0, rejected: 0 },
             history: History::EMPTY,
             runs: Runs::new(seed),
@@ -99,7 +102,7 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn trace(&self, id: RunId, time: Timestamp) -> Trace<'_, P> {
         let run = &self.runs.slots[id];
-        let path = Path::stored(&self.history, run.position.place, run.chain);
+        let path = Path::new(&self.history, Some((run.position.place, run.chain)));
         Trace { pattern: &self.pattern, path, time, matched: run.matched }
     }
 
@@ -174,7 +177,7 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
             self.release_held(key, sink);
         }
         if self.runs.keys.entries[key].cohorts.is_none() {
-            self.runs.keys.remove(key);
+            self.runs.keys.remove(key, self.pattern.settings().keyed);
         }
     }
 }

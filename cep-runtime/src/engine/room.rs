@@ -4,7 +4,7 @@
 //! that has completed always has its slot. Near a limit that takes a dry run.
 
 use super::Engine;
-use super::offer::Turn;
+use super::offer::{Parent, Reaction, Turn};
 use crate::machine::Bits;
 use crate::output::Sink;
 use crate::state::RunId;
@@ -45,29 +45,42 @@ impl Need {
 }
 
 impl<P: Pattern, S: Storage> Engine<P, S> {
-    /// Whether there is room even if every wait of every run takes the next event.
+    /// Whether all pools are so far from their limits that any event fits.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn surely_has_room(&self) -> bool {
-        let runs = u64::from(self.runs.slots.len());
-        let most_new = (runs + 1) * u64::from(self.pattern.settings().fan_out);
-        (runs + most_new <= self.limits.runs.into())
-            & (u64::from(self.history.steps.len()) + most_new <= self.limits.steps.into())
-            & (self.history.events.len() < self.limits.events)
+    pub(super) fn is_roomy(&self) -> bool {
+        (self.runs.slots.len() | self.history.steps.len() | self.history.events.len())
+            < self.roomy_below
+    }
+
+    /// Whether there is room even if every wait of every run of its key takes the next event.
+    #[inline(never)]
+    pub(super) fn surely_has_room(&mut self) -> bool {
+        let (limits, fan_out) = (self.limits, self.pattern.settings().fan_out);
+        self.roomy_below = limits.runs.min(limits.steps).min(limits.events) / (fan_out + 1);
+
+        // Each of the other keys has a run.
+        let runs = self.runs.slots.len();
+        let of_one_key = runs + 1 - self.runs.keys.entries.len().max(1);
+        let most_new = u64::from(of_one_key + 1) * u64::from(fan_out);
+        (u64::from(runs) + most_new <= limits.runs.into())
+            & (u64::from(self.history.steps.len()) + most_new <= limits.steps.into())
+            & (self.history.events.len() < limits.events)
     }
 
     /// Gives up the runs that started first until the event fits.
     #[cold]
     pub(super) fn make_room(
         &mut self,
-        turn: &Turn<'_, P>,
+        turn: Turn<'_, P>,
         sink: &mut impl Sink<P>,
     ) -> Result<(), Limit> {
+        let turn = &turn;
         loop {
-            let key = self.find_key(turn);
+            let key = self.find_key(turn.event, turn.code);
             let mut need = Need::default();
             if let Some(key) = key {
-                self.for_concerned(key, turn.facts, |engine, id| {
-                    need = need.then(engine.need(Some(id), turn))
+                self.for_changed(key, turn, |engine, run, reaction| {
+                    need = need.then(engine.need_of(Some(&run), reaction, turn))
                 });
             }
             if turn.starts {
@@ -103,8 +116,18 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
     }
 
     fn need(&self, run: Option<RunId>, turn: &Turn<'_, P>) -> Need {
-        let mut reaction = self.react(run, turn);
-        let vacates = run.is_some_and(|id| self.vacates(id, &reaction));
+        let run = run.map(|id| Parent { id, position: self.runs.slots[id].position.clone() });
+        self.need_of(run.as_ref(), self.react(run.as_ref(), turn), turn)
+    }
+
+    #[inline(never)]
+    fn need_of(
+        &self,
+        run: Option<&Parent<P::Bits>>,
+        mut reaction: Reaction<P::Bits>,
+        turn: &Turn<'_, P>,
+    ) -> Need {
+        let vacates = run.is_some_and(|run| self.vacates(run.id, &reaction));
         let (mut children, mut takes_over) = (0, false);
         while let Some(child) = self.next_child(run, &mut reaction, turn, None) {
             children += i64::from(self.needs_slot(&child));

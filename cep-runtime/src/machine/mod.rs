@@ -54,6 +54,10 @@ pub trait Pattern: Sized + 'static {
     #[doc(hidden)]
     type Cursors: Array<Option<RunId>>;
 
+    /// Whether working the facts out again costs less than handing them on.
+    #[doc(hidden)]
+    const HAS_CHEAP_FACTS: bool = false;
+
     /// The pattern with its parameters at their defaults.
     #[doc(hidden)]
     const INITIAL: Self;
@@ -69,7 +73,7 @@ pub trait Pattern: Sized + 'static {
 
     /// The key in the form in which it is hashed and compared.
     #[doc(hidden)]
-    fn identity<'a>(&'a self, event: &'a Self::Event) -> impl Hash + PartialEq;
+    fn identity<'a>(&'a self, event: &'a Self::Event) -> impl Hash + Eq;
 
     /// The key's bits, if keys of this type fit in 64.
     #[doc(hidden)]
@@ -90,6 +94,14 @@ pub trait Pattern: Sized + 'static {
     /// Where the empty run is.
     #[doc(hidden)]
     fn start(&self) -> Position<Self::Bits>;
+
+    /// Calls `visit` with the position of a stored run. A small pattern has a call for each place,
+    /// with all that is known there as constants, so that the runtime's code is specialised for it.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn at(position: Position<Self::Bits>, visit: impl FnOnce(Position<Self::Bits>)) {
+        visit(position);
+    }
 
     /// False only if the event can change no stored run, wherever it is.
     #[doc(hidden)]

@@ -178,10 +178,11 @@ impl<E, Skips: Switch, Arrivals: Switch, S: Storage> History<E, Skips, Arrivals,
         loop {
             let stored = &mut self.events[chain.latest];
             stored.users -= 1;
-            if stored.users == 0 {
+            let is_unused = stored.users == 0;
+            if core::mem::needs_drop::<E>() && is_unused {
                 stored.event = None;
-                self.events.free(chain.latest);
             }
+            self.events.free_if(is_unused, chain.latest);
             let Some(id) = chain.earlier else { return };
             let step = &mut self.steps[id];
             step.users -= 1;

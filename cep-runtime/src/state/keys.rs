@@ -1,23 +1,37 @@
 //! The keys that have runs: a chained hash table whose entries keep their place.
 //!
-//! An entry holds no key, only its code. Where that is a hash, the caller compares the key with
-//! that of a stored event.
+//! An entry holds no key, only its code. Where keys can share a code, the caller compares the key
+//! with that of a stored event.
+//!
+//! A code is one multiplication, which spreads a range of numbers more evenly than chance would. Keys
+//! that defeat the multiplier, by bad luck or by design, make the table draw a secret new one.
 
 use core::hash::{BuildHasher, Hash};
+use core::iter::successors;
 
 use foldhash::fast::FixedState;
+use foldhash::quality;
 
 use super::HeldId;
 use super::runs::{OfRun, RunId};
 use crate::machine::Switch;
 use crate::storage::{Array, Id, List, Pool, Slot, Storage, Vacant};
 
+const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
+/// Chance alone hardly ever makes a longer chain.
+const LONGEST_CHAIN: usize = 8;
+
 pub(crate) enum OfKey {}
 pub(crate) type KeyId = Id<OfKey>;
 
-/// A key's own bits if they fit, and otherwise its hash.
+/// A key's hash. Keys that fit in 64 bits all have different codes.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct KeyCode(pub(crate) u64);
+pub(crate) struct KeyCode(u64);
+
+impl KeyCode {
+    /// For a pattern without `key`.
+    pub(crate) const NONE: Self = Self(0);
+}
 
 pub(crate) struct Key<Skips: Switch> {
     code: KeyCode,
@@ -72,33 +86,49 @@ pub(crate) struct Keys<Skips: Switch, S: Storage> {
     buckets: S::Runs<Option<KeyId>>,
     /// The one entry of a pattern without `key`, which uses no bucket.
     only: Option<KeyId>,
+    /// With more keys than this, the table needs more buckets.
+    roomy_up_to: u32,
     seed: u64,
+    /// Odd, so that different numbers have different products.
+    multiplier: u64,
 }
 
 impl<Skips: Switch, S: Storage> Keys<Skips, S> {
     pub(crate) const fn new(seed: u64) -> Self {
-        Self { entries: Pool::VACANT, buckets: Vacant::VACANT, only: None, seed }
+        Self {
+            entries: Pool::VACANT,
+            buckets: Vacant::VACANT,
+            only: None,
+            roomy_up_to: 0,
+            seed,
+            multiplier: GOLDEN_RATIO,
+        }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn hash(&self, key: impl Hash) -> KeyCode {
-        KeyCode(FixedState::with_seed(self.seed).hash_one(key))
+        self.scramble(FixedState::with_seed(self.seed).hash_one(key))
+    }
+
+    /// The code of a key that fits in 64 bits.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn scramble(&self, bits: u64) -> KeyCode {
+        KeyCode((bits ^ self.seed).wrapping_mul(self.multiplier))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn bucket(&self, code: KeyCode) -> usize {
         // The high half of a product maps a hash onto any number of buckets without dividing.
-        ((u128::from(self.hash(code.0).0) * self.buckets.slots().len() as u128) >> 64) as usize
+        ((u128::from(code.0) * self.buckets.slots().len() as u128) >> 64) as usize
     }
 
-    /// `code` is `None` for a pattern without `key`.
+    #[inline]
+    pub(crate) fn only(&self) -> Option<KeyId> {
+        self.only
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn find(
-        &self,
-        code: Option<KeyCode>,
-        is_it: impl Fn(&Key<Skips>) -> bool,
-    ) -> Option<KeyId> {
-        let Some(code) = code else { return self.only };
+    pub(crate) fn find(&self, code: KeyCode, is_it: impl Fn(&Key<Skips>) -> bool) -> Option<KeyId> {
         let mut id = (*self.buckets.slots().get(self.bucket(code))?)?;
         loop {
             let entry = &self.entries[id];
@@ -110,25 +140,37 @@ impl<Skips: Switch, S: Storage> Keys<Skips, S> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn insert(&mut self, code: Option<KeyCode>) -> KeyId {
-        let Some(code) = code else { return *self.only.insert(self.entries.insert(Key::VACANT)) };
-        if self.is_crowded(self.entries.len() + 1) {
+    pub(crate) fn insert(&mut self, code: KeyCode, keyed: bool) -> KeyId {
+        if !keyed {
+            return *self.only.insert(self.entries.insert(Key::VACANT));
+        }
+        if self.entries.len() >= self.roomy_up_to {
             self.spread_for(self.entries.len() + 1);
         }
         let id = self.entries.insert(Key { code, ..Key::VACANT });
-        self.link(id, code);
+        if self.link(id, code).is_some_and(|next| self.is_long(next)) {
+            self.change_multiplier();
+        }
         id
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn link(&mut self, id: KeyId, code: KeyCode) {
+    fn link(&mut self, id: KeyId, code: KeyCode) -> Option<KeyId> {
         let bucket = self.bucket(code);
-        self.entries[id].next_in_bucket = self.buckets.slots_mut()[bucket].replace(id);
+        let next = self.buckets.slots_mut()[bucket].replace(id);
+        self.entries[id].next_in_bucket = next;
+        next
+    }
+
+    fn is_long(&self, chain: KeyId) -> bool {
+        successors(Some(chain), |&id| self.entries[id].next_in_bucket)
+            .nth(LONGEST_CHAIN - 1)
+            .is_some()
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn remove(&mut self, id: KeyId) {
-        if self.only.take().is_none() {
+    pub(crate) fn remove(&mut self, id: KeyId, keyed: bool) {
+        if keyed {
             let Key { code, next_in_bucket, .. } = self.entries[id];
             let bucket = self.bucket(code);
             let mut link = &mut self.buckets.slots_mut()[bucket];
@@ -136,40 +178,90 @@ impl<Skips: Switch, S: Storage> Keys<Skips, S> {
                 link = &mut self.entries[other].next_in_bucket;
             }
             *link = next_in_bucket;
+        } else {
+            self.only = None;
         }
         self.entries.free(id);
     }
 
     pub(crate) fn reserve(&mut self, keys: u32) {
         self.entries.reserve(keys);
-        if self.is_crowded(keys) {
+        if keys > self.roomy_up_to {
             self.spread_for(keys);
         }
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn is_crowded(&self, keys: u32) -> bool {
-        let can_grow = <S::Runs<Option<KeyId>>>::CAPACITY > self.buckets.slots().len();
-        can_grow && buckets_for(keys) > self.buckets.slots().len()
+    #[cold]
+    fn spread_for(&mut self, keys: u32) {
+        if <S::Runs<Option<KeyId>>>::CAPACITY == self.buckets.slots().len() {
+            self.roomy_up_to = u32::MAX;
+            return;
+        }
+        self.roomy_up_to = keys.saturating_add(keys / 2);
+        let all = self.unlink_all();
+        self.buckets.extend_to(buckets_for(self.roomy_up_to));
+        self.link_all(all, 1);
     }
 
     #[cold]
-    fn spread_for(&mut self, keys: u32) {
-        let old = core::mem::replace(&mut self.buckets, Vacant::VACANT);
-        self.buckets.extend_to(buckets_for(keys.saturating_add(keys / 2)));
-        for mut next in old.slots().iter().copied() {
-            while let Some(id) = next {
-                next = self.entries[id].next_in_bucket;
-                self.link(id, self.entries[id].code);
+    fn change_multiplier(&mut self) {
+        let factor = quality::FixedState::with_seed(self.seed).hash_one(self.multiplier) | 1;
+        self.multiplier = self.multiplier.wrapping_mul(factor);
+        let all = self.unlink_all();
+        self.link_all(all, factor);
+    }
+
+    /// Empties the buckets into one chain.
+    fn unlink_all(&mut self) -> Option<KeyId> {
+        let mut all = None;
+        for bucket in self.buckets.slots_mut() {
+            while let Some(id) = *bucket {
+                *bucket = core::mem::replace(&mut self.entries[id].next_in_bucket, all.replace(id));
             }
+        }
+        all
+    }
+
+    /// Puts a chain's keys in their buckets, with their codes multiplied by `factor`.
+    fn link_all(&mut self, mut next: Option<KeyId>, factor: u64) {
+        while let Some(id) = next {
+            let entry = &mut self.entries[id];
+            let code = KeyCode(entry.code.0.wrapping_mul(factor));
+            (entry.code, next) = (code, entry.next_in_bucket);
+            self.link(id, code);
         }
     }
 }
 
 /// A collision costs a mispredicted branch, so a table is sparse while that takes little memory.
-#[cfg_attr(not(debug_assertions), inline(always))]
 fn buckets_for(keys: u32) -> usize {
     const SMALL_TABLE: usize = 1 << 14;
     let keys = keys as usize;
     keys.saturating_mul(16).min(SMALL_TABLE).max(keys.saturating_mul(2))
+}
+
+#[cfg(all(test, feature = "alloc"))]
+mod tests {
+    use super::*;
+    use crate::Pooled;
+    use crate::machine::Off;
+
+    #[test]
+    fn keys_that_defeat_the_multiplier_leave_no_long_chain() {
+        // Newton's method inverts an odd number, so these keys all start out in the first bucket.
+        let step = |x: u64, _| x.wrapping_mul(2u64.wrapping_sub(GOLDEN_RATIO.wrapping_mul(x)));
+        let (inverse, seed) = ((0..6).fold(1, step), 77);
+        let hostile = (0..5_000u64).map(|number| number.wrapping_mul(inverse) ^ seed);
+
+        let mut keys = Keys::<Off, Pooled>::new(seed);
+        for bits in hostile.clone() {
+            keys.insert(keys.scramble(bits), true);
+        }
+        for (bits, index) in hostile.zip(0..) {
+            assert!(keys.find(keys.scramble(bits), |_| true) == Some(Id::new(index)));
+        }
+        assert!(keys.buckets.iter().flatten().all(|&chain| {
+            keys.entries[chain].next_in_bucket.is_none_or(|rest| !keys.is_long(rest))
+        }));
+    }
 }

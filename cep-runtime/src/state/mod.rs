@@ -15,4 +15,4 @@ pub(crate) use keys::{KeyCode, KeyId};
 pub use path::Past;
 pub(crate) use path::{Path, PathIter};
 pub use runs::RunId;
-pub(crate) use runs::{OfRun, Run, Runs};
+pub(crate) use runs::{Moved, OfRun, Run, Runs};

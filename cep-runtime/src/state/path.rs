@@ -36,14 +36,14 @@ impl<'a, P: Pattern> Past<'a, P> {
     }
 }
 
-/// A chain of steps and one or two events after it. The last need not be stored, so a match that
-/// does not go on costs no storage.
+/// The events of a stored run, and perhaps the event in hand after them. So a match that does not go
+/// on costs no storage.
 pub(crate) struct Path<'a, P: Pattern> {
     events: &'a [StoredFor<P>],
     steps: &'a [Step],
-    earlier: Option<StepId>,
-    before_last: Option<Taken<'a, P>>,
-    pub(crate) last: Taken<'a, P>,
+    /// The stage that took the latest stored event, and the chain from there.
+    stored: Option<(StageId, Chain)>,
+    in_hand: Option<Taken<'a, P>>,
 }
 
 impl<P: Pattern> Clone for Path<'_, P> {
@@ -56,29 +56,16 @@ impl<P: Pattern> Copy for Path<'_, P> {}
 
 impl<'a, P: Pattern> Path<'a, P> {
     #[inline]
-    pub(crate) fn stored<S: Storage>(
+    pub(crate) fn new<S: Storage>(
         history: &'a History<P::Event, P::Skips, P::Arrivals, S>,
-        place: StageId,
-        chain: Chain,
+        stored: Option<(StageId, Chain)>,
     ) -> Self {
-        Self {
-            events: history.events.slots(),
-            steps: history.steps.slots(),
-            earlier: chain.earlier,
-            before_last: None,
-            last: (place, history.events[chain.latest].event()),
-        }
+        Self { events: history.events.slots(), steps: history.steps.slots(), stored, in_hand: None }
     }
 
     #[inline]
-    pub(crate) fn single(last: Taken<'a, P>) -> Self {
-        Self { events: &[], steps: &[], earlier: None, before_last: None, last }
-    }
-
-    /// Adds one event to a stored path.
-    #[inline]
-    pub(crate) fn then(self, last: Taken<'a, P>) -> Self {
-        Self { before_last: Some(self.last), last, ..self }
+    pub(crate) fn then(self, in_hand: Taken<'a, P>) -> Self {
+        Self { in_hand: Some(in_hand), ..self }
     }
 
     #[inline]
@@ -87,37 +74,47 @@ impl<'a, P: Pattern> Path<'a, P> {
     }
 
     #[inline]
-    fn taken(&self, step: &Step) -> Taken<'a, P> {
-        (step.stage, self.events[step.chain.latest.index()].event())
+    fn taken(&self, stage: StageId, chain: Chain) -> Taken<'a, P> {
+        (stage, self.events[chain.latest.index()].event())
+    }
+
+    /// Takes off the last event.
+    #[inline]
+    pub(crate) fn pop(&mut self) -> Option<Taken<'a, P>> {
+        self.in_hand.take().or_else(|| {
+            let (stage, chain) = self.stored?;
+            self.stored =
+                chain.earlier.map(|id| self.step(id)).map(|step| (step.stage, step.chain));
+            Some(self.taken(stage, chain))
+        })
     }
 
     #[inline]
-    pub(crate) fn backwards(self) -> impl Iterator<Item = Taken<'a, P>> {
-        let steps = core::iter::successors(self.earlier, move |&id| self.step(id).chain.earlier);
-        let tail = core::iter::once(self.last).chain(self.before_last);
-        tail.chain(steps.map(move |id| self.taken(self.step(id))))
+    pub(crate) fn backwards(mut self) -> impl Iterator<Item = Taken<'a, P>> {
+        core::iter::from_fn(move || self.pop())
     }
 
     /// Chains are linked backwards, so this first links the steps forwards. One run is in view at
     /// a time, so iterators that are alive together write the same links.
     #[inline]
     pub(crate) fn iter(self) -> PathIter<'a, P> {
-        let (mut front, mut steps_left, mut earlier) = (None, 0, self.earlier);
+        let mut earlier = self.stored.and_then(|(_, chain)| chain.earlier);
+        let (mut front, mut steps_left) = (None, 0);
         while let Some(id) = earlier {
             let step = self.step(id);
             step.later.store(StepId::encode(front), Relaxed);
             (front, steps_left, earlier) = (Some(id), steps_left + 1, step.chain.earlier);
         }
-        PathIter { path: self, front, steps_left, last: Some(self.last) }
+        PathIter { path: self, front, steps_left }
     }
 }
 
 pub(crate) struct PathIter<'a, P: Pattern> {
-    /// Its `earlier` and `before_last` are used up as the iterator goes.
+    /// What is left, but for the steps before `front`.
     path: Path<'a, P>,
     front: Option<StepId>,
+    /// From `front` to the one before the path's latest stored event.
     steps_left: usize,
-    last: Option<Taken<'a, P>>,
 }
 
 impl<P: Pattern> Clone for PathIter<'_, P> {
@@ -126,33 +123,51 @@ impl<P: Pattern> Clone for PathIter<'_, P> {
     }
 }
 
+impl<'a, P: Pattern> PathIter<'a, P> {
+    #[inline]
+    fn next_step(&mut self) -> Option<Taken<'a, P>> {
+        self.steps_left = self.steps_left.checked_sub(1)?;
+        let step = self.path.step(self.front?);
+        self.front = StepId::decode(step.later.load(Relaxed));
+        Some(self.path.taken(step.stage, step.chain))
+    }
+
+    #[inline]
+    fn next_latest(&mut self) -> Option<Taken<'a, P>> {
+        self.path.stored.take().map(|(stage, chain)| self.path.taken(stage, chain))
+    }
+}
+
 impl<'a, P: Pattern> Iterator for PathIter<'a, P> {
     type Item = Taken<'a, P>;
 
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
-        if self.steps_left == 0 {
-            return self.path.before_last.take().or_else(|| self.last.take());
-        }
-        let step = self.path.step(self.front?);
-        self.front = StepId::decode(step.later.load(Relaxed));
-        self.steps_left -= 1;
-        Some(self.path.taken(step))
+        self.next_step().or_else(|| self.next_latest()).or_else(|| self.path.in_hand.take())
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
-        let tail = usize::from(self.path.before_last.is_some()) + usize::from(self.last.is_some());
+        let tail =
+            usize::from(self.path.stored.is_some()) + usize::from(self.path.in_hand.is_some());
         (self.steps_left + tail, Some(self.steps_left + tail))
+    }
+
+    #[inline]
+    fn fold<T, F: FnMut(T, Self::Item) -> T>(mut self, mut total: T, mut add: F) -> T {
+        while let Some(taken) = self.next_step() {
+            total = add(total, taken);
+        }
+        total = self.next_latest().into_iter().fold(total, &mut add);
+        self.path.in_hand.into_iter().fold(total, add)
     }
 }
 
 impl<P: Pattern> DoubleEndedIterator for PathIter<'_, P> {
     fn next_back(&mut self) -> Option<Self::Item> {
-        self.last.take().or_else(|| self.path.before_last.take()).or_else(|| {
-            self.steps_left = self.steps_left.checked_sub(1)?;
-            let step = self.path.step(self.path.earlier?);
-            self.path.earlier = step.chain.earlier;
-            Some(self.path.taken(step))
+        self.path.in_hand.take().or_else(|| {
+            let Some(left) = self.steps_left.checked_sub(1) else { return self.next_latest() };
+            self.steps_left = left;
+            self.path.pop()
         })
     }
 }

@@ -25,7 +25,7 @@ pub(crate) struct Run<B, M, Skips: Switch, Timers: Switch> {
     pub(crate) held: bool,
     /// It stands for its cohort in the key's list of cohorts.
     leads: bool,
-    /// Of a leader, the next cohort's leader. Of a run in no cohort, the next run that waits for one.
+    /// Of a leader, the next cohort's leader.
     pub(crate) next_cohort: Option<RunId>,
     pub(crate) previous_peer: RunId,
     pub(crate) next_peer: RunId,
@@ -69,6 +69,11 @@ impl<B: Bits, M: Vacant, Skips: Switch, Timers: Switch> Slot for Run<B, M, Skips
 
 impl<B, M, Skips: Switch, Timers: Switch> Run<B, M, Skips, Timers> {
     #[cfg_attr(not(debug_assertions), inline(always))]
+    fn lead_alone(&mut self, id: RunId) {
+        (self.leads, self.next_cohort, self.previous_peer, self.next_peer) = (true, None, id, id);
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn by_start(&mut self) -> &mut Links<OfRun> {
         &mut self.by_start
     }
@@ -82,6 +87,14 @@ impl<B, M, Skips: Switch, Timers: Switch> Run<B, M, Skips, Timers> {
     pub(crate) fn by_latest(&mut self) -> &mut Links<OfRun> {
         Timers::get_mut(&mut self.by_latest)
     }
+}
+
+/// The cohorts of the runs that an event has made or moved. They join their key's afterwards, so
+/// that the event does not meet them again.
+#[derive(Default)]
+pub(crate) struct Moved {
+    first: Option<RunId>,
+    last: Option<RunId>,
 }
 
 type RunPool<T, S> = Pool<T, <S as Storage>::Runs<T>>;
@@ -119,34 +132,91 @@ impl<B: Bits, M: Vacant, Skips: Switch, Timers: Switch, S: Storage> Runs<B, M, S
     /// Puts a run last in the cohort of its position, or makes that cohort as the key's last.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn join_cohort(&mut self, id: RunId, key: KeyId) {
+        self.slots[id].lead_alone(id);
+        self.merge_cohort(id, key);
+    }
+
+    /// The same for a key's first run.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn found_cohorts(&mut self, id: RunId, key: KeyId) {
+        self.slots[id].lead_alone(id);
+        self.keys.entries[key].cohorts = Some(id);
+    }
+
+    /// Takes a run whose position has changed out of its cohort, and adds it to those that have
+    /// moved. A key's only run would come back to the same spot, so it stays.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn requeue(&mut self, id: RunId, moved: &mut Moved) {
+        let Run { key, next_peer, next_cohort, .. } = self.slots[id];
+        let is_alone = next_peer == id && next_cohort.is_none() && moved.first.is_none();
+        if !is_alone || self.keys.entries[key].cohorts != Some(id) {
+            self.leave_cohort(id);
+            self.queue(id, moved);
+        }
+    }
+
+    /// Adds a run that is in no cohort to those that have moved.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn queue(&mut self, id: RunId, moved: &mut Moved) {
+        self.slots[id].lead_alone(id);
+        match moved.last {
+            Some(last) if self.slots[last].position == self.slots[id].position => {
+                return self.splice(last, id);
+            }
+            Some(last) => self.slots[last].next_cohort = Some(id),
+            None => moved.first = Some(id),
+        }
+        moved.last = Some(id);
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn seat(&mut self, moved: Moved, key: KeyId) {
+        let mut next = moved.first;
+        while let Some(leader) = next {
+            next = self.slots[leader].next_cohort.take();
+            self.merge_cohort(leader, key);
+        }
+    }
+
+    /// Gives a key a cohort that is in no list.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn merge_cohort(&mut self, id: RunId, key: KeyId) {
         let position = self.slots[id].position.clone();
         let mut link = &mut self.keys.entries[key].cohorts;
         while let Some(leader) = *link {
-            let cohort = &mut self.slots[leader];
-            if cohort.position == position {
-                let last = core::mem::replace(&mut cohort.previous_peer, id);
-                self.slots[last].next_peer = id;
-                let run = &mut self.slots[id];
-                (run.leads, run.previous_peer, run.next_peer) = (false, last, leader);
-                return;
+            if self.slots[leader].position == position {
+                return self.splice(leader, id);
             }
             link = &mut self.slots[leader].next_cohort;
         }
         *link = Some(id);
-        let run = &mut self.slots[id];
-        (run.leads, run.next_cohort, run.previous_peer, run.next_peer) = (true, None, id, id);
+    }
+
+    /// Puts the ring that `joiner` leads at the end of the one that `leader` does.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn splice(&mut self, leader: RunId, joiner: RunId) {
+        let slots = self.slots.slots_mut();
+        let (old_last, new_last) =
+            (slots[leader.index()].previous_peer, slots[joiner.index()].previous_peer);
+        (slots[leader.index()].previous_peer, slots[new_last.index()].next_peer) =
+            (new_last, leader);
+        (slots[joiner.index()].previous_peer, slots[old_last.index()].next_peer) =
+            (old_last, joiner);
+        slots[joiner.index()].leads = false;
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn leave_cohort(&mut self, id: RunId) {
         let Run { key, leads, next_cohort, previous_peer, next_peer, .. } = self.slots[id];
-        self.slots[previous_peer].next_peer = next_peer;
-        let heir = &mut self.slots[next_peer];
-        heir.previous_peer = previous_peer;
-        if !leads {
-            return;
+        if next_peer != id {
+            self.slots[previous_peer].next_peer = next_peer;
+            let heir = &mut self.slots[next_peer];
+            heir.previous_peer = previous_peer;
+            if !leads {
+                return;
+            }
+            (heir.leads, heir.next_cohort) = (true, next_cohort);
         }
-        (heir.leads, heir.next_cohort) = (true, next_cohort);
         let mut link = &mut self.keys.entries[key].cohorts;
         while let Some(leader) = link.filter(|&leader| leader != id) {
             link = &mut self.slots[leader].next_cohort;

@@ -1,5 +1,6 @@
 //! Slots that keep their place, and are reused when freed.
 
+use core::hint::select_unpredictable;
 use core::marker::PhantomData;
 use core::num::NonZeroU32;
 use core::ops::{Index, IndexMut};
@@ -84,6 +85,11 @@ impl<T: Slot, A: Array<T>> Pool<T, A> {
         self.array.slots()
     }
 
+    #[inline]
+    pub(crate) fn slots_mut(&mut self) -> &mut [T] {
+        self.array.slots_mut()
+    }
+
     /// The slot that `claim` would give now.
     #[inline]
     pub(crate) fn next_id(&self) -> Id<T::Of> {
@@ -120,6 +126,15 @@ impl<T: Slot, A: Array<T>> Pool<T, A> {
         let next = self.free.replace(id);
         self[id].set_next_free(next);
         self.len -= 1;
+    }
+
+    /// Without a branch, for where the processor could not guess it.
+    #[inline]
+    pub(crate) fn free_if(&mut self, is_unused: bool, id: Id<T::Of>) {
+        let slot = &mut self.array.slots_mut()[id.index()];
+        slot.set_next_free(select_unpredictable(is_unused, self.free, slot.next_free()));
+        self.free = select_unpredictable(is_unused, Some(id), self.free);
+        self.len -= u32::from(is_unused);
     }
 
     pub(crate) fn reserve(&mut self, len: u32) {

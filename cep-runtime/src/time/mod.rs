@@ -5,12 +5,14 @@
 
 mod clock;
 mod interop;
+mod nanos;
 
 use core::fmt;
 use core::ops::{Add, Neg, Sub};
 
 pub use clock::{Clock, SystemClock};
 pub use interop::{AsTimeDelta, AsTimestamp};
+use nanos::Nanos;
 
 const MICROSECOND: i128 = 1_000;
 const MILLISECOND: i128 = 1_000_000;
@@ -18,21 +20,19 @@ const SECOND: i128 = 1_000_000_000;
 
 /// An instant, counted from the Unix epoch. Arithmetic on it saturates.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[repr(Rust, packed(8))]
-pub struct Timestamp(i128);
+pub struct Timestamp(Nanos);
 
 /// A span of time, which may be negative: the language's `duration`. Arithmetic on it saturates.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[repr(Rust, packed(8))]
-pub struct TimeDelta(i128);
+pub struct TimeDelta(Nanos);
 
 macro_rules! units {
     ($type:ident) => {
         impl $type {
             /// The least value.
-            pub const MIN: Self = Self(i128::MIN);
+            pub const MIN: Self = Self::from_nanos(i128::MIN);
             /// The greatest value.
-            pub const MAX: Self = Self(i128::MAX);
+            pub const MAX: Self = Self::from_nanos(i128::MAX);
 
             units!(@unit "seconds" SECOND from_secs as_secs);
             units!(@unit "milliseconds" MILLISECOND from_millis as_millis);
@@ -41,19 +41,19 @@ macro_rules! units {
             /// From nanoseconds.
             #[inline]
             pub const fn from_nanos(nanos: i128) -> Self {
-                Self(nanos)
+                Self(Nanos::new(nanos))
             }
 
             /// In nanoseconds, exactly.
             #[inline]
             pub const fn as_nanos(self) -> i128 {
-                self.0
+                self.0.get()
             }
         }
 
         impl fmt::Debug for $type {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                write!(f, "{}({})", stringify!($type), Seconds(self.0))
+                write!(f, "{}({})", stringify!($type), Seconds(self.0.get()))
             }
         }
 
@@ -62,7 +62,7 @@ macro_rules! units {
 
             #[inline]
             fn add(self, delta: TimeDelta) -> Self {
-                Self(self.0.saturating_add(delta.0))
+                Self::from_nanos(self.0.get().saturating_add(delta.0.get()))
             }
         }
 
@@ -71,7 +71,7 @@ macro_rules! units {
 
             #[inline]
             fn sub(self, delta: TimeDelta) -> Self {
-                Self(self.0.saturating_sub(delta.0))
+                Self::from_nanos(self.0.get().saturating_sub(delta.0.get()))
             }
         }
     };
@@ -79,13 +79,13 @@ macro_rules! units {
         #[doc = concat!("From ", $name, ".")]
         #[inline]
         pub const fn $from(count: i64) -> Self {
-            Self(count as i128 * $nanos)
+            Self::from_nanos(count as i128 * $nanos)
         }
 
         #[doc = concat!("In whole ", $name, ", rounded down and saturated.")]
         #[inline]
         pub fn $as(self) -> i64 {
-            self.0.div_euclid($nanos).clamp(i64::MIN.into(), i64::MAX.into()) as i64
+            self.0.get().div_euclid($nanos).clamp(i64::MIN.into(), i64::MAX.into()) as i64
         }
     };
 }
@@ -95,10 +95,10 @@ units!(TimeDelta);
 
 impl TimeDelta {
     /// No time at all.
-    pub const ZERO: Self = Self(0);
+    pub const ZERO: Self = Self::from_nanos(0);
 
     pub(crate) const fn from_duration(duration: core::time::Duration) -> Self {
-        Self(duration.as_nanos() as i128)
+        Self::from_nanos(duration.as_nanos() as i128)
     }
 }
 
@@ -107,7 +107,7 @@ impl Sub for Timestamp {
 
     #[inline]
     fn sub(self, earlier: Self) -> TimeDelta {
-        TimeDelta(self.0.saturating_sub(earlier.0))
+        TimeDelta::from_nanos(self.0.get().saturating_sub(earlier.0.get()))
     }
 }
 
@@ -116,7 +116,7 @@ impl Neg for TimeDelta {
 
     #[inline]
     fn neg(self) -> Self {
-        Self(self.0.saturating_neg())
+        Self::from_nanos(self.0.get().saturating_neg())
     }
 }
 
