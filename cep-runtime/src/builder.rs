@@ -50,6 +50,13 @@ const fn at_most(wanted: usize, capacity: usize) -> u32 {
 
 impl<P: Pattern, S: Storage> Builder<P, S> {
     pub(crate) const fn new() -> Self {
+        const {
+            let has_room = cfg!(feature = "alloc") || S::LIMITS.runs > 0;
+            assert!(
+                has_room,
+                "without cep-runtime's `alloc` feature, use `Matcher<P, Fixed<RUNS, EVENTS>>`"
+            );
+        }
         let policy = TimePolicy { out_of_order: None, max_jump: None, manual_watermarks: false };
         Self { limits: S::LIMITS, policy, of: PhantomData }
     }

@@ -1,14 +1,12 @@
 //! The public face of the runtime, and event time: watermarks, late events and reordering.
 
-use core::cmp::Ordering;
 use core::fmt;
 
 use crate::builder::{Builder, TimePolicy};
 use crate::engine::Engine;
 use crate::output::Sink;
 use crate::reorder::Reorder;
-use crate::state::{EventId, Sequence};
-use crate::storage::{Limits, Vacant};
+use crate::storage::Limits;
 use crate::{
     Clock, Limit, Output, Pattern, Pooled, Rejection, Stats, Storage, SystemClock, TimeDelta,
     Timestamp,
@@ -148,7 +146,7 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
 
     /// The counts so far.
     pub fn stats(&self) -> Stats {
-        let (reported, buffered) = (self.engine.reported, self.buffer.len() as u64);
+        let (reported, buffered) = (self.engine.reported, u64::from(self.buffer.len()));
         Stats {
             events: self.events,
             processed: self.events - self.late - reported.rejected - buffered,
@@ -191,11 +189,6 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
     }
 
     #[inline(never)]
-    fn process_released(&mut self, event: P::Event, time: Timestamp, sink: &mut impl Sink<P>) {
-        self.process(event, time, sink);
-    }
-
-    #[inline(never)]
     fn reorder(&mut self, event: P::Event, time: Timestamp, sink: &mut impl Sink<P>) {
         if self.is_finished {
             return self.report_late(event, sink);
@@ -213,18 +206,16 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
             self.raise_watermark(time - lag, sink);
         }
         if self.readiness()(time) {
-            self.process_released(event, time, sink);
+            self.process(event, time, sink);
         } else if let Err(limit) = self.make_room(sink) {
             self.engine.reject(event, Rejection::NoRoom(limit), sink);
         } else {
-            let slot = self.engine.history.events.claim().0;
-            self.engine.history.fill(slot, event, 0, Sequence::VACANT, time);
-            self.buffer.push(time, slot, Self::ties(&self.engine));
+            self.buffer.push(&mut self.engine, event, time);
         }
     }
 
     fn make_room(&mut self, sink: &mut impl Sink<P>) -> Result<(), Limit> {
-        if self.buffer.len() >= self.engine.limits.buffered as usize {
+        if self.buffer.len() >= self.engine.limits.buffered {
             return Err(Limit::Buffered);
         }
         self.engine.make_room_for_event(self.watermark, sink)
@@ -237,11 +228,6 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
         move |time| if has_ties { time < watermark } else { time <= watermark }
     }
 
-    fn ties(engine: &Engine<P, S>) -> impl Fn(EventId, EventId) -> Ordering {
-        let events = &engine.history.events;
-        |one, other| engine.pattern.tie_order(events[one].event(), events[other].event())
-    }
-
     fn raise_watermark(&mut self, time: Timestamp, sink: &mut impl Sink<P>) {
         if time > self.watermark {
             self.watermark = time;
@@ -251,10 +237,9 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
     }
 
     fn release(&mut self, is_ready: impl Fn(Timestamp) -> bool, sink: &mut impl Sink<P>) {
-        while let Some(next) = self.buffer.pop_if(&is_ready, Self::ties(&self.engine)) {
-            self.watermark = self.watermark.max(next.time);
-            let event = self.engine.history.remove(next.event);
-            self.process_released(event, next.time, sink);
+        while let Some((event, time)) = self.buffer.pop_if(&mut self.engine, &is_ready) {
+            self.watermark = self.watermark.max(time);
+            self.process(event, time, sink);
         }
     }
 }

@@ -87,7 +87,7 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn time_of(&self, id: EventId) -> Timestamp {
+    pub(crate) fn time_of(&self, id: EventId) -> Timestamp {
         let stored = &self.history.events[id];
         self.pattern.time(stored.event()).unwrap_or_else(|| stored.arrival())
     }

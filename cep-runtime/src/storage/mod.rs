@@ -55,8 +55,17 @@ pub enum Fixed<
     const BUFFERED: usize = EVENTS,
 > {}
 
-#[cfg(feature = "alloc")]
 impl Sealed for Pooled {}
+
+/// It has to be a kind of storage even here, as it is the default of a type parameter.
+#[cfg(not(feature = "alloc"))]
+impl Storage for Pooled {
+    type Runs<T: Vacant> = [T; 0];
+    type Events<T: Vacant> = [T; 0];
+    type Steps<T: Vacant> = [T; 0];
+    type Buffered<T: Vacant> = [T; 0];
+    const LIMITS: Limits = Limits { runs: 0, events: 0, steps: 0, buffered: 0 };
+}
 
 #[cfg(feature = "alloc")]
 impl Storage for Pooled {

@@ -4,7 +4,8 @@
 use std::collections::{HashMap, VecDeque};
 use std::hash::{BuildHasherDefault, Hasher};
 
-use crate::stream::{Ev, Tally};
+use crate::drive::Tally;
+use crate::stream::Ev;
 
 #[derive(Default)]
 struct Fold(u64);
@@ -74,8 +75,17 @@ fn open_until_b(events: &[Ev], window: i64, mut closed: impl FnMut(&Ev, Option<&
 }
 
 pub fn order_timeout(events: &[Ev]) -> Tally {
+    paid_within(events, 60_000)
+}
+
+pub fn million_keys(events: &[Ev]) -> Tally {
+    paid_within(events, 1_800_000)
+}
+
+#[inline(always)]
+fn paid_within(events: &[Ev], window: i64) -> Tally {
     let mut tally = Tally::default();
-    open_until_b(events, 60_000, |a, b| {
+    open_until_b(events, window, |a, b| {
         if let Some(b) = b {
             tally.add((a.id + b.id) as u64)
         }

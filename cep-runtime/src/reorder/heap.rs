@@ -1,16 +1,20 @@
-//! The events that wait for the watermark: a binary heap on either kind of storage.
+//! A heap of events on either kind of storage. With four children to a node it has few levels, each
+//! of which costs a wait for memory.
 
 use core::cmp::Ordering;
+use core::hint::select_unpredictable;
 
 use crate::Timestamp;
 use crate::state::{EventId, Sequence};
 use crate::storage::{Array, Storage, Vacant};
 
+const CHILDREN: usize = 4;
+
 #[derive(Clone, Copy)]
-pub(crate) struct Waiting {
-    pub(crate) time: Timestamp,
+struct Waiting {
+    time: Timestamp,
     arrival: Sequence,
-    pub(crate) event: EventId,
+    event: EventId,
 }
 
 impl Vacant for Waiting {
@@ -29,28 +33,23 @@ impl Waiting {
 }
 
 /// `ties` orders events of equal time. Where it does not, arrival does.
-pub(crate) struct Reorder<S: Storage> {
+pub(super) struct Heap<S: Storage> {
     heap: S::Buffered<Waiting>,
     len: usize,
     arrivals: Sequence,
 }
 
-impl<S: Storage> Reorder<S> {
-    pub(crate) const EMPTY: Self =
+impl<S: Storage> Heap<S> {
+    pub(super) const EMPTY: Self =
         Self { heap: Vacant::VACANT, len: 0, arrivals: Sequence::VACANT };
 
-    #[inline]
-    pub(crate) fn len(&self) -> usize {
-        self.len
-    }
-
-    pub(crate) fn reserve(&mut self, len: u32) {
+    pub(super) fn reserve(&mut self, len: u32) {
         self.heap.reserve_for(len as usize);
     }
 
     /// The caller has checked the limit.
     #[inline]
-    pub(crate) fn push(
+    pub(super) fn push(
         &mut self,
         time: Timestamp,
         event: EventId,
@@ -65,28 +64,35 @@ impl<S: Storage> Reorder<S> {
         sift_up(self.heap.slots_mut(), self.len - 1, waiting, &ties);
     }
 
-    /// Removes the earliest event if `is_ready` accepts its time.
     #[inline]
-    pub(crate) fn pop_if(
-        &mut self,
-        is_ready: impl Fn(Timestamp) -> bool,
-        ties: impl Fn(EventId, EventId) -> Ordering,
-    ) -> Option<Waiting> {
+    pub(super) fn first(&self) -> Option<(Timestamp, EventId)> {
+        self.heap.slots()[..self.len].first().map(|it| (it.time, it.event))
+    }
+
+    /// Removes the first event, which has to be there.
+    #[inline]
+    pub(super) fn pop(&mut self, ties: impl Fn(EventId, EventId) -> Ordering) {
         let heap = &mut self.heap.slots_mut()[..self.len];
-        let earliest = *heap.first().filter(|waiting| is_ready(waiting.time))?;
         self.len -= 1;
         let last = heap[self.len];
 
         // The last entry nearly always belongs at the bottom, so the hole goes all the way down first.
         let mut hole = 0;
-        while 2 * hole + 2 < heap.len() {
-            let left = 2 * hole + 1;
-            let child = left + usize::from(heap[left + 1].precedes(&heap[left], &ties));
-            heap[hole] = heap[child];
-            hole = child;
+        loop {
+            let first = CHILDREN * hole + 1;
+            let children = heap.get(first..).unwrap_or_default();
+            let earlier = |a: usize, b: usize| {
+                select_unpredictable(children[b].precedes(&children[a], &ties), b, a)
+            };
+            let child = match children.len() {
+                0 => break,
+                CHILDREN.. => earlier(earlier(0, 1), earlier(2, 3)),
+                few => (1..few).fold(0, earlier),
+            };
+            heap[hole] = heap[first + child];
+            hole = first + child;
         }
         sift_up(heap, hole, last, &ties);
-        Some(earliest)
     }
 }
 
@@ -97,9 +103,9 @@ fn sift_up(
     entry: Waiting,
     ties: &impl Fn(EventId, EventId) -> Ordering,
 ) {
-    while hole > 0 && entry.precedes(&heap[(hole - 1) / 2], ties) {
-        heap[hole] = heap[(hole - 1) / 2];
-        hole = (hole - 1) / 2;
+    while hole > 0 && entry.precedes(&heap[(hole - 1) / CHILDREN], ties) {
+        heap[hole] = heap[(hole - 1) / CHILDREN];
+        hole = (hole - 1) / CHILDREN;
     }
     heap[hole] = entry;
 }

@@ -1,0 +1,5 @@
+//! Compiles the workloads' patterns.
+
+fn main() {
+    cep_dsl::build::compile("workloads.cep");
+}

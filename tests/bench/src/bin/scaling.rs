@@ -1,0 +1,55 @@
+//! Whether the time for each event stays level as the work grows.
+
+use std::hint::black_box;
+
+use cep_bench::drive::{Rate, tally};
+use cep_bench::patterns::{Crowd, LongOrder, OrderTimeout};
+use cep_bench::stream::{Ev, events};
+use cep_bench::workloads::orders;
+use cep_runtime::{Matcher, Pattern};
+
+const ROUNDS: usize = 7;
+
+fn main() {
+    println!("| change | before | after | ratio |\n| --- | --: | --: | --: |");
+    compare(
+        "an event that concerns no run: 100 to 100,000 live runs on its key",
+        || passing_by(100),
+        || passing_by(100_000),
+    );
+    let (short, long) = (orders(1_000_000), orders(10_000_000));
+    compare(
+        "order_timeout: 1 to 10 million events",
+        || rate::<OrderTimeout>(&short),
+        || rate::<OrderTimeout>(&long),
+    );
+    compare(
+        "order_timeout: a window of 60 to 600 s",
+        || rate::<OrderTimeout>(&long),
+        || rate::<LongOrder>(&long),
+    );
+}
+
+fn compare(change: &str, before: impl Fn() -> Rate, after: impl Fn() -> Rate) {
+    let mut best = [Rate::default(); 2];
+    for _ in 0..ROUNDS {
+        best[0].keep_best(before());
+        best[1].keep_best(after());
+    }
+    let [before, after] = best.map(|rate| 1e9 / rate.0);
+    println!("| {change} | {before:.1} ns | {after:.1} ns | {:.2} |", after / before);
+}
+
+fn rate<P: Pattern<Event = Ev>>(events: &[Ev]) -> Rate {
+    Rate::of(events.len(), || tally::<P>(events)).0
+}
+
+fn passing_by(runs: u64) -> Rate {
+    let mut matcher = Matcher::<Crowd>::new();
+    let mut push = |event| matcher.push(black_box(Ev { t: 0, ..event }), |_| panic!("no run ends"));
+    events(runs, 1, &[('a', 100)]).into_iter().for_each(&mut push);
+    let others = events(1_000_000, 1, &[('c', 100)]);
+    let rate = Rate::of(others.len(), || others.into_iter().for_each(push)).0;
+    assert_eq!(matcher.stats().live_runs, runs);
+    rate
+}

@@ -1,0 +1,96 @@
+//! Running a matcher over a stream, and timing it.
+
+use std::fmt;
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+use cep_runtime::{Matcher, Output, Pattern, RunView};
+
+use crate::stream::Numbered;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Tally {
+    pub matches: u64,
+    pub timeouts: u64,
+    /// The sum of the ids of all events in all matches.
+    pub checksum: u64,
+}
+
+impl Tally {
+    #[inline]
+    pub fn add(&mut self, ids: u64) {
+        self.matches += 1;
+        self.checksum += ids;
+    }
+
+    pub fn without_timeouts(self) -> Self {
+        Self { timeouts: 0, ..self }
+    }
+
+    pub fn sink<P: Pattern<Event: Numbered>>(&mut self) -> impl FnMut(Output<'_, P>) {
+        |output| match output {
+            Output::Match(found) => {
+                self.add(found.events().map(|(_, event)| u64::from(event.id())).sum())
+            }
+            Output::Timeout(_) => self.timeouts += 1,
+            _ => panic!("an event or a run was lost"),
+        }
+    }
+}
+
+/// Runs a new matcher with default settings over the events.
+pub fn tally<P: Pattern<Event: Numbered>>(events: &[P::Event]) -> Tally {
+    let (mut matcher, mut tally) = (Matcher::<P>::new(), Tally::default());
+    {
+        let mut sink = tally.sink();
+        for &event in events {
+            matcher.push(event, &mut sink);
+        }
+        matcher.finish(&mut sink);
+    }
+    tally
+}
+
+/// How a matcher gets its storage.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Start {
+    Growing,
+    Reserved,
+}
+
+pub fn pauses<P: Pattern<Event: Numbered>>(events: &[P::Event], start: Start) -> Vec<Duration> {
+    let (mut matcher, mut tally) = (Matcher::<P>::new(), Tally::default());
+    if start == Start::Reserved {
+        matcher.reserve();
+    }
+    let mut sink = tally.sink();
+    let pause = |&event| {
+        let before = Instant::now();
+        matcher.push(event, &mut sink);
+        before.elapsed()
+    };
+    events.iter().map(pause).collect()
+}
+
+/// Events a second.
+#[derive(Clone, Copy, Default)]
+pub struct Rate(pub f64);
+
+impl Rate {
+    pub fn of<T>(events: usize, run: impl FnOnce() -> T) -> (Self, T) {
+        let start = Instant::now();
+        let result = black_box(run());
+        (Self(events as f64 / start.elapsed().as_secs_f64()), result)
+    }
+
+    pub fn keep_best(&mut self, other: Self) {
+        self.0 = self.0.max(other.0);
+    }
+}
+
+impl fmt::Display for Rate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (size, unit) = if self.0 < 1e6 { (self.0 / 1e3, "k") } else { (self.0 / 1e6, "M") };
+        write!(f, "{size:.*} {unit}", usize::from(size < 10.0))
+    }
+}

@@ -1,0 +1,45 @@
+//! Linking fails if anything here needs an allocator. `main.c` calls it.
+
+#![no_std]
+
+use cep_runtime::{Fixed, Matcher, Output, cep};
+
+cep! {
+    #[repr(C)]
+    #[derive(Copy)]
+    event Press { button: u8, at: u32 }
+
+    pattern DoubleClick on Press {
+        key button;
+        time at;
+        out_of_order 10ms;
+        within 300ms;
+        skip past_last;
+        begin presses{2};
+        emit { button, pause: last(presses.at) - first(presses.at) };
+    }
+}
+
+const IDLE: Matcher<DoubleClick, Fixed<8, 16>> = Matcher::with_seed(0x5EED);
+
+/// The sum of the pauses inside double clicks.
+#[unsafe(no_mangle)]
+extern "C" fn double_click_pauses(presses: &[Press; 6]) -> i64 {
+    let (mut matcher, mut pauses) = (IDLE, 0);
+    let mut sink = |output: Output<'_, DoubleClick>| {
+        if let Output::Match(click) = output {
+            pauses += click.emit().pause;
+        }
+    };
+    presses.iter().for_each(|&press| matcher.push(press, &mut sink));
+    matcher.finish(&mut sink);
+    pauses
+}
+
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
+    unsafe extern "C" {
+        safe fn abort() -> !;
+    }
+    abort()
+}
