@@ -165,10 +165,10 @@ impl<T: Vacant> Array<T> for alloc::vec::Vec<T> {
 
     #[inline(never)]
     fn extend_to(&mut self, len: usize) {
-        // Small pools double, to warm up soon. Large ones grow by an eighth, to waste little.
+        // Small pools double, to warm up soon. Large ones grow by a sixteenth, to waste little.
         const SMALL: usize = 4096;
         if len > self.capacity() {
-            let step = if self.len() < SMALL { self.len().max(16) } else { self.len() / 8 };
+            let step = if self.len() < SMALL { self.len().max(16) } else { self.len() / 16 };
             self.reserve_for(len.max(self.len() + step));
         }
         self.resize_with(len.max(self.len()), || T::VACANT);
