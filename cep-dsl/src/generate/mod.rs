@@ -19,6 +19,7 @@
 mod aggregates;
 mod bits;
 mod emit;
+mod enums;
 mod expr;
 mod fields;
 mod items;

@@ -17,3 +17,14 @@ pub use crate::state::{EventId, RunId};
 pub use crate::storage::Vacant;
 pub use crate::view::Trace;
 pub use crate::{Pattern, Text, TimeDelta, Timestamp};
+
+/// A local cannot have the name of a constant or a unit struct in scope, but it can have that of a
+/// function. These hide the user's items from the locals of generated code.
+macro_rules! locals {
+    ($($name:ident)*) => { $(pub fn $name() {})* };
+}
+
+locals! {
+    best completes elapsed event f facts id left memory offer one other pattern place position right
+    run stage total trace value variant variants verdict wait
+}

@@ -165,3 +165,25 @@ fn names_beyond_ascii() {
     });
     assert_eq!(found, [(5, 2)]);
 }
+
+#[test]
+fn items_with_the_names_of_generated_locals() {
+    macro_rules! units {
+        ($($name:ident)*) => { $(#[allow(dead_code)] struct $name;)* };
+    }
+    units!(best completes elapsed event f facts id left memory offer one other pattern place);
+    units!(position right run stage total trace value variant variants verdict wait);
+    cep_runtime::cep! {
+        enum Kind { Plain }
+        event Input { Number { n: u8?, at: i64, kind: Kind } }
+        pattern Locals on Input {
+            param least: u8 = 1;
+            time at; ties by n; within 1s;
+            begin numbers{2} gap 1ms where 8 / (n ?? 0) ?? 0 > max(numbers.n) ?? least;
+            next last;
+            emit { kind, sum: sum(numbers.n) };
+        }
+    }
+    let inputs = [2, 1, 3].map(|n| Input::Number { n: Some(n), at: 0, kind: Kind::Plain });
+    assert_eq!(matches::<Locals, _>(inputs, |found| found.emit().sum), [3]);
+}

@@ -45,7 +45,7 @@ fn other_libraries_times_are_read_to_the_nanosecond() {
             maybe: Some(system),
             std_span: size,
             chrono_span: chrono::TimeDelta::nanoseconds(nanos),
-            jiff_span: Some(jiff::SignedDuration::from_nanos(nanos.into())),
+            jiff_span: Some(jiff::SignedDuration::from_nanos(nanos)),
         };
         let found =
             matches::<Agree, _>([clocks], |found| (found.time(), found.emit().into_owned()));
