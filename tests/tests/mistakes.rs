@@ -81,10 +81,8 @@ fn allow_silences_each_warning() {
 }
 
 #[test]
-fn odd_but_valid_patterns_give_no_diagnostic() {
-    let text = include_str!("../mistakes/valid/odd.cep");
-    for text in [text, &text.replace('\n', "\r\n"), "", "// Nothing yet."] {
-        assert_eq!(rendered("odd.cep", text), "");
-        assert!(compile(text).program.is_some());
+fn a_text_without_items_is_valid() {
+    for text in ["", "// Nothing yet.", "//! About this file.\n"] {
+        assert!(compile(text).program.is_some(), "{}", rendered("empty.cep", text));
     }
 }

@@ -91,6 +91,7 @@ impl<'a> Builder<'a, '_, '_> {
         // Settings side by side are in the wrong place together.
         let mut follows_setting = false;
         for (index, clause) in clauses.iter().enumerate() {
+            self.check_attributes(clause);
             let id = match &clause.kind {
                 ClauseKind::Element(element) => self.element(clause, element, parent, previous)?,
                 ClauseKind::Damaged(reported) => {
@@ -114,6 +115,21 @@ impl<'a> Builder<'a, '_, '_> {
             first.get_or_insert(id);
         }
         Ok(first)
+    }
+
+    /// A stage or setting is no Rust item, so `#[cfg]` on it would be passed over in silence.
+    fn check_attributes(&mut self, clause: &Clause) {
+        if matches!(clause.kind, ClauseKind::Emit(_)) {
+            return;
+        }
+        for attribute in clause.attributes.iter().filter(|attribute| attribute.is("cfg")) {
+            let help = "put it on the whole pattern";
+            self.cx.diagnostics.error(
+                attribute.span,
+                "`#[cfg]` cannot leave out a stage or setting",
+                help,
+            );
+        }
     }
 
     fn check_setting_place(

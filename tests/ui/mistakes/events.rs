@@ -29,7 +29,9 @@ pattern Variants on Order {
     next e where id == 1;
 }
 
-pattern NoVariants on Inner { time n; begin a: Open; }
+pattern NoVariants on Inner { time n; begin a: Big; }
+
+event Shared = crate::Shared { at: timestamp, Big { at: timestamp } }
 
 // The last stage does not parse, so nothing is known about the fields that `emit` can read.
 pattern Damaged on Order {

@@ -26,6 +26,7 @@ pattern Settings on E {
     param least: u64;
     let large n > 5;
     allow "endless_wait";
+    allow(endless_wait);
     key meta.user;
     processing_time at;
     withn 10s;
@@ -54,6 +55,13 @@ pattern Stages on E {
     next r;;
     next s where n > 1 /// Not a division.
         n;
+    next [begin t; next u;];
+    next pair (begin v; next w;);
+    next optional x;
+    pub next y;
+    greedy;
+    #[cfg(test)]
+    next z;
     success where ok;
     event Inner { n: i64 };
 }

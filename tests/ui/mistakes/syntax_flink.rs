@@ -27,6 +27,7 @@ pattern Chains on E {
     next i where ok.times(2);
     next j.followedBy("k");
     next l.optional();
+    next m.within(Time.seconds(10));
 }
 
 pattern Settings on E {
@@ -35,6 +36,9 @@ pattern Settings on E {
     within(Time.seconds(10));
     skip skipPastLastEvent;
     skipToFirst("a");
+    skipToLast("a");
+    skipToNext();
+    noSkip();
     begin a;
     select { n };
 }

@@ -20,6 +20,7 @@ pub(in fn) event Hidden { n: i64 }
 pattern NoEvent { time at; begin a; }
 pattern Wrong for Ended { time n; begin a; }
 begin outside;
+event "a text that is much too long to be shown in a message" {}
 extern fn unended(str) -> bool = unended
 }
 fn main() {}

@@ -23,6 +23,7 @@ event E { n: i64, ok: bool, ip: str, at: timestamp }
 pattern Conditions on E {
     time at;
     let limit: u64 = 5;
+    const LEAST = 1;
     begin a where |e| e.ok;
     next b where ip.starts_with("10.");
     next c where ip.is_some();
@@ -37,6 +38,10 @@ pattern Conditions on E {
     next l{2..5};
     next m: E::Fail;
     next o if ok;
+    next p where n.unwrap_or(0) > 1;
+    next q where ip.is_empty();
+    next r where n == crate::Code::Good;
+    next s where n == Code::*;
 }
 }
 fn main() {}

@@ -30,11 +30,12 @@ fn is_number(token: &str) -> bool {
 
 /// In `begin where ok`, the keyword has been read as the name.
 fn nameless_stage(stuck: &Stuck<'_>) -> Option<Slip> {
-    let is_nameless = stuck.is_in_stage() && stuck.progress() == 2 && stuck.at(-1) == "where";
+    let is_nameless =
+        stuck.is_in_stage() && stuck.progress() == 2 && matches!(stuck.at(-1), "where" | "until");
     is_nameless.then(|| Slip {
         span: stuck.span(-1),
         message: "this stage has no name".to_owned(),
-        help: format!("add one, as in `{} name where ..;`", stuck.keyword()),
+        help: format!("add one, as in `{} name {} ..;`", stuck.keyword(), stuck.at(-1)),
     })
 }
 
@@ -213,6 +214,7 @@ fn clause_start(stuck: &Stuck<'_>) -> Option<&'static str> {
         "after" => "write it as in `skip past_last;`",
         "measures" | "return" => forms::EMIT,
         "const" | "var" | "define" => "write `let name = value;`",
+        "pub" => "remove it; all parts of a pattern are as visible as the pattern",
         "event" | "enum" | "extern" | "pattern" => "move it out of the pattern",
         _ => return flink(found),
     })
@@ -246,6 +248,7 @@ fn expression(stuck: &Stuck<'_>) -> Option<&'static str> {
         return None;
     }
     Some(match &found[..] {
+        "=" if after == "!" => "write `!=`",
         "=" => "compare with `==`",
         "=>" => "write `>=`",
         "=<" => "write `<=`",
@@ -276,11 +279,19 @@ fn expression(stuck: &Stuck<'_>) -> Option<&'static str> {
     })
 }
 
+const GROUP: &str =
+    "a group stands in parentheses and has no name, as in `next ( begin a; next b; )+`";
+
 fn stage(stuck: &Stuck<'_>) -> Option<&'static str> {
     if !stuck.is_in_stage() || stuck.follows_value() {
         return None;
     }
     Some(match (stuck.at(-1), stuck.at(0)) {
+        (_, "[" | "{") if stuck.progress() == 1 => GROUP,
+        (_, "(") if keywords::LINKS.contains(&stuck.at(1)) => GROUP,
+        (before, _) if stuck.progress() == 2 && keywords::MODIFIERS.contains(&before) => {
+            "the stage's name comes first, then its count and modifiers"
+        }
         ("{", ",") => "give the least count too, as in `{0,5}`",
         (_, ".." | "-") if stuck.wants(Rule::comma) => "write a range as `{2,5}`",
         ("}" | "+" | "*", "?") => "write `optional` after the count",

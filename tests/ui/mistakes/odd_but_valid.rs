@@ -1,3 +1,8 @@
+// Derived from mistakes/odd_but_valid.cep by tests/compile_errors.rs.
+#![deny(deprecated)]
+cep_runtime::cep! {
+// All of this is valid. The one warning, at the end, shows that everything before it was checked.
+
 /* A comment /* inside a comment */ with a stray ) and an apostrophe's mark. */
 //// Not a doc comment.
 
@@ -63,3 +68,7 @@ pattern OtherNegation on Tick { time n; within 1s; begin a+ where n > 0; not_fol
 pattern SkipInLoop on Tick { time n; within 1s; skip to_last(a); begin a+; next b; }
 pattern SkipLater on Tick { time n; skip to_first(b); begin a; next b; }
 pattern Allowed on Tick { time n; allow endless_wait, multiplying_runs; begin a+ combinations; }
+
+pattern Last on Tick { time n; skip to_first(a); begin a; }
+}
+fn main() {}
