@@ -18,7 +18,9 @@ use std::collections::BTreeMap;
 
 use crate::automaton::Automaton;
 use crate::diagnostic::{Diagnostics, Reported, all};
-use crate::model::{Condition, Event, Expr, ExprKind, Pattern, Program, Scalar, Schema};
+use crate::model::{
+    Condition, Event, EventId, Expr, ExprKind, Pattern, Program, Scalar, Schema, Table,
+};
 use crate::syntax::ast::{self, Damage, Logic, Name};
 use expr::{Typer, Vantage};
 use stages::Stages;
@@ -27,8 +29,8 @@ use stages::Stages;
 struct Context<'a> {
     schema: &'a Schema,
     event: &'a Event,
-    /// Of the file, and of the pattern.
-    damage: [&'a Damage; 2],
+    /// Of the file, the event and the pattern.
+    damage: [&'a Damage; 3],
     diagnostics: &'a mut Diagnostics,
 }
 
@@ -48,11 +50,11 @@ impl Context<'_> {
 pub fn check(mut file: ast::File, diagnostics: &mut Diagnostics) -> Result<Program, Reported> {
     names::check_items(&file, diagnostics)?;
     let mut damage = std::mem::take(&mut file.damage);
-    let schema = schema::declare(&file, &mut damage, diagnostics);
+    let (schema, event_damage) = schema::declare(&file, &mut damage, diagnostics);
     let patterns = all(file
         .patterns
         .iter()
-        .map(|pattern| check_pattern(pattern, &schema, &damage, diagnostics)))?;
+        .map(|pattern| check_pattern(pattern, &schema, &damage, &event_damage, diagnostics)))?;
     diagnostics.status()?;
     let mut program = Program { schema, patterns };
     visibility::widen(&mut program);
@@ -63,6 +65,7 @@ fn check_pattern(
     source: &ast::Pattern,
     schema: &Schema,
     damage: &Damage,
+    event_damage: &Table<EventId, Damage>,
     diagnostics: &mut Diagnostics,
 ) -> Result<Pattern, Reported> {
     let event = schema::resolve_event(&source.event, schema, damage, diagnostics)?;
@@ -70,7 +73,7 @@ fn check_pattern(
     let cx = &mut Context {
         schema,
         event: &schema.events[event],
-        damage: [damage, &source.damage],
+        damage: [damage, &event_damage[event], &source.damage],
         diagnostics,
     };
 

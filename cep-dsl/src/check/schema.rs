@@ -10,37 +10,43 @@ use crate::model::{
 use crate::syntax::ast::{self, Damage, Name, Step};
 
 /// What cannot be declared is noted as damage, so that its uses are no further mistakes.
-pub fn declare(file: &ast::File, damage: &mut Damage, diagnostics: &mut Diagnostics) -> Schema {
-    let mut declarer = Declarer { schema: Schema::default(), damage, diagnostics };
+/// That of an event's fields and variants is kept apart, as it explains nothing about another event.
+pub fn declare(
+    file: &ast::File,
+    damage: &mut Damage,
+    diagnostics: &mut Diagnostics,
+) -> (Schema, Table<EventId, Damage>) {
+    let mut declarer =
+        Declarer { schema: Schema::default(), damage, members: Damage::default(), diagnostics };
+    let mut of_events = Table::default();
     for source in &file.enums {
         let outcome = declarer.enumeration(source);
-        declarer.note(&source.header.name, outcome);
+        declarer.damage.note(&source.header.name, outcome);
     }
     for source in &file.events {
+        declarer.members = source.damage.clone();
         let outcome = declarer.event(source);
-        declarer.note(&source.header.name, outcome);
+        if outcome.is_ok() {
+            of_events.push(std::mem::take(&mut declarer.members));
+        }
+        declarer.damage.note(&source.header.name, outcome);
     }
     for source in &file.functions {
         let outcome = declarer.function(source);
-        declarer.note(&source.header.name, outcome);
+        declarer.damage.note(&source.header.name, outcome);
     }
-    declarer.schema
+    (declarer.schema, of_events)
 }
 
 struct Declarer<'a> {
     schema: Schema,
     damage: &'a mut Damage,
+    /// Of the event that is being declared.
+    members: Damage,
     diagnostics: &'a mut Diagnostics,
 }
 
 impl Declarer<'_> {
-    fn note(&mut self, name: &Name, outcome: Result<(), Reported>) {
-        if let Err(reported) = outcome {
-            self.damage.words.insert(name.text.clone());
-            self.damage.reported = Some(reported);
-        }
-    }
-
     fn enumeration(&mut self, source: &ast::Enum) -> Result<(), Reported> {
         check_count(source.variants.iter().map(|(_, name)| name), "variants", self.diagnostics)?;
         let (mut names, mut variants) = (Namespace::default(), Table::default());
@@ -81,8 +87,8 @@ impl Declarer<'_> {
         let mut names = Namespace::default();
         for variant in &source.variants {
             let outcome = self.variant(variant, source, &mut names, &mut event);
-            self.note(&variant.name, outcome);
-            variant.fields.iter().for_each(|field| self.note(&field.name, outcome));
+            self.members.note(&variant.name, outcome);
+            variant.fields.iter().for_each(|field| self.members.note(&field.name, outcome));
         }
         self.schema.events.push(event);
         Ok(())
@@ -146,7 +152,7 @@ impl Declarer<'_> {
         for field in fields {
             let outcome = names.declare(&field.name, "a field", self.diagnostics);
             let outcome = outcome.and_then(|()| self.field(field, variant, event));
-            self.note(&field.name, outcome);
+            self.members.note(&field.name, outcome);
         }
     }
 

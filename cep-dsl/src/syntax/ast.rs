@@ -20,13 +20,21 @@ pub struct File {
 
 /// The words of what could not be parsed. One of them may be the declaration of a name that now
 /// seems unknown, which is then no second mistake.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Damage {
     pub words: BTreeSet<String>,
     pub reported: Option<Reported>,
 }
 
 impl Damage {
+    /// Takes in a name, if it could not be declared.
+    pub fn note(&mut self, name: &Name, outcome: Result<(), Reported>) {
+        if let Err(reported) = outcome {
+            self.words.insert(name.text.clone());
+            self.reported = Some(reported);
+        }
+    }
+
     pub fn explains(&self, name: &str) -> Option<Reported> {
         self.reported.filter(|_| self.words.contains(name))
     }
@@ -98,6 +106,7 @@ pub struct Event {
     pub path: Option<Span>,
     pub fields: Vec<Field>,
     pub variants: Vec<Variant>,
+    pub damage: Damage,
 }
 
 impl Event {

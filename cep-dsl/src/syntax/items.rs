@@ -36,10 +36,11 @@ impl Parser<'_> {
         let path = child(&body, Rule::path).map(|path| self.rust_path(&path)).transpose()?;
         match body.as_rule() {
             Rule::event => {
-                let fields = self.fields(&body, Part::Member, &mut file.damage);
+                let mut damage = Damage::default();
+                let fields = self.fields(&body, Part::Member, &mut damage);
                 let variants = all(children(&body, Rule::variant)
-                    .map(|variant| self.variant(&variant, &mut file.damage)))?;
-                file.events.push(Event { header, path, fields: fields?, variants });
+                    .map(|variant| self.variant(&variant, &mut damage)))?;
+                file.events.push(Event { header, path, fields: fields?, variants, damage });
             }
             Rule::enumeration => {
                 let constants = children(&body, Rule::constant);

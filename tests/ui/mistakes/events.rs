@@ -5,12 +5,15 @@ event Inner { n: i64 }
 event Types { a: String, b: SystemTime, c: usize, d: long, e: double, f: boolean }
 event More { g: timestmp, h: Money, i: Inner, j: u64("%Y") }
 event NoType { n: i64, ok }
-event Mixed { n: i64, Open { code: u64 } }
+event Mixed { n: i64, Open { id: u64 } }
 event Wraps { Open(Order) }
 event Nested { n: i64 = meta.n }
 
 // What could not be declared gives no further error.
 pattern Quiet on Types { time b; begin first where a == "x" && c > 1; }
+
+event Unparsed { n i64, ok: bool at: timestamp }
+pattern AlsoQuiet on Unparsed { time at; begin first where ok && n > 1; }
 
 event Untyped { user, at }
 pattern Bare on Untyped { time at; begin a; }
