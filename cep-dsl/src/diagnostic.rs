@@ -45,6 +45,10 @@ warnings! {
 }
 
 impl Diagnostic {
+    pub fn error(span: Span, message: impl Display, help: impl Display) -> Self {
+        Self { warning: None, span, message: message.to_string(), help: help.to_string() }
+    }
+
     /// How to silence a warning.
     pub fn note(&self) -> Option<String> {
         self.warning

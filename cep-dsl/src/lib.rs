@@ -28,12 +28,41 @@ use model::Program;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::automaton::describe;
-    pub use crate::diagnostic::Diagnostic;
+    pub use crate::diagnostic::{Diagnostic, suggest};
     pub use crate::generate::generate_from_text;
     pub use crate::macro_input::{expand_checked_file, expand_macro};
     pub use crate::model::Program;
     #[cfg(feature = "build")]
     pub use crate::render::render;
+    pub use crate::span::Span;
+
+    pub mod ast {
+        pub use crate::syntax::ast::*;
+    }
+
+    pub mod automaton {
+        pub use crate::automaton::*;
+    }
+
+    pub mod model {
+        pub use crate::model::*;
+    }
+
+    /// The events, enums and functions that a text declares, whatever mistakes it has.
+    pub fn declared_names(text: &str) -> Vec<String> {
+        let Ok(file) = crate::syntax::parse(text, &mut crate::Diagnostics::default()) else {
+            return Vec::new();
+        };
+        let (events, enums) = (
+            file.events.into_iter().map(|it| it.header),
+            file.enums.into_iter().map(|it| it.header),
+        );
+        events
+            .chain(enums)
+            .chain(file.functions.into_iter().map(|it| it.header))
+            .map(|it| it.name.text)
+            .collect()
+    }
 
     pub struct Compiled {
         /// `None` if there is an error.

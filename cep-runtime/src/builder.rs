@@ -48,8 +48,9 @@ const fn at_most(wanted: usize, capacity: usize) -> u32 {
     limit(if wanted < capacity { wanted } else { capacity })
 }
 
-impl<P: Pattern, S: Storage> Builder<P, S> {
-    pub(crate) const fn new() -> Self {
+impl<P, S: Storage> Builder<P, S> {
+    #[doc(hidden)]
+    pub const fn __new() -> Self {
         const {
             let has_room = cfg!(feature = "alloc") || S::LIMITS.runs > 0;
             assert!(
@@ -109,6 +110,29 @@ impl<P: Pattern, S: Storage> Builder<P, S> {
         self
     }
 
+    /// For a pattern that is loaded at run time.
+    #[doc(hidden)]
+    pub fn __build_for<Q: Pattern, C>(&self, pattern: Q, clock: C) -> Matcher<Q, S, C> {
+        let mut matcher =
+            Matcher::assemble(pattern, random_seed(), self.limits, self.policy, clock);
+        matcher.engine.add_cursors();
+        matcher
+    }
+}
+
+fn random_seed() -> u64 {
+    #[cfg(feature = "std")]
+    let entropy = std::hash::RandomState::new();
+    #[cfg(not(feature = "std"))]
+    let entropy = foldhash::fast::RandomState::default();
+    entropy.hash_one(0)
+}
+
+const fn initial<P: Pattern>() -> P {
+    P::INITIAL.expect("a generated pattern has its defaults")
+}
+
+impl<P: Pattern, S: Storage> Builder<P, S> {
     /// Makes the matcher, with a random hash seed.
     pub fn build(self) -> Matcher<P, S> {
         self.build_with_clock(SystemClock)
@@ -116,16 +140,12 @@ impl<P: Pattern, S: Storage> Builder<P, S> {
 
     /// Makes the matcher with this hash seed; see [`Matcher::with_seed`].
     pub const fn build_with_seed(self, seed: u64) -> Matcher<P, S> {
-        Matcher::assemble(seed, self.limits, self.policy, SystemClock)
+        Matcher::assemble(initial(), seed, self.limits, self.policy, SystemClock)
     }
 
     /// Makes the matcher with a clock of your own for `processing_time`, and a random hash seed.
     pub fn build_with_clock<C: Clock>(self, clock: C) -> Matcher<P, S, C> {
-        #[cfg(feature = "std")]
-        let entropy = std::hash::RandomState::new();
-        #[cfg(not(feature = "std"))]
-        let entropy = foldhash::fast::RandomState::default();
-        Matcher::assemble(entropy.hash_one(0), self.limits, self.policy, clock)
+        Matcher::assemble(initial(), random_seed(), self.limits, self.policy, clock)
     }
 }
 

@@ -43,7 +43,7 @@ use crate::{
 /// assert_eq!(unpaid, [(1, 900)]);
 /// ```
 pub struct Matcher<P: Pattern, S: Storage = Pooled, C = SystemClock> {
-    engine: Engine<P, S>,
+    pub(crate) engine: Engine<P, S>,
     buffer: Reorder<S>,
     policy: TimePolicy,
     clock: C,
@@ -71,7 +71,7 @@ impl<P: Pattern, S: Storage> Matcher<P, S> {
 
     /// Starts a matcher with other limits or another handling of time.
     pub const fn builder() -> Builder<P, S> {
-        Builder::new()
+        Builder::__new()
     }
 }
 
@@ -82,9 +82,15 @@ impl<P: Pattern, S: Storage> Default for Matcher<P, S> {
 }
 
 impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
-    pub(crate) const fn assemble(seed: u64, limits: Limits, policy: TimePolicy, clock: C) -> Self {
+    pub(crate) const fn assemble(
+        pattern: P,
+        seed: u64,
+        limits: Limits,
+        policy: TimePolicy,
+        clock: C,
+    ) -> Self {
         Self {
-            engine: Engine::new(seed, limits),
+            engine: Engine::new(pattern, seed, limits),
             buffer: Reorder::EMPTY,
             is_plain: policy.is_plain(),
             policy,
@@ -241,6 +247,22 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
             self.watermark = self.watermark.max(time);
             self.process(event, time, sink);
         }
+    }
+}
+
+/// For cep-dynamic. These may change in any release.
+#[doc(hidden)]
+impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
+    pub fn __pattern(&self) -> &P {
+        &self.engine.pattern
+    }
+
+    pub fn __give_up_all(&mut self, mut sink: impl FnMut(Output<'_, P>)) {
+        self.engine.give_up_all(self.watermark, &mut sink);
+    }
+
+    pub fn __pop_buffered(&mut self) -> Option<P::Event> {
+        self.buffer.pop_if(&mut self.engine, |_| true).map(|(event, _)| event)
     }
 }
 

@@ -14,6 +14,7 @@ pub fn describe(schema: &Schema, pattern: &Pattern) -> String {
 
 fn write_pattern(out: &mut String, schema: &Schema, pattern: &Pattern) -> fmt::Result {
     writeln!(out, "pattern {}", pattern.header.name)?;
+    writeln!(out, "  {}", pattern.normal_settings(schema).join("; "))?;
     let facts = Facts::new(pattern);
     for (&condition, split) in &facts.conditions {
         let fact = split
@@ -43,8 +44,8 @@ fn write_pattern(out: &mut String, schema: &Schema, pattern: &Pattern) -> fmt::R
         let sections = [
             ("an event", &rules.on_event),
             ("a limit", &rules.on_limit),
-            ("a change", &rules.on_change),
-            ("close", &rules.on_close),
+            ("any change to the run", &rules.on_change),
+            ("the end of the window or the input", &rules.on_close),
         ];
         for (occasion, rules) in sections {
             for rule in rules {
@@ -76,7 +77,7 @@ fn write_place(out: &mut String, pattern: &Pattern, place: &Place) -> fmt::Resul
 
 fn show_rule(pattern: &Pattern, rule: &Rule) -> String {
     let tests = rule.when.iter().map(|test| match test {
-        Test::AnyOpen(ids) => format!("{} open", waits(ids)),
+        Test::AnyOpen(ids) => format!("{} open", waits(ids).replace('+', "|")),
         Test::NoneOpen(ids) => format!("{} closed", waits(ids)),
         Test::Marked(mark) => format!("marked {}", pattern.mark_name(*mark)),
         Test::Unmarked(mark) => format!("not marked {}", pattern.mark_name(*mark)),
@@ -100,7 +101,7 @@ fn join(parts: impl Iterator<Item = String>, separator: &str) -> String {
 }
 
 fn waits(ids: &[WaitId]) -> String {
-    join(ids.iter().map(|id| format!("w{}", id.index())), "|")
+    join(ids.iter().map(|id| format!("w{}", id.index())), "+")
 }
 
 impl Pattern {
@@ -136,7 +137,7 @@ impl Pattern {
         };
         let details = [
             wait.repeats.map(|node| format!("repeating {}", self.node_name(node))),
-            wait.limit.map(|limit| format!("within {limit}")),
+            wait.limit.map(|limit| format!("at most {limit} after the last event")),
             wait.holds_end.then(|| "holding back the end".to_owned()),
         ];
         let guards = wait

@@ -1,8 +1,9 @@
 //! Splits each condition into a *fact*, which reads only the event and is worked out once for all
 //! runs, and the rest. A false fact shows that whole cohorts of runs need no visit.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use super::{Automaton, Rule, Test};
 use crate::model::{Aggregate, Condition, Expr, ExprKind, Pattern, Scalar, Table, ids};
 use crate::syntax::ast::Logic;
 
@@ -44,6 +45,21 @@ impl Facts {
             }
         }
         all
+    }
+
+    /// Facts of which one has to hold for an event to change any stored run, if there are such.
+    pub fn telling(&self, automaton: &Automaton) -> Option<BTreeSet<FactId>> {
+        let needed_fact = |rule: &Rule| {
+            rule.when.iter().find_map(|test| match test {
+                Test::Holds(condition) => self.conditions[condition].fact,
+                _ => None,
+            })
+        };
+        automaton.regions[1..]
+            .iter()
+            .flat_map(|region| &region.rules.on_event)
+            .map(needed_fact)
+            .collect()
     }
 
     /// Whether they come to a few instructions in all.

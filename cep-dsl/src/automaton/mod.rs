@@ -16,7 +16,7 @@ use std::collections::BTreeSet;
 pub use display::describe;
 pub use facts::{FactId, Facts, Split};
 pub use regions::Region;
-pub use rules::{Action, Mark, Rule, Rules, Test};
+pub use rules::{Action, Cause, Mark, Rule, Rules, Test};
 pub use waits::{CountTest, Place, Wait, WaitId};
 
 use crate::model::{Condition, NodeId, Outline, Table};

@@ -24,6 +24,19 @@ pub struct Rules {
 pub struct Rule {
     pub when: Vec<Test>,
     pub then: Vec<Action>,
+    pub cause: Cause,
+}
+
+/// The part of the pattern that a rule stands for. It is only for explaining.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cause {
+    Negation(NodeId),
+    Until(NodeId),
+    Greedy(NodeId),
+    /// The event fits this stage.
+    Fits(NodeId),
+    Next,
+    Other,
 }
 
 #[derive(Clone, Debug)]
@@ -83,7 +96,13 @@ impl Place {
 }
 
 fn rule(when: impl Into<Vec<Test>>, then: impl Into<Vec<Action>>) -> Rule {
-    Rule { when: when.into(), then: then.into() }
+    Rule { when: when.into(), then: then.into(), cause: Cause::Other }
+}
+
+impl Rule {
+    fn because(self, cause: Cause) -> Self {
+        Self { cause, ..self }
+    }
 }
 
 pub(super) fn write(
@@ -132,10 +151,11 @@ impl Writer<'_> {
         for (guard, guarded) in self.index(|wait| wait.guards.clone()) {
             let when = [Test::AnyOpen(guarded), Test::Holds(Condition::of(guard))];
             match self.outline.nodes[guard].link {
-                Link::NotNext => {
-                    on_next.push(Action::If(rule(when, [Action::Close(self.select(|_| true))])))
-                }
-                _ => forbidding.push(rule(when, [Action::Forbid])),
+                Link::NotNext => on_next.push(Action::If(
+                    rule(when, [Action::Close(self.select(|_| true))])
+                        .because(Cause::Negation(guard)),
+                )),
+                _ => forbidding.push(rule(when, [Action::Forbid]).because(Cause::Negation(guard))),
             }
         }
         if !on_next.is_empty() {
@@ -155,7 +175,9 @@ impl Writer<'_> {
         };
         for (node, waits) in self.index(closers) {
             let when = [Test::AnyOpen(waits.clone()), Test::Holds(Condition::until(node))];
-            self.rules.on_event.push(rule(when, [Action::Close(waits)]));
+            self.rules
+                .on_event
+                .push(rule(when, [Action::Close(waits)]).because(Cause::Until(node)));
         }
     }
 
@@ -171,7 +193,9 @@ impl Writer<'_> {
                 Test::AnyOpen(waits.clone()),
                 Test::Holds(Condition::of(stage)),
             ];
-            self.rules.on_event.push(rule(when, [Action::Close(waits)]));
+            self.rules
+                .on_event
+                .push(rule(when, [Action::Close(waits)]).because(Cause::Greedy(stage)));
         }
     }
 
@@ -189,15 +213,16 @@ impl Writer<'_> {
             if wait.link == Link::FollowedBy {
                 then.push(Action::Close(vec![id]));
             }
-            self.rules
-                .on_event
-                .push(rule([Test::AnyOpen(vec![id]), Test::Holds(Condition::of(stage))], then));
+            self.rules.on_event.push(
+                rule([Test::AnyOpen(vec![id]), Test::Holds(Condition::of(stage))], then)
+                    .because(Cause::Fits(stage)),
+            );
         }
         let strict = self.select(|wait| wait.link == Link::Next);
         if !strict.is_empty() {
-            self.rules
-                .on_event
-                .push(rule([Test::AnyOpen(strict.clone())], [Action::Close(strict)]));
+            self.rules.on_event.push(
+                rule([Test::AnyOpen(strict.clone())], [Action::Close(strict)]).because(Cause::Next),
+            );
         }
     }
 

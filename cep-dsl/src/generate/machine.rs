@@ -6,7 +6,7 @@ use quote::quote;
 use super::Machine;
 use super::expr::Site;
 use super::names::{Layer, alias, located};
-use crate::model::{Clause, Condition, Id, Time};
+use crate::model::{Clause, Condition, Time};
 use crate::syntax::ast::{Skip, Step};
 
 impl Machine<'_> {
@@ -53,13 +53,7 @@ impl Machine<'_> {
             outline.takers().map(|(id, _)| self.stage_constant(Some(id))).collect();
         let numbers = (0..stages.len()).map(Literal::usize_unsuffixed);
         let stage_names = outline.takers().map(|(_, stage)| &stage.name.text);
-        let counters = outline
-            .nodes
-            .values()
-            .iter()
-            .filter_map(|node| Some(node.counter()?.index() + 1))
-            .max();
-        let counters = Literal::usize_unsuffixed(counters.unwrap_or(0));
+        let counters = Literal::usize_unsuffixed(outline.counters());
         let limits = pattern.automaton.limits().len();
         let [skips, timers, arrivals] = [
             !matches!(pattern.settings.skip, Skip::None),
@@ -116,7 +110,7 @@ impl Machine<'_> {
                     type Cursors = [Option<RunId>; #limits];
 
                     const HAS_CHEAP_FACTS: bool = #has_cheap_facts;
-                    const INITIAL: Self = #initial;
+                    const INITIAL: Option<Self> = Some(#initial);
 
                     #settings
 

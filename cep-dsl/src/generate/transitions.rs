@@ -1,7 +1,5 @@
 //! The automaton's rules as straight-line tests, under a `match` on the run's place.
 
-use std::collections::BTreeSet;
-
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
@@ -206,17 +204,9 @@ impl Machine<'_> {
         }
     }
 
-    /// The same for every position at once: some rule has no fact against it.
+    /// The same for every position at once.
     fn concerns_any(&self) -> TokenStream {
-        let needed_fact = |rule: &Rule| {
-            rule.when.iter().find_map(|test| match test {
-                Test::Holds(condition) => self.facts.conditions[condition].fact,
-                _ => None,
-            })
-        };
-        let rules =
-            self.pattern.automaton.regions[1..].iter().flat_map(|region| &region.rules.on_event);
-        match rules.map(needed_fact).collect::<Option<BTreeSet<_>>>() {
+        match self.facts.telling(&self.pattern.automaton) {
             Some(facts) => {
                 chain(Logic::Or, facts.into_iter().map(|fact| self.fact(fact)).collect())
             }

@@ -1,6 +1,6 @@
 //! Writes a typed expression back in the language, without the conversions that the checker added.
 
-use super::{Expr, ExprKind, Fold, Pattern, Scalar, Schema, Value};
+use super::{Expr, ExprKind, FloatType, Fold, Pattern, Scalar, Schema, Value};
 use crate::syntax::ast::Nanos;
 
 impl Pattern {
@@ -33,12 +33,15 @@ impl Printer<'_> {
                 let stage = self.pattern.outline.name(aggregate.stage);
                 match (aggregate.fold, &aggregate.value.kind) {
                     (Fold::Count, ExprKind::Literal(_)) => format!("count({stage})"),
+                    (Fold::Last, _) if !self.pattern.outline.takes_many(aggregate.stage) => {
+                        format!("{stage}.{}", self.expr(&aggregate.value, true))
+                    }
                     (fold, _) => {
                         format!("{}({stage}.{})", fold.name(), self.expr(&aggregate.value, true))
                     }
                 }
             }
-            ExprKind::Mean(..) => infix(expr.operands(), "/"),
+            ExprKind::Mean(sum, _) => self.expr(sum, false).replacen("sum", "avg", 1),
             ExprKind::Cast(inner) if !is_implicit(inner.ty.scalar, expr.ty.scalar) => {
                 format!("({} as {})", self.expr(inner, true), expr.ty.scalar.name(self.schema))
             }
@@ -96,6 +99,7 @@ impl Printer<'_> {
 fn is_implicit(from: Scalar, to: Scalar) -> bool {
     match (from, to) {
         (Scalar::Int(from), Scalar::Int(to)) => from.range().fits(to),
+        (Scalar::Float(FloatType::F32), Scalar::F64) => true,
         (Scalar::Timestamp | Scalar::Duration, _) | (_, Scalar::Timestamp | Scalar::Duration) => {
             true
         }

@@ -2,6 +2,7 @@
 
 mod display;
 mod expr;
+mod normal_form;
 mod outline;
 mod pattern;
 mod reads;

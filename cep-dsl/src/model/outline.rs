@@ -1,6 +1,6 @@
 //! The tree of a pattern's stages and groups, without their conditions.
 
-use super::{Table, VariantId, ids};
+use super::{Id, Table, VariantId, ids};
 use crate::span::Span;
 use crate::syntax::ast::{Attribute, Link, Name, Nanos};
 
@@ -71,6 +71,13 @@ impl Node {
 impl Outline {
     pub fn first(&self) -> Option<NodeId> {
         self.nodes.iter().next().map(|(id, _)| id)
+    }
+
+    /// How many counters a run needs.
+    pub fn counters(&self) -> usize {
+        let needed =
+            self.nodes.values().iter().filter_map(|node| Some(node.counter()?.index() + 1));
+        needed.max().unwrap_or(0)
     }
 
     /// The stages that take events.

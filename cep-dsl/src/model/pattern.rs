@@ -21,6 +21,14 @@ pub struct Pattern {
     pub emit: Option<Emit>,
 }
 
+impl Pattern {
+    /// Its conditions, and the values of its `emit`.
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        let entries = self.emit.iter().flat_map(|emit| &emit.entries);
+        self.conditions.values().chain(entries.map(|entry| &entry.value))
+    }
+}
+
 #[derive(Debug)]
 pub struct Settings {
     pub key: Vec<FieldId>,
@@ -31,7 +39,7 @@ pub struct Settings {
     pub skip: Skip<NodeId>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Time {
     Processing,
     Timestamp(FieldId),

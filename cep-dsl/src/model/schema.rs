@@ -55,6 +55,18 @@ pub struct Source {
 }
 
 impl Event {
+    /// The fields of a variant, or of an event without variants, in the order of their declarations.
+    pub fn fields_of(&self, variant: Option<VariantId>) -> Vec<(FieldId, &Source)> {
+        let applies = |source: &&Source| source.variant.is_none() || source.variant == variant;
+        let fields = self
+            .fields
+            .iter()
+            .filter_map(|(id, field)| Some((id, field.sources.iter().find(applies)?)));
+        let mut fields = Vec::from_iter(fields);
+        fields.sort_by_key(|(_, source)| source.name.span);
+        fields
+    }
+
     /// Whether an event of this variant, or of any if `None`, has the field.
     pub fn has(&self, field: FieldId, variant: Option<VariantId>) -> bool {
         let sources = &self.fields[field].sources;

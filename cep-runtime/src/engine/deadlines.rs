@@ -38,6 +38,11 @@ impl<Cursors: Array<Option<RunId>>> Timers<Cursors> {
 }
 
 impl<P: Pattern, S: Storage> Engine<P, S> {
+    /// Makes room for the cursors of a pattern whose limits are known only at run time.
+    pub(crate) fn add_cursors(&mut self) {
+        self.timers.cursors.extend_to(self.pattern.settings().limits.len());
+    }
+
     /// Notes that a run is about to take its first event. Any other run's window ends sooner.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn start_window(&mut self, time: Timestamp) {
@@ -121,11 +126,25 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn close_window(&mut self, id: RunId, instant: Timestamp, sink: &mut impl Sink<P>) {
         if self.pattern.completes_at_close(&self.runs.slots[id].position) {
-            self.complete(id, instant, sink);
+            self.complete_in_time(id, instant, true, sink);
         } else {
             self.report_timeout(id, instant, sink);
         }
         self.end_in_instant(id, sink);
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn complete_in_time(
+        &mut self,
+        id: RunId,
+        time: Timestamp,
+        is_over: bool,
+        sink: &mut impl Sink<P>,
+    ) {
+        if let Some(observer) = self.pattern.observer() {
+            observer.completes_in_time(self.trace(id, time), is_over);
+        }
+        self.complete(id, time, sink);
     }
 
     /// True if any wait closed.
@@ -155,8 +174,11 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
         if position == self.runs.slots[id].position {
             return false;
         }
+        if let Some(observer) = self.pattern.observer() {
+            observer.expires(self.trace(id, instant), &self.runs.slots[id].position, &position);
+        }
         if completes {
-            self.complete(id, instant, sink);
+            self.complete_in_time(id, instant, false, sink);
         } else if !position.is_live() {
             self.report_timeout(id, instant, sink);
         }
@@ -188,7 +210,7 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
         self.begin_moment();
         while let Some(id) = self.runs.by_start.first {
             if self.pattern.completes_at_close(&self.runs.slots[id].position) {
-                self.complete(id, end, sink);
+                self.complete_in_time(id, end, true, sink);
             }
             self.end_in_instant(id, sink);
         }

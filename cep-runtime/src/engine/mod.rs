@@ -7,6 +7,7 @@
 //! builds leave that out, as it would only slow their compilation.
 
 mod deadlines;
+mod observe;
 mod offer;
 mod room;
 mod skip;
@@ -50,9 +51,9 @@ pub(crate) struct Engine<P: Pattern, S: Storage> {
 }
 
 impl<P: Pattern, S: Storage> Engine<P, S> {
-    pub(crate) const fn new(seed: u64, limits: Limits) -> Self {
+    pub(crate) const fn new(pattern: P, seed: u64, limits: Limits) -> Self {
         Self {
-            pattern: P::INITIAL,
+            pattern,
             limits,
             roomy_below: 0,
             reported: Reported { matches: 0, timeouts: 0, dropped: 0, rejected: 0 },
@@ -136,6 +137,13 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
         let key = self.runs.slots[id].key;
         self.end(id);
         self.settle(key, sink);
+    }
+
+    /// Gives up every run, which lets the held matches go.
+    pub(crate) fn give_up_all(&mut self, time: Timestamp, sink: &mut impl Sink<P>) {
+        while let Some(oldest) = self.runs.by_start.first {
+            self.give_up(oldest, Limit::Runs, time, sink);
+        }
     }
 
     /// Moves a live run to another position with open waits.

@@ -67,6 +67,9 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn offer(&mut self, event: P::Event, time: Timestamp, sink: &mut impl Sink<P>) {
         let facts = self.pattern.facts(&event);
+        if let Some(observer) = self.pattern.observer() {
+            self.show_offers(observer, &event, &facts, time);
+        }
         let starts = self.pattern.concerns(&self.pattern.start(), &facts);
         if !starts && !self.pattern.concerns_any(&facts) {
             return;
@@ -153,7 +156,7 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn key_code(&self, event: &P::Event) -> KeyCode {
+    pub(super) fn key_code(&self, event: &P::Event) -> KeyCode {
         match self.pattern.packed_key(event) {
             _ if !self.pattern.settings().keyed => KeyCode::NONE,
             Some(bits) => self.runs.keys.scramble(bits),
@@ -263,7 +266,7 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
 
     /// Calls `read` with the position and the surroundings of a run, or of the empty run.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn with_offer<T>(
+    pub(super) fn with_offer<T>(
         &self,
         run: Option<&Parent<P::Bits>>,
         turn: &Turn<'_, P>,

@@ -110,16 +110,18 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
             let resume = self.resume_point(run).unwrap_or(start);
             self.unhold(key, root);
             while let Some(rival) = self.run_started_before(key, resume) {
+                self.show_skipped(rival, false, time);
                 self.end(rival);
             }
             while let Some(rival) = self.match_started_before(key, resume) {
+                self.show_skipped(P::Skips::get(&self.held).slots[rival].run, true, time);
                 self.unhold(key, rival);
             }
         }
     }
 
     fn run_started_before(&mut self, key: KeyId, event: Sequence) -> Option<RunId> {
-        let oldest = self.runs.keys.entries[key].skips().by_start.first;
+        let oldest = self.runs.keys.entries[key].oldest_run();
         oldest.filter(|&id| self.start_of(id) < event)
     }
 

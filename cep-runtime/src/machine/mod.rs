@@ -4,6 +4,7 @@
 
 mod bits;
 mod fields;
+mod observer;
 pub mod prelude;
 mod switch;
 mod text;
@@ -13,6 +14,7 @@ use core::cmp::Ordering;
 use core::hash::Hash;
 
 pub use bits::{Bits, Wide};
+pub use observer::Observer;
 pub use switch::{Off, On, Switch};
 pub use text::Text;
 
@@ -58,9 +60,9 @@ pub trait Pattern: Sized + 'static {
     #[doc(hidden)]
     const HAS_CHEAP_FACTS: bool = false;
 
-    /// The pattern with its parameters at their defaults.
+    /// The pattern with its parameters at their defaults, unless it is loaded at run time.
     #[doc(hidden)]
-    const INITIAL: Self;
+    const INITIAL: Option<Self>;
 
     #[doc(hidden)]
     fn settings(&self) -> Settings<'_>;
@@ -141,6 +143,12 @@ pub trait Pattern: Sized + 'static {
     fn completes_at_close(&self, run: &Position<Self::Bits>) -> bool;
 
     #[doc(hidden)]
+    #[inline(always)]
+    fn observer(&self) -> Option<&dyn Observer<Self>> {
+        None
+    }
+
+    #[doc(hidden)]
     fn view_match(trace: Trace<'_, Self>) -> Self::Match<'_>;
 
     #[doc(hidden)]
@@ -194,7 +202,7 @@ impl<B: Bits> Position<B> {
     }
 
     #[inline]
-    pub(crate) fn is_live(&self) -> bool {
+    pub fn is_live(&self) -> bool {
         self.open != B::NONE
     }
 

@@ -12,7 +12,9 @@ pub use super::fields::{
     DurationField, EnumField, PlainField, StrField, StrMethod, TimestampField,
 };
 pub use super::values::{is_new_max, is_new_min, mean, sure, tie_order};
-pub use super::{Bits, Memory, Off, Offer, On, Position, Settings, Skip, StageId, Verdict, Wide};
+pub use super::{
+    Bits, Memory, Observer, Off, Offer, On, Position, Settings, Skip, StageId, Verdict, Wide,
+};
 pub use crate::state::{EventId, RunId};
 pub use crate::storage::Vacant;
 pub use crate::view::Trace;

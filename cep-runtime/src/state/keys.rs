@@ -56,6 +56,10 @@ impl Vacant for SkipState {
 }
 
 impl<Skips: Switch> Key<Skips> {
+    pub(crate) fn oldest_run(&self) -> Option<RunId> {
+        Skips::get(&self.skips).by_start.first
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn skips(&mut self) -> &mut SkipState {
         Skips::get_mut(&mut self.skips)

@@ -110,6 +110,12 @@ impl<B: Bits, M: Vacant, Skips: Switch, Timers: Switch, S: Storage> Runs<B, M, S
         Self { slots: Pool::VACANT, keys: Keys::new(seed), by_start: List::VACANT }
     }
 
+    /// A key's live runs in the order of their first events. `Skips` has to be on.
+    pub(crate) fn of_key(&self, key: KeyId) -> impl Iterator<Item = RunId> {
+        let next = |&id: &RunId| Skips::get(&self.slots[id].by_start_in_key).next;
+        core::iter::successors(self.keys.entries[key].oldest_run(), next)
+    }
+
     /// Puts a run in the lists by first event: beside the run that it came from, or else last.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn enlist(&mut self, id: RunId, key: KeyId, parent: Option<RunId>) {

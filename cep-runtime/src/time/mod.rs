@@ -3,6 +3,7 @@
 //! Both count nanoseconds in an `i128`, so every integer time in every unit is exact, and no
 //! deadline of one overflows.
 
+mod calendar;
 mod clock;
 mod interop;
 mod nanos;
@@ -127,13 +128,22 @@ impl fmt::Display for Seconds {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let sign = if self.0 < 0 { "-" } else { "" };
         let whole = (self.0 / SECOND).unsigned_abs();
-        let (mut fraction, mut digits) = ((self.0 % SECOND).unsigned_abs(), 9);
+        write!(f, "{sign}{whole}{}s", Decimals((self.0 % SECOND).unsigned_abs() as u32))
+    }
+}
+
+/// Writes the nanoseconds of a second, such as `.25`, or nothing for 0.
+struct Decimals(u32);
+
+impl fmt::Display for Decimals {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (mut fraction, mut digits) = (self.0, 9);
         if fraction == 0 {
-            return write!(f, "{sign}{whole}s");
+            return Ok(());
         }
         while fraction % 10 == 0 {
             (fraction, digits) = (fraction / 10, digits - 1);
         }
-        write!(f, "{sign}{whole}.{fraction:0digits$}s")
+        write!(f, ".{fraction:0digits$}")
     }
 }

@@ -1,0 +1,160 @@
+//! Why a wait did or did not take an event, in words.
+
+use cep_dsl::internal::ast::{Link, Logic};
+use cep_dsl::internal::automaton::{Cause, Wait};
+use cep_dsl::internal::model::{Condition, Expr, ExprKind, NodeId};
+
+use crate::machine::{Interpreter, Scope};
+
+/// A wait as the pattern writes it.
+pub(super) fn name_of(pattern: &Interpreter, wait: &Wait) -> String {
+    let Some(stage) = wait.target.map(|stage| pattern.model().outline.name(stage)) else {
+        return "the end".to_owned();
+    };
+    if wait.repeats == wait.target {
+        format!("another `{stage}`")
+    } else {
+        format!("`{} {stage}`", wait.link)
+    }
+}
+
+/// The limit of a single wait, as the pattern writes it.
+pub(super) fn limit_of(pattern: &Interpreter, wait: &Wait) -> String {
+    let word = match wait.target {
+        Some(_) if wait.repeats == wait.target => "gap",
+        Some(stage) if pattern.model().outline.nodes[stage].repeat.is_some() => "starts_within",
+        _ => "within",
+    };
+    let limit =
+        wait.limit.map(|limit| format!("`{word} {limit}` has passed since the run's last event"));
+    limit.unwrap_or_else(|| "nothing holds it back any more".to_owned())
+}
+
+/// One event as one run sees it.
+pub(super) struct Reasons<'a, 'r> {
+    pub(super) pattern: &'a Interpreter,
+    pub(super) scope: Scope<'a, 'r>,
+}
+
+impl<'a> Reasons<'a, '_> {
+    /// `closer` is the cause of the rule that closed the wait, if one did.
+    pub(super) fn not_taken(&self, wait: &Wait, closer: Option<Cause>) -> String {
+        let name = |stage| self.pattern.model().outline.name(stage);
+        match (closer, wait.target) {
+            (Some(Cause::Until(node)), _) => self.until(node),
+            (Some(Cause::Greedy(stage)), _) => {
+                format!(
+                    "the event fits the greedy stage `{}`: {}",
+                    name(stage),
+                    self.of(Condition::of(stage))
+                )
+            }
+            (Some(Cause::Fits(stage)), None) => {
+                format!("the greedy stage `{}` takes the event", name(stage))
+            }
+            (_, None) => "it is held back".to_owned(),
+            (_, Some(stage)) if self.scope.holds(self.condition(Condition::of(stage))) => {
+                self.until(stage)
+            }
+            (Some(Cause::Next), Some(stage)) if wait.link == Link::Next => {
+                let word = if wait.repeats.is_some() { "consecutive" } else { "next" };
+                format!("{}, and `{word}` allows no event between", self.of(Condition::of(stage)))
+            }
+            (_, Some(stage)) => self.of(Condition::of(stage)),
+        }
+    }
+
+    pub(super) fn negation(&self, node: NodeId) -> String {
+        let outline = &self.pattern.model().outline;
+        format!(
+            "`{} {}` forbids the event: {}",
+            outline.nodes[node].link,
+            outline.name(node),
+            self.of(Condition::of(node))
+        )
+    }
+
+    fn until(&self, node: NodeId) -> String {
+        format!(
+            "the `until` of `{}` holds: {}",
+            self.pattern.model().outline.name(node),
+            self.of(Condition::until(node))
+        )
+    }
+
+    fn condition(&self, condition: Condition) -> &'a Expr {
+        &self.pattern.model().conditions[&condition]
+    }
+
+    fn of(&self, condition: Condition) -> String {
+        self.deciding_part(self.condition(condition))
+    }
+
+    /// Goes down to the terms that decide a condition, as `&&` and `||` would.
+    fn deciding_part(&self, expr: &'a Expr) -> String {
+        let holds = self.scope.holds(expr);
+        match &expr.kind {
+            ExprKind::Logic(logic, terms) => {
+                let one_decides = holds == (*logic == Logic::Or);
+                let deciding = terms.iter().filter(|term| self.scope.holds(term) == holds);
+                let parts = deciding
+                    .take(if one_decides { 1 } else { terms.len() })
+                    .map(|term| self.deciding_part(term));
+                Vec::from_iter(parts).join(", and ")
+            }
+            ExprKind::Literal(_) if holds => "every event fits".to_owned(),
+            ExprKind::IsVariant(variant) => {
+                let name = &self.pattern.event().variants[*variant].name;
+                format!("the event is {}`{name}`", if holds { "" } else { "not " })
+            }
+            _ => {
+                let (text, mut values) = (self.show(expr), Vec::new());
+                self.gather_values(expr, &mut values);
+                values.retain(|(name, _)| *name != text);
+                let values =
+                    Vec::from_iter(values.iter().map(|(name, value)| format!("{name} = {value}")));
+                let values = if values.is_empty() {
+                    String::new()
+                } else {
+                    format!(" ({})", values.join(", "))
+                };
+                format!("`{text}` is {holds}{values}")
+            }
+        }
+    }
+
+    fn show(&self, expr: &Expr) -> String {
+        self.pattern.model().show(self.pattern.schema(), expr)
+    }
+
+    /// What an expression reads, without the parts that its evaluation skips.
+    fn gather_values(&self, expr: &'a Expr, values: &mut Vec<(String, String)>) {
+        use ExprKind::*;
+        match &expr.kind {
+            Logic(logic, terms) => {
+                for term in terms {
+                    self.gather_values(term, values);
+                    if self.scope.holds(term) == (*logic == self::Logic::Or) {
+                        break;
+                    }
+                }
+            }
+            OrElse(value, _) if self.scope.value(value) != crate::Value::None => {
+                self.gather_values(value, values)
+            }
+            Mean(..) => {}
+            _ => {
+                expr.operands().into_iter().for_each(|operand| self.gather_values(operand, values))
+            }
+        }
+        if matches!(
+            expr.kind,
+            Field(_) | Param(_) | Previous(_) | Aggregate(_) | Mean(..) | Call(..)
+        ) {
+            let entry = (self.show(expr), self.scope.value(expr).to_string());
+            if !values.contains(&entry) {
+                values.push(entry);
+            }
+        }
+    }
+}

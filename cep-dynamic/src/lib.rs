@@ -1,0 +1,50 @@
+//! Patterns that are loaded at run time, and can be changed while a stream runs.
+//!
+//! If your patterns are known when you compile, `cep_runtime::cep!` is faster and has typed events.
+//! This crate uses the same compiler and the same runtime, and gives the same outputs in the same
+//! order.
+//!
+//! ```
+//! use cep_dynamic::{Output, PatternSet};
+//!
+//! let mut rules = PatternSet::new();
+//! rules.add(
+//!     "event Login { user: u64, ok: bool, at: i64 }
+//!      pattern Burst on Login { key user; time at; within 10s; begin fails{3} where !ok; }",
+//! )?;
+//!
+//! let login = rules.event_type("Login")?;
+//! let mut alerts = Vec::new();
+//! for at in [1_000, 2_000, 3_000] {
+//!     let record = login.record([7.into(), false.into(), at.into()])?;
+//!     rules.push(record, |pattern, output| {
+//!         if let Output::Match(run) = output {
+//!             alerts.push(format!("{pattern}: {} failures", run.stage("fails").count()));
+//!         }
+//!     })?;
+//! }
+//! assert_eq!(alerts, ["Burst: 3 failures"]);
+//! # Ok::<(), cep_dynamic::Error>(())
+//! ```
+
+mod error;
+mod event_type;
+#[doc(hidden)]
+#[allow(missing_docs, reason = "it is for the `cep` command, and may change in any release")]
+pub mod explain;
+mod functions;
+mod loader;
+mod machine;
+mod member;
+mod output;
+mod record;
+mod set;
+mod value;
+
+pub use cep_runtime::{Builder, Clock, Limit, Rejection, Stats, TimeDelta, Timestamp};
+pub use error::Error;
+pub use event_type::EventType;
+pub use output::{Output, Run};
+pub use record::Record;
+pub use set::PatternSet;
+pub use value::Value;

@@ -1,0 +1,95 @@
+//! A checked pattern as the runtime's `Pattern`.
+//!
+//! It knows no matching rule. [`lower`] turns the automaton's rules into tests on [`bits`], [`rules`]
+//! carries them out, and [`eval`], [`operators`] and [`totals`] work out expressions.
+
+mod bits;
+mod eval;
+mod lower;
+mod operators;
+mod pattern;
+mod rules;
+mod totals;
+
+use std::sync::Arc;
+
+use cep_dsl::internal::automaton::Facts;
+use cep_dsl::internal::model::{Event, Id, Pattern, Program, Schema};
+
+pub(crate) use bits::Set;
+pub(crate) use eval::Scope;
+pub(crate) use rules::Occasion;
+
+use crate::explain::Recorder;
+use crate::functions::Function;
+use crate::value::Kept;
+use crate::{Error, Value};
+use lower::Tables;
+
+pub(crate) struct Interpreter {
+    program: Arc<Program>,
+    /// Of the pattern in the program.
+    index: usize,
+    facts: Facts,
+    pub(crate) tables: Tables,
+    functions: Vec<Option<Function>>,
+    params: Vec<Kept>,
+    pub(crate) recorder: Option<Recorder>,
+}
+
+impl Interpreter {
+    pub(crate) fn new(
+        program: Arc<Program>,
+        index: usize,
+        functions: Vec<Option<Function>>,
+    ) -> Self {
+        let pattern = &program.patterns[index];
+        let facts = Facts::new(pattern);
+        let tables = Tables::new(pattern, &facts);
+        let default = |param: &cep_dsl::internal::model::Param| {
+            Kept::new(eval::constant(&param.default, &program.schema))
+        };
+        let params = pattern.params.values().iter().map(default).collect();
+        Self { program, index, facts, tables, functions, params, recorder: None }
+    }
+
+    #[inline]
+    pub(crate) fn model(&self) -> &Pattern {
+        &self.program.patterns[self.index]
+    }
+
+    #[inline]
+    pub(crate) fn schema(&self) -> &Schema {
+        &self.program.schema
+    }
+
+    pub(crate) fn event(&self) -> &Event {
+        &self.schema().events[self.model().event]
+    }
+
+    /// Whether it has the same event, rules and registered functions.
+    pub(crate) fn means_the_same(&self, other: &Self) -> bool {
+        let meaning =
+            |it: &Self| (it.event().header.name.text.clone(), it.model().normal_form(it.schema()));
+        let calls = |one: &Self, other: &Self| {
+            one.functions
+                .iter()
+                .flatten()
+                .all(|f| other.functions.iter().flatten().any(|g| Arc::ptr_eq(f, g)))
+        };
+        meaning(self) == meaning(other) && calls(self, other)
+    }
+
+    pub(crate) fn set_param(&mut self, name: &str, value: Value<'_>) -> Result<(), Error> {
+        let params = &self.model().params;
+        let names = params.values().iter().map(|param| &param.name.text[..]);
+        let id = params
+            .find(|param| param.name.text == name)
+            .ok_or_else(|| Error::unknown("parameter", name, names))?;
+        let (ty, schema) = (params[id].ty, self.schema());
+        let misfit =
+            || Error(format!("the parameter `{name}: {}` cannot hold {value}", ty.name(schema)));
+        self.params[id.index()] = Kept::new(value.fitted(ty, schema).ok_or_else(misfit)?);
+        Ok(())
+    }
+}

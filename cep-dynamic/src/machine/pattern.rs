@@ -1,0 +1,191 @@
+//! The interpreter's side of the contract with the runtime.
+
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
+
+use cep_dsl::internal::automaton::CountTest;
+use cep_dsl::internal::model::{FieldId, Id, Time};
+use cep_runtime::__private::prelude::{
+    EventId, Observer, Offer, On, Position, RunId, Settings, StageId, Trace, Verdict, tie_order,
+};
+use cep_runtime::{Pattern, TimeDelta, Timestamp};
+
+use super::lower::delta;
+use super::totals::Memory;
+use super::{Interpreter, Occasion, Scope, Set};
+use crate::output::View;
+use crate::{Record, Value};
+
+impl Pattern for Interpreter {
+    type Event = Record;
+    type Key<'a> = ();
+    type Match<'a> = View<'a>;
+    type Partial<'a> = View<'a>;
+    type Bits = Set;
+    type Memory = Memory;
+    type Facts = Set;
+    type Skips = On;
+    type Timers = On;
+    type Arrivals = On;
+    type Cursors = Vec<Option<RunId>>;
+
+    const INITIAL: Option<Self> = None;
+
+    #[inline]
+    fn settings(&self) -> Settings<'_> {
+        let (settings, tables) = (&self.model().settings, &self.tables);
+        Settings {
+            keyed: !settings.key.is_empty(),
+            window: settings.window.map(delta),
+            limits: &tables.limits,
+            out_of_order: delta(settings.out_of_order),
+            has_ties: settings.ties.is_some(),
+            skip: tables.skip,
+            fan_out: tables.fan_out,
+        }
+    }
+
+    fn stage_name(&self, stage: StageId) -> &str {
+        self.tables.place(stage).stage.map_or("", |node| self.model().outline.name(node))
+    }
+
+    fn key(&self, _: &Record) {}
+
+    fn identity<'a>(&'a self, record: &'a Record) -> impl Hash + Eq {
+        Identity { record, fields: &self.model().settings.key }
+    }
+
+    #[inline]
+    fn packed_key(&self, record: &Record) -> Option<u64> {
+        let &[field] = &self.model().settings.key[..] else { return None };
+        match record.read(field) {
+            Value::Int(number) if !self.event().fields[field].ty.optional => Some(number as u64),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    fn time(&self, record: &Record) -> Option<Timestamp> {
+        let (field, unit) = match self.model().settings.time {
+            Time::Processing => return None,
+            Time::Timestamp(field) => (field, 1),
+            Time::Integer { field, unit } => (field, unit.0),
+        };
+        Some(Timestamp::from_nanos(record.read(field).integer() * unit))
+    }
+
+    fn tie_order(&self, one: &Record, other: &Record) -> Ordering {
+        let ties = self.model().settings.ties;
+        ties.map_or(Ordering::Equal, |field| tie_order(one.read(field), other.read(field)))
+    }
+
+    #[inline]
+    fn facts(&self, record: &Record) -> Set {
+        let (scope, facts) = (Scope::of_record(self, record), self.facts.facts.iter());
+        facts.filter(|(_, (_, fact))| scope.holds(fact)).map(|(id, _)| id.index()).collect()
+    }
+
+    #[inline]
+    fn start(&self) -> Position<Set> {
+        self.open(StageId::START, &[])
+    }
+
+    #[inline]
+    fn concerns_any(&self, facts: &Set) -> bool {
+        self.tables.telling_facts.as_ref().is_none_or(|telling| telling.meets(facts))
+    }
+
+    #[inline]
+    fn concerns(&self, run: &Position<Set>, facts: &Set) -> bool {
+        self.may_change(run, facts)
+    }
+
+    fn offer(&self, run: &mut Position<Set>, offer: &Offer<'_, Self>) -> Verdict<Set> {
+        self.carry_out(run, Occasion::Event(offer), &mut |_, _| {}).verdict
+    }
+
+    fn take(
+        &self,
+        place: StageId,
+        wait: u32,
+        offer: &Offer<'_, Self>,
+        id: EventId,
+    ) -> (Position<Set>, Memory) {
+        let (model, mut memory) = (self.model(), offer.memory.clone());
+        let wait = &model.automaton.waits[self.tables.region(place).waits[wait as usize]];
+        let stage = wait.target.expect("a wait for the end takes nothing");
+        memory.repeats.resize(self.tables.counters, 0);
+        if let Some(counter) = wait.repeats.and_then(|node| model.outline.nodes[node].counter()) {
+            memory.repeats[counter.index()] = memory.repeats[counter.index()].saturating_add(1);
+        }
+        for counter in &wait.resets {
+            memory.repeats[counter.index()] = 1;
+        }
+        self.add_to_totals(&mut memory, stage, offer, id);
+        (self.open(self.tables.stage(stage), &memory.repeats), memory)
+    }
+
+    #[inline]
+    fn complete(&self, run: &mut Position<Set>) -> bool {
+        self.carry_out(run, Occasion::Change, &mut |_, _| {}).completes
+    }
+
+    fn expire(&self, run: &mut Position<Set>, elapsed: TimeDelta) -> bool {
+        self.carry_out(run, Occasion::Limit(elapsed), &mut |_, _| {}).completes
+    }
+
+    fn completes_at_close(&self, run: &Position<Set>) -> bool {
+        self.carry_out(&mut run.clone(), Occasion::Close, &mut |_, _| {}).completes
+    }
+
+    #[inline]
+    fn observer(&self) -> Option<&dyn Observer<Self>> {
+        Some(self.recorder.as_ref()?)
+    }
+
+    fn view_match(trace: Trace<'_, Self>) -> View<'_> {
+        View(trace)
+    }
+
+    fn view_partial(trace: Trace<'_, Self>) -> View<'_> {
+        View(trace)
+    }
+}
+
+impl Interpreter {
+    #[inline]
+    fn open(&self, place: StageId, repeats: &[u16]) -> Position<Set> {
+        let passes = |test: &CountTest| match *test {
+            CountTest::Below(counter, most) => repeats[counter.index()] < most,
+            CountTest::AtLeast(counter, least) => repeats[counter.index()] >= least,
+        };
+        let mut run = Position::<Set>::at(place);
+        for opening in
+            self.tables.place(place).openings.iter().filter(|it| it.tests.iter().all(passes))
+        {
+            run.open.add_all(&opening.waits);
+            run.marks.add_all(&opening.marks);
+        }
+        run
+    }
+}
+
+struct Identity<'a> {
+    record: &'a Record,
+    fields: &'a [FieldId],
+}
+
+impl Hash for Identity<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.fields.iter().for_each(|&field| self.record.read(field).hash_as_key(state));
+    }
+}
+
+impl PartialEq for Identity<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.fields.iter().all(|&field| self.record.read(field) == other.record.read(field))
+    }
+}
+
+/// A key holds no float.
+impl Eq for Identity<'_> {}

@@ -1,0 +1,88 @@
+//! One pattern of a set, with its matcher.
+
+use cep_dsl::internal::model::Time;
+use cep_runtime::{Builder, Clock, Matcher, Pooled, Timestamp};
+
+use crate::event_type::Declaration;
+use crate::machine::Interpreter;
+use crate::{Output, PatternSet, Record};
+
+/// A trait object, so that the runtime is compiled once, in this crate.
+pub(crate) type Sink<'s> = dyn FnMut(&str, Output<'_>) + 's;
+
+/// The set reads its clock and moves processing time on with `advance_to`.
+pub(crate) struct Stopped;
+
+impl Clock for Stopped {
+    fn now(&mut self) -> Timestamp {
+        Timestamp::MIN
+    }
+}
+
+pub(crate) struct Member {
+    pub(crate) name: String,
+    pub(crate) event: Declaration,
+    pub(crate) matcher: Matcher<Interpreter, Pooled, Stopped>,
+    is_in_processing_time: bool,
+}
+
+fn relay<'a>(
+    name: &'a str,
+    sink: &'a mut Sink<'_>,
+) -> impl FnMut(cep_runtime::Output<'_, Interpreter>) + 'a {
+    move |output| sink(name, Output::new(output))
+}
+
+impl Member {
+    pub(crate) fn new(
+        pattern: Interpreter,
+        event: Declaration,
+        settings: &Builder<PatternSet>,
+    ) -> Self {
+        Self {
+            name: pattern.model().header.name.text.clone(),
+            is_in_processing_time: matches!(pattern.model().settings.time, Time::Processing),
+            matcher: settings.__build_for(pattern, Stopped),
+            event,
+        }
+    }
+
+    pub(crate) fn push(&mut self, record: Record, clock: &mut dyn Clock, sink: &mut Sink<'_>) {
+        if self.is_in_processing_time {
+            self.advance_to(clock.now(), sink);
+        }
+        self.matcher.push(record, relay(&self.name, sink));
+    }
+
+    pub(crate) fn advance_to(&mut self, time: Timestamp, sink: &mut Sink<'_>) {
+        self.matcher.advance_to(time, relay(&self.name, sink));
+    }
+
+    pub(crate) fn flush(&mut self, sink: &mut Sink<'_>) {
+        self.matcher.flush(relay(&self.name, sink));
+    }
+
+    pub(crate) fn finish(&mut self, sink: &mut Sink<'_>) {
+        self.matcher.finish(relay(&self.name, sink));
+    }
+
+    /// Ends the pattern. A successor on the same time goes on from its watermark, with the records
+    /// that were waiting for that. Otherwise those are matched here first.
+    pub(crate) fn retire(mut self, successor: Option<&mut Self>, sink: &mut Sink<'_>) {
+        let time = |member: &Self| member.matcher.__pattern().model().settings.time;
+        let successor = successor.filter(|it| it.event == self.event && time(it) == time(&self));
+        if successor.is_none() {
+            self.flush(sink);
+        }
+        self.matcher.__give_up_all(relay(&self.name, &mut |name, output| match output {
+            Output::Dropped(run, _) => sink(name, Output::Abandoned(run)),
+            other => sink(name, other),
+        }));
+        if let Some(successor) = successor {
+            successor.advance_to(self.matcher.stats().watermark, sink);
+            while let Some(record) = self.matcher.__pop_buffered() {
+                successor.push(record, &mut Stopped, sink);
+            }
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! What a set hands to its sink.
+
+use std::fmt;
+
+use cep_runtime::__private::prelude::Trace;
+use cep_runtime::{Limit, PartialRun, Rejection, RunView, Timestamp};
+
+use crate::machine::{Interpreter, Scope};
+use crate::{Record, Value};
+
+/// One result of a pattern in a [`PatternSet`](crate::PatternSet).
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Output<'a> {
+    /// A run completed.
+    Match(Run<'a>),
+    /// A run lost its last open waits to a deadline.
+    Timeout(Run<'a>),
+    /// A record came with a time below the pattern's watermark, and was not matched.
+    Late(Record),
+    /// A run was given up to stay within a limit.
+    Dropped(Run<'a>, Limit),
+    /// A record was refused, and was not matched.
+    Rejected(Record, Rejection),
+    /// A run was given up because its pattern was replaced or removed.
+    Abandoned(Run<'a>),
+}
+
+impl<'a> Output<'a> {
+    pub(crate) fn new(output: cep_runtime::Output<'a, Interpreter>) -> Self {
+        use cep_runtime::Output::*;
+        match output {
+            Match(View(trace)) => Self::Match(Run { trace, is_match: true }),
+            Timeout(View(trace)) => Self::Timeout(Run { trace, is_match: false }),
+            Late(record) => Self::Late(record),
+            Dropped(View(trace), limit) => Self::Dropped(Run { trace, is_match: false }, limit),
+            Rejected(record, why) => Self::Rejected(record, why),
+            _ => unreachable!("the runtime is pinned to this version"),
+        }
+    }
+}
+
+/// A match or a partial run. It borrows from the set for one call of the sink.
+#[derive(Clone, Copy)]
+pub struct Run<'a> {
+    pub(crate) trace: Trace<'a, Interpreter>,
+    is_match: bool,
+}
+
+impl<'a> Run<'a> {
+    /// Each record with the name of the stage that took it, in order.
+    pub fn events(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = (&'a str, &'a Record)> + ExactSizeIterator + use<'a> {
+        self.trace.events()
+    }
+
+    /// The names of the pattern's stages, but for negations, in the order in which they are written.
+    pub fn stages(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.trace.pattern.model().outline.takers().map(|(_, stage)| &stage.name.text[..])
+    }
+
+    /// The records that the stage of this name took.
+    pub fn stage<'b>(
+        &self,
+        name: &'b str,
+    ) -> impl DoubleEndedIterator<Item = &'a Record> + use<'a, 'b> {
+        self.events().filter(move |(stage, _)| *stage == name).map(|(_, record)| record)
+    }
+
+    /// The values of the fields in the pattern's `key`.
+    pub fn key(&self) -> impl ExactSizeIterator<Item = Value<'a>> + use<'a> {
+        let record = self.trace.last_event();
+        self.trace.pattern.model().settings.key.iter().map(|&field| record.read(field))
+    }
+
+    /// When the run completed, timed out or was given up.
+    pub fn time(&self) -> Timestamp {
+        self.trace.time()
+    }
+
+    /// Whether this very run has completed. A timeout may have, and was only waiting to grow longer.
+    pub fn has_matched(&self) -> bool {
+        View(self.trace).has_matched()
+    }
+
+    /// The names and values of `emit`, for a match of a pattern that has one.
+    pub fn emit(&self) -> Option<impl ExactSizeIterator<Item = (&'a str, Value<'a>)> + use<'a>> {
+        let (trace, emit) =
+            (self.trace, self.trace.pattern.model().emit.as_ref().filter(|_| self.is_match)?);
+        Some(
+            emit.entries.iter().map(move |entry| {
+                (&entry.name.text[..], Scope::of_match(&trace).value(&entry.value))
+            }),
+        )
+    }
+}
+
+impl fmt::Debug for Run<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.trace.fmt(f)
+    }
+}
+
+/// The runtime's view of a run, which keeps its traits out of [`Run`]'s public face.
+#[derive(Clone, Copy)]
+pub(crate) struct View<'a>(pub(crate) Trace<'a, Interpreter>);
+
+impl<'a> RunView<'a, Interpreter> for View<'a> {
+    fn __trace(&self) -> &Trace<'a, Interpreter> {
+        &self.0
+    }
+}
+
+impl<'a> PartialRun<'a, Interpreter> for View<'a> {}

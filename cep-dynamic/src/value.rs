@@ -1,0 +1,163 @@
+//! Values as they are lent out, and as they are kept.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+
+use cep_dsl::internal::ast::Nanos;
+use cep_dsl::internal::model::{FloatType, Scalar, Schema, Type};
+use cep_runtime::{TimeDelta, Timestamp};
+use compact_str::CompactString;
+
+/// The value of a field, a parameter or an expression. Rust's own types convert with `into`.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+#[non_exhaustive]
+pub enum Value<'a> {
+    /// The absent value of a `T?`.
+    None,
+    /// A `bool`.
+    Bool(bool),
+    /// A `char`.
+    Char(char),
+    /// An integer of any type.
+    Int(i128),
+    /// An `f32`.
+    F32(f32),
+    /// An `f64`.
+    F64(f64),
+    /// A `str`.
+    Text(&'a str),
+    /// A `timestamp`.
+    Timestamp(Timestamp),
+    /// A `duration`.
+    Duration(TimeDelta),
+    /// The name of a variant of a plain enum.
+    Variant(&'a str),
+}
+
+macro_rules! conversions {
+    ($($variant:ident: $($source:ty)*;)*) => {$($(
+        impl<'a> From<$source> for Value<'a> {
+            fn from(value: $source) -> Self {
+                Self::$variant(value.into())
+            }
+        }
+    )*)*};
+}
+
+conversions! {
+    Bool: bool;
+    Char: char;
+    Int: i8 i16 i32 i64 u8 u16 u32 u64;
+    F32: f32;
+    F64: f64;
+    Text: &'a str;
+    Timestamp: Timestamp std::time::SystemTime;
+    Duration: TimeDelta std::time::Duration;
+}
+
+impl<'a> From<&'a String> for Value<'a> {
+    fn from(text: &'a String) -> Self {
+        Self::Text(text)
+    }
+}
+
+impl<'a, T: Into<Value<'a>>> From<Option<T>> for Value<'a> {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::None, Into::into)
+    }
+}
+
+/// As a pattern would write it, and a timestamp in RFC 3339.
+impl fmt::Display for Value<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::None => f.write_str("none"),
+            Self::Bool(value) => value.fmt(f),
+            Self::Char(value) => write!(f, "{value:?}"),
+            Self::Int(value) => value.fmt(f),
+            Self::F32(value) => write!(f, "{value:?}"),
+            Self::F64(value) => write!(f, "{value:?}"),
+            Self::Text(value) => write!(f, "{value:?}"),
+            Self::Timestamp(value) => value.fmt(f),
+            Self::Duration(value) => Nanos(value.as_nanos()).fmt(f),
+            Self::Variant(name) => f.write_str(name),
+        }
+    }
+}
+
+impl Value<'_> {
+    /// As a value of `ty`. A number may become a float, and a text the variant of that name.
+    #[inline]
+    pub(crate) fn fitted(self, ty: Type, schema: &Schema) -> Option<Self> {
+        use FloatType::{F32, F64};
+        match (self, ty.scalar) {
+            (Self::None, _) => ty.optional.then_some(self),
+            (Self::Int(value), Scalar::Int(int)) => {
+                (int.range().least..=int.range().greatest).contains(&value).then_some(self)
+            }
+            (Self::Int(value), Scalar::Float(F32)) => Some(Self::F32(value as f32)),
+            (Self::Int(value), Scalar::Float(F64)) => Some(Self::F64(value as f64)),
+            (Self::F64(value), Scalar::Float(F32)) => Some(Self::F32(value as f32)),
+            (Self::F32(value), Scalar::Float(F64)) => Some(Self::F64(value.into())),
+            (Self::Text(name) | Self::Variant(name), Scalar::Enum(id)) => schema.enums[id]
+                .variants
+                .find(|(_, known)| known.text == name)
+                .map(|_| Self::Variant(name)),
+            (Self::Bool(_), Scalar::Bool)
+            | (Self::Char(_), Scalar::Char)
+            | (Self::F32(_), Scalar::Float(F32))
+            | (Self::F64(_), Scalar::Float(F64))
+            | (Self::Text(_), Scalar::Text)
+            | (Self::Timestamp(_), Scalar::Timestamp)
+            | (Self::Duration(_), Scalar::Duration) => Some(self),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn hash_as_key(self, state: &mut impl Hasher) {
+        match self {
+            Self::None | Self::F32(_) | Self::F64(_) => state.write_u8(0),
+            Self::Bool(value) => value.hash(state),
+            Self::Char(value) => value.hash(state),
+            Self::Int(value) => value.hash(state),
+            Self::Text(value) | Self::Variant(value) => value.hash(state),
+            Self::Timestamp(value) => value.hash(state),
+            Self::Duration(value) => value.hash(state),
+        }
+    }
+}
+
+/// A [`Value`] that owns its text. A short one needs no allocation.
+#[derive(Clone)]
+pub(crate) enum Kept {
+    Plain(Value<'static>),
+    Text(CompactString),
+    Variant(CompactString),
+}
+
+impl Kept {
+    #[inline]
+    pub(crate) fn new(value: Value<'_>) -> Self {
+        Self::Plain(match value {
+            Value::Text(text) => return Self::Text(text.into()),
+            Value::Variant(name) => return Self::Variant(name.into()),
+            Value::None => Value::None,
+            Value::Bool(value) => Value::Bool(value),
+            Value::Char(value) => Value::Char(value),
+            Value::Int(value) => Value::Int(value),
+            Value::F32(value) => Value::F32(value),
+            Value::F64(value) => Value::F64(value),
+            Value::Timestamp(value) => Value::Timestamp(value),
+            Value::Duration(value) => Value::Duration(value),
+        })
+    }
+
+    #[inline]
+    pub(crate) fn get(&self) -> Value<'_> {
+        match self {
+            Self::Plain(value) => *value,
+            Self::Text(text) => Value::Text(text),
+            Self::Variant(name) => Value::Variant(name),
+        }
+    }
+}
