@@ -33,7 +33,9 @@ impl Parser<'_> {
             name: self.name_in(&body),
             span: self.span(item),
         };
-        let path = child(&body, Rule::path).map(|path| self.rust_path(&path)).transpose()?;
+        let check =
+            if body.as_rule() == Rule::function { Self::rust_function } else { Self::rust_path };
+        let path = child(&body, Rule::path).map(|path| check(self, &path)).transpose()?;
         match body.as_rule() {
             Rule::event => {
                 let mut damage = Damage::default();

@@ -27,6 +27,17 @@ impl Parser<'_> {
         self.check_rust(span, |input| input.parse::<syn::Path>().map(drop), "path", help)
     }
 
+    pub(super) fn rust_function(&mut self, pair: &Pair<'_>) -> Result<Span, Reported> {
+        let span = self.rust_path(pair)?;
+        let help = "put `::` before its generic arguments, as in `parse::<u64>`";
+        self.check_rust(
+            span,
+            |input| input.parse::<syn::ExprPath>().map(drop),
+            "path to a function",
+            help,
+        )
+    }
+
     pub(super) fn rust_visibility(&mut self, pair: &Pair<'_>) -> Result<Span, Reported> {
         let help = "write `pub`, `pub(crate)`, `pub(super)` or `pub(in crate::module)`";
         let parser = |input: ParseStream<'_>| input.parse::<syn::Visibility>().map(drop);

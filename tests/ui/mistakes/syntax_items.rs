@@ -14,6 +14,7 @@ enum Empty {}
 extern is_local(str) -> bool = is_local;
 extern fn no_result(str) = no_result;
 extern fn no_path(str) -> bool;
+extern fn generic(str) -> u64 = parse<u64>;
 #[derive Clone]
 event Derived { n: i64 }
 pub(in fn) event Hidden { n: i64 }
