@@ -1,0 +1,201 @@
+//! The command line. Doc comments here are the help.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::builder::RangedU64ValueParser;
+use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+use jiff::tz::TimeZone;
+
+use crate::input::time;
+
+/// Finds patterns in streams of events
+#[derive(Parser)]
+#[command(name = "cep", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Match the patterns of a file against events in CSV or JSON Lines
+    Run(RunArgs),
+    /// Report the mistakes and warnings in pattern files
+    Check(CheckArgs),
+    /// Print the Rust code that a pattern file becomes
+    Expand(FileArgs),
+    /// Print a completion script for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Args)]
+pub struct FileArgs {
+    /// The pattern file
+    #[arg(value_name = "FILE.cep", value_hint = ValueHint::FilePath)]
+    pub file: PathBuf,
+
+    /// Use the events and enums that another pattern file declares (repeatable)
+    #[arg(long, value_name = "FILE.cep", value_hint = ValueHint::FilePath)]
+    pub include: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct PatternArgs {
+    #[command(flatten)]
+    pub source: FileArgs,
+
+    /// Use this pattern, and not all those in the file (repeatable)
+    #[arg(long = "pattern", value_name = "NAME")]
+    pub names: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct CheckArgs {
+    /// Pattern files, and folders of them. They may use each other's events and enums
+    #[arg(required = true, value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    pub paths: Vec<PathBuf>,
+
+    /// Fail on a warning too
+    #[arg(long)]
+    pub deny_warnings: bool,
+}
+
+#[derive(Args)]
+pub struct RunArgs {
+    /// How to print results [default: table at a terminal, otherwise json]
+    #[arg(long, value_enum)]
+    pub format: Option<OutputFormat>,
+
+    /// Also print the runs that time out
+    #[arg(long)]
+    pub timeouts: bool,
+
+    #[command(flatten)]
+    pub job: JobArgs,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum OutputFormat {
+    /// One JSON object a line
+    #[value(alias = "jsonl")]
+    Json,
+    /// Columns, for people
+    Table,
+}
+
+#[derive(Args)]
+pub struct JobArgs {
+    #[command(flatten)]
+    pub patterns: PatternArgs,
+
+    /// Files of events, which are merged by time. With none, or `-`, standard input
+    #[arg(value_name = "EVENTS", value_hint = ValueHint::FilePath)]
+    pub events: Vec<PathBuf>,
+
+    #[command(flatten)]
+    pub matching: MatchingArgs,
+
+    #[command(flatten)]
+    pub input: InputArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Matching")]
+pub struct MatchingArgs {
+    /// Set a `param`, of every pattern that has it or of one (repeatable)
+    #[arg(long = "param", value_name = "[PATTERN.]NAME=VALUE", value_parser = assignment)]
+    pub params: Vec<Assignment>,
+
+    /// How far behind an event may be, such as 30s, in place of the pattern's `out_of_order`
+    #[arg(long, value_name = "DURATION", value_parser = lag)]
+    pub out_of_order: Option<Duration>,
+
+    /// The most live runs of a pattern [default: 2097152]
+    #[arg(long, value_name = "N", value_parser = limit())]
+    pub max_runs: Option<usize>,
+
+    /// The most events that a pattern keeps [default: 4194304]
+    #[arg(long, value_name = "N", value_parser = limit())]
+    pub max_events: Option<usize>,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Input")]
+pub struct InputArgs {
+    /// The format of the events [default: by the file's extension, or else its first character]
+    #[arg(long, value_enum, value_name = "FORMAT")]
+    pub input_format: Option<InputFormat>,
+
+    /// CSV has no header, and its columns are in the order of the event's fields
+    #[arg(long)]
+    pub no_header: bool,
+
+    /// What separates CSV columns: a character, or `tab` [default: found from the first line]
+    #[arg(long, value_name = "CHAR", value_parser = delimiter)]
+    pub delimiter: Option<u8>,
+
+    /// Numbers in CSV are written as 1,5 and not 1.5
+    #[arg(long)]
+    pub decimal_comma: bool,
+
+    /// The zone of times without an offset: a name such as Europe/Paris, an offset, or `local`
+    #[arg(long, value_name = "ZONE", default_value = "UTC", allow_hyphen_values = true)]
+    #[arg(value_parser = time::zone)]
+    pub timezone: TimeZone,
+
+    /// The column or JSON path that names the variant, for an event that has variants
+    #[arg(long, value_name = "NAME", default_value = "type")]
+    pub variant_field: String,
+
+    /// Read all events into memory, and order them by time
+    #[arg(long)]
+    pub sort: bool,
+
+    /// Report a row that cannot be read, and go on
+    #[arg(long)]
+    pub skip_bad: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum InputFormat {
+    /// Columns, separated by commas, tabs, semicolons or bars
+    #[value(alias = "tsv")]
+    Csv,
+    /// One JSON object a line
+    #[value(alias = "json")]
+    Jsonl,
+}
+
+#[derive(Clone)]
+pub struct Assignment {
+    pub pattern: Option<String>,
+    pub name: String,
+    pub value: String,
+}
+
+fn assignment(text: &str) -> Result<Assignment, &'static str> {
+    let (target, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
+    let (pattern, name) =
+        target.split_once('.').map_or((None, target), |(pattern, name)| (Some(pattern), name));
+    Ok(Assignment { pattern: pattern.map(Into::into), name: name.into(), value: value.into() })
+}
+
+fn lag(text: &str) -> Result<Duration, String> {
+    time::duration(text)?.try_into().map_err(|_| "it cannot be negative".to_owned())
+}
+
+fn limit() -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(1..=1 << 30)
+}
+
+fn delimiter(text: &str) -> Result<u8, &'static str> {
+    match text.as_bytes() {
+        b"tab" | br"\t" => Ok(b'\t'),
+        &[byte] if !b"\"\r\n".contains(&byte) => Ok(byte),
+        _ => Err("give `tab`, or one ASCII character that is not a quote or a line end"),
+    }
+}

@@ -1,0 +1,27 @@
+//! Events from files and standard input.
+//!
+//! A thread reads each [`source`] as [`csv`] or [`json`], puts the rows in [`order`], and hands them
+//! to the [`Feed`] in batches. It hands a batch over before every read that could block, so a fast
+//! input makes large batches and a slow one is never kept waiting.
+
+mod batch;
+mod cell;
+mod csv;
+mod feed;
+mod header;
+mod json;
+mod json_object;
+mod layout;
+mod names;
+mod order;
+mod outbox;
+mod source;
+mod table;
+pub mod time;
+
+pub use batch::Origin;
+pub use cell::{CellType, Notation};
+pub use feed::{Arrival, Feed};
+pub use layout::{Layout, instant, time_field};
+pub use order::Order;
+pub use table::format_of;

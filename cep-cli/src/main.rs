@@ -1,0 +1,38 @@
+//! The `cep` command.
+
+mod args;
+mod check;
+mod console;
+mod expand;
+mod input;
+mod job;
+mod pattern_file;
+mod run;
+mod text;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser};
+
+use args::{Cli, Command};
+use console::{ClosedPipe, Diagnostics};
+
+fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::Run(args) => run::run(&args),
+        Command::Check(args) => check::check(&args),
+        Command::Expand(args) => expand::expand(&args),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "cep", &mut script);
+            console::print(script)
+        }
+    };
+    match outcome {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(error) if error.is::<ClosedPipe>() => return ExitCode::SUCCESS,
+        Err(error) if error.is::<Diagnostics>() => console::tell(error),
+        Err(error) => console::tell(format_args!("error: {error:#}")),
+    }
+    ExitCode::FAILURE
+}

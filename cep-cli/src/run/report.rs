@@ -1,0 +1,51 @@
+//! One output of a pattern, as both formats see it.
+
+use cep_dsl::internal::model::{Event, Pattern};
+use cep_dynamic::{Output, Record, Run, Timestamp, Value};
+
+use crate::input::{instant, time_field};
+
+pub struct Report<'a> {
+    pub kind: &'static str,
+    pub pattern: &'a str,
+    pub key: Vec<Value<'a>>,
+    /// `None` for an event in processing time.
+    pub time: Option<Timestamp>,
+    pub subject: Subject<'a>,
+    pub reason: Option<String>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Subject<'a> {
+    Run(Run<'a>),
+    Event(&'a Record),
+}
+
+impl<'a> Report<'a> {
+    /// `None` for the outputs of a change of patterns, which this command never makes.
+    pub fn new(pattern: &'a Pattern, event: &Event, output: &'a Output<'a>) -> Option<Self> {
+        let (kind, subject, reason) = match output {
+            Output::Match(run) => ("match", Subject::Run(*run), None),
+            Output::Timeout(run) => ("timeout", Subject::Run(*run), None),
+            Output::Dropped(run, why) => ("dropped", Subject::Run(*run), Some(why.to_string())),
+            Output::Late(record) => {
+                let why = "it is further behind than `out_of_order` allows";
+                ("late", Subject::Event(record), Some(why.to_owned()))
+            }
+            Output::Rejected(record, why) => {
+                ("rejected", Subject::Event(record), Some(why.to_string()))
+            }
+            _ => return None,
+        };
+        let (key, time) = match subject {
+            Subject::Run(run) => (run.key().collect(), Some(run.time())),
+            Subject::Event(record) => {
+                let read = |field| record.get(&event.fields[field].name).unwrap_or(Value::None);
+                let (key, time) = (&pattern.settings.key, pattern.settings.time);
+                let time = time_field(time).and_then(|field| instant(time, read(field)));
+                (key.iter().copied().map(read).collect(), time)
+            }
+        };
+        Some(Self { kind, pattern: &pattern.header.name.text, key, time, subject, reason })
+    }
+}
