@@ -201,7 +201,7 @@ pub enum Setting {
     OutOfOrder(Spanned<Nanos>),
     Within(Spanned<Nanos>),
     Skip(Skip<Name>),
-    Param { name: Name, ty: Type, default: Expr },
+    Param { name: Name, ty: Type, default: Box<Expr> },
     Let { name: Name, value: Expr },
     Allow(Vec<Name>),
 }

@@ -71,7 +71,7 @@ impl Parser<'_> {
             Rule::param => Setting::Param {
                 name: self.name_in(pair),
                 ty: self.type_in(pair)?,
-                default: self.expression_in(pair)?,
+                default: Box::new(self.expression_in(pair)?),
             },
             Rule::binding => {
                 Setting::Let { name: self.name_in(pair), value: self.expression_in(pair)? }
