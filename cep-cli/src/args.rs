@@ -21,10 +21,14 @@ pub struct Cli {
 pub enum Command {
     /// Match the patterns of a file against events in CSV or JSON Lines
     Run(RunArgs),
+    /// Tell what each event of one key did to each run, and why
+    Explain(ExplainArgs),
     /// Report the mistakes and warnings in pattern files
     Check(CheckArgs),
     /// Print the Rust code that a pattern file becomes
     Expand(FileArgs),
+    /// Draw the automata of a pattern file
+    Graph(GraphArgs),
     /// Print a completion script for a shell
     Completions {
         /// The shell
@@ -85,6 +89,39 @@ pub enum OutputFormat {
     Json,
     /// Columns, for people
     Table,
+}
+
+#[derive(Args)]
+pub struct ExplainArgs {
+    /// The key to follow. Repeat it for each field of the pattern's `key`, in order
+    #[arg(long, value_name = "VALUE", allow_negative_numbers = true)]
+    pub key: Vec<String>,
+
+    /// Write a page with the runs on a timeline, to this file or to standard output
+    #[arg(long, value_name = "PAGE.html", value_parser = page, value_hint = ValueHint::FilePath)]
+    #[arg(num_args = 0..=1, default_missing_value = "-")]
+    pub html: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub job: JobArgs,
+}
+
+#[derive(Args)]
+pub struct GraphArgs {
+    #[command(flatten)]
+    pub patterns: PatternArgs,
+
+    /// The language of the drawing
+    #[arg(long, value_enum, default_value = "mermaid")]
+    pub format: GraphFormat,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum GraphFormat {
+    /// A Mermaid flowchart, which Markdown viewers draw
+    Mermaid,
+    /// For Graphviz
+    Dot,
 }
 
 #[derive(Args)]
@@ -182,6 +219,12 @@ fn assignment(text: &str) -> Result<Assignment, &'static str> {
     let (pattern, name) =
         target.split_once('.').map_or((None, target), |(pattern, name)| (Some(pattern), name));
     Ok(Assignment { pattern: pattern.map(Into::into), name: name.into(), value: value.into() })
+}
+
+/// The value is optional, so a file of events that follows the flag must not be taken for it.
+fn page(text: &str) -> Result<PathBuf, &'static str> {
+    let is_page = [".html", ".htm"].iter().any(|end| text.to_ascii_lowercase().ends_with(end));
+    (is_page || text == "-").then(|| text.into()).ok_or("the name of the page has to end in .html")
 }
 
 fn lag(text: &str) -> Result<Duration, String> {

@@ -4,6 +4,8 @@ mod args;
 mod check;
 mod console;
 mod expand;
+mod explain;
+mod graph;
 mod input;
 mod job;
 mod pattern_file;
@@ -20,8 +22,10 @@ use console::{ClosedPipe, Diagnostics};
 fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::Run(args) => run::run(&args),
+        Command::Explain(args) => explain::explain(&args),
         Command::Check(args) => check::check(&args),
         Command::Expand(args) => expand::expand(&args),
+        Command::Graph(args) => graph::graph(&args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "cep", &mut script);

@@ -19,7 +19,6 @@ mod source;
 mod table;
 pub mod time;
 
-pub use batch::Origin;
 pub use cell::{CellType, Notation};
 pub use feed::{Arrival, Feed};
 pub use layout::{Layout, instant, time_field};

@@ -1,20 +1,16 @@
 //! The story of one key: what each event did to each run, and why.
 //!
-//! The [`Recorder`] watches the real matcher, so the story cannot differ from the results.
-//! `reasons` puts a decision into words.
+//! A [`Watch`] drives the real matcher, so the story cannot differ from the results. The `recorder`
+//! is told what the runtime does, `reaction` works out what one event does to one run, `reasons`
+//! puts that into words, and the `journal` keeps it all as a [`Story`].
 
+mod journal;
+mod reaction;
 mod reasons;
 mod recorder;
 mod story;
+mod watch;
 
-pub use recorder::Recorder;
+pub(crate) use recorder::Recorder;
 pub use story::{EventNumber, Moment, Note, Occasion, Path, PathId, RunNumber, Story, What};
-
-use crate::{Error, PatternSet};
-
-/// Starts to record one pattern. Each of its outputs has to be passed to [`Recorder::output`].
-pub fn watch(set: &mut PatternSet, pattern: &str) -> Result<Recorder, Error> {
-    let (position, recorder) = (set.position(pattern)?, Recorder::default());
-    set.members[position].matcher.params_mut().recorder = Some(recorder.clone());
-    Ok(recorder)
-}
+pub use watch::Watch;

@@ -3,19 +3,37 @@
 use cep_dsl::internal::ast::{Link, Logic};
 use cep_dsl::internal::automaton::{Cause, Wait};
 use cep_dsl::internal::model::{Condition, Expr, ExprKind, NodeId};
+use cep_runtime::__private::prelude::Position;
 
-use crate::machine::{Interpreter, Scope};
+use super::reaction::open_waits;
+use crate::machine::{Interpreter, Scope, Set};
 
 /// A wait as the pattern writes it.
 pub(super) fn name_of(pattern: &Interpreter, wait: &Wait) -> String {
     let Some(stage) = wait.target.map(|stage| pattern.model().outline.name(stage)) else {
-        return "the end".to_owned();
+        let guards = wait.guards.iter().map(|&node| negation_name(pattern, node));
+        return match Vec::from_iter(guards).join(" and ") {
+            guards if guards.is_empty() => "the end".to_owned(),
+            guards => format!("the end of {guards}"),
+        };
     };
     if wait.repeats == wait.target {
         format!("another `{stage}`")
     } else {
         format!("`{} {stage}`", wait.link)
     }
+}
+
+fn negation_name(pattern: &Interpreter, node: NodeId) -> String {
+    let outline = &pattern.model().outline;
+    format!("`{} {}`", outline.nodes[node].link, outline.name(node))
+}
+
+/// All that a run waits for. An end that only a greedy stage holds back is not worth a word.
+pub(super) fn waits_in_words(pattern: &Interpreter, position: &Position<Set>) -> String {
+    let waits = open_waits(pattern, position).into_iter().map(|(_, wait)| wait);
+    let telling = waits.filter(|wait| wait.target.is_some() || !wait.guards.is_empty());
+    Vec::from_iter(telling.map(|wait| name_of(pattern, wait))).join(" or ")
 }
 
 /// The limit of a single wait, as the pattern writes it.
@@ -52,7 +70,7 @@ impl<'a> Reasons<'a, '_> {
             (Some(Cause::Fits(stage)), None) => {
                 format!("the greedy stage `{}` takes the event", name(stage))
             }
-            (_, None) => "it is held back".to_owned(),
+            (_, None) => self.not_forbidden(wait),
             (_, Some(stage)) if self.scope.holds(self.condition(Condition::of(stage))) => {
                 self.until(stage)
             }
@@ -65,13 +83,18 @@ impl<'a> Reasons<'a, '_> {
     }
 
     pub(super) fn negation(&self, node: NodeId) -> String {
-        let outline = &self.pattern.model().outline;
-        format!(
-            "`{} {}` forbids the event: {}",
-            outline.nodes[node].link,
-            outline.name(node),
-            self.of(Condition::of(node))
-        )
+        let name = negation_name(self.pattern, node);
+        format!("{name} forbids the event: {}", self.of(Condition::of(node)))
+    }
+
+    /// A `not_next` is left out, since it is tried on one event only.
+    fn not_forbidden(&self, wait: &Wait) -> String {
+        let nodes = &self.pattern.model().outline.nodes;
+        let guards = wait.guards.iter().filter(|&&node| nodes[node].link == Link::NotFollowedBy);
+        match Vec::from_iter(guards.map(|&node| self.of(Condition::of(node)))).join(", and ") {
+            parts if parts.is_empty() => "the event is not forbidden".to_owned(),
+            parts => format!("the event is not forbidden, as {parts}"),
+        }
     }
 
     fn until(&self, node: NodeId) -> String {

@@ -20,6 +20,7 @@ pub struct RunNumber(pub usize);
 pub struct Story {
     /// In the order of arrival.
     pub events: Vec<Record>,
+    /// Only those that a note names were really taken.
     pub paths: Vec<Path>,
     /// In the order of matching.
     pub moments: Vec<Moment>,
@@ -41,7 +42,7 @@ pub struct Path {
 
 #[derive(Debug)]
 pub struct Moment {
-    /// `None` for an event that was not matched.
+    /// `None` for the end of input, and for an event that never had its turn.
     pub time: Option<Timestamp>,
     pub occasion: Occasion,
     pub notes: Vec<Note>,
@@ -62,6 +63,8 @@ pub struct Note {
     /// `None` for the empty run, which every event is offered to.
     pub path: Option<PathId>,
     pub what: What,
+    /// The path has no open wait after this. Each has one such note, unless the story is cut.
+    pub is_ending: bool,
 }
 
 #[derive(Debug, PartialEq)]

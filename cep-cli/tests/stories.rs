@@ -1,0 +1,182 @@
+//! Checks the stories behind `cep explain` against the conformance cases and the real matcher.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use cep_dynamic::explain::{Occasion, PathId, Story, Watch, What};
+use cep_dynamic::{Builder, Output, PatternSet, Record, Value};
+use serde::Deserialize;
+
+const EVENT: &str = "event Ev { id: u32, t: i64, kind: str, v: i32, who: u8 }";
+
+#[derive(Deserialize)]
+struct Case {
+    name: String,
+    source: String,
+    streams: Vec<Stream>,
+}
+
+#[derive(Deserialize)]
+struct Stream {
+    events: String,
+    matches: Vec<String>,
+    timeouts: Vec<String>,
+}
+
+fn cases() -> Vec<Case> {
+    let read = |name| {
+        let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/conformance");
+        let text = std::fs::read_to_string(format!("{folder}/{name}.jsonl")).unwrap();
+        Vec::from_iter(text.lines().map(|line| serde_json::from_str(line).unwrap()))
+    };
+    ["named", "random"].into_iter().flat_map(read).collect()
+}
+
+fn load(source: &str, settings: Builder<PatternSet>) -> PatternSet {
+    let mut set = PatternSet::with_settings(settings);
+    set.add(&format!("{EVENT} {source}")).unwrap();
+    set
+}
+
+fn watch(set: PatternSet) -> (Watch, String) {
+    let name = set.patterns().next().unwrap().to_owned();
+    (Watch::new(set, &name).unwrap(), name)
+}
+
+/// Reads `a3@10 b1@12`.
+fn records(set: &PatternSet, stream: &str, mut who: impl FnMut() -> u8) -> Vec<Record> {
+    let record = |(word, id): (&str, u32)| {
+        let (value, time) = word[1..].split_once('@').unwrap();
+        let [value, time] = [value, time].map(|it| it.parse::<i64>().unwrap().into());
+        let values = [id.into(), time, word[..1].into(), value, who().into()];
+        set.event_type("Ev").unwrap().record(values).unwrap()
+    };
+    stream.split_whitespace().zip(0..).map(record).collect()
+}
+
+fn show<'a>(events: impl Iterator<Item = (&'a str, &'a Record)>) -> String {
+    let steps = events.map(|(stage, event)| format!("{stage}:{}", event.get("id").unwrap()));
+    Vec::from_iter(steps).join(" ")
+}
+
+/// The story's matches, timeouts and dropped runs, sorted.
+fn results(story: &Story) -> [Vec<String>; 3] {
+    let path = |id: Option<PathId>| {
+        let steps = story.steps(id.unwrap());
+        show(steps.iter().map(|step| (&step.stage[..], &story.events[step.event.0])))
+    };
+    let mut found = [const { Vec::new() }; 3];
+    for moment in &story.moments {
+        for note in &moment.notes {
+            match note.what {
+                What::Match => found[0].push(path(note.path)),
+                What::Timeout(_) => {
+                    let time = moment.time.unwrap().as_millis();
+                    found[1].push(format!("{} @{time}", path(note.path)));
+                }
+                What::Dropped(_) => found[2].push(path(note.path)),
+                _ => {}
+            }
+        }
+    }
+    found.iter_mut().for_each(|list| list.sort());
+    found
+}
+
+/// Each path ends once and does nothing afterwards, and each held match goes out or is dropped.
+fn assert_is_whole(story: &Story, context: &str) {
+    let (mut is_live, mut held, mut told) = (BTreeMap::new(), Vec::new(), Vec::new());
+    for moment in &story.moments {
+        if let Occasion::Event(number) | Occasion::Refused(number, _) = moment.occasion {
+            told.push(number.0);
+        }
+        for note in &moment.notes {
+            let is_release =
+                matches!(note.what, What::Match | What::Skipped { was_held: true, .. })
+                    && held.contains(&note.path);
+            match &note.what {
+                _ if is_release => held.retain(|&path| path != note.path),
+                What::Takes(child) => assert_eq!(is_live.insert(*child, true), None, "{context}"),
+                What::Held => held.push(note.path),
+                What::Passes { why, .. }
+                | What::Closes { why, .. }
+                | What::Ends(why)
+                | What::Timeout(why) => {
+                    assert!(!why.is_empty() && !why.ends_with(' '), "{context}: {note:?}");
+                }
+                _ => {}
+            }
+            if let Some(path) = note.path.filter(|_| !is_release) {
+                assert_eq!(
+                    is_live.insert(path, !note.is_ending),
+                    Some(true),
+                    "{context}: {note:?}"
+                );
+            }
+        }
+    }
+    told.sort();
+    assert_eq!(told, Vec::from_iter(0..story.events.len()), "{context}");
+    assert!(held.is_empty() && !is_live.into_values().any(|it| it), "{context}: {story:#?}");
+}
+
+#[test]
+fn stories_have_the_right_results_and_one_ending_for_each_run() {
+    for case in cases() {
+        for stream in &case.streams {
+            let context = format!("{}: {}\n{}", case.name, case.source, stream.events);
+            let (mut watch, name) = watch(load(&case.source, PatternSet::settings()));
+            for record in records(watch.set(), &stream.events, || 0) {
+                watch.push(record, true).unwrap();
+                let live = watch.set().stats(&name).unwrap().live_runs;
+                assert_eq!(watch.live_runs() as u64, live, "{context}");
+            }
+            let story = watch.finish();
+            let [matches, timeouts, _] = results(&story);
+            assert_eq!((&matches, &timeouts), (&stream.matches, &stream.timeouts), "{context}");
+            assert_is_whole(&story, &context);
+        }
+    }
+}
+
+#[test]
+fn stories_stay_true_among_other_keys_with_late_events_and_tight_limits() {
+    let mut random = fastrand::Rng::with_seed(5);
+    for case in cases() {
+        let source = case.source.replacen("time t;", "key who; time t;", 1);
+        let stream = &case.streams[0].events;
+        let settings = PatternSet::settings()
+            .out_of_order(Duration::from_millis(random.u64(..3)))
+            .max_runs(random.usize(1..12))
+            .max_events(random.usize(1..12));
+        let context = format!("{}: {source}\n{stream}\n{settings:?}", case.name);
+        let (mut plain, (mut watch, _)) =
+            (load(&source, settings.clone()), watch(load(&source, settings)));
+        let mut records = records(&plain, stream, || random.u8(..4) / 3);
+        let last = records.len() - 1;
+        records.swap(random.usize(..=last), random.usize(..=last));
+
+        let mut expected = [const { Vec::new() }; 3];
+        let mut sink = |_: &str, output: Output<'_>| {
+            let (list, run, suffix) = match output {
+                Output::Match(run) => (0, run, String::new()),
+                Output::Timeout(run) => (1, run, format!(" @{}", run.time().as_millis())),
+                Output::Dropped(run, _) => (2, run, String::new()),
+                _ => return,
+            };
+            if run.key().eq([Value::Int(0)]) {
+                expected[list].push(show(run.events()) + &suffix);
+            }
+        };
+        for record in records {
+            plain.push(record.clone(), &mut sink).unwrap();
+            let is_wanted = record.get("who") == Some(Value::Int(0));
+            watch.push(record, is_wanted).unwrap();
+        }
+        plain.finish(&mut sink);
+        expected.iter_mut().for_each(|list| list.sort());
+        let story = watch.finish();
+        assert_eq!(results(&story), expected, "{context}");
+        assert_is_whole(&story, &context);
+    }
+}

@@ -1,0 +1,202 @@
+//! A story while it is written: its moments, and which of its runs are alive.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
+
+use cep_dsl::internal::model::{Id, NodeId};
+use cep_runtime::__private::prelude::Trace;
+use cep_runtime::Timestamp;
+
+use super::story::{EventNumber, Moment, Note, Occasion, Path, PathId, RunNumber, Story, What};
+use crate::Record;
+use crate::machine::Interpreter;
+
+#[derive(Default)]
+pub(super) struct Journal {
+    story: Story,
+    /// By the address of a record's values, which the story keeps alive.
+    numbers: HashMap<usize, EventNumber>,
+    /// The paths that follow on a path with an event. They differ in their stages.
+    followers: HashMap<(Option<PathId>, EventNumber), Vec<PathId>>,
+    runs: usize,
+    /// With what each waits for, in words.
+    live: BTreeMap<PathId, String>,
+    /// The event that the last moment is about, until something else happens.
+    pub(super) in_hand: Option<EventNumber>,
+    /// The record of the present call of `push`.
+    pub(super) pushed: Option<EventNumber>,
+    pub(super) last_match: Option<PathId>,
+    /// Why the run that is about to time out has lost its last waits, if not to the window.
+    pub(super) expiry: Option<(PathId, String)>,
+    /// Runs were given up to make room for the event in hand.
+    pub(super) is_short_of_room: bool,
+    work: usize,
+}
+
+fn address(record: &Record) -> usize {
+    Arc::as_ptr(&record.cells).addr()
+}
+
+impl Journal {
+    pub(super) fn admit(&mut self, record: &Record, is_wanted: bool) -> Option<EventNumber> {
+        let number = EventNumber(self.story.events.len());
+        self.story.is_cut |= is_wanted && number.0 >= Story::MOST_WORK;
+        self.in_hand = None;
+        self.pushed = (is_wanted && !self.story.is_cut).then(|| {
+            self.numbers.insert(address(record), number);
+            self.story.events.push(record.clone());
+            number
+        });
+        self.pushed
+    }
+
+    /// `None` for a record of another key, and for all once the story is cut.
+    pub(super) fn number(&self, record: &Record) -> Option<EventNumber> {
+        self.numbers.get(&address(record)).copied().filter(|_| !self.story.is_cut)
+    }
+
+    /// `None` as for [`number`](Self::number).
+    pub(super) fn find(&mut self, run: Trace<'_, Interpreter>) -> Option<PathId> {
+        const STEPS_FOR_A_NOTE: usize = 32;
+        self.number(run.last_event())?;
+        self.work += run.events().len() / STEPS_FOR_A_NOTE;
+        run.events().try_fold(None, |before, (stage, record)| {
+            let followers = self.followers.get(&(before, self.number(record)?))?;
+            followers.iter().find(|id| self.story.paths[id.0].stage == stage).map(|&id| Some(id))
+        })?
+    }
+
+    pub(super) fn begin(&mut self, time: Option<Timestamp>, occasion: Occasion) {
+        self.is_short_of_room = false;
+        self.story.is_cut |= self.work > Story::MOST_WORK;
+        self.in_hand = match occasion {
+            Occasion::Event(number) if !self.story.is_cut => Some(number),
+            _ => None,
+        };
+        if !self.story.is_cut {
+            self.story.moments.push(Moment { time, occasion, notes: Vec::new() });
+        }
+    }
+
+    /// Begins a moment without an event, unless that is the present one.
+    pub(super) fn pass_time(&mut self, time: Timestamp) {
+        let is_present = self.story.moments.last().is_some_and(|moment| match moment.occasion {
+            Occasion::TimePassing => moment.time == Some(time),
+            Occasion::EndOfInput => true,
+            Occasion::Event(_) | Occasion::Refused(..) => false,
+        });
+        if !is_present {
+            self.begin(Some(time), Occasion::TimePassing);
+        }
+    }
+
+    fn present(&mut self) -> Option<&mut Moment> {
+        self.story.moments.last_mut().filter(|_| !self.story.is_cut)
+    }
+
+    pub(super) fn note(&mut self, path: Option<PathId>, what: What, is_ending: bool) {
+        if let Some(path) = path.filter(|_| is_ending) {
+            self.live.remove(&path);
+        }
+        self.work += 1;
+        if let Some(moment) = self.present() {
+            moment.notes.push(Note { path, what, is_ending });
+        }
+    }
+
+    /// A match that goes out in the moment of its completion was never held.
+    pub(super) fn note_match(&mut self, path: PathId) {
+        self.last_match = Some(path);
+        let is_held = |note: &&mut Note| note.path == Some(path) && note.what == What::Held;
+        match self.present().and_then(|moment| moment.notes.iter_mut().find(is_held)) {
+            Some(note) => note.what = What::Match,
+            None => self.note(Some(path), What::Match, false),
+        }
+    }
+
+    /// Notes that a stage takes the event. The new run `inherits` the number of one that ends by it.
+    pub(super) fn take(
+        &mut self,
+        before: Option<PathId>,
+        (node, stage): (NodeId, &str),
+        event: EventNumber,
+        inherits: bool,
+    ) -> PathId {
+        let parent = before.map(|id| &self.story.paths[id.0]);
+        let run = parent.filter(|_| inherits).map(|parent| parent.run).unwrap_or_else(|| {
+            self.runs += 1;
+            RunNumber(self.runs)
+        });
+        let (id, len) = (PathId(self.story.paths.len()), parent.map_or(1, |it| it.len + 1));
+        let (stage, stage_rank) = (stage.to_owned(), node.index());
+        self.story.paths.push(Path { run, before, stage, stage_rank, event, len });
+        self.followers.entry((before, event)).or_default().push(id);
+        self.note(before, What::Takes(id), inherits);
+        id
+    }
+
+    pub(super) fn keep_alive(&mut self, path: PathId, waits: String) {
+        self.live.insert(path, waits);
+    }
+
+    pub(super) fn waits_of(&self, path: PathId) -> &str {
+        self.live.get(&path).map_or("", String::as_str)
+    }
+
+    pub(super) fn live_runs(&self) -> usize {
+        self.live.len()
+    }
+
+    /// Takes back what the event in hand was to do to a run. The runtime shows that before it makes
+    /// room, so the run may be gone before its turn. One whose match is out has had its turn.
+    pub(super) fn retract(&mut self, path: Option<PathId>) {
+        let Some(event) = self.in_hand else { return };
+        let children = self.followers.get(&(path, event)).cloned().unwrap_or_default();
+        let concerned = BTreeSet::from_iter(children.iter().copied().map(Some).chain([path]));
+        let Some(Moment { notes, .. }) = self.present() else { return };
+        let is_new_match = |note: &Note| note.what == What::Match && note.path != path;
+        if notes.iter().any(|note| concerned.contains(&note.path) && is_new_match(note)) {
+            return;
+        }
+        let is_out =
+            |what: &What| matches!(what, What::Match | What::Skipped { was_held: true, .. });
+        notes.retain_mut(|note| {
+            note.is_ending &= !concerned.contains(&note.path);
+            !concerned.contains(&note.path) || (note.path == path && is_out(&note.what))
+        });
+        self.followers.remove(&(path, event));
+        for child in children {
+            self.live.remove(&child);
+        }
+    }
+
+    pub(super) fn refuse(&mut self, record: &Record, why: String) {
+        let Some(number) = self.number(record) else { return };
+        if self.in_hand != Some(number) {
+            return self.begin(None, Occasion::Refused(number, why));
+        }
+        self.retract(None);
+        self.in_hand = None;
+        if let Some(moment) = self.present() {
+            moment.occasion = Occasion::Refused(number, why);
+        }
+    }
+
+    pub(super) fn end_input(&mut self) {
+        self.begin(None, Occasion::EndOfInput);
+    }
+
+    /// The runtime closes the last waits without a word, before it lets held matches go.
+    pub(super) fn into_story(mut self) -> Story {
+        let endings = std::mem::take(&mut self.live).into_iter().map(|(path, waits)| Note {
+            path: Some(path),
+            what: What::Ends(format!("the input ends while it waits for {waits}")),
+            is_ending: true,
+        });
+        if let Some(moment) = self.present() {
+            moment.notes.splice(..0, endings);
+        }
+        self.story.moments.pop_if(|it| it.occasion == Occasion::EndOfInput && it.notes.is_empty());
+        self.story
+    }
+}

@@ -1,0 +1,140 @@
+//! What one event does to one run, by the interpreter's own rules.
+
+use std::collections::HashMap;
+
+use cep_dsl::internal::automaton::{Cause, Wait};
+use cep_dsl::internal::model::NodeId;
+use cep_runtime::__private::prelude::{EventId, Offer, Position, Vacant};
+use cep_runtime::Pattern;
+
+use super::journal::Journal;
+use super::reasons::{Reasons, name_of, waits_in_words};
+use super::story::{EventNumber, PathId, What};
+use crate::machine::{Interpreter, Occasion, Scope, Set};
+
+/// The open waits of a position, each with its bit.
+pub(super) fn open_waits<'a>(
+    pattern: &'a Interpreter,
+    position: &Position<Set>,
+) -> Vec<(usize, &'a Wait)> {
+    let waits = pattern.tables.region(position.place).waits.iter().enumerate();
+    let open = waits.filter(|&(bit, _)| position.open.contains(bit));
+    open.map(|(bit, &id)| (bit, &pattern.model().automaton.waits[id])).collect()
+}
+
+pub(super) struct Reaction<'a> {
+    pattern: &'a Interpreter,
+    offer: &'a Offer<'a, Interpreter>,
+    after: Position<Set>,
+    /// The waits that take the event, and the other ones that were open.
+    takers: Vec<(usize, &'a Wait)>,
+    others: Vec<(usize, &'a Wait)>,
+    negation: Option<NodeId>,
+    /// For each bit that a rule closed, the cause.
+    closers: HashMap<usize, Cause>,
+    completes: bool,
+}
+
+impl<'a> Reaction<'a> {
+    pub(super) fn new(
+        pattern: &'a Interpreter,
+        before: Position<Set>,
+        offer: &'a Offer<'a, Interpreter>,
+    ) -> Self {
+        let waits = open_waits(pattern, &before);
+        let (mut after, mut negation, mut closers) = (before, None, HashMap::new());
+        let outcome = pattern.carry_out(&mut after, Occasion::Event(offer), &mut |step, now| {
+            if let Cause::Negation(node) = step.cause {
+                negation.get_or_insert(node);
+            }
+            for &(bit, _) in waits.iter().filter(|(bit, _)| !now.open.contains(*bit)) {
+                closers.entry(bit).or_insert(step.cause);
+            }
+        });
+        let completes = negation.is_none() && pattern.complete(&mut after);
+        let (takers, others) =
+            waits.into_iter().partition(|(bit, _)| outcome.verdict.takes.contains(*bit));
+        Self { pattern, offer, after, takers, others, negation, closers, completes }
+    }
+
+    fn reasons(&self) -> Reasons<'a, 'a> {
+        Reasons { pattern: self.pattern, scope: Scope::of_offer(self.pattern, self.offer) }
+    }
+
+    /// `path` is `None` for the empty run.
+    pub(super) fn write(&self, journal: &mut Journal, path: Option<PathId>, event: EventNumber) {
+        let goes_on = self.after.is_live() && self.negation.is_none();
+        let ends = path.is_some() && !goes_on && !self.completes;
+        if ends && self.takers.is_empty() {
+            return journal.note(path, What::Ends(self.cause_of_end()), true);
+        }
+        if !ends {
+            self.write_refusals(journal, path);
+        }
+        for (index, &taker) in self.takers.iter().enumerate() {
+            self.write_take(journal, path, taker, event, ends && index + 1 == self.takers.len());
+        }
+        if self.completes {
+            journal.note(path, What::Held, !goes_on);
+        }
+        if let Some(path) = path.filter(|_| goes_on) {
+            journal.keep_alive(path, waits_in_words(self.pattern, &self.after));
+        }
+    }
+
+    fn cause_of_end(&self) -> String {
+        if let Some(node) = self.negation {
+            return self.reasons().negation(node);
+        }
+        let causes = self.others.iter().map(|(bit, wait)| {
+            let why = self.reasons().not_taken(wait, self.closers.get(bit).copied());
+            format!("its wait for {} closes: {why}", name_of(self.pattern, wait))
+        });
+        Vec::from_iter(causes).join("; ")
+    }
+
+    fn write_refusals(&self, journal: &mut Journal, path: Option<PathId>) {
+        for (bit, wait) in &self.others {
+            let closer = self.closers.get(bit).copied().filter(|_| path.is_some());
+            // The wait for the end of a greedy stage only gives way to the longer run.
+            if wait.target.is_none()
+                && (closer.is_some() || self.completes || wait.guards.is_empty())
+            {
+                continue;
+            }
+            let why = self.reasons().not_taken(wait, self.closers.get(bit).copied());
+            let wait = name_of(self.pattern, wait);
+            let what = if closer.is_some() {
+                What::Closes { wait, why }
+            } else {
+                What::Passes { wait, why }
+            };
+            journal.note(path, what, false);
+        }
+    }
+
+    fn write_take(
+        &self,
+        journal: &mut Journal,
+        path: Option<PathId>,
+        (bit, wait): (usize, &Wait),
+        event: EventNumber,
+        inherits: bool,
+    ) {
+        let (pattern, node) =
+            (self.pattern, wait.target.expect("a wait for the end takes nothing"));
+        let child = journal.take(path, (node, pattern.model().outline.name(node)), event, inherits);
+        let (mut position, _) =
+            pattern.take(self.after.place, bit as u32, self.offer, EventId::VACANT);
+        if pattern.complete(&mut position) {
+            journal.note(Some(child), What::Held, !position.is_live());
+        }
+        match self.negation {
+            _ if !position.is_live() => {}
+            Some(node) => {
+                journal.note(Some(child), What::Ends(self.reasons().negation(node)), true)
+            }
+            None => journal.keep_alive(child, waits_in_words(pattern, &position)),
+        }
+    }
+}

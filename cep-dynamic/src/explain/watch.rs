@@ -1,0 +1,56 @@
+//! Runs a pattern and records the story of one key.
+
+use cep_runtime::Timestamp;
+
+use super::{EventNumber, Recorder, Story};
+use crate::{Error, Output, PatternSet, Record};
+
+pub struct Watch {
+    set: PatternSet,
+    pattern: String,
+    recorder: Recorder,
+}
+
+impl Watch {
+    /// The set must not have been given a record yet.
+    pub fn new(mut set: PatternSet, pattern: &str) -> Result<Self, Error> {
+        let (position, recorder) = (set.position(pattern)?, Recorder::default());
+        set.members[position].matcher.params_mut().recorder = Some(recorder.clone());
+        Ok(Self { set, pattern: pattern.to_owned(), recorder })
+    }
+
+    /// Every record has to be pushed, since those of other keys move time on. `is_wanted` has to be
+    /// true for all of one key. Gives the record's number, if it is part of the story.
+    pub fn push(&mut self, record: Record, is_wanted: bool) -> Result<Option<EventNumber>, Error> {
+        let number = self.recorder.journal().admit(&record, is_wanted);
+        self.set.push(record, sink(&self.pattern, &self.recorder))?;
+        Ok(number)
+    }
+
+    pub fn set(&self) -> &PatternSet {
+        &self.set
+    }
+
+    /// The runs of the story that have not ended.
+    pub fn live_runs(&self) -> usize {
+        self.recorder.journal().live_runs()
+    }
+
+    /// Ends the input. The steps of [`PatternSet::finish`] are taken one by one, to tell them apart.
+    pub fn finish(mut self) -> Story {
+        let mut sink = sink(&self.pattern, &self.recorder);
+        self.set.flush(&mut sink);
+        self.set.advance_to(Timestamp::MAX, &mut sink);
+        self.recorder.journal().end_input();
+        self.set.finish(&mut sink);
+        std::mem::take(&mut *self.recorder.journal()).into_story()
+    }
+}
+
+fn sink<'a>(pattern: &'a str, recorder: &'a Recorder) -> impl FnMut(&str, Output<'_>) + 'a {
+    move |name, output| {
+        if name == pattern {
+            recorder.output(&output);
+        }
+    }
+}
