@@ -60,6 +60,19 @@ impl EventType {
         Self(Arc::new(Layout { declaration: declaration.clone(), variant, fields, places }))
     }
 
+    /// One for each variant, or one for an event without variants.
+    #[cfg(feature = "serde")]
+    pub(crate) fn all(declaration: &Declaration) -> Vec<Self> {
+        let variants = &declaration.event().variants;
+        let whole = variants.values().is_empty().then_some(None);
+        variants.iter().map(|(id, _)| Some(id)).chain(whole).map(|variant| Self::new(declaration, variant)).collect()
+    }
+
+    #[cfg(feature = "serde")]
+    pub(crate) fn field_ids(&self) -> &[FieldId] {
+        &self.0.fields
+    }
+
     /// The event's name.
     pub fn name(&self) -> &str {
         self.0.declaration.name()

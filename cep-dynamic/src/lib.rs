@@ -39,9 +39,13 @@ mod member;
 mod output;
 mod record;
 mod set;
+#[cfg(feature = "serde")]
+mod snapshot;
 mod value;
 
 pub use cep_runtime::{Builder, Clock, Limit, Rejection, Stats, TimeDelta, Timestamp};
+#[cfg(feature = "serde")]
+pub use cep_runtime::snapshot::Error as SnapshotError;
 pub use error::Error;
 pub use event_type::EventType;
 pub use output::{Output, Run};

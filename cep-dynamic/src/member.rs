@@ -47,6 +47,14 @@ impl Member {
         }
     }
 
+    /// Brings a new matcher, which has nothing to report, to where the set is.
+    pub(crate) fn catch_up(&mut self, time: Timestamp, is_finished: bool) {
+        self.advance_to(time, &mut |_, _| {});
+        if is_finished {
+            self.finish(&mut |_, _| {});
+        }
+    }
+
     pub(crate) fn push(&mut self, record: Record, clock: &mut dyn Clock, sink: &mut Sink<'_>) {
         if self.is_in_processing_time {
             self.advance_to(clock.now(), sink);

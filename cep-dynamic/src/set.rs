@@ -23,11 +23,11 @@ const UNNAMED: &str = "<text>";
 pub struct PatternSet {
     loader: Loader,
     pub(crate) members: Vec<Member>,
-    settings: Builder<Self>,
+    pub(crate) settings: Builder<Self>,
     clock: Box<dyn Clock + Send>,
     /// Where a new pattern's watermark starts.
-    advanced_to: Timestamp,
-    is_finished: bool,
+    pub(crate) advanced_to: Timestamp,
+    pub(crate) is_finished: bool,
 }
 
 impl PatternSet {
@@ -139,10 +139,7 @@ impl PatternSet {
                 event.expect("the loader has kept it").clone(),
                 &self.settings,
             );
-            member.advance_to(self.advanced_to, sink);
-            if self.is_finished {
-                member.finish(sink);
-            }
+            member.catch_up(self.advanced_to, self.is_finished);
             match self.members.iter_mut().find(|old| old.name == member.name) {
                 Some(old) if old.matcher.__pattern().means_the_same(member.matcher.__pattern()) => {
                 }

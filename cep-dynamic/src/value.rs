@@ -1,10 +1,10 @@
 //! Values as they are lent out, and as they are kept.
 
 use std::fmt;
-use std::hash::{Hash, Hasher};
 
 use cep_dsl::internal::ast::Nanos;
 use cep_dsl::internal::model::{FloatType, Scalar, Schema, Type};
+use cep_runtime::__private::prelude::{Loadable, Saved};
 use cep_runtime::{TimeDelta, Timestamp};
 use compact_str::CompactString;
 
@@ -85,7 +85,36 @@ impl fmt::Display for Value<'_> {
     }
 }
 
-impl Value<'_> {
+impl<'a> Value<'a> {
+    pub(crate) fn saved(self) -> Saved<'a> {
+        match self {
+            Self::None => Saved::Absent,
+            Self::Bool(value) => value.into(),
+            Self::Char(value) => value.into(),
+            Self::Int(value) => Saved::Int(value),
+            Self::F32(value) => value.into(),
+            Self::F64(value) => value.into(),
+            Self::Text(text) | Self::Variant(text) => text.into(),
+            Self::Timestamp(time) => time.into(),
+            Self::Duration(span) => span.into(),
+        }
+    }
+
+    /// It has yet to be fitted to its type.
+    pub(crate) fn loaded(saved: Saved<'a>, scalar: Scalar) -> Option<Self> {
+        match (saved, scalar) {
+            (Saved::Absent, _) => Some(Self::None),
+            (Saved::Int(value), Scalar::Int(_)) => Some(Self::Int(value)),
+            (_, Scalar::Int(_)) => None,
+            (_, Scalar::Bool) => Loadable::load(saved).map(Self::Bool),
+            (_, Scalar::Char) => Loadable::load(saved).map(Self::Char),
+            (_, Scalar::Float(_)) => Loadable::load(saved).map(Self::F64),
+            (_, Scalar::Text | Scalar::Enum(_)) => Loadable::load(saved).map(Self::Text),
+            (_, Scalar::Timestamp) => Loadable::load(saved).map(Self::Timestamp),
+            (_, Scalar::Duration) => Loadable::load(saved).map(Self::Duration),
+        }
+    }
+
     /// As a value of `ty`. A number may become a float, and a text the variant of that name.
     #[inline]
     pub(crate) fn fitted(self, ty: Type, schema: &Schema) -> Option<Self> {
@@ -111,18 +140,6 @@ impl Value<'_> {
             | (Self::Timestamp(_), Scalar::Timestamp)
             | (Self::Duration(_), Scalar::Duration) => Some(self),
             _ => None,
-        }
-    }
-
-    pub(crate) fn hash_as_key(self, state: &mut impl Hasher) {
-        match self {
-            Self::None | Self::F32(_) | Self::F64(_) => state.write_u8(0),
-            Self::Bool(value) => value.hash(state),
-            Self::Char(value) => value.hash(state),
-            Self::Int(value) => value.hash(state),
-            Self::Text(value) | Self::Variant(value) => value.hash(state),
-            Self::Timestamp(value) => value.hash(state),
-            Self::Duration(value) => value.hash(state),
         }
     }
 }

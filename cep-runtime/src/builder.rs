@@ -128,7 +128,7 @@ fn random_seed() -> u64 {
     entropy.hash_one(0)
 }
 
-const fn initial<P: Pattern>() -> P {
+pub(crate) const fn initial<P: Pattern>() -> P {
     P::INITIAL.expect("a generated pattern has its defaults")
 }
 

@@ -35,8 +35,9 @@
 //! | feature | gives |
 //! | --- | --- |
 //! | `std` (default) | `alloc`, the system clock, and `SystemTime` fields |
-//! | `alloc` | [`Pooled`] storage and `str` fields in generated events |
+//! | `alloc` | [`Pooled`] storage, `str` fields in generated events, and state for each key |
 //! | `chrono`, `jiff` | those crates' types as `timestamp` and `duration` fields |
+//! | `serde` | `alloc`, and snapshots |
 //!
 //! With none of them the crate needs no allocator, and matchers use [`Fixed`] storage.
 
@@ -55,7 +56,11 @@ mod macros;
 mod matcher;
 mod output;
 mod reorder;
+#[cfg(feature = "serde")]
+pub mod snapshot;
 mod state;
+#[cfg(feature = "alloc")]
+mod stateful;
 mod stats;
 mod storage;
 mod time;
@@ -65,6 +70,8 @@ pub use builder::Builder;
 pub use machine::{Pattern, Text};
 pub use matcher::Matcher;
 pub use output::{Limit, Output, Rejection};
+#[cfg(feature = "alloc")]
+pub use stateful::{KeyState, StatefulMatcher};
 pub use stats::Stats;
 pub use storage::{Fixed, Pooled, Storage};
 pub use time::{Clock, SystemClock, TimeDelta, Timestamp};
@@ -74,6 +81,8 @@ pub use view::{Events, PartialRun, RunView, StageEvents};
 #[doc(hidden)]
 pub mod __private {
     pub use crate::machine::prelude;
+    #[cfg(feature = "serde")]
+    pub use crate::snapshot::envelope::{Subject, open, seal};
     #[cfg(feature = "alloc")]
     pub use alloc::string::String;
 

@@ -44,17 +44,17 @@ use crate::{
 /// ```
 pub struct Matcher<P: Pattern, S: Storage = Pooled, C = SystemClock> {
     pub(crate) engine: Engine<P, S>,
-    buffer: Reorder<S>,
-    policy: TimePolicy,
+    pub(crate) buffer: Reorder<S>,
+    pub(crate) policy: TimePolicy,
     clock: C,
-    watermark: Timestamp,
+    pub(crate) watermark: Timestamp,
     /// The greatest time of an event that has gone through `reorder`.
-    newest: Timestamp,
+    pub(crate) newest: Timestamp,
     /// The builder changed nothing about time, and the input has not ended.
-    is_plain: bool,
-    is_finished: bool,
-    events: u64,
-    late: u64,
+    pub(crate) is_plain: bool,
+    pub(crate) is_finished: bool,
+    pub(crate) events: u64,
+    pub(crate) late: u64,
 }
 
 impl<P: Pattern, S: Storage> Matcher<P, S> {

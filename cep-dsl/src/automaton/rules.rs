@@ -71,6 +71,15 @@ pub enum Mark {
     Greedy(NodeId),
 }
 
+impl Mark {
+    pub fn owner(self) -> Option<NodeId> {
+        match self {
+            Self::Fresh => None,
+            Self::Greedy(stage) => Some(stage),
+        }
+    }
+}
+
 fn is_guarded(outline: &Outline, wait: &Wait, by: Link) -> bool {
     wait.guards.iter().any(|&guard| outline.nodes[guard].link == by)
 }

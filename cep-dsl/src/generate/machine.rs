@@ -80,7 +80,7 @@ impl Machine<'_> {
         let (conditions, entrances, transitions) =
             (self.conditions(), self.entrances(), self.transitions());
         let (settings, initial, setters) = (self.settings(), self.initial(), self.setters());
-        let (views, emit) = (self.view_methods(), self.emit_method());
+        let (views, emit, saving) = (self.view_methods(), self.emit_method(), self.saving());
         quote! {
             #cfg
             const _: () = {
@@ -126,6 +126,7 @@ impl Machine<'_> {
                     }
 
                     #transitions
+                    #saving
 
                     #[inline(always)]
                     fn view_match(trace: Trace<'_, Self>) -> Self::Match<'_> { #match_view { trace } }

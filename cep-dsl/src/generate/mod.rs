@@ -26,6 +26,7 @@ mod items;
 mod machine;
 mod names;
 mod params;
+mod saving;
 mod settings;
 mod traits;
 mod transitions;

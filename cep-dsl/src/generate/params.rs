@@ -8,7 +8,7 @@ use super::names::{Layer, identifier};
 use super::traits::{Trait, derives};
 use crate::model::{ExprKind, Param, Scalar, Value};
 
-fn field_name(param: &Param) -> proc_macro2::Ident {
+pub(super) fn field_name(param: &Param) -> proc_macro2::Ident {
     identifier(&param.name.text, Span::call_site())
 }
 

@@ -19,7 +19,7 @@ fn option(value: Option<TokenStream>) -> TokenStream {
 }
 
 /// One value stands for itself.
-fn tuple(parts: impl Iterator<Item = TokenStream>) -> TokenStream {
+pub(super) fn tuple(parts: impl Iterator<Item = TokenStream>) -> TokenStream {
     match &parts.collect::<Vec<_>>()[..] {
         [only] => only.clone(),
         parts => quote!((#(#parts),*)),

@@ -105,7 +105,7 @@ impl Machine<'_> {
         (places.len() <= MOST_PLACES).then(|| {
             quote! {
                 #[inline(always)]
-                fn at(run: Position<Set>, visit: impl ::core::ops::FnOnce(Position<Set>)) {
+                fn at(run: Position<Set>, visit: impl FnOnce(Position<Set>)) {
                     match run.place { #(#arms)* _ => {} }
                 }
             }
@@ -113,7 +113,7 @@ impl Machine<'_> {
     }
 
     /// An arm for each region that `body` has code for.
-    fn by_place(
+    pub(super) fn by_place(
         &self,
         place: TokenStream,
         otherwise: TokenStream,

@@ -50,6 +50,12 @@ impl Schema {
 }
 
 impl Pattern {
+    /// The 64-bit FNV-1a hash of the normal form.
+    pub fn fingerprint(&self, schema: &Schema) -> u64 {
+        let mix = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01B3);
+        self.normal_form(schema).bytes().fold(0xCBF2_9CE4_8422_2325, mix)
+    }
+
     /// Without the names of the pattern, its event and its `emit`.
     pub fn normal_form(&self, schema: &Schema) -> String {
         let mut lines = vec![format!("on {}", schema.normal_event(self.event))];

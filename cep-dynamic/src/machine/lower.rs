@@ -39,6 +39,7 @@ pub(super) struct Opening {
 pub(crate) struct Region {
     /// In the order of their bits.
     pub(crate) waits: Vec<WaitId>,
+    pub(super) marks: Vec<Mark>,
     pub(super) on_event: Vec<Step>,
     pub(super) on_limit: Vec<Step>,
     pub(super) on_change: Vec<Step>,
@@ -162,6 +163,7 @@ impl Numbering<'_> {
         });
         Region {
             waits: self.region.waits.clone(),
+            marks: self.region.marks.clone(),
             on_event: all(&rules.on_event),
             on_limit: all(&rules.on_limit),
             on_change: all(&rules.on_change),

@@ -53,6 +53,13 @@ impl Interpreter {
         Self { program, index, facts, tables, functions, params, recorder: None }
     }
 
+    /// The same pattern, with the same parameters.
+    #[cfg(feature = "serde")]
+    pub(crate) fn anew(&self) -> Self {
+        let copy = Self::new(self.program.clone(), self.index, self.functions.clone());
+        Self { params: self.params.clone(), recorder: self.recorder.clone(), ..copy }
+    }
+
     #[inline]
     pub(crate) fn model(&self) -> &Pattern {
         &self.program.patterns[self.index]

@@ -6,7 +6,7 @@ use std::hash::{Hash, Hasher};
 use cep_dsl::internal::automaton::CountTest;
 use cep_dsl::internal::model::{FieldId, Id, Time};
 use cep_runtime::__private::prelude::{
-    EventId, Observer, Offer, On, Position, RunId, Settings, StageId, Trace, Verdict, tie_order,
+    EventId, Observer, Offer, On, Position, RunId, Saved, Settings, StageId, Trace, Verdict, tie_order,
 };
 use cep_runtime::{Pattern, TimeDelta, Timestamp};
 
@@ -138,6 +138,41 @@ impl Pattern for Interpreter {
         self.carry_out(&mut run.clone(), Occasion::Close, &mut |_, _| {}).completes
     }
 
+    fn fingerprint(&self) -> u64 {
+        self.model().fingerprint(self.schema())
+    }
+
+    fn target_of(&self, place: StageId, wait: u32) -> Option<StageId> {
+        let wait = self.tables.region(place).waits[wait as usize];
+        self.model().automaton.waits[wait].target.map(|node| self.tables.stage(node))
+    }
+
+    fn owner_of(&self, place: StageId, mark: u32) -> Option<StageId> {
+        self.tables.region(place).marks[mark as usize].owner().map(|node| self.tables.stage(node))
+    }
+
+    fn save_key<'a>(&self, record: &'a Record, save: impl FnMut(Saved<'a>)) {
+        self.model().settings.key.iter().map(|&field| record.read(field).saved()).for_each(save);
+    }
+
+    fn load_key<'a>(_: &[Saved<'a>]) -> Option<Self::Key<'a>> {
+        Some(())
+    }
+
+    fn save_params(&self, mut save: impl FnMut(&str, Saved<'_>)) {
+        for (param, value) in self.model().params.values().iter().zip(&self.params) {
+            save(&param.name.text, value.get().saved());
+        }
+    }
+
+    fn load_param(&mut self, name: &str, saved: Saved<'_>) -> Option<()> {
+        self.set_param(name, self.loaded_param(name, saved)?).ok()
+    }
+
+    fn accepts_param(&self, name: &str, saved: Saved<'_>) -> bool {
+        self.loaded_param(name, saved).is_some()
+    }
+
     #[inline]
     fn observer(&self) -> Option<&dyn Observer<Self>> {
         Some(self.recorder.as_ref()?)
@@ -153,6 +188,11 @@ impl Pattern for Interpreter {
 }
 
 impl Interpreter {
+    fn loaded_param<'a>(&self, name: &str, saved: Saved<'a>) -> Option<Value<'a>> {
+        let param = self.model().params.values().iter().find(|param| param.name.text == name)?;
+        Value::loaded(saved, param.ty.scalar)?.fitted(param.ty, self.schema())
+    }
+
     #[inline]
     fn open(&self, place: StageId, repeats: &[u16]) -> Position<Set> {
         let passes = |test: &CountTest| match *test {
@@ -177,7 +217,7 @@ struct Identity<'a> {
 
 impl Hash for Identity<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        self.fields.iter().for_each(|&field| self.record.read(field).hash_as_key(state));
+        self.fields.iter().for_each(|&field| self.record.read(field).saved().hash(state));
     }
 }
 

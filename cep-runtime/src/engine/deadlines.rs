@@ -43,6 +43,11 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
         self.timers.cursors.extend_to(self.pattern.settings().limits.len());
     }
 
+    #[cfg(feature = "serde")]
+    pub(super) fn by_latest(&self) -> impl Iterator<Item = RunId> {
+        core::iter::successors(self.timers.by_latest.first, |&id| self.runs.slots[id].next_by_latest())
+    }
+
     /// Notes that a run is about to take its first event. Any other run's window ends sooner.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn start_window(&mut self, time: Timestamp) {

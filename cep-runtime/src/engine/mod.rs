@@ -7,9 +7,13 @@
 //! builds leave that out, as it would only slow their compilation.
 
 mod deadlines;
+#[cfg(feature = "serde")]
+mod load;
 mod observe;
 mod offer;
 mod room;
+#[cfg(feature = "serde")]
+mod save;
 mod skip;
 
 use crate::machine::{Position, Switch};

@@ -6,6 +6,7 @@ mod bits;
 mod fields;
 mod observer;
 pub mod prelude;
+mod saved;
 mod switch;
 mod text;
 mod values;
@@ -15,6 +16,7 @@ use core::hash::Hash;
 
 pub use bits::{Bits, Wide};
 pub use observer::Observer;
+pub use saved::{Loadable, Saved, Variants};
 pub use switch::{Off, On, Switch};
 pub use text::Text;
 
@@ -141,6 +143,41 @@ pub trait Pattern: Sized + 'static {
     /// Whether the run completes when all its waits close, with its window or the input.
     #[doc(hidden)]
     fn completes_at_close(&self, run: &Position<Self::Bits>) -> bool;
+
+    /// A hash of the pattern's meaning.
+    #[doc(hidden)]
+    fn fingerprint(&self) -> u64;
+
+    /// The stage that a wait is for, or `None` for the end.
+    #[doc(hidden)]
+    fn target_of(&self, place: StageId, wait: u32) -> Option<StageId>;
+
+    /// The greedy stage that a mark is of, or `None` for that of `not_next`.
+    #[doc(hidden)]
+    fn owner_of(&self, _place: StageId, _mark: u32) -> Option<StageId> {
+        None
+    }
+
+    #[doc(hidden)]
+    fn save_key<'a>(&self, event: &'a Self::Event, save: impl FnMut(Saved<'a>));
+
+    #[doc(hidden)]
+    fn load_key<'a>(parts: &[Saved<'a>]) -> Option<Self::Key<'a>>;
+
+    #[doc(hidden)]
+    fn save_params(&self, _save: impl FnMut(&str, Saved<'_>)) {}
+
+    /// `None`, and no change, if there is no such parameter or the value is of another type.
+    #[doc(hidden)]
+    fn load_param(&mut self, _name: &str, _value: Saved<'_>) -> Option<()> {
+        None
+    }
+
+    /// Whether `load_param` would succeed.
+    #[doc(hidden)]
+    fn accepts_param(&self, name: &str, value: Saved<'_>) -> bool {
+        Self::INITIAL.is_some_and(|mut trial| trial.load_param(name, value).is_some())
+    }
 
     #[doc(hidden)]
     #[inline(always)]

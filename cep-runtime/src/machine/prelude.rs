@@ -5,6 +5,7 @@ pub use core::convert::{AsRef, From, Into};
 pub use core::hash::Hash;
 pub use core::iter::{IntoIterator, Iterator};
 pub use core::mem::{Discriminant, discriminant};
+pub use core::ops::{FnMut, FnOnce};
 pub use core::option::Option::{self, None, Some};
 pub use core::primitive::*;
 
@@ -13,7 +14,7 @@ pub use super::fields::{
 };
 pub use super::values::{is_new_max, is_new_min, mean, sure, tie_order};
 pub use super::{
-    Bits, Memory, Observer, Off, Offer, On, Position, Settings, Skip, StageId, Verdict, Wide,
+    Bits, Loadable, Memory, Observer, Off, Offer, On, Position, Saved, Variants, Settings, Skip, StageId, Verdict, Wide,
 };
 pub use crate::state::{EventId, RunId};
 pub use crate::storage::Vacant;
@@ -27,6 +28,6 @@ macro_rules! locals {
 }
 
 locals! {
-    best completes elapsed event f facts id left memory offer one other pattern place position right
-    run stage total trace value variant variants verdict wait
+    best bit completes elapsed event f facts id left memory name offer one other parts pattern place
+    position right run save stage total trace value variant variants verdict visit wait
 }

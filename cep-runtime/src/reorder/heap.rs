@@ -69,6 +69,13 @@ impl<S: Storage> Heap<S> {
         self.heap.slots()[..self.len].first().map(|it| (it.time, it.event))
     }
 
+    #[cfg(feature = "serde")]
+    pub(super) fn by_arrival(&self) -> impl Iterator<Item = EventId> {
+        let mut all = self.heap.slots()[..self.len].to_vec();
+        all.sort_unstable_by_key(|waiting| waiting.arrival);
+        all.into_iter().map(|waiting| waiting.event)
+    }
+
     /// Removes the first event, which has to be there.
     #[inline]
     pub(super) fn pop(&mut self, ties: impl Fn(EventId, EventId) -> Ordering) {

@@ -61,6 +61,11 @@ impl<S: Storage> HeldMatches<S> {
         self.by_time.first.map(|id| self.slots[id].time)
     }
 
+    #[cfg(feature = "serde")]
+    pub(crate) fn in_order(&self) -> impl Iterator<Item = &Held> {
+        core::iter::successors(self.by_time.first, |&id| self.slots[id].by_time.next).map(|id| &self.slots[id])
+    }
+
     pub(crate) fn push(
         &mut self,
         root: &mut Option<HeldId>,

@@ -18,6 +18,16 @@ pub(crate) type StepId = Id<OfStep>;
 pub(crate) struct Sequence(u64);
 
 impl Sequence {
+    #[cfg(feature = "serde")]
+    pub(crate) fn new(number: u64) -> Self {
+ Self(number)
+}
+
+    #[cfg(feature = "serde")]
+    pub(crate) fn number(self) -> u64 {
+ self.0
+}
+
     #[inline]
     pub(crate) fn successor(self) -> Self {
         Self(self.0 + 1)
@@ -170,6 +180,12 @@ impl<E, Skips: Switch, Arrivals: Switch, S: Storage> History<E, Skips, Arrivals,
     pub(crate) fn extend(&mut self, chain: Chain, stage: StageId, latest: EventId) -> Chain {
         let step = self.steps.insert(Step { stage, chain, users: 1, later: AtomicU32::new(0) });
         Chain { latest, earlier: Some(step) }
+    }
+
+    /// Stores a step that has no user yet.
+    #[cfg(feature = "serde")]
+    pub(crate) fn add_step(&mut self, stage: StageId, chain: Chain) {
+        self.steps.insert(Step { stage, chain, ..Step::VACANT });
     }
 
     /// Gives up an owned chain, and frees what nothing else uses.

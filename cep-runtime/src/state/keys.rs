@@ -126,6 +126,11 @@ impl<Skips: Switch, S: Storage> Keys<Skips, S> {
         ((u128::from(code.0) * self.buckets.slots().len() as u128) >> 64) as usize
     }
 
+    #[cfg(feature = "serde")]
+    pub(crate) fn seed(&self) -> u64 {
+ self.seed
+}
+
     #[inline]
     pub(crate) fn only(&self) -> Option<KeyId> {
         self.only

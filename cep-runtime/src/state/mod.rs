@@ -5,6 +5,8 @@
 mod held;
 mod history;
 mod keys;
+#[cfg(feature = "alloc")]
+mod owned_key;
 mod path;
 mod runs;
 
@@ -12,6 +14,12 @@ pub(crate) use held::{Held, HeldId, HeldMatches};
 pub use history::EventId;
 pub(crate) use history::{Chain, History, Sequence};
 pub(crate) use keys::{KeyCode, KeyId};
+#[cfg(feature = "serde")]
+pub(crate) use history::StepId;
+#[cfg(feature = "serde")]
+pub(crate) use owned_key::Scalar;
+#[cfg(feature = "alloc")]
+pub(crate) use owned_key::{OwnedKey, owned_key};
 pub use path::Past;
 pub(crate) use path::{Path, PathIter};
 pub use runs::RunId;

@@ -4,6 +4,8 @@
 //! visits or passes by as a whole. It is also in the list of all runs by first event, which is the
 //! order of the window's deadlines and of giving up.
 
+use core::iter::successors;
+
 use super::history::{Chain, EventId};
 use super::keys::{KeyId, Keys};
 use crate::machine::{Bits, Position, StageId, Switch};
@@ -68,6 +70,11 @@ impl<B: Bits, M: Vacant, Skips: Switch, Timers: Switch> Slot for Run<B, M, Skips
 }
 
 impl<B, M, Skips: Switch, Timers: Switch> Run<B, M, Skips, Timers> {
+    #[cfg(feature = "serde")]
+    pub(crate) fn next_by_latest(&self) -> Option<RunId> {
+        Timers::get(&self.by_latest).next
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn lead_alone(&mut self, id: RunId) {
         (self.leads, self.next_cohort, self.previous_peer, self.next_peer) = (true, None, id, id);
@@ -110,10 +117,23 @@ impl<B: Bits, M: Vacant, Skips: Switch, Timers: Switch, S: Storage> Runs<B, M, S
         Self { slots: Pool::VACANT, keys: Keys::new(seed), by_start: List::VACANT }
     }
 
+    /// All live runs, in the order of their first events.
+    #[cfg(feature = "serde")]
+    pub(crate) fn in_order(&self) -> impl Iterator<Item = RunId> {
+        successors(self.by_start.first, |&id| self.slots[id].by_start.next)
+    }
+
+    /// The runs of a cohort and of the later ones of its key, as an event meets them.
+    #[cfg(feature = "serde")]
+    pub(crate) fn cohorts_from(&self, first: RunId) -> impl Iterator<Item = RunId> {
+        let ring = move |leader| successors(Some(leader), move |&id| Some(self.slots[id].next_peer).filter(|&next| next != leader));
+        successors(Some(first), |&id| self.slots[id].next_cohort).flat_map(ring)
+    }
+
     /// A key's live runs in the order of their first events. `Skips` has to be on.
     pub(crate) fn of_key(&self, key: KeyId) -> impl Iterator<Item = RunId> {
         let next = |&id: &RunId| Skips::get(&self.slots[id].by_start_in_key).next;
-        core::iter::successors(self.keys.entries[key].oldest_run(), next)
+        successors(self.keys.entries[key].oldest_run(), next)
     }
 
     /// Puts a run in the lists by first event: beside the run that it came from, or else last.

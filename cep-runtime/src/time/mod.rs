@@ -7,6 +7,8 @@ mod calendar;
 mod clock;
 mod interop;
 mod nanos;
+#[cfg(feature = "serde")]
+mod with_serde;
 
 use core::fmt;
 use core::ops::{Add, Neg, Sub};

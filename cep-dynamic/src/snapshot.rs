@@ -1,0 +1,99 @@
+//! The snapshot of a set: those of its patterns, by name.
+
+use std::collections::BTreeMap;
+
+use cep_runtime::__private::prelude::Saved;
+use cep_runtime::__private::{Subject, open, seal};
+use cep_runtime::Timestamp;
+use cep_runtime::snapshot::Error;
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use crate::event_type::Declaration;
+use crate::member::Member;
+use crate::{EventType, PatternSet, Record, Value};
+
+#[derive(Serialize, Deserialize)]
+struct Image {
+    advanced_to: i128,
+    finished: bool,
+    patterns: BTreeMap<String, ByteBuf>,
+}
+
+/// A record: the name of its variant, and the values of its fields in order.
+type Row = (Option<String>, Vec<Cell>);
+
+#[derive(Serialize, Deserialize)]
+enum Cell {
+    Absent,
+    Bool(bool),
+    Int(i128),
+    Float(u64),
+    Text(String),
+}
+
+impl PatternSet {
+    /// The whole state of every pattern. It holds neither their text nor the set's settings.
+    ///
+    /// # Errors
+    ///
+    /// None at present.
+    pub fn snapshot(&self) -> Result<Vec<u8>, Error> {
+        let each = self.members.iter().map(|it| Ok((it.name.clone(), it.matcher.__snapshot_as(row)?.into())));
+        let patterns = each.collect::<Result<_, Error>>()?;
+        seal(Subject::Set, &Image { advanced_to: self.advanced_to.as_nanos(), finished: self.is_finished, patterns })
+    }
+
+    /// Replaces the state of every pattern, which has to be loaded first. One that is not in the
+    /// snapshot starts anew, as if it had just been added.
+    ///
+    /// # Errors
+    ///
+    /// If the bytes are not a sound snapshot of a set, or one of its patterns is not in this set, has
+    /// changed, or holds more than the limits allow.
+    pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), Error> {
+        let Image { advanced_to, finished, patterns } = open(Subject::Set, snapshot)?;
+        if let Some(name) = patterns.keys().find(|name| self.position(name).is_err()) {
+            return Err(Error::Unsuitable(format!("the snapshot holds the pattern `{name}`, which is not loaded")));
+        }
+        let advanced_to = Timestamp::from_nanos(advanced_to);
+        let restored = self.members.iter().map(|old| {
+            let mut member = Member::new(old.matcher.__pattern().anew(), old.event.clone(), &self.settings);
+            let types = EventType::all(&old.event);
+            match patterns.get(&member.name) {
+                Some(bytes) => member.matcher.__restore_from(bytes, |row| record(&old.event, &types, &row))?,
+                None => member.catch_up(advanced_to, finished),
+            }
+            Ok(member)
+        });
+        self.members = restored.collect::<Result<_, Error>>()?;
+        (self.advanced_to, self.is_finished) = (advanced_to, finished);
+        Ok(())
+    }
+}
+
+fn row(record: &Record) -> Row {
+    let cell = |(_, value): (_, Value<'_>)| match value.saved() {
+        Saved::Absent | Saved::Unlisted => Cell::Absent,
+        Saved::Bool(value) => Cell::Bool(value),
+        Saved::Int(value) => Cell::Int(value),
+        Saved::Float(bits) => Cell::Float(bits),
+        Saved::Text(text) => Cell::Text(text.to_owned()),
+    };
+    (record.event_type().variant().map(str::to_owned), record.fields().map(cell).collect())
+}
+
+fn record(event: &Declaration, types: &[EventType], (variant, cells): &Row) -> Result<Record, Error> {
+    let ty = types.iter().find(|ty| ty.variant() == variant.as_deref()).ok_or(Error::Damaged)?;
+    let values = cells.iter().zip(ty.field_ids()).map(|(cell, &field)| {
+        let saved = match cell {
+            Cell::Absent => Saved::Absent,
+            Cell::Bool(value) => Saved::Bool(*value),
+            Cell::Int(value) => Saved::Int(*value),
+            Cell::Float(bits) => Saved::Float(*bits),
+            Cell::Text(text) => Saved::Text(text),
+        };
+        Value::loaded(saved, event.event().fields[field].ty.scalar)
+    });
+    ty.record(values.collect::<Option<Vec<_>>>().ok_or(Error::Damaged)?).map_err(|_| Error::Damaged)
+}

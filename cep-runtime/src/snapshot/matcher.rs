@@ -1,0 +1,170 @@
+//! `snapshot` and `restore`.
+
+use alloc::collections::BTreeMap;
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use serde::Serialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
+
+use super::Error;
+use super::envelope::{Subject, open, seal};
+use super::image::{Counts, Head, Image};
+use crate::engine::Reported;
+use crate::reorder::Reorder;
+use crate::state::Scalar;
+use crate::stateful::States;
+use crate::{Limit, Matcher, Pattern, StatefulMatcher, Storage, Timestamp};
+
+impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
+    /// The whole state: runs, held matches, buffered events, the watermark, parameters and counts.
+    /// It does not hold what the [`Builder`](crate::Builder) sets.
+    ///
+    /// # Errors
+    ///
+    /// If an event does not serialise, or a parameter holds a variant that its enum's declaration
+    /// leaves out.
+    pub fn snapshot(&self) -> Result<Vec<u8>, Error>
+    where
+        P::Event: Serialize,
+    {
+        self.__snapshot_as(|event| event)
+    }
+
+    /// Replaces the whole state with that of a snapshot, from any kind of storage. The matcher keeps
+    /// its limits, its clock and its handling of time, but not what [`reserve`](Self::reserve) took.
+    ///
+    /// # Errors
+    ///
+    /// If the bytes are not a sound snapshot of this pattern, hold more than the limits allow, or hold
+    /// a handler's state.
+    pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), Error>
+    where
+        P::Event: DeserializeOwned,
+    {
+        self.__restore_from(snapshot, Ok)
+    }
+
+    #[doc(hidden)]
+    pub fn __snapshot_as<'a, W: Serialize>(&'a self, convert: impl Fn(&'a P::Event) -> W) -> Result<Vec<u8>, Error> {
+        seal(self.subject(), &self.image::<()>()?.map_events(|event| Ok(convert(event)))?)
+    }
+
+    #[doc(hidden)]
+    pub fn __restore_from<W: DeserializeOwned>(&mut self, snapshot: &[u8], convert: impl FnMut(W) -> Result<P::Event, Error>) -> Result<(), Error> {
+        let image: Image<W, IgnoredAny> = open(self.subject(), snapshot)?;
+        if !image.states.is_empty() {
+            return Err(Error::Unsuitable("the snapshot holds a handler's state; call `with_state` before `restore`".into()));
+        }
+        self.rebuild(image.map_events(convert)?)
+    }
+
+    fn subject(&self) -> Subject {
+        Subject::Matcher(self.engine.pattern.fingerprint())
+    }
+
+    fn params(&self) -> Result<BTreeMap<String, Scalar>, Error> {
+        let mut params = Vec::new();
+        self.engine.pattern.save_params(|name, value| {
+            let unlisted = || Error::Value(format!("the parameter `{name}` holds a variant that its enum does not list"));
+            params.push(Scalar::new(value).map(|value| (name.into(), value)).ok_or_else(unlisted));
+        });
+        params.into_iter().collect()
+    }
+
+    fn image<T>(&self) -> Result<Image<&P::Event, T>, Error> {
+        let (stats, engine) = (self.stats(), &self.engine);
+        let crate::Stats { processed, late, rejected, matches, timeouts, dropped, .. } = stats;
+        let (watermark, newest) = (self.watermark.as_nanos(), self.newest.as_nanos());
+        let buffered = self.buffer.in_order(engine).into_iter();
+        Ok(Image {
+            head: Head { watermark, newest, finished: self.is_finished, params: self.params()? },
+            counts: Counts { processed, late, rejected, matches, timeouts, dropped },
+            runs: engine.forest(),
+            buffered: buffered.map(|(time, id)| (time.as_nanos(), engine.history.events[id].event())).collect(),
+            states: Vec::new(),
+        })
+    }
+
+    fn rebuild<T>(&mut self, Image { head, counts, runs, buffered, .. }: Image<P::Event, T>) -> Result<(), Error> {
+        let limits = self.engine.limits;
+        let sizes = [
+            (runs.runs.len(), limits.runs, Limit::Runs),
+            (runs.steps.len(), limits.steps, Limit::Steps),
+            (buffered.len(), limits.buffered, Limit::Buffered),
+            (runs.events.len() + buffered.len(), limits.events, Limit::Events),
+        ];
+        if let Some(&(.., limit)) = sizes.iter().find(|&&(size, most, _)| size > most as usize) {
+            return Err(Error::TooLarge(limit));
+        }
+
+        let (pattern, watermark) = (&self.engine.pattern, Timestamp::from_nanos(head.watermark));
+        let Counts { processed, late, rejected, matches, timeouts, dropped } = counts;
+        let has_its_time = |time: &i128, event| pattern.time(event).map(|own| own.as_nanos() == *time);
+        let is_sound = [processed, late, rejected, matches, timeouts, dropped].iter().all(|&count| count < 1 << 62)
+            && buffered.iter().all(|(time, event)| has_its_time(time, event) == Some(true) && *time >= head.watermark)
+            && runs.events.iter().all(|(time, _, event)| has_its_time(time, event) != Some(false) && *time <= head.watermark);
+        if !is_sound {
+            return Err(Error::Value("an event's time is not the one that it was saved with".into()));
+        }
+        let fits = |(name, value): (&String, &Scalar)| pattern.accepts_param(name, value.borrowed());
+        let mut declared = 0;
+        pattern.save_params(|_, _| declared += 1);
+        if declared != head.params.len() || !head.params.iter().all(fits) {
+            return Err(Error::Damaged);
+        }
+
+        self.engine.replant(runs)?;
+        for (name, value) in &head.params {
+            self.engine.pattern.load_param(name, value.borrowed());
+        }
+        self.engine.reported = Reported { matches, timeouts, dropped, rejected };
+        (self.events, self.late) = (processed + late + rejected + buffered.len() as u64, late);
+        (self.watermark, self.newest, self.is_finished) = (watermark, Timestamp::from_nanos(head.newest), head.finished);
+        // The direct way would pass by events that a matcher with a longer lag had buffered.
+        self.is_plain = self.policy.is_plain() && !head.finished && buffered.is_empty();
+        self.buffer = Reorder::EMPTY;
+        for (time, event) in buffered {
+            self.buffer.push(&mut self.engine, event, Timestamp::from_nanos(time));
+        }
+        Ok(())
+    }
+}
+
+impl<P: Pattern, T, S: Storage, C> StatefulMatcher<P, T, S, C> {
+    /// [`Matcher::snapshot`], with each key's state.
+    ///
+    /// # Errors
+    ///
+    /// As for that, and if a state does not serialise.
+    pub fn snapshot(&self) -> Result<Vec<u8>, Error>
+    where
+        P::Event: Serialize,
+        T: Serialize,
+    {
+        let states = self.states.values.iter().map(|(key, (expiry, value))| (key.clone(), expiry.as_nanos(), value));
+        seal(self.matcher.subject(), &Image { states: states.collect(), ..self.matcher.image()? })
+    }
+
+    /// [`Matcher::restore`], with each key's state. A value keeps the expiry that it was saved with.
+    ///
+    /// # Errors
+    ///
+    /// If the bytes are not a sound snapshot of this pattern, hold more than the limits allow, or hold
+    /// a state that is not a `T`.
+    pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), Error>
+    where
+        P::Event: DeserializeOwned,
+        T: DeserializeOwned,
+    {
+        let mut image: Image<P::Event, T> = open(self.matcher.subject(), snapshot)?;
+        let states = core::mem::take(&mut image.states);
+        self.matcher.rebuild(image)?;
+        self.states = States::new(self.states.lifetime);
+        for (key, expiry, value) in states {
+            self.states.insert(key, Timestamp::from_nanos(expiry), value);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,39 @@
+//! Saving a matcher's whole state, and moving keys between matchers.
+//!
+//! [`Matcher::snapshot`] gives bytes, and after [`Matcher::restore`] a matcher gives exactly the
+//! outputs that the saved one would have. Every later release opens them.
+//!
+//! ```
+//! use cep_runtime::{Matcher, cep};
+//!
+//! cep! {
+//!     #[derive(serde::Serialize, serde::Deserialize)]
+//!     event Login { user: u64, at: i64 }
+//!     pattern Twice on Login { key user; time at; within 1m; begin logins{2}; }
+//! }
+//!
+//! let mut before = Matcher::<Twice>::new();
+//! before.push(Login { user: 7, at: 0 }, |_| {});
+//! let bytes = before.snapshot()?;
+//!
+//! let mut after = Matcher::<Twice>::new();
+//! after.restore(&bytes)?;
+//! after.push(Login { user: 7, at: 1_000 }, |_| {});
+//! assert_eq!(after.stats().matches, 1);
+//! # Ok::<(), cep_runtime::snapshot::Error>(())
+//! ```
+
+// `envelope` frames and checks the bytes. `image` is what they hold, which the engine fills and
+// rebuilds itself from. `parts` moves keys between images.
+#[allow(missing_docs, reason = "only cep-dynamic sees it")]
+pub(crate) mod envelope;
+mod error;
+pub(crate) mod image;
+mod matcher;
+mod parts;
+
+pub use error::Error;
+pub use parts::{merge, split};
+
+#[cfg(doc)]
+use crate::Matcher;

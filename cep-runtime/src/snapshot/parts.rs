@@ -1,0 +1,150 @@
+//! Splitting and merging snapshots by key.
+
+use alloc::collections::BTreeMap;
+use alloc::format;
+use alloc::vec::Vec;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::Error;
+use super::envelope::{Subject, open, seal};
+use super::image::{Counts, Forest, Image, Index, Step};
+use crate::builder::initial;
+use crate::state::{Scalar, owned_key};
+use crate::{Pattern, Timestamp};
+
+/// A handler's state is carried over without knowing its type.
+type Whole<P> = Image<<P as Pattern>::Event, ciborium::Value>;
+
+fn read<P: Pattern<Event: DeserializeOwned>>(pattern: &P, snapshot: &[u8]) -> Result<Whole<P>, Error> {
+    let image: Whole<P> = open(Subject::Matcher(pattern.fingerprint()), snapshot)?;
+    image.runs.check()?;
+    Ok(image)
+}
+
+/// Deals a snapshot's keys out to `parts` snapshots. `part_of` gives a key's part, counted from 0, and
+/// has to be the function by which events are routed afterwards.
+///
+/// Each part has the watermark and the parameters. The first has the counts so far.
+///
+/// # Errors
+///
+/// If the bytes are not a sound snapshot of `P`, or `part_of` gives `parts` or more.
+pub fn split<P>(snapshot: &[u8], parts: usize, part_of: impl Fn(P::Key<'_>) -> usize) -> Result<Vec<Vec<u8>>, Error>
+where
+    P: Pattern<Event: Serialize + DeserializeOwned>,
+{
+    let pattern = initial::<P>();
+    let Image { head, counts, runs: forest, buffered, states } = read(&pattern, snapshot)?;
+    let part_of = |key: P::Key<'_>| match part_of(key) {
+        part if part < parts => Ok(part),
+        part => Err(Error::Unsuitable(format!("a key was sent to part {part}, but there are only {parts}"))),
+    };
+    let empty = |_| Whole::<P> { head: head.clone(), counts: Counts::default(), runs: Forest::default(), buffered: Vec::new(), states: Vec::new() };
+    let mut images = Vec::from_iter((0..parts).map(empty));
+    images.first_mut().ok_or_else(|| Error::Unsuitable("a snapshot cannot be split into no parts".into()))?.counts = counts;
+
+    // Where each event and step has gone: its part, and its index there.
+    let (mut events, mut steps) = (Vec::new(), Vec::new());
+    for entry in forest.events {
+        let part = part_of(pattern.key(&entry.2))?;
+        events.push((part, images[part].runs.events.len() as Index));
+        images[part].runs.events.push(entry);
+    }
+    let moved = |Step(earlier, stage, event), steps: &[(usize, Index)]| {
+        let ((part, event), earlier) = (events[event as usize], earlier.map(|it| steps[it as usize]));
+        let stays_in_key = earlier.is_none_or(|(other, _)| other == part);
+        stays_in_key.then_some((part, Step(earlier.map(|it| it.1), stage, event))).ok_or(Error::Damaged)
+    };
+    for step in forest.steps {
+        let (part, step) = moved(step, &steps)?;
+        steps.push((part, images[part].runs.steps.len() as Index));
+        images[part].runs.steps.push(step);
+    }
+    for mut run in forest.runs {
+        let part;
+        (part, run.last) = moved(run.last, &steps)?;
+        images[part].runs.runs.push(run);
+    }
+    for entry in buffered {
+        images[part_of(pattern.key(&entry.1))?].buffered.push(entry);
+    }
+    for state in states {
+        let key = Vec::from_iter(state.0.iter().map(Scalar::borrowed));
+        let part = part_of(P::load_key(&key).ok_or(Error::Damaged)?)?;
+        images[part].states.push(state);
+    }
+    images.iter().map(|image| seal(Subject::Matcher(pattern.fingerprint()), image)).collect()
+}
+
+/// Joins snapshots that have no key in common, and adds up their counts.
+///
+/// They need the same watermark and parameters. So before you take them, call
+/// [`advance_to`](crate::Matcher::advance_to) on each matcher with the greatest of their watermarks.
+///
+/// # Errors
+///
+/// If one is not a sound snapshot of `P`, or they do not fit together.
+pub fn merge<P>(snapshots: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Result<Vec<u8>, Error>
+where
+    P: Pattern<Event: Serialize + DeserializeOwned>,
+{
+    let (pattern, mut owners, mut whole) = (initial::<P>(), BTreeMap::new(), None::<Whole<P>>);
+    for (number, snapshot) in snapshots.into_iter().enumerate() {
+        let part = read(&pattern, snapshot.as_ref())?;
+        let events = part.runs.events.iter().map(|it| &it.2).chain(part.buffered.iter().map(|it| &it.1));
+        for key in events.map(|event| owned_key(&pattern, event)).chain(part.states.iter().map(|it| it.0.clone())) {
+            let owner = *owners.entry(key).or_insert(number);
+            if owner != number {
+                return Err(Error::Unsuitable(format!("the snapshots {owner} and {number} have a key in common")));
+            }
+        }
+        match &mut whole {
+            Some(whole) => append(whole, part)?,
+            None => whole = Some(part),
+        }
+    }
+    let mut whole = whole.ok_or_else(|| Error::Unsuitable("there is no snapshot to merge".into()))?;
+
+    // Stable sorts, which keep the order within each key.
+    let forest = &mut whole.runs;
+    let starts = forest.first_events().into_iter();
+    let mut runs = Vec::from_iter(starts.zip(core::mem::take(&mut forest.runs)));
+    runs.sort_by_key(|(first, run)| (run.waits.is_empty(), forest.time_of(*first)));
+    forest.runs.extend(runs.into_iter().map(|(_, run)| run));
+    whole.buffered.sort_by(|one, other| one.0.cmp(&other.0).then_with(|| pattern.tie_order(&one.1, &other.1)));
+    seal(Subject::Matcher(pattern.fingerprint()), &whole)
+}
+
+fn append<E, T>(whole: &mut Image<E, T>, mut part: Image<E, T>) -> Result<(), Error> {
+    let (ours, theirs) = (&mut whole.head, &part.head);
+    if (ours.watermark, ours.finished) != (theirs.watermark, theirs.finished) {
+        let [one, other] = [ours.watermark, theirs.watermark].map(Timestamp::from_nanos);
+        return Err(Error::Unsuitable(format!(
+            "the snapshots have different watermarks, {one} and {other}; advance each matcher to the greatest before its snapshot"
+        )));
+    }
+    if ours.params != theirs.params {
+        return Err(Error::Unsuitable("the snapshots have different parameters".into()));
+    }
+    ours.newest = ours.newest.max(theirs.newest);
+
+    let Counts { processed, late, rejected, matches, timeouts, dropped } = &mut whole.counts;
+    let more = part.counts;
+    let more = [more.processed, more.late, more.rejected, more.matches, more.timeouts, more.dropped];
+    for (count, more) in [processed, late, rejected, matches, timeouts, dropped].into_iter().zip(more) {
+        *count = count.saturating_add(more);
+    }
+
+    let (events, steps) = (whole.runs.events.len() as Index, whole.runs.steps.len() as Index);
+    for step in part.runs.steps.iter_mut().chain(part.runs.runs.iter_mut().map(|run| &mut run.last)) {
+        *step = Step(step.0.map(|earlier| earlier + steps), step.1, step.2 + events);
+    }
+    whole.runs.events.append(&mut part.runs.events);
+    whole.runs.steps.append(&mut part.runs.steps);
+    whole.runs.runs.append(&mut part.runs.runs);
+    whole.buffered.append(&mut part.buffered);
+    whole.states.append(&mut part.states);
+    Ok(())
+}
