@@ -65,7 +65,12 @@ impl EventType {
     pub(crate) fn all(declaration: &Declaration) -> Vec<Self> {
         let variants = &declaration.event().variants;
         let whole = variants.values().is_empty().then_some(None);
-        variants.iter().map(|(id, _)| Some(id)).chain(whole).map(|variant| Self::new(declaration, variant)).collect()
+        variants
+            .iter()
+            .map(|(id, _)| Some(id))
+            .chain(whole)
+            .map(|variant| Self::new(declaration, variant))
+            .collect()
     }
 
     #[cfg(feature = "serde")]

@@ -43,9 +43,9 @@ mod set;
 mod snapshot;
 mod value;
 
-pub use cep_runtime::{Builder, Clock, Limit, Rejection, Stats, TimeDelta, Timestamp};
 #[cfg(feature = "serde")]
 pub use cep_runtime::snapshot::Error as SnapshotError;
+pub use cep_runtime::{Builder, Clock, Limit, Rejection, Stats, TimeDelta, Timestamp};
 pub use error::Error;
 pub use event_type::EventType;
 pub use output::{Output, Run};

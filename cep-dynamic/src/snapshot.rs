@@ -39,9 +39,19 @@ impl PatternSet {
     ///
     /// None at present.
     pub fn snapshot(&self) -> Result<Vec<u8>, Error> {
-        let each = self.members.iter().map(|it| Ok((it.name.clone(), it.matcher.__snapshot_as(row)?.into())));
+        let each = self
+            .members
+            .iter()
+            .map(|it| Ok((it.name.clone(), it.matcher.__snapshot_as(row)?.into())));
         let patterns = each.collect::<Result<_, Error>>()?;
-        seal(Subject::Set, &Image { advanced_to: self.advanced_to.as_nanos(), finished: self.is_finished, patterns })
+        seal(
+            Subject::Set,
+            &Image {
+                advanced_to: self.advanced_to.as_nanos(),
+                finished: self.is_finished,
+                patterns,
+            },
+        )
     }
 
     /// Replaces the state of every pattern, which has to be loaded first. One that is not in the
@@ -54,14 +64,19 @@ impl PatternSet {
     pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), Error> {
         let Image { advanced_to, finished, patterns } = open(Subject::Set, snapshot)?;
         if let Some(name) = patterns.keys().find(|name| self.position(name).is_err()) {
-            return Err(Error::Unsuitable(format!("the snapshot holds the pattern `{name}`, which is not loaded")));
+            return Err(Error::Unsuitable(format!(
+                "the snapshot holds the pattern `{name}`, which is not loaded"
+            )));
         }
         let advanced_to = Timestamp::from_nanos(advanced_to);
         let restored = self.members.iter().map(|old| {
-            let mut member = Member::new(old.matcher.__pattern().anew(), old.event.clone(), &self.settings);
+            let mut member =
+                Member::new(old.matcher.__pattern().anew(), old.event.clone(), &self.settings);
             let types = EventType::all(&old.event);
             match patterns.get(&member.name) {
-                Some(bytes) => member.matcher.__restore_from(bytes, |row| record(&old.event, &types, &row))?,
+                Some(bytes) => {
+                    member.matcher.__restore_from(bytes, |row| record(&old.event, &types, &row))?
+                }
                 None => member.catch_up(advanced_to, finished),
             }
             Ok(member)
@@ -83,7 +98,11 @@ fn row(record: &Record) -> Row {
     (record.event_type().variant().map(str::to_owned), record.fields().map(cell).collect())
 }
 
-fn record(event: &Declaration, types: &[EventType], (variant, cells): &Row) -> Result<Record, Error> {
+fn record(
+    event: &Declaration,
+    types: &[EventType],
+    (variant, cells): &Row,
+) -> Result<Record, Error> {
     let ty = types.iter().find(|ty| ty.variant() == variant.as_deref()).ok_or(Error::Damaged)?;
     let values = cells.iter().zip(ty.field_ids()).map(|(cell, &field)| {
         let saved = match cell {

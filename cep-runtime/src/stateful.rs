@@ -6,7 +6,9 @@ use core::time::Duration;
 
 use crate::state::{OwnedKey, owned_key};
 use crate::view::Trace;
-use crate::{Clock, Matcher, Output, Pattern, Pooled, RunView, Storage, SystemClock, TimeDelta, Timestamp};
+use crate::{
+    Clock, Matcher, Output, Pattern, Pooled, RunView, Storage, SystemClock, TimeDelta, Timestamp,
+};
 
 /// A [`Matcher`] whose sink has a `T` of its own for each key, from [`Matcher::with_state`]. A
 /// snapshot holds those too.
@@ -83,12 +85,20 @@ pub struct KeyState<'a, T> {
 impl<T> KeyState<'_, T> {
     /// The value, unless there is none or it has expired.
     pub fn get(&self) -> Option<&T> {
-        self.states.values.get(&self.key).filter(|(expiry, _)| self.now < *expiry).map(|(_, value)| value)
+        self.states
+            .values
+            .get(&self.key)
+            .filter(|(expiry, _)| self.now < *expiry)
+            .map(|(_, value)| value)
     }
 
     /// The same, to change it. That does not put off its expiry.
     pub fn get_mut(&mut self) -> Option<&mut T> {
-        self.states.values.get_mut(&self.key).filter(|(expiry, _)| self.now < *expiry).map(|(_, value)| value)
+        self.states
+            .values
+            .get_mut(&self.key)
+            .filter(|(expiry, _)| self.now < *expiry)
+            .map(|(_, value)| value)
     }
 
     /// Sets the value, and starts its time anew.
@@ -120,7 +130,11 @@ impl<P: Pattern, T, S: Storage, C> StatefulMatcher<P, T, S, C> {
     }
 
     /// [`Matcher::advance_to`].
-    pub fn advance_to(&mut self, time: Timestamp, sink: impl FnMut(Output<'_, P>, KeyState<'_, T>)) {
+    pub fn advance_to(
+        &mut self,
+        time: Timestamp,
+        sink: impl FnMut(Output<'_, P>, KeyState<'_, T>),
+    ) {
         self.call(|matcher, sink| matcher.advance_to(time, sink), sink);
     }
 
@@ -161,7 +175,9 @@ impl<P: Pattern, T, S: Storage, C> StatefulMatcher<P, T, S, C> {
             let (key, now) = match &output {
                 Output::Match(run) => of_run(run.__trace()),
                 Output::Timeout(run) | Output::Dropped(run, _) => of_run(run.__trace()),
-                Output::Late(event) | Output::Rejected(event, _) => (owned_key(&pattern, event), watermark),
+                Output::Late(event) | Output::Rejected(event, _) => {
+                    (owned_key(&pattern, event), watermark)
+                }
             };
             sink(output, KeyState { states: &mut self.states, key, now });
         });
@@ -172,7 +188,10 @@ impl<P: Pattern, T, S: Storage, C> StatefulMatcher<P, T, S, C> {
 impl<P: Pattern, T, S: Storage, C> fmt::Debug for StatefulMatcher<P, T, S, C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("StatefulMatcher");
-        fields.field("matcher", &self.matcher).field("keys_with_state", &self.keys_with_state()).finish()
+        fields
+            .field("matcher", &self.matcher)
+            .field("keys_with_state", &self.keys_with_state())
+            .finish()
     }
 }
 

@@ -1,5 +1,6 @@
 //! Runs the cases of `conformance/`, whose README gives the notation.
 
+use cep_dynamic::{PatternSet, Run};
 use cep_runtime::{Fixed, Matcher, Output, Pattern, Pooled, RunView, Storage};
 
 /// The event of every case.
@@ -29,7 +30,7 @@ macro_rules! case {
 
         #[test]
         fn $name() {
-            $crate::conformance::check::<$pattern>(&$streams);
+            $crate::conformance::check::<$pattern>(stringify!($($source)*), &$streams);
         }
     };
 }
@@ -68,15 +69,57 @@ pub fn run<P: Pattern<Event = Ev>, S: Storage>(stream: &str) -> Vec<String> {
     found
 }
 
-/// Checks the results on pooled storage, and that fixed storage gives them in the same order.
-pub fn check<P: Pattern<Event = Ev>>(streams: &[Stream]) {
-    compare(streams, run::<P, Pooled>, run::<P, Fixed<2048, 32, 2048, 0>>);
+/// The same for the interpreter. Its state goes through a snapshot before the event `cut`.
+pub fn interpret(source: &str, stream: &str, cut: Option<u32>) -> Vec<String> {
+    let (mut set, mut found) = (PatternSet::new(), Vec::new());
+    set.add(&format!("event Ev {{ id: u32, t: i64, kind: str, v: i32 }} {source}")).unwrap();
+    let mut sink = |_: &str, output: cep_dynamic::Output<'_>| {
+        let show = |run: Run<'_>| {
+            let taken = run
+                .events()
+                .map(|(stage, record)| format!("{stage}:{}", record.get("id").unwrap()));
+            taken.collect::<Vec<_>>().join(" ")
+        };
+        found.push(match output {
+            cep_dynamic::Output::Match(run) => show(run),
+            cep_dynamic::Output::Timeout(run) => {
+                format!("{} @{}", show(run), run.time().as_millis())
+            }
+            _ => panic!("an event or a run of `{stream}` was lost"),
+        });
+    };
+    let ty = set.event_type("Ev").unwrap();
+    for Ev { id, t, kind, v } in events(stream) {
+        if cut == Some(id) {
+            set.restore(&set.snapshot().unwrap()).unwrap();
+        }
+        set.push(ty.record([id.into(), t.into(), (&kind).into(), v.into()]).unwrap(), &mut sink)
+            .unwrap();
+    }
+    set.finish(&mut sink);
+    found
 }
 
-fn compare(streams: &[Stream], pooled: fn(&str) -> Vec<String>, fixed: fn(&str) -> Vec<String>) {
+/// Checks the results on pooled storage, and that fixed storage and the interpreter give them in the
+/// same order.
+pub fn check<P: Pattern<Event = Ev>>(source: &str, streams: &[Stream]) {
+    compare(source, streams, run::<P, Pooled>, run::<P, Fixed<2048, 32, 2048, 0>>);
+}
+
+type Backend = fn(&str) -> Vec<String>;
+
+fn compare(source: &str, streams: &[Stream], pooled: Backend, fixed: Backend) {
+    let mut rng = fastrand::Rng::with_seed(source.len() as u64);
     for &(events, matches, timeouts) in streams {
         let mut found = pooled(events);
         assert_eq!(found, fixed(events), "the kinds of storage differ on `{events}`");
+        assert_eq!(found, interpret(source, events, None), "the interpreter differs on `{events}`");
+        let cut = rng.u32(..=events.split_whitespace().count() as u32);
+        assert_eq!(
+            found,
+            interpret(source, events, Some(cut)),
+            "a snapshot before {cut} changes `{events}`"
+        );
         found.sort();
         let (found_timeouts, found_matches): (Vec<_>, Vec<_>) =
             found.into_iter().partition(|it| it.contains('@'));

@@ -12,10 +12,14 @@ use crate::model::{EnumId, Expr, ExprKind, NodeId, Scalar, Type};
 
 impl Machine<'_> {
     pub(super) fn saving(&self) -> TokenStream {
-        let fingerprint: Literal = format!("{:#018x}", self.pattern.fingerprint(self.of.schema)).parse().expect("digits make a literal");
+        let fingerprint: Literal = format!("{:#018x}", self.pattern.fingerprint(self.of.schema))
+            .parse()
+            .expect("digits make a literal");
         let waits = &self.pattern.automaton.waits;
-        let targets = self.stages_of_bits(|region| region.waits.iter().map(|&id| waits[id].target).collect());
-        let owners = self.stages_of_bits(|region| region.marks.iter().map(|mark| Mark::owner(*mark)).collect());
+        let targets =
+            self.stages_of_bits(|region| region.waits.iter().map(|&id| waits[id].target).collect());
+        let owners = self
+            .stages_of_bits(|region| region.marks.iter().map(|mark| Mark::owner(*mark)).collect());
         let owners = self.pattern.outline.nodes.values().iter().any(|node| node.greedy).then(|| {
             quote!(#[inline] fn owner_of(&self, place: StageId, bit: u32) -> Option<StageId> { #owners })
         });
@@ -36,19 +40,26 @@ impl Machine<'_> {
     fn stages_of_bits(&self, stages: impl Fn(&Region) -> Vec<Option<NodeId>>) -> TokenStream {
         self.by_place(quote!(place), quote!(None), |region| {
             let stages = stages(region);
-            let entries = stages.iter().map(|&stage| match stage.map(|_| self.stage_constant(stage)) {
-                Some(stage) => quote!(Some(#stage)),
-                None => quote!(None),
-            });
-            if stages.iter().any(Option::is_some) { quote!([#(#entries),*][bit as usize]) } else { TokenStream::new() }
+            let entries =
+                stages.iter().map(|&stage| match stage.map(|_| self.stage_constant(stage)) {
+                    Some(stage) => quote!(Some(#stage)),
+                    None => quote!(None),
+                });
+            if stages.iter().any(Option::is_some) {
+                quote!([#(#entries),*][bit as usize])
+            } else {
+                TokenStream::new()
+            }
         })
     }
 
     fn variants(&self, id: EnumId) -> TokenStream {
-        let entries = self.of.schema.enums[id].variants.iter().map(|(variant, (attributes, name))| {
-            let (cfg, name, path) = (self.of.cfg_in(attributes), &name.text, self.of.enum_variant(id, variant));
-            quote!(#cfg (#name, discriminant(&#path)))
-        });
+        let entries =
+            self.of.schema.enums[id].variants.iter().map(|(variant, (attributes, name))| {
+                let (cfg, name, path) =
+                    (self.of.cfg_in(attributes), &name.text, self.of.enum_variant(id, variant));
+                quote!(#cfg (#name, discriminant(&#path)))
+            });
         quote!(Variants(&[#(#entries),*]))
     }
 
@@ -62,12 +73,14 @@ impl Machine<'_> {
     /// It leaves the function with `None` if the value is of another type.
     fn loaded(&self, saved: &TokenStream, ty: Type) -> TokenStream {
         let Scalar::Enum(id) = ty.scalar else { return quote!(Loadable::load(#saved)?) };
-        let (variants, load) = (self.variants(id), if ty.optional { quote!(load_optional) } else { quote!(load) });
+        let (variants, load) =
+            (self.variants(id), if ty.optional { quote!(load_optional) } else { quote!(load) });
         quote!(#variants.#load(#saved)?)
     }
 
     fn key_methods(&self) -> TokenStream {
-        let fields = self.pattern.settings.key.iter().map(|&field| (field, self.event.fields[field].ty));
+        let fields =
+            self.pattern.settings.key.iter().map(|&field| (field, self.event.fields[field].ty));
         let parts = fields.clone().map(|(field, ty)| self.saved(ExprKind::Field(field), ty));
         let key = tuple(fields.enumerate().map(|(index, (_, ty))| {
             let index = Literal::usize_unsuffixed(index);

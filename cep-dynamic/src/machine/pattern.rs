@@ -6,7 +6,8 @@ use std::hash::{Hash, Hasher};
 use cep_dsl::internal::automaton::CountTest;
 use cep_dsl::internal::model::{FieldId, Id, Time};
 use cep_runtime::__private::prelude::{
-    EventId, Observer, Offer, On, Position, RunId, Saved, Settings, StageId, Trace, Verdict, tie_order,
+    EventId, Observer, Offer, On, Position, RunId, Saved, Settings, StageId, Trace, Verdict,
+    tie_order,
 };
 use cep_runtime::{Pattern, TimeDelta, Timestamp};
 

@@ -45,7 +45,9 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
 
     #[cfg(feature = "serde")]
     pub(super) fn by_latest(&self) -> impl Iterator<Item = RunId> {
-        core::iter::successors(self.timers.by_latest.first, |&id| self.runs.slots[id].next_by_latest())
+        core::iter::successors(self.timers.by_latest.first, |&id| {
+            self.runs.slots[id].next_by_latest()
+        })
     }
 
     /// Notes that a run is about to take its first event. Any other run's window ends sooner.

@@ -44,7 +44,8 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
 
     /// The pools are empty, so events and steps get the slots of their indices.
     fn plant(&mut self, Forest { events, steps, runs }: Forest<P::Event>) -> Option<()> {
-        let numbers = events.iter().map(|it| it.1).chain(runs.iter().filter_map(|run| Some(run.held?.1)));
+        let numbers =
+            events.iter().map(|it| it.1).chain(runs.iter().filter_map(|run| Some(run.held?.1)));
         let latest = numbers.max().unwrap_or(0);
         (latest < 1 << 62).then_some(())?;
         for (time, number, event) in events {
@@ -73,10 +74,15 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
     fn grow(&mut self, Step(earlier, stage, event): Step, grown: &[Grown<P>]) -> Option<Grown<P>> {
         let (parent, id) = (earlier.map(|index| &grown[index as usize]), EventId::new(event));
         let (start, blank) = (self.pattern.start(), P::Memory::VACANT);
-        let (from, memory) = parent.map_or((&start, &blank), |parent| (&parent.position, &parent.memory));
-        let wait = members(&from.open).find(|&wait| self.pattern.target_of(from.place, wait) == Some(StageId(stage)))?;
+        let (from, memory) =
+            parent.map_or((&start, &blank), |parent| (&parent.position, &parent.memory));
+        let wait = members(&from.open)
+            .find(|&wait| self.pattern.target_of(from.place, wait) == Some(StageId(stage)))?;
 
-        let (event, past) = (self.history.events[id].event(), Past::new(&self.history, parent.map(|it| it.chain.latest)));
+        let (event, past) = (
+            self.history.events[id].event(),
+            Past::new(&self.history, parent.map(|it| it.chain.latest)),
+        );
         let has_key = |previous| self.pattern.identity(previous) == self.pattern.identity(event);
         past.previous().is_none_or(has_key).then_some(())?;
         let offer = Offer { event, facts: &self.pattern.facts(event), memory, past };
@@ -87,20 +93,30 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
         Some(Grown { position, memory, chain, first: parent.map_or(id, |parent| parent.first) })
     }
 
-    fn plant_run(&mut self, saved: &image::Run, Grown { mut position, memory, chain, first }: Grown<P>) -> Option<RunId> {
+    fn plant_run(
+        &mut self,
+        saved: &image::Run,
+        Grown { mut position, memory, chain, first }: Grown<P>,
+    ) -> Option<RunId> {
         let place = position.place;
-        position.open = only(&position.open, &saved.waits, |wait| self.pattern.target_of(place, wait))?;
-        position.marks = only(&position.marks, &saved.marks, |mark| self.pattern.owner_of(place, mark))?;
+        position.open =
+            only(&position.open, &saved.waits, |wait| self.pattern.target_of(place, wait))?;
+        position.marks =
+            only(&position.marks, &saved.marks, |mark| self.pattern.owner_of(place, mark))?;
         let is_live = position.is_live();
-        let can_be_stored = !self.pattern.complete(&mut position.clone()) && (is_live || saved.held.is_some());
+        let can_be_stored =
+            !self.pattern.complete(&mut position.clone()) && (is_live || saved.held.is_some());
         can_be_stored.then_some(())?;
 
         let event = self.history.events[chain.latest].event();
         let code = self.key_code(event);
         let known = self.find_key(event, code);
-        let key = known.or_else(|| is_live.then(|| self.runs.keys.insert(code, self.pattern.settings().keyed)))?;
+        let key = known.or_else(|| {
+            is_live.then(|| self.runs.keys.insert(code, self.pattern.settings().keyed))
+        })?;
         let (id, run) = self.runs.slots.claim();
-        (run.position, run.memory, run.matched, run.held) = (position, memory, saved.matched, false);
+        (run.position, run.memory, run.matched, run.held) =
+            (position, memory, saved.matched, false);
         (run.key, run.first, run.chain) = (key, first, chain);
         if is_live {
             self.runs.enlist(id, key, None);
@@ -114,7 +130,9 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
 
     fn order_runs(&mut self, planted: &mut [(RunId, &image::Run)]) {
         planted.sort_by_key(|(_, run)| run.turn);
-        let live = |planted: &[(RunId, &image::Run)]| Vec::from_iter(planted.iter().filter(|it| !it.1.waits.is_empty()).map(|it| it.0));
+        let live = |planted: &[(RunId, &image::Run)]| {
+            Vec::from_iter(planted.iter().filter(|it| !it.1.waits.is_empty()).map(|it| it.0))
+        };
         for id in live(planted) {
             self.runs.keys.entries[self.runs.slots[id].key].cohorts = None;
         }
@@ -122,7 +140,8 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
             self.runs.join_cohort(id, self.runs.slots[id].key);
         }
         if P::Timers::ON {
-            let latest = |engine: &Self, id: RunId| engine.time_of(engine.runs.slots[id].chain.latest);
+            let latest =
+                |engine: &Self, id: RunId| engine.time_of(engine.runs.slots[id].chain.latest);
             planted.sort_by_key(|&(id, run)| (latest(self, id), run.timer));
             for id in live(planted) {
                 self.start_timers(id, latest(self, id));
@@ -148,7 +167,11 @@ fn members(bits: &impl Bits) -> impl Iterator<Item = u32> {
 }
 
 /// Those of the bits that stand for the `wanted` stages, if all of those are among them.
-fn only<B: Bits>(bits: &B, wanted: &[Option<u16>], stage_of: impl Fn(u32) -> Option<StageId>) -> Option<B> {
+fn only<B: Bits>(
+    bits: &B,
+    wanted: &[Option<u16>],
+    stage_of: impl Fn(u32) -> Option<StageId>,
+) -> Option<B> {
     let (mut left, mut kept, mut found) = (bits.clone(), B::NONE, 0);
     loop {
         let mut lowest = left.clone();

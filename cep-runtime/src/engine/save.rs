@@ -32,7 +32,10 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
             events: vec![None; self.history.events.slots().len()],
             steps: vec![None; self.history.steps.slots().len()],
         };
-        let retired = self.held_in_order().map(|it| it.run).filter(|&id| !self.runs.slots[id].position.is_live());
+        let retired = self
+            .held_in_order()
+            .map(|it| it.run)
+            .filter(|&id| !self.runs.slots[id].position.is_live());
         for id in self.runs.in_order().chain(retired) {
             let (run, place) = (&self.runs.slots[id], self.runs.slots[id].position.place);
             let last = planting.chain(place, run.chain);
@@ -61,14 +64,19 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
     }
 
     fn turns(&self) -> Vec<u32> {
-        let leads_key = |&id: &RunId| self.runs.keys.entries[self.runs.slots[id].key].cohorts == Some(id);
-        self.ranks(self.runs.in_order().filter(leads_key).flat_map(|first| self.runs.cohorts_from(first)))
+        let leads_key =
+            |&id: &RunId| self.runs.keys.entries[self.runs.slots[id].key].cohorts == Some(id);
+        self.ranks(
+            self.runs.in_order().filter(leads_key).flat_map(|first| self.runs.cohorts_from(first)),
+        )
     }
 }
 
 fn stages(bits: &impl Bits, stage_of: impl Fn(u32) -> Option<StageId>) -> Vec<Option<u16>> {
     let mut left = bits.clone();
-    let mut stages = Vec::from_iter(core::iter::from_fn(|| left.pop()).map(|bit| stage_of(bit).map(|stage| stage.0)));
+    let mut stages = Vec::from_iter(
+        core::iter::from_fn(|| left.pop()).map(|bit| stage_of(bit).map(|stage| stage.0)),
+    );
     stages.sort_unstable();
     stages
 }
@@ -88,7 +96,11 @@ impl<P: Pattern, S: Storage> Planting<'_, P, S> {
     }
 
     fn step(&mut self, stage: StageId, chain: Chain) -> image::Step {
-        image::Step(chain.earlier.and_then(|id| self.steps[id.index()]), stage.0, self.event(chain.latest))
+        image::Step(
+            chain.earlier.and_then(|id| self.steps[id.index()]),
+            stage.0,
+            self.event(chain.latest),
+        )
     }
 
     fn event(&mut self, id: EventId) -> Index {

@@ -14,7 +14,8 @@ pub use super::fields::{
 };
 pub use super::values::{is_new_max, is_new_min, mean, sure, tie_order};
 pub use super::{
-    Bits, Loadable, Memory, Observer, Off, Offer, On, Position, Saved, Variants, Settings, Skip, StageId, Verdict, Wide,
+    Bits, Loadable, Memory, Observer, Off, Offer, On, Position, Saved, Settings, Skip, StageId,
+    Variants, Verdict, Wide,
 };
 pub use crate::state::{EventId, RunId};
 pub use crate::storage::Vacant;

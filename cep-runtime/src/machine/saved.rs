@@ -79,7 +79,10 @@ pub struct Variants<'v, E>(pub &'v [(&'static str, Discriminant<E>)]);
 impl<E> Variants<'_, E> {
     pub fn save(&self, value: impl Into<Option<Discriminant<E>>>) -> Saved<'static> {
         let Some(value) = value.into() else { return Saved::Absent };
-        self.0.iter().find(|(_, known)| *known == value).map_or(Saved::Unlisted, |(name, _)| Saved::Text(name))
+        self.0
+            .iter()
+            .find(|(_, known)| *known == value)
+            .map_or(Saved::Unlisted, |(name, _)| Saved::Text(name))
     }
 
     pub fn load(&self, saved: Saved<'_>) -> Option<Discriminant<E>> {

@@ -56,9 +56,16 @@ impl<S: Storage> Reorder<S> {
 
     /// The events as they will leave.
     #[cfg(feature = "serde")]
-    pub(crate) fn in_order<P: Pattern>(&self, engine: &Engine<P, S>) -> alloc::vec::Vec<(Timestamp, EventId)> {
-        let queue = core::iter::successors(self.queue.map(|(first, _)| first), |&id| engine.history.events[id].next_free());
-        let mut all = alloc::vec::Vec::from_iter(queue.chain(self.stragglers.by_arrival()).map(|id| (engine.time_of(id), id)));
+    pub(crate) fn in_order<P: Pattern>(
+        &self,
+        engine: &Engine<P, S>,
+    ) -> alloc::vec::Vec<(Timestamp, EventId)> {
+        let queue = core::iter::successors(self.queue.map(|(first, _)| first), |&id| {
+            engine.history.events[id].next_free()
+        });
+        let mut all = alloc::vec::Vec::from_iter(
+            queue.chain(self.stragglers.by_arrival()).map(|id| (engine.time_of(id), id)),
+        );
         all.sort_by(|one, other| one.0.cmp(&other.0).then_with(|| ties(engine)(one.1, other.1)));
         all
     }

@@ -35,7 +35,14 @@ impl Subject {
 
 pub fn seal(subject: Subject, body: &impl Serialize) -> Result<Vec<u8>, Error> {
     let (kind, fingerprint) = subject.kind_and_fingerprint();
-    let mut bytes = [&MAGIC[..], &VERSION.to_le_bytes(), &kind.to_le_bytes(), &fingerprint.to_le_bytes(), &[0; 8]].concat();
+    let mut bytes = [
+        &MAGIC[..],
+        &VERSION.to_le_bytes(),
+        &kind.to_le_bytes(),
+        &fingerprint.to_le_bytes(),
+        &[0; 8],
+    ]
+    .concat();
     ciborium::into_writer(body, &mut bytes).map_err(|error| match error {
         ciborium::ser::Error::Value(why) => Error::Value(why),
         other => Error::Value(other.to_string()),
@@ -72,7 +79,11 @@ pub fn open<T: DeserializeOwned>(subject: Subject, bytes: &[u8]) -> Result<T, Er
     }
     let wanted = subject.kind_and_fingerprint();
     if kind != wanted.0 {
-        let (found, wanted) = if wanted.0 == 1 { ("set of patterns", "matcher") } else { ("matcher", "set of patterns") };
+        let (found, wanted) = if wanted.0 == 1 {
+            ("set of patterns", "matcher")
+        } else {
+            ("matcher", "set of patterns")
+        };
         return Err(Error::Unsuitable(format!("the snapshot is of a {found}, not of a {wanted}")));
     }
     if fingerprint != wanted.1 {

@@ -36,7 +36,9 @@ impl fmt::Display for Error {
                 "the snapshot is in version {version} of the format, and this release reads up to version {}",
                 super::envelope::VERSION
             ),
-            Self::OtherPattern => f.write_str("the snapshot is of another pattern, or the pattern or its event has changed"),
+            Self::OtherPattern => f.write_str(
+                "the snapshot is of another pattern, or the pattern or its event has changed",
+            ),
             Self::TooLarge(limit) => write!(f, "the snapshot does not fit the matcher: {limit}"),
             Self::Value(why) => write!(f, "a value does not fit the snapshot: {why}"),
             Self::Unsuitable(why) => f.write_str(why),

@@ -102,7 +102,9 @@ impl<E> Forest<E> {
     /// For each run of a checked forest, its first event.
     pub(crate) fn first_events(&self) -> Vec<Index> {
         let mut of_steps = Vec::with_capacity(self.steps.len());
-        let first = |known: &[Index], Step(earlier, _, event)| earlier.map_or(event, |it| known[it as usize]);
+        let first = |known: &[Index], Step(earlier, _, event)| {
+            earlier.map_or(event, |it| known[it as usize])
+        };
         for &step in &self.steps {
             of_steps.push(first(&of_steps, step));
         }
@@ -115,9 +117,13 @@ impl<E> Forest<E> {
 }
 
 impl<E, T> Image<E, T> {
-    pub(crate) fn map_events<F>(self, mut convert: impl FnMut(E) -> Result<F, Error>) -> Result<Image<F, T>, Error> {
+    pub(crate) fn map_events<F>(
+        self,
+        mut convert: impl FnMut(E) -> Result<F, Error>,
+    ) -> Result<Image<F, T>, Error> {
         let Self { head, counts, runs: Forest { events, steps, runs }, buffered, states } = self;
-        let events = events.into_iter().map(|(time, number, event)| Ok((time, number, convert(event)?)));
+        let events =
+            events.into_iter().map(|(time, number, event)| Ok((time, number, convert(event)?)));
         let runs = Forest { events: events.collect::<Result<_, _>>()?, steps, runs };
         let buffered = buffered.into_iter().map(|(time, event)| Ok((time, convert(event)?)));
         Ok(Image { head, counts, runs, buffered: buffered.collect::<Result<_, _>>()?, states })

@@ -47,15 +47,24 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
     }
 
     #[doc(hidden)]
-    pub fn __snapshot_as<'a, W: Serialize>(&'a self, convert: impl Fn(&'a P::Event) -> W) -> Result<Vec<u8>, Error> {
+    pub fn __snapshot_as<'a, W: Serialize>(
+        &'a self,
+        convert: impl Fn(&'a P::Event) -> W,
+    ) -> Result<Vec<u8>, Error> {
         seal(self.subject(), &self.image::<()>()?.map_events(|event| Ok(convert(event)))?)
     }
 
     #[doc(hidden)]
-    pub fn __restore_from<W: DeserializeOwned>(&mut self, snapshot: &[u8], convert: impl FnMut(W) -> Result<P::Event, Error>) -> Result<(), Error> {
+    pub fn __restore_from<W: DeserializeOwned>(
+        &mut self,
+        snapshot: &[u8],
+        convert: impl FnMut(W) -> Result<P::Event, Error>,
+    ) -> Result<(), Error> {
         let image: Image<W, IgnoredAny> = open(self.subject(), snapshot)?;
         if !image.states.is_empty() {
-            return Err(Error::Unsuitable("the snapshot holds a handler's state; call `with_state` before `restore`".into()));
+            return Err(Error::Unsuitable(
+                "the snapshot holds a handler's state; call `with_state` before `restore`".into(),
+            ));
         }
         self.rebuild(image.map_events(convert)?)
     }
@@ -67,7 +76,11 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
     fn params(&self) -> Result<BTreeMap<String, Scalar>, Error> {
         let mut params = Vec::new();
         self.engine.pattern.save_params(|name, value| {
-            let unlisted = || Error::Value(format!("the parameter `{name}` holds a variant that its enum does not list"));
+            let unlisted = || {
+                Error::Value(format!(
+                    "the parameter `{name}` holds a variant that its enum does not list"
+                ))
+            };
             params.push(Scalar::new(value).map(|value| (name.into(), value)).ok_or_else(unlisted));
         });
         params.into_iter().collect()
@@ -82,12 +95,17 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
             head: Head { watermark, newest, finished: self.is_finished, params: self.params()? },
             counts: Counts { processed, late, rejected, matches, timeouts, dropped },
             runs: engine.forest(),
-            buffered: buffered.map(|(time, id)| (time.as_nanos(), engine.history.events[id].event())).collect(),
+            buffered: buffered
+                .map(|(time, id)| (time.as_nanos(), engine.history.events[id].event()))
+                .collect(),
             states: Vec::new(),
         })
     }
 
-    fn rebuild<T>(&mut self, Image { head, counts, runs, buffered, .. }: Image<P::Event, T>) -> Result<(), Error> {
+    fn rebuild<T>(
+        &mut self,
+        Image { head, counts, runs, buffered, .. }: Image<P::Event, T>,
+    ) -> Result<(), Error> {
         let limits = self.engine.limits;
         let sizes = [
             (runs.runs.len(), limits.runs, Limit::Runs),
@@ -101,14 +119,24 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
 
         let (pattern, watermark) = (&self.engine.pattern, Timestamp::from_nanos(head.watermark));
         let Counts { processed, late, rejected, matches, timeouts, dropped } = counts;
-        let has_its_time = |time: &i128, event| pattern.time(event).map(|own| own.as_nanos() == *time);
-        let is_sound = [processed, late, rejected, matches, timeouts, dropped].iter().all(|&count| count < 1 << 62)
-            && buffered.iter().all(|(time, event)| has_its_time(time, event) == Some(true) && *time >= head.watermark)
-            && runs.events.iter().all(|(time, _, event)| has_its_time(time, event) != Some(false) && *time <= head.watermark);
+        let has_its_time =
+            |time: &i128, event| pattern.time(event).map(|own| own.as_nanos() == *time);
+        let is_sound = [processed, late, rejected, matches, timeouts, dropped]
+            .iter()
+            .all(|&count| count < 1 << 62)
+            && buffered.iter().all(|(time, event)| {
+                has_its_time(time, event) == Some(true) && *time >= head.watermark
+            })
+            && runs.events.iter().all(|(time, _, event)| {
+                has_its_time(time, event) != Some(false) && *time <= head.watermark
+            });
         if !is_sound {
-            return Err(Error::Value("an event's time is not the one that it was saved with".into()));
+            return Err(Error::Value(
+                "an event's time is not the one that it was saved with".into(),
+            ));
         }
-        let fits = |(name, value): (&String, &Scalar)| pattern.accepts_param(name, value.borrowed());
+        let fits =
+            |(name, value): (&String, &Scalar)| pattern.accepts_param(name, value.borrowed());
         let mut declared = 0;
         pattern.save_params(|_, _| declared += 1);
         if declared != head.params.len() || !head.params.iter().all(fits) {
@@ -121,7 +149,8 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
         }
         self.engine.reported = Reported { matches, timeouts, dropped, rejected };
         (self.events, self.late) = (processed + late + rejected + buffered.len() as u64, late);
-        (self.watermark, self.newest, self.is_finished) = (watermark, Timestamp::from_nanos(head.newest), head.finished);
+        (self.watermark, self.newest, self.is_finished) =
+            (watermark, Timestamp::from_nanos(head.newest), head.finished);
         // The direct way would pass by events that a matcher with a longer lag had buffered.
         self.is_plain = self.policy.is_plain() && !head.finished && buffered.is_empty();
         self.buffer = Reorder::EMPTY;
@@ -143,7 +172,11 @@ impl<P: Pattern, T, S: Storage, C> StatefulMatcher<P, T, S, C> {
         P::Event: Serialize,
         T: Serialize,
     {
-        let states = self.states.values.iter().map(|(key, (expiry, value))| (key.clone(), expiry.as_nanos(), value));
+        let states = self
+            .states
+            .values
+            .iter()
+            .map(|(key, (expiry, value))| (key.clone(), expiry.as_nanos(), value));
         seal(self.matcher.subject(), &Image { states: states.collect(), ..self.matcher.image()? })
     }
 

@@ -17,7 +17,10 @@ use crate::{Pattern, Timestamp};
 /// A handler's state is carried over without knowing its type.
 type Whole<P> = Image<<P as Pattern>::Event, ciborium::Value>;
 
-fn read<P: Pattern<Event: DeserializeOwned>>(pattern: &P, snapshot: &[u8]) -> Result<Whole<P>, Error> {
+fn read<P: Pattern<Event: DeserializeOwned>>(
+    pattern: &P,
+    snapshot: &[u8],
+) -> Result<Whole<P>, Error> {
     let image: Whole<P> = open(Subject::Matcher(pattern.fingerprint()), snapshot)?;
     image.runs.check()?;
     Ok(image)
@@ -31,7 +34,11 @@ fn read<P: Pattern<Event: DeserializeOwned>>(pattern: &P, snapshot: &[u8]) -> Re
 /// # Errors
 ///
 /// If the bytes are not a sound snapshot of `P`, or `part_of` gives `parts` or more.
-pub fn split<P>(snapshot: &[u8], parts: usize, part_of: impl Fn(P::Key<'_>) -> usize) -> Result<Vec<Vec<u8>>, Error>
+pub fn split<P>(
+    snapshot: &[u8],
+    parts: usize,
+    part_of: impl Fn(P::Key<'_>) -> usize,
+) -> Result<Vec<Vec<u8>>, Error>
 where
     P: Pattern<Event: Serialize + DeserializeOwned>,
 {
@@ -39,11 +46,22 @@ where
     let Image { head, counts, runs: forest, buffered, states } = read(&pattern, snapshot)?;
     let part_of = |key: P::Key<'_>| match part_of(key) {
         part if part < parts => Ok(part),
-        part => Err(Error::Unsuitable(format!("a key was sent to part {part}, but there are only {parts}"))),
+        part => Err(Error::Unsuitable(format!(
+            "a key was sent to part {part}, but there are only {parts}"
+        ))),
     };
-    let empty = |_| Whole::<P> { head: head.clone(), counts: Counts::default(), runs: Forest::default(), buffered: Vec::new(), states: Vec::new() };
+    let empty = |_| Whole::<P> {
+        head: head.clone(),
+        counts: Counts::default(),
+        runs: Forest::default(),
+        buffered: Vec::new(),
+        states: Vec::new(),
+    };
     let mut images = Vec::from_iter((0..parts).map(empty));
-    images.first_mut().ok_or_else(|| Error::Unsuitable("a snapshot cannot be split into no parts".into()))?.counts = counts;
+    images
+        .first_mut()
+        .ok_or_else(|| Error::Unsuitable("a snapshot cannot be split into no parts".into()))?
+        .counts = counts;
 
     // Where each event and step has gone: its part, and its index there.
     let (mut events, mut steps) = (Vec::new(), Vec::new());
@@ -53,9 +71,12 @@ where
         images[part].runs.events.push(entry);
     }
     let moved = |Step(earlier, stage, event), steps: &[(usize, Index)]| {
-        let ((part, event), earlier) = (events[event as usize], earlier.map(|it| steps[it as usize]));
+        let ((part, event), earlier) =
+            (events[event as usize], earlier.map(|it| steps[it as usize]));
         let stays_in_key = earlier.is_none_or(|(other, _)| other == part);
-        stays_in_key.then_some((part, Step(earlier.map(|it| it.1), stage, event))).ok_or(Error::Damaged)
+        stays_in_key
+            .then_some((part, Step(earlier.map(|it| it.1), stage, event)))
+            .ok_or(Error::Damaged)
     };
     for step in forest.steps {
         let (part, step) = moved(step, &steps)?;
@@ -93,11 +114,17 @@ where
     let (pattern, mut owners, mut whole) = (initial::<P>(), BTreeMap::new(), None::<Whole<P>>);
     for (number, snapshot) in snapshots.into_iter().enumerate() {
         let part = read(&pattern, snapshot.as_ref())?;
-        let events = part.runs.events.iter().map(|it| &it.2).chain(part.buffered.iter().map(|it| &it.1));
-        for key in events.map(|event| owned_key(&pattern, event)).chain(part.states.iter().map(|it| it.0.clone())) {
+        let events =
+            part.runs.events.iter().map(|it| &it.2).chain(part.buffered.iter().map(|it| &it.1));
+        for key in events
+            .map(|event| owned_key(&pattern, event))
+            .chain(part.states.iter().map(|it| it.0.clone()))
+        {
             let owner = *owners.entry(key).or_insert(number);
             if owner != number {
-                return Err(Error::Unsuitable(format!("the snapshots {owner} and {number} have a key in common")));
+                return Err(Error::Unsuitable(format!(
+                    "the snapshots {owner} and {number} have a key in common"
+                )));
             }
         }
         match &mut whole {
@@ -105,7 +132,8 @@ where
             None => whole = Some(part),
         }
     }
-    let mut whole = whole.ok_or_else(|| Error::Unsuitable("there is no snapshot to merge".into()))?;
+    let mut whole =
+        whole.ok_or_else(|| Error::Unsuitable("there is no snapshot to merge".into()))?;
 
     // Stable sorts, which keep the order within each key.
     let forest = &mut whole.runs;
@@ -113,7 +141,9 @@ where
     let mut runs = Vec::from_iter(starts.zip(core::mem::take(&mut forest.runs)));
     runs.sort_by_key(|(first, run)| (run.waits.is_empty(), forest.time_of(*first)));
     forest.runs.extend(runs.into_iter().map(|(_, run)| run));
-    whole.buffered.sort_by(|one, other| one.0.cmp(&other.0).then_with(|| pattern.tie_order(&one.1, &other.1)));
+    whole.buffered.sort_by(|one, other| {
+        one.0.cmp(&other.0).then_with(|| pattern.tie_order(&one.1, &other.1))
+    });
     seal(Subject::Matcher(pattern.fingerprint()), &whole)
 }
 
@@ -132,13 +162,17 @@ fn append<E, T>(whole: &mut Image<E, T>, mut part: Image<E, T>) -> Result<(), Er
 
     let Counts { processed, late, rejected, matches, timeouts, dropped } = &mut whole.counts;
     let more = part.counts;
-    let more = [more.processed, more.late, more.rejected, more.matches, more.timeouts, more.dropped];
-    for (count, more) in [processed, late, rejected, matches, timeouts, dropped].into_iter().zip(more) {
+    let more =
+        [more.processed, more.late, more.rejected, more.matches, more.timeouts, more.dropped];
+    for (count, more) in
+        [processed, late, rejected, matches, timeouts, dropped].into_iter().zip(more)
+    {
         *count = count.saturating_add(more);
     }
 
     let (events, steps) = (whole.runs.events.len() as Index, whole.runs.steps.len() as Index);
-    for step in part.runs.steps.iter_mut().chain(part.runs.runs.iter_mut().map(|run| &mut run.last)) {
+    for step in part.runs.steps.iter_mut().chain(part.runs.runs.iter_mut().map(|run| &mut run.last))
+    {
         *step = Step(step.0.map(|earlier| earlier + steps), step.1, step.2 + events);
     }
     whole.runs.events.append(&mut part.runs.events);

@@ -63,7 +63,8 @@ impl<S: Storage> HeldMatches<S> {
 
     #[cfg(feature = "serde")]
     pub(crate) fn in_order(&self) -> impl Iterator<Item = &Held> {
-        core::iter::successors(self.by_time.first, |&id| self.slots[id].by_time.next).map(|id| &self.slots[id])
+        core::iter::successors(self.by_time.first, |&id| self.slots[id].by_time.next)
+            .map(|id| &self.slots[id])
     }
 
     pub(crate) fn push(

@@ -20,13 +20,13 @@ pub(crate) struct Sequence(u64);
 impl Sequence {
     #[cfg(feature = "serde")]
     pub(crate) fn new(number: u64) -> Self {
- Self(number)
-}
+        Self(number)
+    }
 
     #[cfg(feature = "serde")]
     pub(crate) fn number(self) -> u64 {
- self.0
-}
+        self.0
+    }
 
     #[inline]
     pub(crate) fn successor(self) -> Self {

@@ -128,8 +128,8 @@ impl<Skips: Switch, S: Storage> Keys<Skips, S> {
 
     #[cfg(feature = "serde")]
     pub(crate) fn seed(&self) -> u64 {
- self.seed
-}
+        self.seed
+    }
 
     #[inline]
     pub(crate) fn only(&self) -> Option<KeyId> {

@@ -12,10 +12,10 @@ mod runs;
 
 pub(crate) use held::{Held, HeldId, HeldMatches};
 pub use history::EventId;
-pub(crate) use history::{Chain, History, Sequence};
-pub(crate) use keys::{KeyCode, KeyId};
 #[cfg(feature = "serde")]
 pub(crate) use history::StepId;
+pub(crate) use history::{Chain, History, Sequence};
+pub(crate) use keys::{KeyCode, KeyId};
 #[cfg(feature = "serde")]
 pub(crate) use owned_key::Scalar;
 #[cfg(feature = "alloc")]

@@ -45,6 +45,8 @@ pub(crate) type OwnedKey = Vec<Scalar>;
 
 pub(crate) fn owned_key<P: Pattern>(pattern: &P, event: &P::Event) -> OwnedKey {
     let mut key = Vec::new();
-    pattern.save_key(event, |part| key.push(Scalar::new(part).expect("a key's enum lists every variant")));
+    pattern.save_key(event, |part| {
+        key.push(Scalar::new(part).expect("a key's enum lists every variant"))
+    });
     key
 }

@@ -126,7 +126,11 @@ impl<B: Bits, M: Vacant, Skips: Switch, Timers: Switch, S: Storage> Runs<B, M, S
     /// The runs of a cohort and of the later ones of its key, as an event meets them.
     #[cfg(feature = "serde")]
     pub(crate) fn cohorts_from(&self, first: RunId) -> impl Iterator<Item = RunId> {
-        let ring = move |leader| successors(Some(leader), move |&id| Some(self.slots[id].next_peer).filter(|&next| next != leader));
+        let ring = move |leader| {
+            successors(Some(leader), move |&id| {
+                Some(self.slots[id].next_peer).filter(|&next| next != leader)
+            })
+        };
         successors(Some(first), |&id| self.slots[id].next_cohort).flat_map(ring)
     }
 

@@ -4,6 +4,7 @@ use std::fmt;
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
+use cep_dynamic::{PatternSet, Record, Value};
 use cep_runtime::{Matcher, Output, Pattern, RunView};
 
 use crate::stream::Numbered;
@@ -48,6 +49,34 @@ pub fn tally<P: Pattern<Event: Numbered>>(events: &[P::Event]) -> Tally {
         }
         matcher.finish(&mut sink);
     }
+    tally
+}
+
+/// The same with one pattern of `workloads.cep` in a `PatternSet`.
+pub fn interpret<E: Numbered>(pattern: &str, events: &[E]) -> Tally {
+    let (mut set, mut tally) = (PatternSet::new(), Tally::default());
+    let is_needed =
+        |item: &&str| item.contains("pub event") || item.contains(&format!("pattern {pattern} "));
+    let items = include_str!("../workloads.cep").split("\n\n").filter(is_needed);
+    set.add(&String::from_iter(items)).expect("the patterns compile");
+    let id = |record: &Record| match record.get("id") {
+        Some(Value::Int(id)) => id as u64,
+        _ => unreachable!("every event has an id"),
+    };
+    let mut sink = |_: &str, output: cep_dynamic::Output<'_>| match output {
+        cep_dynamic::Output::Match(run) => {
+            tally.add(run.events().map(|(_, record)| id(record)).sum())
+        }
+        cep_dynamic::Output::Timeout(_) => tally.timeouts += 1,
+        _ => panic!("an event or a run was lost"),
+    };
+    let ty = set.event_type(E::NAME).expect("the event is declared");
+    for event in events {
+        ty.record(event.values())
+            .and_then(|record| set.push(record, &mut sink))
+            .expect("the event fits");
+    }
+    set.finish(&mut sink);
     tally
 }
 

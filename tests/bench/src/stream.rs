@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use cep_dynamic::Value;
+
 #[derive(Clone, Copy)]
 pub struct Ev {
     pub id: u32,
@@ -23,10 +25,21 @@ pub struct Request {
 
 /// An event that knows its place in the stream.
 pub trait Numbered: Copy {
+    /// In `workloads.cep`.
+    const NAME: &str;
+
     fn id(&self) -> u32;
+
+    fn values(&self) -> [Value<'_>; 5];
 }
 
 impl Numbered for Ev {
+    const NAME: &str = "Ev";
+
+    fn values(&self) -> [Value<'_>; 5] {
+        [self.id.into(), self.t.into(), self.key.into(), self.kind.into(), self.v.into()]
+    }
+
     #[inline]
     fn id(&self) -> u32 {
         self.id
@@ -34,6 +47,12 @@ impl Numbered for Ev {
 }
 
 impl Numbered for Request {
+    const NAME: &str = "Request";
+
+    fn values(&self) -> [Value<'_>; 5] {
+        [self.id.into(), self.t.into(), self.user.into(), self.path.into(), self.status.into()]
+    }
+
     #[inline]
     fn id(&self) -> u32 {
         self.id

@@ -21,6 +21,9 @@ pub trait Loaded {
 
     fn generated(&self) -> Tally;
 
+    /// The time that it takes includes that of making each record.
+    fn interpreted(&self) -> Tally;
+
     /// It reports no timeouts.
     fn by_hand(&self) -> Option<Tally>;
 
@@ -42,6 +45,11 @@ impl<P: cep_runtime::Pattern<Event: Numbered>> Loaded for Stream<P> {
 
     fn generated(&self) -> Tally {
         drive::tally::<P>(&self.events)
+    }
+
+    fn interpreted(&self) -> Tally {
+        let name = std::any::type_name::<P>().rsplit("::").next();
+        drive::interpret(name.expect("a type has a name"), &self.events)
     }
 
     fn by_hand(&self) -> Option<Tally> {

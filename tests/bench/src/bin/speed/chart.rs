@@ -21,6 +21,7 @@ struct Side {
 const SIDES: &[Side] = &[
     Side { name: "by hand", colour: "#9aa5b1", rate: |row| row.by_hand },
     Side { name: "generated code", colour: "#1f6feb", rate: |row| Some(row.generated) },
+    Side { name: "interpreter", colour: "#8fb8f5", rate: |row| Some(row.interpreted) },
     Side { name: "Flink 2.3.0", colour: "#d9730d", rate: |row| row.flink },
 ];
 

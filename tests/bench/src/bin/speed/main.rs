@@ -30,6 +30,7 @@ struct Arguments {
 struct Row {
     workload: &'static Workload,
     generated: Rate,
+    interpreted: Rate,
     by_hand: Option<Rate>,
     flink: Option<Rate>,
 }
@@ -37,8 +38,10 @@ struct Row {
 fn main() -> Result<(), Box<dyn Error>> {
     let Arguments { names, chart } = Arguments::parse();
     let is_chosen = |name| names.is_empty() || names.iter().any(|it| it == name);
-    println!("| workload | generated | by hand | of by hand | Flink | times Flink |");
-    println!("| --- | --: | --: | --: | --: | --: |");
+    println!(
+        "| workload | generated | by hand | of by hand | Flink | times Flink | interpreted | times Flink |"
+    );
+    println!("| --- | --: | --: | --: | --: | --: | --: | --: |");
     let mut rows = Vec::new();
     for workload in WORKLOADS.iter().filter(|it| is_chosen(it.name)) {
         let row = measure(workload);
@@ -50,12 +53,14 @@ fn main() -> Result<(), Box<dyn Error>> {
         let beside = |other: Option<Rate>, digits: usize| {
             other.map_or("|".to_owned(), |it| format!("{it} | {:.digits$}", row.generated.0 / it.0))
         };
+        let (by_hand, flink) = (beside(row.by_hand, 2), beside(row.flink, 0));
+        let gain = row
+            .flink
+            .map(|flink| format!("{:.0}", row.interpreted.0 / flink.0))
+            .unwrap_or_default();
         println!(
-            "| {} | {} | {} | {} |",
-            workload.name,
-            row.generated,
-            beside(row.by_hand, 2),
-            beside(row.flink, 0)
+            "| {} | {} | {by_hand} | {flink} | {} | {gain} |",
+            workload.name, row.generated, row.interpreted
         );
         rows.extend(workload.runs_on_flink.then_some(row));
     }
@@ -79,7 +84,13 @@ fn main() -> Result<(), Box<dyn Error>> {
 /// The best rate of each side. They take turns, to meet the same noise.
 fn measure(workload: &'static Workload) -> Row {
     let loaded = (workload.load)();
-    let mut row = Row { workload, generated: Rate::default(), by_hand: None, flink: None };
+    let mut row = Row {
+        workload,
+        generated: Rate::default(),
+        interpreted: Rate::default(),
+        by_hand: None,
+        flink: None,
+    };
     for _ in 0..ROUNDS {
         let (rate, tally) = Rate::of(loaded.events(), || loaded.generated());
         assert_eq!(tally, workload.right, "generated code is wrong");
@@ -88,6 +99,11 @@ fn measure(workload: &'static Workload) -> Row {
             assert_eq!(tally, workload.right.without_timeouts(), "the loop is wrong");
             row.by_hand.get_or_insert_default().keep_best(rate);
         }
+    }
+    for _ in 0..ROUNDS / 3 {
+        let (rate, tally) = Rate::of(loaded.events(), || loaded.interpreted());
+        assert_eq!(tally, workload.right, "the interpreter is wrong");
+        row.interpreted.keep_best(rate);
     }
     row
 }

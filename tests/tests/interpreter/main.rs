@@ -1,0 +1,5 @@
+//! cep-dynamic. The conformance tests run it too.
+
+mod agreement;
+mod changes;
+mod records;
