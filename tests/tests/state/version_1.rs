@@ -72,7 +72,7 @@ fn future() -> [Trade; 3] {
     [cancel("al", 13, 500), order("cy", 14, 7, 1.0), order("al", 15, 7, 1.0)]
 }
 
-const OUTPUTS: &[&str] = &[];
+const OUTPUTS: [&str; 4] = ["cy 2 14", "cy 0 14", "al 2 15", "al 0 15"];
 
 fn record(set: &PatternSet, trade: &Trade) -> cep_dynamic::Record {
     let (Trade::Order { trader, at, size, .. } | Trade::Cancel { trader, at, size, .. }) = trade;

@@ -1,0 +1,1 @@
+//! Runs patterns on async streams, timely dataflow and Kafka.
