@@ -1,4 +1,5 @@
 //! The runs of a story as SVG: a column for each moment, and a line for each run.
+//! Runs that do not overlap share a row.
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Write};
@@ -10,7 +11,7 @@ use super::narration::{Heading, Narrator, Tone};
 use super::page::Escaped;
 
 const COLUMN: usize = 76;
-const ROW: usize = 38;
+const ROW: usize = 52;
 const TOP: usize = 58;
 const LEFT: usize = 50;
 const LEGEND: [(Tone, &str); 7] = [
@@ -54,7 +55,13 @@ impl<'a> Timeline<'a> {
                 line.parent = line.parent.or(parent.map(|parent| narrator.run(parent)));
             }
         }
-        runs.values_mut().enumerate().for_each(|(row, line)| line.row = row);
+        let mut free_from = Vec::new();
+        for line in runs.values_mut() {
+            let (first, last) = line.span();
+            line.row = free_from.iter().position(|&it| it <= first).unwrap_or(free_from.len());
+            free_from.resize(free_from.len().max(line.row + 1), 0);
+            free_from[line.row] = last + 1;
+        }
         Self { narrator, shown, featured: featured.map(|path| narrator.run(path)), runs }
     }
 
@@ -67,27 +74,23 @@ impl<'a> Timeline<'a> {
         for (tone, meaning) in LEGEND {
             write!(out, "<li class=\"{}\">{meaning}</li>", tone.class())?;
         }
-        let (width, height) = (self.x(self.shown.end), TOP + ROW * self.runs.len());
+        let rows = self.runs.values().map(|line| line.row + 1).max().unwrap_or(0);
+        let (width, height) = (self.x(self.shown.end), TOP + ROW * rows);
         writeln!(
             out,
-            "</ul>\n<div class=\"timeline\"><svg class=\"names\" width=\"84\" height=\"{height}\">"
+            "</ul>\n<div class=\"timeline\"><svg width=\"{width}\" height=\"{height}\">"
         )?;
-        for (&run, line) in &self.runs {
-            let class = if Some(run) == self.featured { "featured" } else { "other" };
+        if let Some(line) = self.featured.and_then(|run| self.runs.get(&run)) {
+            let (first, last) = line.span();
+            let (x, y) = (self.x(first) - COLUMN / 2, TOP + ROW * line.row);
+            let width = (last - first + 1) * COLUMN;
             writeln!(
                 out,
-                "<text class=\"{class}\" x=\"8\" y=\"{}\">run {}</text>",
-                line.y() + 4,
-                run.0
+                "<rect class=\"band\" x=\"{x}\" y=\"{y}\" width=\"{width}\" height=\"{ROW}\"/>"
             )?;
         }
-        writeln!(out, "</svg><svg width=\"{width}\" height=\"{height}\">")?;
-        if let Some(line) = self.featured.and_then(|run| self.runs.get(&run)) {
-            let y = TOP + ROW * line.row;
-            writeln!(out, "<rect class=\"band\" y=\"{y}\" width=\"{width}\" height=\"{ROW}\"/>")?;
-        }
         self.write_columns(out, height)?;
-        self.runs.values().try_for_each(|line| self.write_line(out, line))?;
+        self.runs.iter().try_for_each(|(&run, line)| self.write_line(out, run, line))?;
         self.runs.values().try_for_each(|line| self.write_marks(out, line))?;
         writeln!(out, "</svg></div>")
     }
@@ -124,18 +127,14 @@ impl<'a> Timeline<'a> {
         Ok(())
     }
 
-    fn write_line(&self, out: &mut String, line: &Line<'_>) -> fmt::Result {
-        let mut columns = line.notes.keys().map(|&moment| self.x(moment));
-        let (y, first) = (line.y(), columns.next().unwrap_or(LEFT));
+    fn write_line(&self, out: &mut String, run: RunNumber, line: &Line<'_>) -> fmt::Result {
+        let (y, first, last) = (line.y(), self.x(line.span().0), self.x(line.span().1));
         let start = match line.parent.and_then(|run| self.runs.get(&run)) {
             Some(parent) => format!("M{} {}V{y}", first - COLUMN / 2, parent.y()),
             None => format!("M{first} {y}"),
         };
-        writeln!(
-            out,
-            "<path class=\"life\" d=\"{start}H{}\"/>",
-            columns.next_back().unwrap_or(first)
-        )
+        write!(out, "<path class=\"life\" d=\"{start}H{last}\"/>")?;
+        writeln!(out, "<text class=\"name\" x=\"{first}\" y=\"{}\">run {}</text>", y + 20, run.0)
     }
 
     /// A mark shows the weightiest thing that happens to a run in a moment, and its tooltip all.
@@ -173,6 +172,13 @@ impl<'a> Timeline<'a> {
 
 impl Line<'_> {
     fn y(&self) -> usize {
-        TOP + ROW * self.row + ROW * 2 / 3
+        TOP + ROW * self.row + ROW / 2
+    }
+
+    /// Its first and last moment.
+    fn span(&self) -> (usize, usize) {
+        let mut moments = self.notes.keys().copied();
+        let first = moments.next().expect("a line is made for a note");
+        (first, moments.next_back().unwrap_or(first))
     }
 }

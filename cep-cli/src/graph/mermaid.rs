@@ -18,11 +18,15 @@ pub fn write(out: &mut String, drawings: &[Drawing]) -> fmt::Result {
             writeln!(out, "    {id}{open}\"{}\"{close}", lines(label))?;
         }
         for Edge { from, to, kind, label } in edges {
+            // With short arrows, the label of a loop covers those of its neighbours.
             let arrow = match kind {
-                Move::Take => "==>",
+                Move::Take => "===>",
                 Move::Ignore => "-.->",
+                Move::Proceed if edges.iter().any(|it| it.from == *from && it.to == *from) => {
+                    "--->"
+                }
                 Move::Proceed => "-->",
-                Move::Forbid => "--x",
+                Move::Forbid => "---x",
             };
             writeln!(out, "    {from} {arrow}|\"{}\"| {to}", lines(label))?;
         }

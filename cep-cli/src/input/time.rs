@@ -48,7 +48,12 @@ pub fn formatted(text: &str, format: &str, zone: &TimeZone) -> Result<Timestamp,
     if parts.year().is_some_and(|year| (0..100).contains(&year)) {
         return Err(format!("its year has no century; the format {format:?} needs `%y` for that"));
     }
-    if parts.timestamp().is_some() || parts.offset().is_some() {
+    if let Some(whole) = parts.timestamp() {
+        // jiff leaves out the fraction of `%s%.f`.
+        let fraction = SignedDuration::from_nanos(parts.subsec_nanosecond().unwrap_or(0).into());
+        let fraction = if text.starts_with('-') { -fraction } else { fraction };
+        return whole.checked_add(fraction).map_err(reason);
+    } else if parts.offset().is_some() {
         return parts.to_timestamp().map_err(misfit);
     }
     let own_zone = parts.iana_time_zone().map(TimeZone::get).transpose().map_err(reason)?;

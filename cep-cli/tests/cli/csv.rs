@@ -1,0 +1,106 @@
+//! CSV as people save it.
+
+use serde_json::json;
+
+use crate::Folder;
+
+const FIELDS: &str = "user_id: u32, note: str?, name: str";
+
+#[test]
+fn the_ways_of_saving_a_file_give_the_same_events() {
+    let expected = json!([{"user_id": 1, "note": null, "name": "a b"}, {"user_id": 2, "note": "x", "name": "é"}]);
+    for (flags, text) in [
+        ("", "user_id,note,name\n1,,a b\n2,x,é"),
+        ("", "\u{FEFF}user_id,note,name\r\n1,,a b\r\n\r\n2,x,\"é\"\r\n,,\r\n"),
+        ("", "user_id,note,name\r1,,a b\r2,x,é\r"),
+        ("", "\n \nuser_id\tnote\tname\n\n1\t\ta b\n2\tx\té\n\n"),
+        ("", " Name ;extra, with, commas;NOTE;User ID\na b;1,5;;1\né;;x;2\n"),
+        ("", "\"userId\"|\"note\"|\"name\"\n\"1\"|\"\"|\"a b\"|\n2|x|é\n"),
+        ("", "user_id, note, name\n1, , a b\n2, x, é\n"),
+        ("--no-header", "\u{FEFF}1;;a b;more\n2;x;é;more\n"),
+        ("--no-header --delimiter :", "1::a b\n2:x:é\n"),
+    ] {
+        assert_eq!(Folder::echo(FIELDS).run(flags, text).events(), expected, "{text:?}");
+    }
+}
+
+#[test]
+fn text_keeps_its_spaces_quotes_and_line_ends() {
+    let outcome = Folder::echo("a: str from \"case:name\", b: str")
+        .run("", "case:name,b\r\n\" x,\"\"y\"\"\r\nz \",\r\n");
+    assert_eq!(outcome.events(), json!([{"a": " x,\"y\"\r\nz ", "b": ""}]));
+}
+
+#[test]
+fn a_bad_cell_is_placed_whatever_comes_before_it() {
+    for end in ["\n", "\r\n"] {
+        let text = "\nuser_id,note,name\n1,\"two\nlines\",a\n\n\nx7,\"b\nc\",d".replace('\n', end);
+        let outcome = Folder::echo(FIELDS).with("in.csv", text).run("in.csv", "");
+        outcome.fails("error: in.csv:7: column 1 (`user_id`): cannot read \"x7\" as `u32`");
+        assert_eq!(outcome.out.lines().count(), 1);
+    }
+}
+
+#[test]
+fn bad_rows_can_be_skipped_and_are_counted() {
+    let text = b"user_id,note,name\n1,,a\n-1,,b\n2,c\n3,,d,e\n4,,\xE9\n5,,f\n";
+    let outcome = Folder::echo(FIELDS).run("--skip-bad", text);
+    assert_eq!(outcome.each("/stages/e/0/user_id"), json!([1, 5]));
+    (outcome.tells("skipped <stdin>:3: column 1 (`user_id`): cannot read \"-1\""))
+        .tells("<stdin>:4: the row has 2 columns, but the first row has 3")
+        .tells("<stdin>:5: the row has 4 columns")
+        .tells("<stdin>:6: column 3 (`name`): \"\u{FFFD}\" is not UTF-8")
+        .tells("events: 2,")
+        .tells("skipped: 4");
+}
+
+#[test]
+fn a_header_that_does_not_fit_is_refused() {
+    let folder = Folder::echo(FIELDS);
+    folder.run("", "1,,a\n").fails("there is no column `user_id` or `name`").tells("--no-header");
+    folder.run("", "user_id,name,name\n").fails("columns 2 and 3 are both called `name`");
+    folder.run("", b"\xFF\xFEu\0s\0").fails("is not UTF-8 text");
+    folder.run("--no-header", "1,x\n").fails("the row has 2 columns, but `name` is column 3");
+    let outcome = folder.run("", "user_id,NAME,name\n1,a,b\n");
+    assert_eq!(outcome.events(), json!([{"user_id": 1, "note": null, "name": "b"}]));
+    outcome.tells("there is no column `note`, so it is always absent");
+}
+
+#[test]
+fn a_quote_that_is_never_closed_does_not_swallow_the_rest() {
+    let (folder, start) = (Folder::echo(FIELDS), "user_id,note,name\n1,,\"a\n");
+    folder
+        .run("--skip-bad", format!("{start}2,,b\n"))
+        .fails("<stdin>:2: a quote in this row is never closed");
+    folder
+        .run("--skip-bad", format!("{start}{}", "2,,b\n".repeat(400_000)))
+        .fails("<stdin>:2: a quoted cell");
+}
+
+#[test]
+fn a_line_past_the_limit_is_refused() {
+    let folder = Folder::echo("n: u8");
+    let text = |bytes: usize| format!("n,pad\n1,{}\n2,\nx,\n", "p".repeat(bytes - 2));
+    assert_eq!(folder.run("--skip-bad", text(1 << 20)).events(), json!([{"n": 1}, {"n": 2}]));
+    for bytes in [(1 << 20) + 2, 3 << 20] {
+        folder.run("", text(bytes)).fails("<stdin>:2: the line is longer than the limit of 1 MiB");
+        let outcome = folder.run("--skip-bad", text(bytes));
+        assert_eq!(outcome.tells("<stdin>:4: column 1").events(), json!([{"n": 2}]));
+    }
+    folder.run("", "n".repeat(3 << 20)).fails("<stdin>:1: the line is longer");
+}
+
+#[test]
+fn a_column_names_the_variant() {
+    let folder = Folder::echo("Opened { id: u8 }, PaidOut { id: u8, sum: f64 }");
+    let expected = json!([{"type": "Opened", "id": 1}, {"type": "PaidOut", "id": 1, "sum": 2.5}]);
+    assert_eq!(folder.run("", "id,sum,Type\n1,,opened\n1,2.5,PAID_OUT").events(), expected);
+    assert_eq!(folder.run("--no-header", "Opened,1\nPaidOut,1,2.5").events(), expected);
+    let outcome = folder.run("--variant-field kind", "kind,id\nOpened,1");
+    assert_eq!(outcome.events(), json!([{"kind": "Opened", "id": 1}]));
+    folder.run("", "kind,id\n").fails("--variant-field");
+    folder
+        .run("", "type,id\nOpend,1")
+        .fails("column 1 (`type`): \"Opend\" is not a variant; did you mean `Opened`?");
+    folder.run("", "type,id\nPaidOut,1").fails("<stdin>:2: there is no column `sum`");
+}

@@ -1,0 +1,64 @@
+//! JSON Lines.
+
+use serde_json::json;
+
+use crate::Folder;
+
+#[test]
+fn paths_reach_into_objects_and_arrays() {
+    let folder = Folder::echo(r#"id: u64 from "user.id", sku: str from "items.1.sku", note: str?"#);
+    let text = concat!(
+        "\u{FEFF}",
+        r#"{"user":{"id":18446744073709551615},"items":[0,{"sku":"a\n\u00e9"}],"note":"","x":[]}"#,
+        "\r\n\r\n",
+        r#"{"user.id":"7","Items":[0,{"SKU":1.50}],"note":null}"#,
+    );
+    assert_eq!(
+        folder.run("", text).events(),
+        json!([{"id": u64::MAX, "sku": "a\né", "note": ""}, {"id": 7, "sku": "1.50", "note": null}])
+    );
+}
+
+#[test]
+fn bad_lines_are_placed() {
+    let long = format!("{{\"n\":1,\"pad\":\"{}\"}}", "p".repeat(2 << 20));
+    let lines = [
+        r#"{"n":1}"#,
+        "",
+        r#"{"n":1.5}"#,
+        r#"{"m":1}"#,
+        r#"{"n":null}"#,
+        r#"{"n":[1]}"#,
+        r#"{"n":1"#,
+        "7",
+        &long,
+        r#"{"n":2}"#,
+    ];
+    let folder = Folder::echo("n: u8").with("in.log", lines.join("\n"));
+    folder.run("in.log", "").fails("in.log:3: field `n`: cannot read \"1.5\" as `u8`");
+    let outcome = folder.run("in.log --skip-bad", "");
+    assert_eq!(outcome.events(), json!([{"n": 1}, {"n": 2}]));
+    (outcome.tells("in.log:4: field `n`: it is missing; the object has [\"m\"]"))
+        .tells("in.log:5: field `n`: it is null")
+        .tells("in.log:6: field `n`: \"[1]\" is not a single value")
+        .tells("in.log:7: column 6: ")
+        .tells("in.log:8: column 1: \"7\" is not a JSON object")
+        .tells("in.log:9: the line is longer than the limit")
+        .tells("skipped: 7");
+    folder.run("", "[{\"n\":1}]").fails("is not JSON Lines");
+}
+
+#[test]
+fn the_flag_goes_before_the_extension() {
+    let folder = Folder::echo("n: u8").with("in.csv", r#"{"n":1}"#);
+    folder.run("in.csv", "").fails("there is no column `n`");
+    assert_eq!(folder.run("in.csv --input-format jsonl", "").events(), json!([{"n": 1}]));
+}
+
+#[test]
+fn a_member_or_a_wrapper_names_the_variant() {
+    let folder = Folder::echo("A { n: u8 }, B { m: u8 }");
+    let outcome = folder.run("", "{\"type\":\"a\",\"n\":1}\n{\"B\":{\"m\":2}}");
+    assert_eq!(outcome.events(), json!([{"type": "A", "n": 1}, {"type": "B", "m": 2}]));
+    folder.run("", "{\"n\":1}").fails("field `type`: it is missing");
+}

@@ -1,0 +1,69 @@
+//! `check`, `expand`, `graph`, `completions` and mistakes on the command line.
+
+use crate::{Folder, LOGINS};
+
+#[test]
+fn check_reports_mistakes_and_warnings_in_files_and_folders() {
+    let folder = Folder::new(LOGINS)
+        .with("rules/events.cep", "event E { t: i64 }")
+        .with(
+            "rules/more/open.cep",
+            "pattern P on E { time t; begin a; followed_by b where t > 5; }",
+        )
+        .with("bad.cep", "event E { t: i64 }\npattern P on E { time x; begin a; }");
+    let clean = folder.cep("check p.cep");
+    assert_eq!((clean.text(), &clean.err[..]), ("", ""));
+    assert_eq!(folder.cep("check rules").tells("warning: ").tells("open.cep:1:").code, Some(0));
+    folder.cep("check rules --deny-warnings").fails("warning: ");
+    folder.cep("check p.cep bad.cep").fails("bad.cep:2:23");
+    folder.cep("check missing.cep").fails("missing.cep");
+}
+
+#[test]
+fn expand_prints_rust() {
+    let outcome = Folder::new(LOGINS).cep("expand p.cep");
+    syn::parse_file(outcome.prints("struct Login {\n").prints("struct TwiceEmit").text()).unwrap();
+}
+
+const DRAWN: &str = r#"event E { s: str, t: i64 }
+    pattern P on E {
+        time t; within 5s;
+        begin a{2} where s == "<i>\"&lt;\\`";
+        not_followed_by x where t == 0;
+        next b;
+    }"#;
+
+#[test]
+fn graph_draws_each_kind_of_edge_in_mermaid() {
+    (Folder::new(DRAWN)
+        .cep("graph p.cep")
+        .prints("flowchart TB\n  subgraph p0 [\"P, within 5s\"]"))
+    .prints(r#"|"take<br>s == #34;#60;i#62;#92;#34;#38;lt#59;#92;#92;#96;#34;"| p0_s0"#)
+    .prints(r#"-.->|"ignore<br>other events"|"#)
+    .prints(r#"p0_s0 -->|"proceed<br>if at least 2 × a"|"#)
+    .prints(r#"|"forbid<br>not_followed_by x<br>t == 0"| p0_over"#)
+    .prints(r#"p0_s2 -->|"proceed"| p0_match"#);
+}
+
+#[test]
+fn graph_escapes_text_in_dot() {
+    (Folder::new(DRAWN).cep("graph p.cep --format dot").prints("digraph patterns {"))
+        .prints(r#"-> p0_s0 [style=bold, label="take\ns == \"<i>\\\"&amp;lt;\\\\`\""];"#);
+}
+
+#[test]
+fn help_and_completions_succeed_and_bad_usage_exits_with_2() {
+    let folder = Folder::new(LOGINS);
+    folder.cep("completions bash").prints("--skip-bad");
+    folder.cep("explain --help").prints("--key <VALUE>");
+    folder.cep("--version").prints(env!("CARGO_PKG_VERSION"));
+    for line in [
+        "",
+        "run",
+        "run p.cep --param x",
+        "run p.cep --out-of-order=-1s",
+        "graph p.cep --format png",
+    ] {
+        assert_eq!(folder.cep(line).code, Some(2), "{line}");
+    }
+}
