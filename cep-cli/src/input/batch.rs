@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use cep_dynamic::{Timestamp, Value};
+use cep_dynamic::{TimeDelta, Timestamp, Value};
 
 use super::layout::{Layout, ShapeId};
 
@@ -17,19 +17,69 @@ pub struct Origin {
     pub line: u64,
 }
 
+/// Half the size of a [`Value`], since every cell has to cross from one processor to another.
 #[derive(Clone, Copy)]
 enum Cell {
-    Plain(Value<'static>),
-    /// With its place in the text of its row.
-    Text(usize, usize),
+    None,
+    Bool(bool),
+    Char(char),
+    Signed(i64),
+    Unsigned(u64),
+    F32(f32),
+    F64(f64),
+    /// Seconds and nanoseconds, which hold all that jiff can read.
+    Timestamp(i64, i32),
+    Duration(i64, i32),
+    /// Its start and end in the text of its row.
+    Text(u32, u32),
 }
 
+const SECOND: i128 = 1_000_000_000;
+
 impl Cell {
-    #[inline]
-    fn value(self, text: &str) -> Value<'_> {
+    /// A text is added to `texts`.
+    #[inline(always)]
+    fn new(value: Value<'_>, texts: &mut String) -> Self {
+        let split = |nanos: i128| ((nanos / SECOND) as i64, (nanos % SECOND) as i32);
+        match value {
+            Value::Text(text) | Value::Variant(text) => {
+                let start = texts.len();
+                texts.push_str(text);
+                Self::Text(start as u32, texts.len() as u32)
+            }
+            Value::Bool(value) => Self::Bool(value),
+            Value::Char(value) => Self::Char(value),
+            Value::Int(value) => {
+                value.try_into().map_or(Self::Unsigned(value as u64), Self::Signed)
+            }
+            Value::F32(value) => Self::F32(value),
+            Value::F64(value) => Self::F64(value),
+            Value::Timestamp(time) => {
+                let (seconds, nanos) = split(time.as_nanos());
+                Self::Timestamp(seconds, nanos)
+            }
+            Value::Duration(span) => {
+                let (seconds, nanos) = split(span.as_nanos());
+                Self::Duration(seconds, nanos)
+            }
+            _ => Self::None,
+        }
+    }
+
+    #[inline(always)]
+    fn value(self, texts: &str) -> Value<'_> {
+        let join = |seconds: i64, nanos: i32| i128::from(seconds) * SECOND + i128::from(nanos);
         match self {
-            Self::Plain(value) => value,
-            Self::Text(start, end) => Value::Text(&text[start..end]),
+            Self::None => Value::None,
+            Self::Bool(value) => value.into(),
+            Self::Char(value) => value.into(),
+            Self::Signed(value) => value.into(),
+            Self::Unsigned(value) => value.into(),
+            Self::F32(value) => value.into(),
+            Self::F64(value) => value.into(),
+            Self::Timestamp(seconds, nanos) => Timestamp::from_nanos(join(seconds, nanos)).into(),
+            Self::Duration(seconds, nanos) => TimeDelta::from_nanos(join(seconds, nanos)).into(),
+            Self::Text(start, end) => texts[start as usize..end as usize].into(),
         }
     }
 }
@@ -51,23 +101,9 @@ impl Row {
         self.text.clear();
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, value: Value<'_>) {
-        let plain = match value {
-            Value::Text(text) | Value::Variant(text) => {
-                self.cells.push(Cell::Text(self.text.len(), self.text.len() + text.len()));
-                return self.text.push_str(text);
-            }
-            Value::Bool(value) => Value::Bool(value),
-            Value::Char(value) => Value::Char(value),
-            Value::Int(value) => Value::Int(value),
-            Value::F32(value) => Value::F32(value),
-            Value::F64(value) => Value::F64(value),
-            Value::Timestamp(value) => Value::Timestamp(value),
-            Value::Duration(value) => Value::Duration(value),
-            _ => Value::None,
-        };
-        self.cells.push(Cell::Plain(plain));
+        self.cells.push(Cell::new(value, &mut self.text));
     }
 
     #[inline]

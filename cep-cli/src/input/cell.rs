@@ -8,6 +8,7 @@ use cep_dsl::internal::suggest;
 use cep_dynamic::{TimeDelta, Timestamp, Value};
 use jiff::tz::TimeZone;
 
+use super::batch::Row;
 use super::{names, time};
 use crate::text::quoted;
 
@@ -64,9 +65,34 @@ impl CellType {
     }
 
     /// An empty text is the absent value of a `T?`. An error shows the text and says what is wrong.
-    #[inline]
     pub fn read<'a>(&'a self, text: &'a str, notation: &Notation) -> Result<Value<'a>, String> {
         self.parse(text, notation).map_err(|why| self.refusal(text, &why))
+    }
+
+    /// As [`read`](Self::read). The commonest cells go straight into the row.
+    #[inline(always)]
+    pub fn read_into(&self, row: &mut Row, text: &str, notation: &Notation) -> Result<(), String> {
+        match self.kind {
+            Kind::Text if !text.is_empty() => {
+                row.push(Value::Text(text));
+                return Ok(());
+            }
+            Kind::Int(IntRange { least, greatest }) => {
+                let number = text.parse::<i64>().map(i128::from);
+                if let Some(number) = number.ok().filter(|it| (least..=greatest).contains(it)) {
+                    row.push(Value::Int(number));
+                    return Ok(());
+                }
+            }
+            Kind::Float(FloatType::F64) => {
+                if let Ok(number) = float(text, notation) {
+                    row.push(Value::F64(number));
+                    return Ok(());
+                }
+            }
+            _ => {}
+        }
+        self.read(text, notation).map(|value| row.push(value))
     }
 
     #[cold]
@@ -74,9 +100,8 @@ impl CellType {
         format!("cannot read {} as `{}`: {why}", quoted(text), self.name)
     }
 
-    #[inline]
     fn parse<'a>(&'a self, whole: &'a str, notation: &Notation) -> Result<Value<'a>, String> {
-        let text = trimmed(whole);
+        let text = whole.trim();
         Ok(match &self.kind {
             Kind::Text if !whole.is_empty() || !self.is_optional => Value::Text(whole),
             Kind::Char if !whole.is_empty() => Value::Char(
@@ -111,15 +136,6 @@ impl CellType {
     }
 }
 
-/// As `str::trim`, but quicker for the usual cell.
-#[inline]
-fn trimmed(text: &str) -> &str {
-    match text.as_bytes() {
-        [first, .., last] if first.is_ascii_graphic() && last.is_ascii_graphic() => text,
-        _ => text.trim(),
-    }
-}
-
 /// The position of the variant that a text names.
 pub fn variant<'a>(
     text: &str,
@@ -139,14 +155,11 @@ fn boolean(text: &str) -> Result<bool, &'static str> {
     }
 }
 
-#[inline]
 fn integer(text: &str, range: IntRange, notation: &Notation) -> Result<i128, String> {
-    let parsed = text.parse::<i64>().map(i128::from).or_else(|_| {
-        // Data frames write `12.0`. With three zeros it could be twelve thousand.
-        let mark = if notation.has_decimal_comma { ',' } else { '.' };
-        let whole = text.split_once(mark).filter(|(_, zeros)| matches!(*zeros, "0" | "00"));
-        whole.map_or(text, |(whole, _)| whole).parse::<i128>()
-    });
+    // Data frames write `12.0`. With three zeros it could be twelve thousand.
+    let mark = if notation.has_decimal_comma { ',' } else { '.' };
+    let whole = text.split_once(mark).filter(|(_, zeros)| matches!(*zeros, "0" | "00"));
+    let parsed = whole.map_or(text, |(whole, _)| whole).parse::<i128>();
     match parsed {
         Ok(value) if (range.least..=range.greatest).contains(&value) => Ok(value),
         Err(error) if *error.kind() == IntErrorKind::InvalidDigit => {

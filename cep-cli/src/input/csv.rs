@@ -1,6 +1,6 @@
 //! Rows of CSV.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use cep_dynamic::Value;
 use csv::{ByteRecord, Reader, ReaderBuilder, Terminator};
 
@@ -113,7 +113,10 @@ impl<'a> CsvTable<'a> {
                 // Every line has an end, so only a quote can have hidden the last one.
                 bail!("{}:{}: a quote in this row is never closed", self.input.name, self.line);
             } else if source.is_too_long(end.byte()) {
-                return Ok(Found::Bad(BadRow::new(self.line, TOO_LONG)));
+                let bad = BadRow::new(self.line, TOO_LONG);
+                // The source has gone on to the next line feed, past any number of such rows.
+                ensure!(!self.has_bare_returns, bad.describe(self.input));
+                return Ok(Found::Bad(bad));
             } else if !self.record.as_slice().trim_ascii_start().is_empty() {
                 return Ok(Found::Row);
             }
@@ -148,19 +151,29 @@ impl<'a> CsvTable<'a> {
         )
     }
 
-    #[inline]
-    fn cell(&self, position: usize, field: &str) -> Result<&str, BadRow> {
-        let Some(mut bytes) = self.record.get(position) else {
-            return Err(self.wrong_width(format!("`{field}` is column {}", position + 1)));
+    /// `whole` is the text of all cells if that is UTF-8, as it is quicker to check at once.
+    #[inline(always)]
+    fn cell<'r>(&'r self, whole: &'r str, position: usize, field: &str) -> Result<&'r str, BadRow> {
+        let mut text = match self.record.range(position).and_then(|range| whole.get(range)) {
+            Some(text) => text,
+            None => self.cell_on_its_own(position, field)?,
         };
         if position + 1 == self.record.len() {
-            bytes = bytes.strip_suffix(b"\r").unwrap_or(bytes);
+            text = text.strip_suffix('\r').unwrap_or(text);
         }
-        let text = str::from_utf8(bytes).map_err(|_| {
+        Ok(if self.is_padded { text.trim() } else { text })
+    }
+
+    /// A column that is not read need not be UTF-8.
+    #[cold]
+    fn cell_on_its_own(&self, position: usize, field: &str) -> Result<&str, BadRow> {
+        let Some(bytes) = self.record.get(position) else {
+            return Err(self.wrong_width(format!("`{field}` is column {}", position + 1)));
+        };
+        str::from_utf8(bytes).map_err(|_| {
             let text = quoted(&String::from_utf8_lossy(bytes));
             self.bad_cell(position, field, format!("{text} is not UTF-8; save the file as UTF-8"))
-        })?;
-        Ok(if self.is_padded { text.trim() } else { text })
+        })
     }
 
     #[cold]
@@ -171,8 +184,9 @@ impl<'a> CsvTable<'a> {
     #[inline]
     fn decode(&self, row: &mut Row) -> Result<(), BadRow> {
         self.check_width()?;
+        let whole = str::from_utf8(self.record.as_slice()).unwrap_or_default();
         let shape = match self.columns.variant {
-            Some(at) => (self.layout.shape_named(self.cell(at, "variant")?))
+            Some(at) => (self.layout.shape_named(self.cell(whole, at, "variant")?))
                 .map_err(|why| self.bad_cell(at, "variant", why))?,
             None => ShapeId::default(),
         };
@@ -180,12 +194,12 @@ impl<'a> CsvTable<'a> {
         let fields = &self.layout.shapes[shape.0].fields;
         for (field, &position) in fields.iter().zip(&self.columns.fields[shape.0]) {
             let name = &field.source;
-            row.push(match position {
-                Some(at) => (field.ty.read(self.cell(at, name)?, &self.notation))
+            match position {
+                Some(at) => (field.ty.read_into(row, self.cell(whole, at, name)?, &self.notation))
                     .map_err(|why| self.bad_cell(at, name, why))?,
-                None if field.ty.is_optional => Value::None,
+                None if field.ty.is_optional => row.push(Value::None),
                 None => return Err(BadRow::new(self.line, format!("there is no column `{name}`"))),
-            });
+            }
         }
         Ok(())
     }

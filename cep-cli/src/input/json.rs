@@ -81,11 +81,10 @@ impl<'a> JsonTable<'a> {
             Some(raw) if raw.get() != "null" => {
                 let text = scalar(raw)?;
                 // Unlike CSV, JSON can tell an empty text from an absent one.
-                row.push(if ty.is_text() {
-                    Value::Text(&text)
-                } else {
-                    ty.read(&text, &self.notation)?
-                });
+                match ty.is_text() {
+                    true => row.push(Value::Text(&text)),
+                    false => ty.read_into(row, &text, &self.notation)?,
+                }
             }
             _ if ty.is_optional => row.push(Value::None),
             Some(_) => {
