@@ -13,6 +13,7 @@ use anyhow::{Result, ensure};
 use serde::Deserialize;
 
 const ROUNDS: usize = 3;
+/// One event in ten starts a run of `Burst`, and each starts one of `Slower`.
 const PATTERN: &str = r#"
 event Login { user: u64, ip: str, status: str, millis: f64, at: i64 }
 
@@ -21,6 +22,14 @@ pattern Burst on Login {
     time at;
     within 1m;
     begin fails{3} consecutive where status == "fail";
+}
+
+pattern Slower on Login {
+    key user;
+    time at;
+    within 10s;
+    begin one;
+    next other where millis > one.millis + 450.0;
 }"#;
 
 /// It borrows its text, which is the quickest way to use the csv crate with types.
@@ -59,8 +68,8 @@ fn main() -> Result<()> {
     for _ in 0..ROUNDS {
         let costs = [
             measure(|| parse(&events))?,
-            measure(|| run(&[]))?,
-            measure(|| run(&["--out-of-order", "5s"]))?,
+            measure(|| run(&["--pattern", "Burst"]))?,
+            measure(|| run(&["--pattern", "Slower"]))?,
         ];
         for (best, cost) in best.iter_mut().zip(costs) {
             best.elapsed = best.elapsed.min(cost.elapsed);
@@ -68,8 +77,7 @@ fn main() -> Result<()> {
         }
     }
     println!("best of {ROUNDS}                  elapsed   speed   CPU time   speed");
-    for (name, cost) in ["csv crate alone", "cep run", "cep run --out-of-order 5s"].iter().zip(best)
-    {
+    for (name, cost) in ["csv crate alone", "cep run, Burst", "cep run, Slower"].iter().zip(best) {
         println!(
             "{name:26} {:5.2} s   {:.2}×    {:5.2} s   {:.2}×",
             cost.elapsed,

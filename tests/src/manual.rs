@@ -29,6 +29,7 @@ macro_rules! pages {
 
 pages! {
     readme "README.md"
+    cli "docs/cli.md"
     flink "docs/flink.md"
     language "docs/language.md"
     matching "docs/matching.md"

@@ -11,6 +11,7 @@ use super::timeline::Timeline;
 
 /// More would make a browser slow.
 const MOST_MOMENTS: usize = 2_000;
+const MOST_NOTES: usize = 20_000;
 const MOMENTS_BEFORE: usize = 10;
 
 /// Displays as text, in an element or in an attribute.
@@ -83,7 +84,14 @@ fn shown_moments(story: &Story, featured: Option<PathId>) -> Range<usize> {
     let start = first.and_then(|first| {
         story.moments.iter().position(|it| it.notes.iter().any(|it| it.what == What::Takes(first)))
     });
-    let latest_start = story.moments.len().saturating_sub(MOST_MOMENTS);
-    let start = start.unwrap_or(0).saturating_sub(MOMENTS_BEFORE).min(latest_start);
-    start..story.moments.len().min(start + MOST_MOMENTS)
+    let is_short = story.moments.len() <= MOST_MOMENTS
+        && story.moments.iter().map(|it| it.notes.len()).sum::<usize>() <= MOST_NOTES;
+    let start = start.filter(|_| !is_short).unwrap_or(0).saturating_sub(MOMENTS_BEFORE);
+    let mut notes = 0;
+    let fitting = story.moments[start..].iter().take(MOST_MOMENTS).take_while(|moment| {
+        let has_room = notes < MOST_NOTES;
+        notes += moment.notes.len();
+        has_room
+    });
+    start..start + fitting.count()
 }

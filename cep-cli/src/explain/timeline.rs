@@ -1,7 +1,7 @@
 //! The runs of a story as SVG: a column for each moment, and a line for each run.
 //! Runs that do not overlap share a row.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Write};
 use std::ops::Range;
 
@@ -55,12 +55,14 @@ impl<'a> Timeline<'a> {
                 line.parent = line.parent.or(parent.map(|parent| narrator.run(parent)));
             }
         }
-        let mut free_from = Vec::new();
+        let (mut busy, mut free) = (BTreeSet::<(usize, usize)>::new(), BTreeSet::new());
         for line in runs.values_mut() {
             let (first, last) = line.span();
-            line.row = free_from.iter().position(|&it| it <= first).unwrap_or(free_from.len());
-            free_from.resize(free_from.len().max(line.row + 1), 0);
-            free_from[line.row] = last + 1;
+            while busy.first().is_some_and(|&(until, _)| until < first) {
+                free.extend(busy.pop_first().map(|(_, row)| row));
+            }
+            line.row = free.pop_first().unwrap_or(busy.len());
+            busy.insert((last, line.row));
         }
         Self { narrator, shown, featured: featured.map(|path| narrator.run(path)), runs }
     }
@@ -130,7 +132,13 @@ impl<'a> Timeline<'a> {
     fn write_line(&self, out: &mut String, run: RunNumber, line: &Line<'_>) -> fmt::Result {
         let (y, first, last) = (line.y(), self.x(line.span().0), self.x(line.span().1));
         let start = match line.parent.and_then(|run| self.runs.get(&run)) {
-            Some(parent) => format!("M{} {}V{y}", first - COLUMN / 2, parent.y()),
+            Some(parent) => {
+                let (from, bend) = (parent.y(), first - COLUMN / 2);
+                format!(
+                    "M{} {from}C{bend} {from} {bend} {y} {first} {y}",
+                    first.saturating_sub(COLUMN * 3 / 4)
+                )
+            }
             None => format!("M{first} {y}"),
         };
         write!(out, "<path class=\"life\" d=\"{start}H{last}\"/>")?;

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use cep_dsl::internal::model::Pattern;
-use cep_dynamic::Run;
+use cep_dynamic::{Record, Run};
 use unicode_width::UnicodeWidthStr;
 
 use super::report::{Report, Subject};
@@ -67,7 +67,7 @@ impl Table {
 /// A line for each event.
 fn stages(run: Run<'_>) -> Vec<String> {
     let (events, mut lines) = (Vec::from_iter(run.events()), Vec::new());
-    let line = |(stage, record): &(&str, _)| format!("{stage}: {}", text::event(*record));
+    let line = |(stage, record): &(&str, &Record)| format!("{stage}: {}", text::event(record));
     for taken in events.chunk_by(|one, other| one.0 == other.0) {
         match taken.len().saturating_sub(2 * EVENTS_AT_EACH_END) {
             0 | 1 => lines.extend(taken.iter().map(line)),

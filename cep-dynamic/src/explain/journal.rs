@@ -21,6 +21,8 @@ pub(super) struct Journal {
     runs: usize,
     /// With what each waits for, in words.
     live: BTreeMap<PathId, String>,
+    /// Where the present moment tells of each completion.
+    completions: HashMap<PathId, usize>,
     /// The event that the last moment is about, until something else happens.
     pub(super) in_hand: Option<EventNumber>,
     /// The record of the present call of `push`.
@@ -68,6 +70,7 @@ impl Journal {
 
     pub(super) fn begin(&mut self, time: Option<Timestamp>, occasion: Occasion) {
         self.is_short_of_room = false;
+        self.completions = HashMap::new();
         self.story.is_cut |= self.work > Story::MOST_WORK;
         self.in_hand = match occasion {
             Occasion::Event(number) if !self.story.is_cut => Some(number),
@@ -99,18 +102,19 @@ impl Journal {
             self.live.remove(&path);
         }
         self.work += 1;
-        if let Some(moment) = self.present() {
-            moment.notes.push(Note { path, what, is_ending });
-        }
+        let completion = path.filter(|_| what == What::Held);
+        let Some(Moment { notes, .. }) = self.present() else { return };
+        let position = notes.len();
+        notes.push(Note { path, what, is_ending });
+        self.completions.extend(completion.map(|path| (path, position)));
     }
 
     /// A match that goes out in the moment of its completion was never held.
     pub(super) fn note_match(&mut self, path: PathId) {
         self.last_match = Some(path);
-        let is_held = |note: &&mut Note| note.path == Some(path) && note.what == What::Held;
-        match self.present().and_then(|moment| moment.notes.iter_mut().find(is_held)) {
-            Some(note) => note.what = What::Match,
-            None => self.note(Some(path), What::Match, false),
+        match (self.completions.remove(&path), self.present()) {
+            (Some(position), Some(moment)) => moment.notes[position].what = What::Match,
+            _ => self.note(Some(path), What::Match, false),
         }
     }
 
@@ -164,6 +168,8 @@ impl Journal {
             note.is_ending &= !concerned.contains(&note.path);
             !concerned.contains(&note.path) || (note.path == path && is_out(&note.what))
         });
+        let held = notes.iter().enumerate().filter(|(_, note)| note.what == What::Held);
+        self.completions = held.filter_map(|(at, note)| Some((note.path?, at))).collect();
         self.followers.remove(&(path, event));
         for child in children {
             self.live.remove(&child);
