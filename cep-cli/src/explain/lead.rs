@@ -46,7 +46,10 @@ impl Lead {
             format!("at {when}, {}", narrator.sentence(note))
         };
         let matches = Vec::from_iter(notes(story).filter(|(_, note)| note.what == What::Match));
-        let events = counted(story.events.len(), "event", "events");
+        let is_event =
+            |it: &&Moment| matches!(it.occasion, Occasion::Event(_) | Occasion::Refused(..));
+        let events = counted(story.moments.iter().filter(is_event).count(), "event", "events");
+        let events = if story.is_cut { format!("the first {events}") } else { events };
         let (outcome, featured, details) = if let Some((_, first)) = matches.first() {
             let mut details = Vec::from_iter(matches.iter().copied().take(MOST_MATCHES).map(tell));
             if matches.len() > MOST_MATCHES {
