@@ -6,6 +6,6 @@ mod row;
 mod table;
 
 pub use error::Error;
-pub use report::{print_line, report_loss, report_summary, utc};
+pub use report::{print_line, report_loss, report_summary};
 pub use row::Row;
 pub use table::Table;

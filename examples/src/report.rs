@@ -4,7 +4,7 @@ use std::fmt::{Arguments, Debug};
 use std::io::{self, ErrorKind, Write};
 use std::process;
 
-use cep_runtime::{Output, Pattern, Stats, Timestamp};
+use cep_runtime::{Output, Pattern, Stats};
 
 /// Like `println!`, which would panic when the reader leaves early, as `head` does.
 #[macro_export]
@@ -53,12 +53,6 @@ pub fn report_summary(stats: Stats) {
         "events: {events}, matches: {matches}, timeouts: {timeouts}, \
          late: {late}, dropped: {dropped}, rejected: {rejected}"
     );
-}
-
-/// An instant as RFC 3339.
-pub fn utc(time: Timestamp) -> String {
-    jiff::Timestamp::from_nanosecond(time.as_nanos())
-        .map_or_else(|_| format!("{time:?}"), |time| time.to_string())
 }
 
 #[cfg(test)]

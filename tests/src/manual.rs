@@ -30,8 +30,13 @@ macro_rules! pages {
 pages! {
     readme "README.md"
     cli "docs/cli.md"
+    architecture "docs/architecture.md"
+    benchmarks "docs/benchmarks.md"
+    dynamic "docs/dynamic.md"
     flink "docs/flink.md"
     language "docs/language.md"
     matching "docs/matching.md"
+    production "docs/production.md"
     runtime "docs/runtime.md"
+    snapshots "docs/snapshots.md"
 }

@@ -84,7 +84,7 @@ impl Machine<'_> {
                 let inner = whole(inner);
                 quote!(Some(#inner))
             }
-            ExprKind::Cast(inner) => {
+            ExprKind::Cast(inner) | ExprKind::Convert(inner) => {
                 self.each(inner, site, |value| self.cast(value, inner.ty.scalar, expr.ty.scalar))
             }
             ExprKind::Saturate(inner) => self.each(inner, site, |value| {

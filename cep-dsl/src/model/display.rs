@@ -1,6 +1,6 @@
 //! Writes a typed expression back in the language, without the conversions that the checker added.
 
-use super::{Expr, ExprKind, FloatType, Fold, Pattern, Scalar, Schema, Value};
+use super::{Expr, ExprKind, Fold, Pattern, Scalar, Schema, Value};
 use crate::syntax::ast::Nanos;
 
 impl Pattern {
@@ -42,12 +42,12 @@ impl Printer<'_> {
                 }
             }
             ExprKind::Mean(sum, _) => self.expr(sum, false).replacen("sum", "avg", 1),
-            ExprKind::Cast(inner) if !is_implicit(inner.ty.scalar, expr.ty.scalar) => {
+            ExprKind::Cast(inner) => {
                 format!("({} as {})", self.expr(inner, true), expr.ty.scalar.name(self.schema))
             }
             ExprKind::Sure(inner)
             | ExprKind::Present(inner)
-            | ExprKind::Cast(inner)
+            | ExprKind::Convert(inner)
             | ExprKind::Saturate(inner) => self.expr(inner, is_operand),
             ExprKind::Not(inner) => format!("!{}", self.expr(inner, true)),
             ExprKind::Negate(inner) => format!("-{}", self.expr(inner, true)),
@@ -92,17 +92,5 @@ impl Printer<'_> {
             (Value::Text(value), _) => format!("{value:?}"),
             (Value::Absent | Value::Variant(_), _) => "none".to_owned(),
         }
-    }
-}
-
-/// Whether a conversion keeps every value.
-fn is_implicit(from: Scalar, to: Scalar) -> bool {
-    match (from, to) {
-        (Scalar::Int(from), Scalar::Int(to)) => from.range().fits(to),
-        (Scalar::Float(FloatType::F32), Scalar::F64) => true,
-        (Scalar::Timestamp | Scalar::Duration, _) | (_, Scalar::Timestamp | Scalar::Duration) => {
-            true
-        }
-        _ => false,
     }
 }

@@ -25,8 +25,11 @@ pub enum ExprKind {
     Sure(Box<Expr>),
     /// A `T` as a `T?`.
     Present(Box<Expr>),
-    /// Rust's `as`, also inside a `T?`. Times convert to and from their nanoseconds.
+    /// The user's `as`.
     Cast(Box<Expr>),
+    /// An `as` that the checker added, which keeps the value. It also works inside a `T?`, and
+    /// between times and their nanoseconds.
+    Convert(Box<Expr>),
     /// An integer as the nearest value of a narrower type.
     Saturate(Box<Expr>),
     Not(Box<Expr>),
@@ -126,7 +129,8 @@ impl Expr {
             Literal(_) | Field(_) | IsVariant(_) | Param(_) | Previous(_) | Aggregate(_) => {
                 Vec::new()
             }
-            Sure(one) | Present(one) | Cast(one) | Saturate(one) | Not(one) | Negate(one) => {
+            Sure(one) | Present(one) | Cast(one) | Convert(one) | Saturate(one) | Not(one)
+            | Negate(one) => {
                 vec![one]
             }
             Mean(a, b) | Arithmetic(_, a, b) | Compare(_, a, b) | OrElse(a, b) => vec![a, b],

@@ -85,7 +85,9 @@ impl<'a, 'r> Scope<'a, 'r> {
                 mean(self.value(sum).float(), self.value(count).integer() as i64).into()
             }
             ExprKind::Sure(inner) | ExprKind::Present(inner) => self.value(inner),
-            ExprKind::Cast(inner) => cast(self.value(inner), expr.ty.scalar),
+            ExprKind::Cast(inner) | ExprKind::Convert(inner) => {
+                cast(self.value(inner), expr.ty.scalar)
+            }
             ExprKind::Saturate(inner) => saturate(self.value(inner), expr.ty.scalar),
             ExprKind::Not(inner) if expr.ty.scalar != Scalar::Bool => {
                 Value::Int(!self.value(inner).integer())

@@ -100,8 +100,26 @@ impl TimeDelta {
     /// No time at all.
     pub const ZERO: Self = Self::from_nanos(0);
 
+    /// As a `Duration`, unless it is negative or too long for one.
+    pub fn to_duration(self) -> Option<core::time::Duration> {
+        let secs = self.as_nanos().div_euclid(SECOND).try_into().ok()?;
+        Some(core::time::Duration::new(secs, (self.as_nanos() % SECOND) as u32))
+    }
+
     pub(crate) const fn from_duration(duration: core::time::Duration) -> Self {
         Self::from_nanos(duration.as_nanos() as i128)
+    }
+}
+
+#[cfg(feature = "std")]
+impl Timestamp {
+    /// As a `SystemTime`, if that can hold it. The types of chrono and jiff convert from there.
+    pub fn to_system_time(self) -> Option<std::time::SystemTime> {
+        let (epoch, since) = (std::time::UNIX_EPOCH, TimeDelta::from_nanos(self.as_nanos()));
+        match since.to_duration() {
+            Some(after) => epoch.checked_add(after),
+            None => epoch.checked_sub((-since).to_duration()?),
+        }
     }
 }
 

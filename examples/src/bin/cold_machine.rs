@@ -1,6 +1,6 @@
 //! Finds cold spells in sensor readings that arrive out of order, on a struct of the program's own.
 
-use cep_examples::{Error, Table, report_loss, report_summary, say, utc};
+use cep_examples::{Error, Table, report_loss, report_summary, say};
 use cep_runtime::{Matcher, Output, cep};
 
 #[derive(Debug)]
@@ -47,7 +47,7 @@ fn report(output: Output<'_, ColdSpell>) {
     match output {
         Output::Match(found) => {
             let ColdSpellEmit { from, readings, coldest, .. } = found.emit();
-            say!("{} cold for {readings} readings, down to {coldest:.1}", utc(from));
+            say!("{} cold for {readings} readings, down to {coldest:.1}", from);
         }
         other => report_loss(other),
     }

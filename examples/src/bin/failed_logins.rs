@@ -1,6 +1,6 @@
 //! Finds failed logins in quick succession, with a pattern in the `cep!` macro.
 
-use cep_examples::{Error, Table, report_loss, report_summary, say, utc};
+use cep_examples::{Error, Table, report_loss, report_summary, say};
 use cep_runtime::{Matcher, Output, cep};
 
 cep! {
@@ -43,7 +43,7 @@ fn report(output: Output<'_, DoubleFailure>) {
     match output {
         Output::Match(found) => {
             let DoubleFailureEmit { user, from, to, .. } = found.emit();
-            say!("{} user {user} failed twice, from {from} and {to}", utc(found.time()));
+            say!("{} user {user} failed twice, from {from} and {to}", found.time());
         }
         // A failure that no second one followed in time.
         Output::Timeout(_) => {}

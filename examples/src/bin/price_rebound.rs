@@ -1,6 +1,6 @@
 //! Finds a V in share prices, with conditions that look back at the run and an `emit` that sums it up.
 
-use cep_examples::{Error, Table, report_loss, report_summary, say, utc};
+use cep_examples::{Error, Table, report_loss, report_summary, say};
 use cep_runtime::{Matcher, Output, cep};
 
 cep! {
@@ -49,7 +49,7 @@ fn report(output: Output<'_, Rebound>) {
     match output {
         Output::Match(found) => {
             let ReboundEmit { ticker, top, bottom, volume, .. } = found.emit();
-            let (at, bars) = (utc(found.time()), found.events().len());
+            let (at, bars) = (found.time(), found.events().len());
             say!("{at} {ticker} fell from {top} to {bottom}, rose on {volume} shares: {bars} bars");
         }
         // A V that was not finished within the window, or by the end of the file.

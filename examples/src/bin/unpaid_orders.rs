@@ -1,7 +1,7 @@
 //! Finds orders that are not paid in time: the timeouts of a pattern that `build.rs` compiles from
 //! `patterns/orders.cep`.
 
-use cep_examples::{Error, Table, report_loss, report_summary, say, utc};
+use cep_examples::{Error, Table, report_loss, report_summary, say};
 use cep_runtime::{Matcher, Output, include_cep};
 
 include_cep!("orders");
@@ -32,10 +32,10 @@ fn report(output: Output<'_, Paid>) {
     match output {
         Output::Match(found) => {
             let PaidEmit { id, waited, .. } = found.emit();
-            say!("{} order {id} was paid after {waited} s", utc(found.time()));
+            say!("{} order {id} was paid after {waited} s", found.time());
         }
         Output::Timeout(run) => {
-            say!("{} order {} was NOT paid in time", utc(run.time()), run.key())
+            say!("{} order {} was NOT paid in time", run.time(), run.key())
         }
         other => report_loss(other),
     }

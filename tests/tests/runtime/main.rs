@@ -5,6 +5,7 @@ mod keys;
 mod limits;
 mod processing_time;
 mod properties;
+mod time_values;
 
 use cep_runtime::{Matcher, Output, Pattern, RunView, Storage};
 

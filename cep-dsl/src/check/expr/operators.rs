@@ -121,7 +121,7 @@ impl Typer<'_, '_> {
                 return Err(self.error(target.span, message, advice::for_cast(from, to)));
             }
         };
-        Ok(Typed { range, is_computed: false, adapts: false, ..value.converted(ty.scalar) })
+        Ok(Typed { range, is_computed: false, adapts: false, ..value.cast(ty.scalar) })
     }
 
     pub(super) fn arithmetic(

@@ -53,8 +53,17 @@ impl Typed {
         Self { expr: Expr { kind: kind(Box::new(self.expr)), ty }, ..self }
     }
 
-    /// Converts as `as` does. The caller sees to the range if values can change.
-    pub fn converted(mut self, to: Scalar) -> Self {
+    /// In a type that holds all its values.
+    pub fn converted(self, to: Scalar) -> Self {
+        self.retyped(ExprKind::Convert, to)
+    }
+
+    /// The user's `as`. The caller sees to the range.
+    pub fn cast(self, to: Scalar) -> Self {
+        self.retyped(ExprKind::Cast, to)
+    }
+
+    fn retyped(mut self, kind: fn(Box<Expr>) -> ExprKind, to: Scalar) -> Self {
         let ty = Type { scalar: to, ..self.expr.ty };
         let keeps_literal = match (&self.expr.kind, to) {
             (ExprKind::Literal(Value::Absent), _) => true,
@@ -65,7 +74,7 @@ impl Typed {
             self.expr.ty = ty;
             return self;
         }
-        self.wrapped(ExprKind::Cast, ty)
+        self.wrapped(kind, ty)
     }
 
     pub fn saturated(self, to: IntType) -> Self {
