@@ -94,7 +94,8 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn time_of(&self, id: EventId) -> Timestamp {
         let stored = &self.history.events[id];
-        self.pattern.time(stored.event()).unwrap_or_else(|| stored.arrival())
+        let own = if P::Arrivals::ON { None } else { self.pattern.time(stored.event()) };
+        own.unwrap_or_else(|| stored.arrival())
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

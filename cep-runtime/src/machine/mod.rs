@@ -51,7 +51,7 @@ pub trait Pattern: Sized + 'static {
     /// On with any of `Settings::limits`.
     #[doc(hidden)]
     type Timers: Switch;
-    /// On if `time` can give `None`, so that times have to be stored.
+    /// On if times are stored with the events, as they have to be where `time` can give `None`.
     #[doc(hidden)]
     type Arrivals: Switch;
     /// At least one element for each of `Settings::limits`.
