@@ -1,1 +1,19 @@
 //! Runs patterns on async streams, timely dataflow and Kafka.
+//!
+//! Each has a module behind a Cargo feature, and no feature is on by default.
+//!
+//! | feature | module | gives |
+//! | --- | --- | --- |
+//! | `async` | `stream` | a stream of outputs from one or more streams of events |
+
+#[cfg(feature = "async")]
+mod owned;
+#[cfg(feature = "async")]
+pub mod stream;
+
+#[cfg(feature = "async")]
+pub use owned::{OwnedOutput, OwnedRun};
+
+#[cfg(all(doctest, feature = "async"))]
+#[doc = include_str!("../../docs/async.md")]
+mod async_page {}

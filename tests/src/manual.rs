@@ -40,3 +40,7 @@ pages! {
     runtime "docs/runtime.md"
     snapshots "docs/snapshots.md"
 }
+
+/// Pages whose `rust` blocks are doctests of cep-connect, each under the feature that it needs.
+#[cfg(test)]
+const CONNECT_PAGES: &[&str] = &["docs/async.md", "docs/kafka.md", "docs/timely.md"];

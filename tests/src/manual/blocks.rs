@@ -2,8 +2,7 @@
 
 use cep_dsl::internal::{compile, render};
 
-use super::PAGES;
-use super::pages::read;
+use super::pages::{self, read};
 
 struct Block {
     /// The page and line of its opening fence.
@@ -27,7 +26,7 @@ impl Block {
 
 fn blocks() -> Vec<Block> {
     let mut blocks = Vec::new();
-    for page in PAGES {
+    for page in pages::all() {
         let text = read(page);
         let mut lines = text.lines().zip(1..);
         while let Some((line, number)) = lines.next() {

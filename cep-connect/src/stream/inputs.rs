@@ -1,0 +1,115 @@
+//! Which source to read next, and how far each has got.
+
+use std::pin::Pin;
+use std::task::{Context, Poll};
+use std::time::Duration;
+
+use cep_runtime::Timestamp;
+use futures_core::Stream;
+use tokio::time::Instant;
+
+struct Source<S> {
+    /// `None` once it has ended.
+    stream: Option<Pin<Box<S>>>,
+    /// The greatest time of its accepted events.
+    newest: Timestamp,
+    /// The events read from it since it got ahead of the slowest source.
+    lead: usize,
+    /// When it was first asked in vain. Time in which nobody asked does not make it idle.
+    quiet_since: Option<Instant>,
+    is_idle: bool,
+}
+
+impl<S> Source<S> {
+    fn is_active(&self) -> bool {
+        self.stream.is_some() && !self.is_idle
+    }
+
+    fn idle_at(&self, timeout: Duration) -> Option<Instant> {
+        self.quiet_since.filter(|_| self.is_active())?.checked_add(timeout)
+    }
+}
+
+pub(super) struct Inputs<S> {
+    sources: Vec<Source<S>>,
+    read_ahead: usize,
+    /// The source of the latest event. The others are asked before it.
+    current: usize,
+}
+
+impl<S: Stream> Inputs<S> {
+    pub(super) fn new(streams: Vec<S>, read_ahead: usize) -> Self {
+        let source = |stream| Source {
+            stream: Some(Box::pin(stream)),
+            newest: Timestamp::MIN,
+            lead: 0,
+            quiet_since: None,
+            is_idle: false,
+        };
+        let current = streams.len().saturating_sub(1);
+        Self { sources: streams.into_iter().map(source).collect(), read_ahead, current }
+    }
+
+    /// An event from any source that is not too far ahead, or `None` when all have ended.
+    pub(super) fn poll_event(&mut self, context: &mut Context<'_>) -> Poll<Option<S::Item>> {
+        'sweep: loop {
+            let slowest = self.slowest().unwrap_or(Timestamp::MAX);
+            let (after, count) = (self.current + 1, self.sources.len());
+            for index in (after..count).chain(0..after.min(count)) {
+                let source = &mut self.sources[index];
+                let Some(stream) = &mut source.stream else { continue };
+                let is_ahead = source.newest > slowest;
+                if !is_ahead {
+                    source.lead = 0;
+                } else if source.lead >= self.read_ahead && !source.is_idle {
+                    source.quiet_since = None;
+                    continue;
+                }
+                let Poll::Ready(next) = stream.as_mut().poll_next(context) else {
+                    source.quiet_since.get_or_insert_with(Instant::now);
+                    continue;
+                };
+                if next.is_some() {
+                    source.lead += usize::from(is_ahead);
+                    self.current = index;
+                    return Poll::Ready(next);
+                }
+                source.stream = None;
+                source.quiet_since.get_or_insert_with(Instant::now);
+                // It may have been the one that others waited for.
+                continue 'sweep;
+            }
+            let is_open = self.sources.iter().any(|source| source.stream.is_some());
+            return if is_open { Poll::Pending } else { Poll::Ready(None) };
+        }
+    }
+
+    /// Counts the latest event for its source.
+    pub(super) fn accept(&mut self, time: Timestamp) {
+        let source = &mut self.sources[self.current];
+        source.newest = source.newest.max(time);
+        (source.quiet_since, source.is_idle) = (None, false);
+    }
+
+    /// How far the slowest source has got, unless all are idle or have ended.
+    pub(super) fn slowest(&self) -> Option<Timestamp> {
+        self.sources.iter().filter(|source| source.is_active()).map(|source| source.newest).min()
+    }
+
+    /// When the last source fell quiet, if all are idle or have ended.
+    pub(super) fn all_quiet_since(&self) -> Option<Instant> {
+        let latest = self.sources.iter().filter_map(|source| source.quiet_since).max();
+        latest.filter(|_| self.slowest().is_none())
+    }
+
+    /// When the next source turns idle, if none gives an event.
+    pub(super) fn next_idle_at(&self, timeout: Duration) -> Option<Instant> {
+        self.sources.iter().filter_map(|source| source.idle_at(timeout)).min()
+    }
+
+    pub(super) fn mark_idle(&mut self, timeout: Duration, now: Instant) {
+        for source in &mut self.sources {
+            source.is_idle |= source.idle_at(timeout).is_some_and(|at| at <= now);
+        }
+    }
+}
