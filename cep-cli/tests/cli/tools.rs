@@ -20,6 +20,15 @@ fn check_reports_mistakes_and_warnings_in_files_and_folders() {
 }
 
 #[test]
+fn check_writes_nothing_and_takes_files_of_one_name() {
+    let folder = Folder::new(LOGINS).with("old/p.cep", LOGINS).with("bad/p.cep", "event {");
+    let mut command = folder.command("check p.cep old/p.cep");
+    assert!(command.env("TMPDIR", "missing").env("OUT_DIR", "out").status().unwrap().success());
+    assert_eq!(folder.0.path().read_dir().unwrap().count(), 3);
+    folder.cep("check p.cep bad/p.cep").fails("p.cep:1:7");
+}
+
+#[test]
 fn expand_prints_rust() {
     let outcome = Folder::new(LOGINS).cep("expand p.cep");
     syn::parse_file(outcome.prints("struct Login {\n").prints("struct TwiceEmit").text()).unwrap();

@@ -24,6 +24,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use files::SourceFile;
+use imports::Imports;
 use parsed::Parsed;
 
 /// Compiles a `.cep` file, or all those in a folder and its subfolders.
@@ -95,6 +96,25 @@ impl Builder {
     ///
     /// If a file has a mistake or cannot be read, or the output cannot be written.
     pub fn try_compile(self) -> Result<Vec<String>, Error> {
+        self.check_and(|files, imports| {
+            let out_dir =
+                self.out_dir.clone().or_else(|| std::env::var_os("OUT_DIR").map(PathBuf::from));
+            let out_dir = out_dir
+                .ok_or_else(|| Error::new("`OUT_DIR` is not set; call this from build.rs"))?;
+            output::write(&out_dir.join("cep"), files, imports)
+        })
+    }
+
+    /// For `cep check`. It writes nothing, so files may have the same name.
+    #[doc(hidden)]
+    pub fn __check(self) -> Result<Vec<String>, Error> {
+        self.check_and(|_, _| Ok(()))
+    }
+
+    fn check_and(
+        &self,
+        write: impl FnOnce(&[Parsed<'_>], &[Imports]) -> Result<(), Error>,
+    ) -> Result<Vec<String>, Error> {
         let mut warnings = Vec::new();
         let sources = self.read(&mut warnings)?;
         let files: Vec<_> = sources.iter().map(Parsed::new).collect();
@@ -108,10 +128,7 @@ impl Builder {
             warnings.push(Error::new("`deny_warnings` makes a warning fail the build").0);
             return Err(Error(warnings.join("\n\n")));
         }
-        let out_dir = self.out_dir.or_else(|| std::env::var_os("OUT_DIR").map(PathBuf::from));
-        let out_dir =
-            out_dir.ok_or_else(|| Error::new("`OUT_DIR` is not set; call this from build.rs"))?;
-        output::write(&out_dir.join("cep"), &files, &imports)?;
+        write(&files, &imports)?;
         Ok(warnings)
     }
 
