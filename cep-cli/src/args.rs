@@ -78,6 +78,15 @@ pub struct RunArgs {
     #[arg(long)]
     pub timeouts: bool,
 
+    /// Resume from this file if it exists. Save to it, and do not finish, at the end of the input
+    /// or on SIGINT or SIGTERM
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub state: Option<PathBuf>,
+
+    /// With --state: this is the last input, so open runs time out and open absences match
+    #[arg(long, requires = "state")]
+    pub finish: bool,
+
     #[command(flatten)]
     pub job: JobArgs,
 }

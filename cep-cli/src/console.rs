@@ -21,6 +21,19 @@ pub fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
     }
 }
 
+/// If standard output is a file, waits until what was printed is on the disk.
+pub fn sync() -> Result<()> {
+    #[cfg(unix)]
+    {
+        use rustix::fs::{FileType, fstat, fsync};
+
+        if fstat(io::stdout()).is_ok_and(|it| FileType::from_raw_mode(it.st_mode).is_file()) {
+            fsync(io::stdout()).context("cannot write to standard output")?;
+        }
+    }
+    Ok(())
+}
+
 /// Writes a line to standard error. There is nowhere to report a failure to do so.
 pub fn tell(message: impl fmt::Display) {
     let _ = io::stderr().write_all(format!("{message}\n").as_bytes());

@@ -9,6 +9,7 @@ use crate::args::{Assignment, InputArgs, JobArgs, MatchingArgs};
 use crate::console::Diagnostics;
 use crate::input::{CellType, Feed, Layout, Notation, Order};
 use crate::pattern_file::PatternFile;
+use crate::stop::Stop;
 
 pub struct Job<'a> {
     pub schema: &'a Schema,
@@ -25,10 +26,14 @@ impl<'a> Job<'a> {
         let mut set = empty_set(&args.matching);
         set.add(&file.text_with(&patterns)).map_err(|error| Diagnostics(error.to_string()))?;
         let mut job = Self { schema, patterns, set };
-        for param in &args.matching.params {
-            job.assign(param, &args.input).with_context(|| format!("--param {}", param.name))?;
-        }
+        job.assign_params(args)?;
         Ok(job)
+    }
+
+    pub fn assign_params(&mut self, args: &JobArgs) -> Result<()> {
+        args.matching.params.iter().try_for_each(|param| {
+            self.assign(param, &args.input).with_context(|| format!("--param {}", param.name))
+        })
     }
 
     pub fn is_in_processing_time(&self) -> bool {
@@ -36,13 +41,13 @@ impl<'a> Job<'a> {
     }
 
     /// Starts to read the events.
-    pub fn feed(&self, args: &JobArgs) -> Result<Feed> {
+    pub fn feed(&self, args: &JobArgs, stop: &Stop) -> Result<Feed> {
         let event = &self.schema.events[self.patterns[0].event];
         let order = self.order(args)?;
         let layout = Layout::new(self.schema, event, self.patterns[0].settings.time);
         let types = layout.shapes.iter().map(|shape| self.set.event_type(&shape.path));
         let types = types.collect::<Result<Vec<EventType>, _>>()?;
-        Feed::start(&args.events, &args.input, layout, order, types)
+        Feed::start(&args.events, &args.input, layout, order, types, stop.clone())
     }
 
     fn order(&self, args: &JobArgs) -> Result<Order> {

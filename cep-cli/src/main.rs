@@ -10,6 +10,7 @@ mod input;
 mod job;
 mod pattern_file;
 mod run;
+mod stop;
 mod text;
 
 use std::process::ExitCode;

@@ -18,6 +18,7 @@ use crate::console;
 use crate::input::Arrival;
 use crate::job::Job;
 use crate::pattern_file::PatternFile;
+use crate::stop::Stop;
 use crate::text::joined;
 use key::WantedKey;
 use narration::Narrator;
@@ -31,7 +32,7 @@ pub fn explain(args: &ExplainArgs) -> Result<()> {
     };
     let types = key::types(job.schema, pattern);
     let mut key = WantedKey::new(pattern, &types, args)?;
-    let mut feed = job.feed(&args.job)?;
+    let mut feed = job.feed(&args.job, &Stop::default())?;
 
     let mut watch = Watch::new(job.set, &pattern.header.name.text)?;
     let mut origins = Vec::new();

@@ -19,6 +19,7 @@ use super::source::Input;
 use super::table::Reading;
 use crate::args::InputArgs;
 use crate::console;
+use crate::stop::Stop;
 
 const BATCHES_AHEAD: usize = 8;
 const PATIENCE: Duration = Duration::from_millis(50);
@@ -31,6 +32,8 @@ pub struct Feed {
     inputs: Arc<[Input]>,
     /// One for each shape of the layout.
     types: Vec<EventType>,
+    /// For each input, the line of the furthest row that has been taken, or 0.
+    reached: Vec<u64>,
     pub progress: ProgressBar,
     /// Rows that could not be read.
     pub skipped: u64,
@@ -50,6 +53,7 @@ impl Feed {
         layout: Layout,
         order: Order,
         types: Vec<EventType>,
+        stop: Stop,
     ) -> Result<Self> {
         let inputs = inputs(paths)?;
         let progress = progress_bar(&inputs)?;
@@ -59,13 +63,20 @@ impl Feed {
             let (args, inputs, progress) = (args.clone(), inputs.clone(), progress.clone());
             move || {
                 let outbox = &Outbox::new(sender, returned);
-                let reading = Reading { args: &args, layout: &layout, outbox, progress: &progress };
+                let reading = Reading {
+                    args: &args,
+                    layout: &layout,
+                    outbox,
+                    progress: &progress,
+                    stop: &stop,
+                };
                 outbox.send(Message::End(order.read(&inputs, reading)));
             }
         };
         // It is never joined: it may be blocked on a pipe when the command is done.
         thread::Builder::new().name("reader".into()).spawn(read).context("cannot start to read")?;
-        Ok(Self { messages, spares, inputs, types, progress, skipped: 0 })
+        let reached = vec![0; inputs.len()];
+        Ok(Self { messages, spares, inputs, types, reached, progress, skipped: 0 })
     }
 
     /// Gives the next events to `take`, if any come soon.
@@ -74,6 +85,8 @@ impl Feed {
             Ok(Message::Rows(mut batch)) => {
                 for row in batch.rows() {
                     take(self.types[row.shape.0].record(row.values())?, row.origin)?;
+                    let reached = &mut self.reached[row.origin.input.0];
+                    *reached = row.origin.line.max(*reached);
                 }
                 batch.clear();
                 // The reader may have finished.
@@ -97,6 +110,14 @@ impl Feed {
     /// As `logins.csv:12`.
     pub fn describe(&self, origin: Origin) -> String {
         format!("{}:{}", self.inputs[origin.input.0].name, origin.line)
+    }
+
+    /// Where each input has been left.
+    pub fn places(&self) -> impl Iterator<Item = String> {
+        self.inputs.iter().zip(&self.reached).map(|(Input { name, .. }, line)| match line {
+            0 => format!("no row of {name} was taken"),
+            _ => format!("{name} was read up to and including the row at line {line}"),
+        })
     }
 
     fn warn(&self, text: &str) {

@@ -15,6 +15,7 @@ mod layout;
 mod names;
 mod order;
 mod outbox;
+mod pipe;
 mod source;
 mod table;
 pub mod time;

@@ -28,7 +28,11 @@ impl Order {
                 let mut all = Batch::default();
                 in_turn(inputs, reading, |row| all.push(row))?;
                 all.sort(reading.layout);
-                all.rows().for_each(|row| reading.outbox.push(row));
+                // A file is taken whole or not at all, as no line divides its early rows from the rest.
+                let is_stopped = reading.stop.is_requested();
+                (all.rows())
+                    .filter(|row| !(is_stopped && inputs[row.origin.input.0].can_be_reread))
+                    .for_each(|row| reading.outbox.push(row));
                 Ok(())
             }
         }
@@ -59,6 +63,9 @@ fn merge(inputs: &[Input], reading: Reading<'_>) -> Result<()> {
         heads.extend(next(&mut tables[index], index)?);
     }
     while let Some(Reverse((_, index))) = heads.pop() {
+        if reading.leaves(&inputs[index]) {
+            continue;
+        }
         reading.outbox.push(tables[index].row.view());
         heads.extend(next(&mut tables[index], index)?);
     }

@@ -9,6 +9,8 @@ use indicatif::ProgressBar;
 
 use super::batch::InputId;
 use super::outbox::Outbox;
+use super::pipe::Pipe;
+use super::table::Reading;
 
 /// The longest line, or CSV row of several lines.
 pub const ROW_BYTES: u64 = 1 << 20;
@@ -20,14 +22,17 @@ pub struct Input {
     /// `None` for standard input.
     pub path: Option<PathBuf>,
     pub name: String,
+    /// It is a plain file, so what is read from it and not used is not lost.
+    pub can_be_reread: bool,
 }
 
 impl Input {
     pub fn new(id: InputId, path: &Path) -> Self {
-        match path.to_str() {
-            Some("-") => Self { id, path: None, name: "<stdin>".to_owned() },
-            _ => Self { id, path: Some(path.to_owned()), name: path.display().to_string() },
-        }
+        let (path, name) = match path.to_str() {
+            Some("-") => (None, "<stdin>".to_owned()),
+            _ => (Some(path.to_owned()), path.display().to_string()),
+        };
+        Self { id, can_be_reread: path.as_deref().is_some_and(Path::is_file), path, name }
     }
 
     /// `None` for a pipe or the like.
@@ -43,9 +48,14 @@ impl Input {
     }
 }
 
+enum Supply<'a> {
+    Plain(Box<dyn Read>),
+    Stoppable(Pipe<'a>),
+}
+
 /// Hands over the rows so far before each read, since that may block.
 struct Watched<'a> {
-    bytes: Box<dyn Read>,
+    supply: Supply<'a>,
     outbox: &'a Outbox,
     progress: &'a ProgressBar,
 }
@@ -53,7 +63,11 @@ struct Watched<'a> {
 impl Read for Watched<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.outbox.flush();
-        self.bytes.read(buffer).inspect(|&count| self.progress.inc(count as u64))
+        let read = match &mut self.supply {
+            Supply::Plain(bytes) => bytes.read(buffer),
+            Supply::Stoppable(pipe) => pipe.read(buffer),
+        };
+        read.inspect(|&count| self.progress.inc(count as u64))
     }
 }
 
@@ -69,16 +83,25 @@ pub struct Source<'a> {
     /// The row in hand was too long, and the rest of its line was left out.
     is_cut: bool,
     delivered: u64,
+    /// How much had been delivered with the last byte that is not a line end.
+    content_end: u64,
     row_start: u64,
 }
 
 impl<'a> Source<'a> {
-    pub fn open(input: &Input, outbox: &'a Outbox, progress: &'a ProgressBar) -> Result<Self> {
-        let bytes: Box<dyn Read> = match &input.path {
-            Some(path) => Box::new(File::open(path).with_context(|| input.unreadable())?),
-            None => Box::new(io::stdin()),
+    pub fn open(input: &Input, reading: Reading<'a>) -> Result<Self> {
+        let Reading { outbox, progress, stop, .. } = reading;
+        // The rows of earlier inputs must not wait for a named pipe to open.
+        outbox.flush();
+        let supply = match &input.path {
+            _ if stop.is_possible() && !input.can_be_reread => {
+                Pipe::open(input, reading).map(Supply::Stoppable)
+            }
+            Some(path) => File::open(path).map(|file| Supply::Plain(Box::new(file))),
+            None => Ok(Supply::Plain(Box::new(io::stdin()))),
         };
-        let mut bytes = BufReader::new(Watched { bytes, outbox, progress }.chain(&b"\n"[..]));
+        let supply = supply.with_context(|| input.unreadable())?;
+        let mut bytes = BufReader::new(Watched { supply, outbox, progress }.chain(&b"\n"[..]));
         let (mut first, mut lines_before) = (Vec::new(), 0);
         loop {
             let read = bytes.by_ref().take(ROW_BYTES).read_until(b'\n', &mut first);
@@ -102,6 +125,7 @@ impl<'a> Source<'a> {
             is_at_end: false,
             is_cut: false,
             delivered: 0,
+            content_end: 0,
             row_start: 0,
         })
     }
@@ -128,6 +152,10 @@ impl<'a> Source<'a> {
 /// the row belongs to the row.
 impl Read for Source<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let (watched, _) = self.bytes.get_mut().1.get_mut().get_mut();
+        if let Supply::Stoppable(pipe) = &mut watched.supply {
+            pipe.is_within_row = self.content_end > self.row_start;
+        }
         let count = if !self.is_too_long(self.delivered) {
             self.bytes.read(buffer)?
         } else if self.is_cut {
@@ -139,6 +167,9 @@ impl Read for Source<'_> {
             self.bytes.skip_until(b'\n')?;
             b"\n".as_slice().read(buffer)?
         };
+        if let Some(last) = buffer[..count].iter().rposition(|byte| !b"\r\n".contains(byte)) {
+            self.content_end = self.delivered + last as u64 + 1;
+        }
         self.delivered += count as u64;
         self.is_at_end = count == 0;
         Ok(count)

@@ -10,8 +10,10 @@ use super::csv::CsvTable;
 use super::json::JsonTable;
 use super::layout::Layout;
 use super::outbox::{Message, Outbox};
+use super::pipe::Stopped;
 use super::source::{Input, Source};
 use crate::args::{InputArgs, InputFormat};
+use crate::stop::Stop;
 
 /// What all inputs share.
 #[derive(Clone, Copy)]
@@ -20,6 +22,15 @@ pub struct Reading<'a> {
     pub layout: &'a Layout,
     pub outbox: &'a Outbox,
     pub progress: &'a ProgressBar,
+    pub stop: &'a Stop,
+}
+
+impl Reading<'_> {
+    /// After a request to stop, rows go on only if they would otherwise be lost.
+    #[inline]
+    pub fn leaves(&self, input: &Input) -> bool {
+        input.can_be_reread && self.stop.is_requested()
+    }
 }
 
 /// What an attempt to read a row gave.
@@ -53,7 +64,7 @@ pub trait Format {
 }
 
 pub struct Table<'a> {
-    /// `None` for an empty input.
+    /// `None` for an input that is empty, or was stopped before its first row.
     format: Option<Box<dyn Format + 'a>>,
     input: &'a Input,
     reading: Reading<'a>,
@@ -71,24 +82,38 @@ pub fn format_of(path: &Path) -> Option<InputFormat> {
 
 impl<'a> Table<'a> {
     pub fn open(input: &'a Input, reading: Reading<'a>) -> Result<Self> {
-        let source = Source::open(input, reading.outbox, reading.progress)?;
+        let format = match Self::open_format(input, reading) {
+            Err(error) if Stopped::is_cause_of(&error) => None,
+            format => format?,
+        };
+        Ok(Self { format, input, reading, row: Row::default() })
+    }
+
+    fn open_format(input: &'a Input, reading: Reading<'a>) -> Result<Option<Box<dyn Format + 'a>>> {
+        if reading.stop.is_requested() {
+            return Ok(None);
+        }
+        let source = Source::open(input, reading)?;
         let stated = reading.args.input_format.or_else(|| format_of(input.path.as_ref()?));
-        let format: Option<Box<dyn Format>> = match (stated, source.first_line().trim_ascii()) {
+        Ok(match (stated, source.first_line().trim_ascii()) {
             (_, []) => None,
             (Some(InputFormat::Jsonl), _) | (None, [b'{', ..] | [b'[', b'{', ..] | b"[") => {
                 Some(Box::new(JsonTable::open(source, input, reading)?))
             }
             _ => Some(Box::new(CsvTable::open(source, input, reading)?)),
-        };
-        Ok(Self { format, input, reading, row: Row::default() })
+        })
     }
 
     /// Reads the next good row into `self.row`. False at the end.
     #[inline]
     pub fn advance(&mut self) -> Result<bool> {
         let Some(format) = &mut self.format else { return Ok(false) };
-        loop {
-            match format.read(&mut self.row)? {
+        while !self.reading.leaves(self.input) {
+            let found = match format.read(&mut self.row) {
+                Err(error) if Stopped::is_cause_of(&error) => Found::End,
+                found => found?,
+            };
+            match found {
                 Found::Row => return Ok(true),
                 Found::End => return Ok(false),
                 Found::Bad(bad) if self.reading.args.skip_bad => {
@@ -100,5 +125,6 @@ impl<'a> Table<'a> {
                 }
             }
         }
+        Ok(false)
     }
 }

@@ -5,6 +5,9 @@ mod explain;
 mod json;
 mod pipes;
 mod run;
+#[cfg(unix)]
+mod signals;
+mod state;
 mod tools;
 mod values;
 

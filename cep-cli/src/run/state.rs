@@ -1,0 +1,128 @@
+//! The file of `--state`.
+
+use std::fs::{self, File};
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use cep_dynamic::{PatternSet, SnapshotError, Timestamp};
+use fs4::TryLockError;
+use tempfile::NamedTempFile;
+
+use crate::console;
+
+pub struct StateFile {
+    /// As the user gave it.
+    pub name: String,
+    /// With links followed, so that saving does not replace a link.
+    path: PathBuf,
+    /// On a file beside it, since the state's own is replaced.
+    _lock: File,
+}
+
+impl StateFile {
+    /// Takes the file for this process, and makes sure that it can be written.
+    pub fn claim(given: &Path) -> Result<Self> {
+        let name = given.display().to_string();
+        let unwritable = || format!("cannot write the state to {name}");
+        let path = match fs::canonicalize(given) {
+            Ok(path) => {
+                ensure!(path.is_file(), "{}: it is not a plain file", unwritable());
+                File::options().append(true).open(&path).with_context(unwritable)?;
+                path
+            }
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                ensure!(!given.is_symlink(), "{}: it is a link to nothing", unwritable());
+                ensure!(!name.ends_with(std::path::is_separator), "{}: name a file", unwritable());
+                std::path::absolute(given).with_context(unwritable)?
+            }
+            Err(error) => return Err(error).with_context(unwritable),
+        };
+        let lock = lock(&path).with_context(unwritable)?;
+        let state = Self { name: name.clone(), path, _lock: lock };
+        state.draft().with_context(unwritable)?;
+        Ok(state)
+    }
+
+    /// Does nothing if there is no file yet.
+    pub fn restore(&self, set: &mut PatternSet) -> Result<()> {
+        let name = &self.name;
+        let bytes = match fs::read(&self.path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
+            read => read.with_context(|| format!("cannot read {name}"))?,
+        };
+        let refusal = |why: &str, help| anyhow!("cannot resume from {name}: {why}\nhelp: {help}");
+        if bytes.is_empty() {
+            return Err(refusal("it is empty", "remove it to start anew"));
+        }
+        set.restore(&bytes).map_err(|error| refusal(&error.to_string(), remedy(&error)))?;
+
+        let each = set.patterns().map(|pattern| Ok((pattern, set.stats(pattern)?)));
+        let each = each.collect::<Result<Vec<_>>>()?;
+        if each.iter().any(|(_, stats)| stats.watermark == Timestamp::MAX) {
+            let why = "--finish has ended its input, so every event would be late";
+            return Err(refusal(why, "remove it to start anew"));
+        }
+        if each.iter().any(|(_, stats)| stats.events > 0) {
+            for (pattern, _) in each.iter().filter(|(_, stats)| stats.events == 0) {
+                console::tell(format_args!(
+                    "warning: `{pattern}` starts anew, as it has seen none of the events in {name}"
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whatever happens meanwhile, the file holds either the old state or the new.
+    pub fn save(&self, set: &PatternSet) -> Result<()> {
+        let write = || -> Result<()> {
+            let mut draft = self.draft()?;
+            draft.write_all(&set.snapshot()?)?;
+            if let Ok(old) = fs::metadata(&self.path) {
+                draft.as_file().set_permissions(old.permissions())?;
+            }
+            draft.as_file().sync_all()?;
+            draft.persist(&self.path).map_err(|it| it.error)?;
+            Ok(())
+        };
+        write().with_context(|| format!("cannot write the state to {}", self.name))?;
+        // The state is in place by now, and not every system can sync a folder.
+        let _ = File::open(self.folder()).and_then(|folder| folder.sync_all());
+        Ok(())
+    }
+
+    fn draft(&self) -> Result<NamedTempFile> {
+        Ok(tempfile::Builder::new().prefix(".cep-state-").tempfile_in(self.folder())?)
+    }
+
+    fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(&self.path)
+    }
+}
+
+/// The file stays: were it removed, two processes could each lock one of that name.
+fn lock(state: &Path) -> Result<File> {
+    let mut path = state.as_os_str().to_owned();
+    path.push(".lock");
+    let file = File::options().append(true).read(true).create(true).open(path)?;
+    match fs4::FileExt::try_lock(&file) {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => bail!("another `cep run` is using it"),
+        Err(TryLockError::Error(error)) => Err(error).context("cannot lock it"),
+    }
+}
+
+fn remedy(error: &SnapshotError) -> &'static str {
+    match error {
+        SnapshotError::NotASnapshot => "--state takes a file that it has written, or a new name",
+        SnapshotError::NewerVersion(_) => "use the release of `cep` that wrote it",
+        SnapshotError::TooLarge(_) => "raise --max-runs or --max-events",
+        SnapshotError::OtherPattern => {
+            "run the patterns as they were when it was saved, or remove it to start anew"
+        }
+        SnapshotError::Unsuitable(_) => {
+            "run all the patterns that it was saved with, or give these a --state of their own"
+        }
+        _ => "put back a sound copy, or remove it to start anew",
+    }
+}

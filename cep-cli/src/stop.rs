@@ -1,0 +1,56 @@
+//! SIGINT and SIGTERM, as a request to stop in good order.
+
+use std::io;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::{flag, low_level};
+
+/// The number of the signal that has come, or 0. By default no signal is caught.
+#[derive(Clone, Default)]
+pub struct Stop(Option<Arc<AtomicUsize>>);
+
+#[derive(Clone, Copy)]
+pub struct Signal(i32);
+
+impl Stop {
+    /// A second signal does no more than the first, since `timeout` and the like send two.
+    pub fn on_signals() -> io::Result<Self> {
+        // Elsewhere the reader cannot wait for a pipe and a signal at once.
+        if !cfg!(unix) {
+            return Ok(Self::default());
+        }
+        let caught = Arc::new(AtomicUsize::new(0));
+        for signal in [SIGINT, SIGTERM] {
+            flag::register_usize(signal, caught.clone(), signal as usize)?;
+        }
+        Ok(Self(Some(caught)))
+    }
+
+    pub fn is_possible(&self) -> bool {
+        self.0.is_some()
+    }
+
+    #[inline]
+    pub fn is_requested(&self) -> bool {
+        self.signal().is_some()
+    }
+
+    #[inline]
+    pub fn signal(&self) -> Option<Signal> {
+        let number = self.0.as_ref()?.load(Ordering::Relaxed);
+        (number != 0).then_some(Signal(number as i32))
+    }
+}
+
+impl Signal {
+    pub fn name(self) -> &'static str {
+        low_level::signal_name(self.0).unwrap_or("a signal")
+    }
+
+    /// Dies of the signal, by which a shell knows to leave its loop too.
+    pub fn end_process(self) -> io::Result<()> {
+        low_level::emulate_default_handler(self.0)
+    }
+}
