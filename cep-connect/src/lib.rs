@@ -5,7 +5,10 @@
 //! | feature | module | gives |
 //! | --- | --- | --- |
 //! | `async` | `stream` | a stream of outputs from one or more streams of events |
+//! | `kafka` | `kafka` | a member of a consumer group, which saves its matchers and hands them over |
 
+#[cfg(feature = "kafka")]
+pub mod kafka;
 #[cfg(feature = "async")]
 mod owned;
 #[cfg(feature = "async")]
@@ -17,3 +20,7 @@ pub use owned::{OwnedOutput, OwnedRun};
 #[cfg(all(doctest, feature = "async"))]
 #[doc = include_str!("../../docs/async.md")]
 mod async_page {}
+
+#[cfg(all(doctest, feature = "kafka"))]
+#[doc = include_str!("../../docs/kafka.md")]
+mod kafka_page {}

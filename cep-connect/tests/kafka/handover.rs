@@ -1,0 +1,186 @@
+//! Partitions change owners, and no match is lost.
+
+use std::collections::BTreeSet;
+use std::io::{self, BufRead, BufReader, Read};
+use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::mpsc;
+use std::time::Duration;
+use std::{env, thread};
+
+use cep_connect::kafka::rdkafka::ClientConfig;
+use cep_connect::kafka::rdkafka::consumer::{BaseConsumer, Consumer};
+use cep_connect::kafka::rdkafka::types::{RDKafkaApiKey, RDKafkaRespErr};
+use cep_connect::kafka::rdkafka::{Offset, TopicPartitionList};
+use cep_connect::kafka::{BoxError, Delivery, Folder, Handler, Runner};
+use cep_runtime::Output;
+
+use crate::cluster::{Cluster, NEVER, PATIENCE, TOPIC, config};
+use crate::member::{Kind, Member, Note};
+use crate::orders::{Orders, Paid, created, paid};
+
+const VICTIM_BROKERS: &str = "CEP_VICTIM_BROKERS";
+const VICTIM_FOLDER: &str = "CEP_VICTIM_FOLDER";
+
+struct Printer;
+
+impl Handler<Paid> for Printer {
+    type State = u32;
+
+    fn output(
+        &mut self,
+        output: Output<'_, Paid>,
+        with: Delivery<'_, u32>,
+    ) -> Result<(), BoxError> {
+        println!("\nnote {}", serde_json::to_string(&Note::of(output, with))?);
+        Ok(())
+    }
+
+    fn flush(&mut self) -> Result<(), BoxError> {
+        Ok(())
+    }
+}
+
+/// Runs until it is killed, or the test that started it is gone.
+fn be_the_victim(brokers: &str, folder: &str) {
+    static STOP: AtomicBool = AtomicBool::new(false);
+    thread::spawn(|| {
+        let _ = io::stdin().read(&mut [0]);
+        STOP.store(true, Relaxed);
+    });
+    let runner = Runner::new(&config(brokers, "shop"), TOPIC, Folder::open(folder).unwrap());
+    runner.save_every(NEVER).run(Orders, &mut Printer, &STOP).unwrap();
+}
+
+#[test]
+fn a_killed_process_loses_no_match_and_repeats_have_equal_ids() {
+    if let (Ok(brokers), Ok(folder)) = (env::var(VICTIM_BROKERS), env::var(VICTIM_FOLDER)) {
+        return be_the_victim(&brokers, &folder);
+    }
+    let cluster = Cluster::new(4);
+    cluster.send((0..40).map(|id| created(id, 0)).chain((0..10).map(|id| paid(id, 1))));
+    let first = Member::start(cluster.runner("shop")).stop_when(|log| log.read == 50);
+
+    // The victim finishes runs from the checkpoints, and starts runs that it never saves.
+    cluster.send((40..60).map(|id| created(id, 2)).chain((30..50).map(|id| paid(id, 3))));
+    let name = "handover::a_killed_process_loses_no_match_and_repeats_have_equal_ids";
+    let mut victim = Command::new(env::current_exe().unwrap())
+        .args([name, "--exact", "--nocapture"])
+        .env(VICTIM_BROKERS, cluster.mock.bootstrap_servers())
+        .env(VICTIM_FOLDER, &cluster.scratch.0)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let (sender, printed) = mpsc::channel();
+    let lines = BufReader::new(victim.stdout.take().unwrap()).lines().map_while(Result::ok);
+    thread::spawn(move || {
+        lines
+            .filter_map(|line| serde_json::from_str::<Note>(line.strip_prefix("note ")?).ok())
+            .try_for_each(|note| sender.send(note))
+    });
+    let unsaved = BTreeSet::from_iter((0..20).map(|_| printed.recv_timeout(PATIENCE).unwrap()));
+    victim.kill().unwrap();
+    victim.wait().unwrap();
+
+    cluster.send((10..30).chain(50..60).map(|id| paid(id, 4)));
+    let heir = Member::start(cluster.runner("shop")).stop_when(|log| log.read >= 70);
+
+    assert_eq!(unsaved.len(), 20);
+    assert!(unsaved.iter().all(|note| heir.notes.contains(note)), "{unsaved:?} {heir:?}");
+    let all = BTreeSet::from_iter(first.notes.iter().chain(&unsaved).chain(&heir.notes));
+    let outline = Vec::from_iter(all.iter().map(|note| (note.kind, note.order)));
+    assert_eq!(outline, Vec::from_iter((0..60).map(|id| (Kind::Match, id))));
+    assert_eq!(BTreeSet::from_iter(all.iter().map(|note| &note.id)).len(), 60);
+}
+
+fn a_second_member_takes_over_runs_and_state(set_protocol: fn(&mut ClientConfig)) {
+    let cluster = Cluster::new(4);
+    let mut config = cluster.config("shop");
+    set_protocol(&mut config);
+    let runner = || Runner::<Paid>::new(&config, TOPIC, cluster.scratch.store()).save_every(NEVER);
+
+    cluster.send((0..20).flat_map(|id| [created(id, 0), paid(id, 0), created(id, 0)]));
+    let first = Member::start(runner());
+    first.wait_until(|log| log.read == 60);
+
+    let (loaded, has_loaded) = mpsc::channel();
+    let second = Member::start(runner().params(move |_| _ = loaded.send(())));
+    has_loaded.recv_timeout(PATIENCE).unwrap();
+    has_loaded.recv_timeout(PATIENCE).unwrap();
+    cluster.send((0..20).map(|id| paid(id, 1)));
+    first.wait_until(|log| log.notes.len() >= 30);
+    second.wait_until(|log| log.notes.len() >= 10);
+    let (first, second) = (first.stop(), second.stop());
+
+    // Nothing but the handover saved, and nothing was read twice.
+    assert_eq!(first.read + second.read, 80);
+    let mut all =
+        Vec::from_iter(first.notes.iter().chain(&second.notes).map(|it| (it.order, it.nth)));
+    all.sort_unstable();
+    assert_eq!(all, Vec::from_iter((0..20).flat_map(|id| [(id, 1), (id, 2)])));
+}
+
+#[test]
+fn a_second_member_joins_eagerly() {
+    a_second_member_takes_over_runs_and_state(|config| {
+        config.set("partition.assignment.strategy", "range");
+    });
+}
+
+#[test]
+fn a_second_member_joins_cooperatively() {
+    a_second_member_takes_over_runs_and_state(|config| {
+        config.set("partition.assignment.strategy", "cooperative-sticky");
+    });
+}
+
+#[test]
+fn a_second_member_joins_by_the_consumer_protocol() {
+    a_second_member_takes_over_runs_and_state(|config| {
+        config.set("group.protocol", "consumer");
+        config.remove("session.timeout.ms").remove("heartbeat.interval.ms");
+    });
+}
+
+#[test]
+fn a_lost_partition_is_not_saved_but_read_again() {
+    let cluster = Cluster::new(1);
+    cluster.send([created(1, 0), paid(1, 1)]);
+    let member = Member::start(cluster.runner("shop"));
+    member.wait_until(|log| log.notes.len() == 1);
+
+    let expelled = RDKafkaRespErr::RD_KAFKA_RESP_ERR_ILLEGAL_GENERATION;
+    cluster.mock.request_errors(RDKafkaApiKey::Heartbeat, &[expelled]);
+    let log = member.wait_until(|log| log.notes.len() >= 2);
+    assert_eq!(log.notes[0], log.notes[1]);
+    assert_eq!(cluster.checkpoint("shop"), None);
+    member.stop();
+}
+
+#[test]
+fn it_saves_as_it_goes_and_shows_the_offset_to_kafka() {
+    let cluster = Cluster::new(1);
+    cluster.send([created(1, 0), paid(1, 1), (1, "null".into())]);
+    let member = Member::start(cluster.runner("shop").save_every(Duration::ZERO));
+    let log = member.stop_when(|log| log.saves.contains(&3));
+    assert_eq!(log.saves, [1, 2, 3], "what has not changed is not saved again");
+
+    let mut list = TopicPartitionList::new();
+    list.add_partition(TOPIC, 0);
+    let observer: BaseConsumer = cluster.config("shop").create().unwrap();
+    let committed = observer.committed_offsets(list, PATIENCE).unwrap();
+    assert_eq!(committed.elements()[0].offset(), Offset::Offset(3));
+}
+
+#[test]
+fn new_parameters_override_the_stored_ones() {
+    let cluster = Cluster::new(1);
+    cluster.send([created(1, 0)]);
+    Member::start(cluster.runner("shop")).stop_when(|log| log.read == 1);
+
+    cluster.send([created(2, 0), created(7, 0), paid(1, 1), paid(2, 1), paid(7, 1)]);
+    let runner = cluster.runner("shop").params(|paid| _ = paid.set_least_id(5));
+    let log = Member::start(runner).stop_when(|log| log.read == 5);
+    assert_eq!(log.outline(), [(Kind::Match, 1), (Kind::Match, 7)]);
+}
