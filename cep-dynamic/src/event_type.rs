@@ -1,9 +1,10 @@
 //! Declared events, from which records are made.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use cep_dsl::internal::model::{Event, EventId, FieldId, Id, Program, VariantId};
+use cep_dsl::internal::model::{Event, EventId, FieldId, Id, Program, Scalar, VariantId};
 
 use crate::value::Kept;
 use crate::{Error, Record, Value};
@@ -17,6 +18,8 @@ struct Layout {
     variant: Option<VariantId>,
     /// In the order of their declarations.
     fields: Vec<FieldId>,
+    /// For each of `fields`, its range if it is an integer.
+    ranges: Vec<Option<RangeInclusive<i128>>>,
     /// For each of the event's fields that this variant has, its place in `fields`.
     places: Vec<Option<usize>>,
 }
@@ -34,6 +37,7 @@ impl Declaration {
         Self { program: program.clone(), id, normal_form: program.schema.normal_event(id).into() }
     }
 
+    #[inline]
     pub(crate) fn event(&self) -> &Event {
         &self.program.schema.events[self.id]
     }
@@ -57,7 +61,12 @@ impl EventType {
         let fields: Vec<FieldId> = event.fields_of(variant).into_iter().map(|(id, _)| id).collect();
         let places =
             event.fields.iter().map(|(id, _)| fields.iter().position(|&it| it == id)).collect();
-        Self(Arc::new(Layout { declaration: declaration.clone(), variant, fields, places }))
+        let range = |&id: &FieldId| match event.fields[id].ty.scalar {
+            Scalar::Int(int) => Some(int.range().least..=int.range().greatest),
+            _ => None,
+        };
+        let ranges = fields.iter().map(range).collect();
+        Self(Arc::new(Layout { declaration: declaration.clone(), variant, fields, ranges, places }))
     }
 
     /// One for each variant, or one for an event without variants.
@@ -102,24 +111,28 @@ impl EventType {
     pub fn record<'a>(&self, values: impl IntoIterator<Item = Value<'a>>) -> Result<Record, Error> {
         let (declaration, mut values) = (&self.0.declaration, values.into_iter());
         let (event, schema) = (declaration.event(), &declaration.program.schema);
-        let mut mistake = None;
-        let keep = |&id: &FieldId| {
-            let value = values.next();
-            let fitted = value.and_then(|value| value.fitted(event.fields[id].ty, schema));
-            Kept::new(fitted.unwrap_or_else(|| {
-                mistake.get_or_insert((id, value));
-                Value::None
-            }))
-        };
-        let cells = self.0.fields.iter().map(keep).collect();
-        match (mistake, values.next()) {
-            (None, None) => Ok(Record { ty: self.clone(), cells }),
-            (Some((id, value)), _) => Err(self.misfit(id, value)),
-            (None, Some(_)) => Err(Error(format!(
-                "there are more values than the {} fields of `{self}`",
-                self.0.fields.len()
-            ))),
+        // Filling in place spares each value two copies.
+        let mut cells: Arc<[Kept]> = self.0.fields.iter().map(|_| Kept::None).collect();
+        let blanks = Arc::get_mut(&mut cells).expect("they are not shared yet");
+        for ((cell, &id), range) in blanks.iter_mut().zip(&self.0.fields).zip(&self.0.ranges) {
+            let value = values.next().ok_or_else(|| self.misfit(id, None))?;
+            match (value, range) {
+                (Value::Int(number), Some(range)) if range.contains(&number) => {
+                    *cell = Kept::Int(number)
+                }
+                _ => match value.fitted(event.fields[id].ty, schema) {
+                    Some(fitted) => *cell = Kept::new(fitted),
+                    None => return Err(self.misfit(id, Some(value))),
+                },
+            }
         }
+        if values.next().is_some() {
+            let count = self.0.fields.len();
+            return Err(Error(format!(
+                "there are more values than the {count} fields of `{self}`"
+            )));
+        }
+        Ok(Record { ty: self.clone(), cells })
     }
 
     /// Makes a record from the names of fields and their values. A `T?` may be left out.

@@ -21,7 +21,7 @@ impl Record {
 
     /// The value of a field, if it has one of that name.
     pub fn get(&self, field: &str) -> Option<Value<'_>> {
-        self.fields().find(|(name, _)| *name == field).map(|(_, value)| value)
+        self.ty.fields().position(|name| name == field).map(|place| self.cells[place].get())
     }
 
     /// The names and values of its fields, in the order in which they are declared.
@@ -29,9 +29,22 @@ impl Record {
         self.ty.fields().zip(self.cells.iter().map(Kept::get))
     }
 
-    #[inline]
+    /// An integer, a `char` or the nanoseconds of a time, which has to be present.
+    #[inline(always)]
+    pub(crate) fn whole_number(&self, field: FieldId) -> i128 {
+        match self.ty.place_of(field).map(|place| &self.cells[place]) {
+            Some(&Kept::Int(number)) => number,
+            Some(&Kept::Char(letter)) => u32::from(letter).into(),
+            _ => self.read(field).integer(),
+        }
+    }
+
+    #[inline(always)]
     pub(crate) fn read(&self, field: FieldId) -> Value<'_> {
-        self.ty.place_of(field).map_or(Value::None, |place| self.cells[place].get())
+        match self.ty.place_of(field) {
+            Some(place) => self.cells[place].get(),
+            None => Value::None,
+        }
     }
 }
 

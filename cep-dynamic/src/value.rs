@@ -11,6 +11,8 @@ use compact_str::CompactString;
 /// The value of a field, a parameter or an expression. Rust's own types convert with `into`.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 #[non_exhaustive]
+// A whole word for the tag keeps copies in pieces that the processor can forward.
+#[repr(u64)]
 pub enum Value<'a> {
     /// The absent value of a `T?`.
     None,
@@ -116,7 +118,7 @@ impl<'a> Value<'a> {
     }
 
     /// As a value of `ty`. A number may become a float, and a text the variant of that name.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn fitted(self, ty: Type, schema: &Schema) -> Option<Self> {
         use FloatType::{F32, F64};
         match (self, ty.scalar) {
@@ -146,35 +148,50 @@ impl<'a> Value<'a> {
 
 /// A [`Value`] that owns its text. A short one needs no allocation.
 #[derive(Clone)]
+#[repr(u64)]
 pub(crate) enum Kept {
-    Plain(Value<'static>),
+    None,
+    Bool(bool),
+    Char(char),
+    Int(i128),
+    F32(f32),
+    F64(f64),
     Text(CompactString),
+    Timestamp(Timestamp),
+    Duration(TimeDelta),
     Variant(CompactString),
 }
 
 impl Kept {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(value: Value<'_>) -> Self {
-        Self::Plain(match value {
-            Value::Text(text) => return Self::Text(text.into()),
-            Value::Variant(name) => return Self::Variant(name.into()),
-            Value::None => Value::None,
-            Value::Bool(value) => Value::Bool(value),
-            Value::Char(value) => Value::Char(value),
-            Value::Int(value) => Value::Int(value),
-            Value::F32(value) => Value::F32(value),
-            Value::F64(value) => Value::F64(value),
-            Value::Timestamp(value) => Value::Timestamp(value),
-            Value::Duration(value) => Value::Duration(value),
-        })
+        match value {
+            Value::None => Self::None,
+            Value::Bool(value) => Self::Bool(value),
+            Value::Char(value) => Self::Char(value),
+            Value::Int(value) => Self::Int(value),
+            Value::F32(value) => Self::F32(value),
+            Value::F64(value) => Self::F64(value),
+            Value::Text(text) => Self::Text(text.into()),
+            Value::Timestamp(time) => Self::Timestamp(time),
+            Value::Duration(span) => Self::Duration(span),
+            Value::Variant(name) => Self::Variant(name.into()),
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get(&self) -> Value<'_> {
-        match self {
-            Self::Plain(value) => *value,
-            Self::Text(text) => Value::Text(text),
-            Self::Variant(name) => Value::Variant(name),
+        match *self {
+            Self::None => Value::None,
+            Self::Bool(value) => Value::Bool(value),
+            Self::Char(value) => Value::Char(value),
+            Self::Int(value) => Value::Int(value),
+            Self::F32(value) => Value::F32(value),
+            Self::F64(value) => Value::F64(value),
+            Self::Text(ref text) => Value::Text(text),
+            Self::Timestamp(time) => Value::Timestamp(time),
+            Self::Duration(span) => Value::Duration(span),
+            Self::Variant(ref name) => Value::Variant(name),
         }
     }
 }

@@ -39,10 +39,12 @@ macro_rules! ids {
         pub struct $name(usize);
 
         impl $crate::model::Id for $name {
+            #[inline]
             fn new(index: usize) -> Self {
                 Self(index)
             }
 
+            #[inline]
             fn index(self) -> usize {
                 self.0
             }

@@ -38,6 +38,7 @@ impl IntType {
     /// Only computed values have this type, and arithmetic in it saturates.
     pub const I128: Self = Self { signed: true, bits: 128 };
 
+    #[inline]
     pub fn range(self) -> IntRange {
         let greatest = i128::MAX >> (128 - self.bits - u32::from(!self.signed));
         IntRange { least: if self.signed { -greatest - 1 } else { 0 }, greatest }

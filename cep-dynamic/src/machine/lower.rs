@@ -5,7 +5,7 @@ use cep_dsl::internal::automaton::{
     self, Action, Cause, CountTest, Facts, Mark, Rule, Test, WaitId,
 };
 use cep_dsl::internal::model::{Condition, Expr, Id, NodeId, Pattern};
-use cep_runtime::__private::prelude::{Skip, StageId};
+use cep_runtime::__private::prelude::{Position, Skip, StageId};
 use cep_runtime::TimeDelta;
 
 use super::Set;
@@ -16,7 +16,6 @@ pub(crate) struct Tables {
     regions: Vec<Region>,
     /// For each node that is a stage and takes events.
     stages: Vec<Option<StageId>>,
-    pub(super) counters: usize,
     pub(super) limits: Vec<TimeDelta>,
     pub(super) skip: Option<Skip>,
     pub(super) fan_out: u32,
@@ -117,7 +116,6 @@ impl Tables {
                 .map(|region| Numbering { region, facts }.lower())
                 .collect(),
             stages,
-            counters: outline.counters(),
             limits: automaton.limits().into_iter().map(delta).collect(),
             skip,
             fan_out: automaton.fan_out() as u32,
@@ -135,6 +133,21 @@ impl Tables {
     #[inline]
     pub(crate) fn region(&self, at: StageId) -> &Region {
         &self.regions[self.place(at).region]
+    }
+
+    /// Where a run is after the stage `place` has taken an event.
+    #[inline]
+    pub(super) fn open(&self, place: StageId, repeats: &[u16]) -> Position<Set> {
+        let passes = |test: &CountTest| match *test {
+            CountTest::Below(counter, most) => repeats[counter.index()] < most,
+            CountTest::AtLeast(counter, least) => repeats[counter.index()] >= least,
+        };
+        let mut run = Position::<Set>::at(place);
+        for opening in self.place(place).openings.iter().filter(|it| it.tests.iter().all(passes)) {
+            run.open.add_all(&opening.waits);
+            run.marks.add_all(&opening.marks);
+        }
+        run
     }
 
     #[inline]

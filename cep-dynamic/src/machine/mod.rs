@@ -5,6 +5,7 @@
 
 mod bits;
 mod eval;
+mod facts;
 mod lower;
 mod operators;
 mod pattern;
@@ -14,7 +15,8 @@ mod totals;
 use std::sync::Arc;
 
 use cep_dsl::internal::automaton::Facts;
-use cep_dsl::internal::model::{Event, Id, Pattern, Program, Schema};
+use cep_dsl::internal::model::{Event, FieldId, Id, Param, Pattern, Program, Scalar, Schema, Type};
+use cep_runtime::__private::prelude::{Position, StageId};
 
 pub(crate) use bits::Set;
 pub(crate) use eval::Scope;
@@ -24,6 +26,7 @@ use crate::explain::Recorder;
 use crate::functions::Function;
 use crate::value::Kept;
 use crate::{Error, Value};
+use facts::ShortCut;
 use lower::Tables;
 
 pub(crate) struct Interpreter {
@@ -32,6 +35,11 @@ pub(crate) struct Interpreter {
     index: usize,
     facts: Facts,
     pub(crate) tables: Tables,
+    start: Position<Set>,
+    /// One for each fact.
+    short_cuts: Vec<Option<ShortCut>>,
+    /// The key, if it is one integer.
+    packed_key: Option<FieldId>,
     functions: Vec<Option<Function>>,
     params: Vec<Kept>,
     pub(crate) recorder: Option<Recorder>,
@@ -46,11 +54,34 @@ impl Interpreter {
         let pattern = &program.patterns[index];
         let facts = Facts::new(pattern);
         let tables = Tables::new(pattern, &facts);
-        let default = |param: &cep_dsl::internal::model::Param| {
-            Kept::new(eval::constant(&param.default, &program.schema))
-        };
+        let default = |param: &Param| Kept::new(eval::constant(&param.default, &program.schema));
         let params = pattern.params.values().iter().map(default).collect();
-        Self { program, index, facts, tables, functions, params, recorder: None }
+        let start = tables.open(StageId::START, &[]);
+        let short_cuts = facts
+            .facts
+            .values()
+            .iter()
+            .map(|(_, fact)| ShortCut::new(fact, &program.schema))
+            .collect();
+        let fields = &program.schema.events[pattern.event].fields;
+        let packed_key = match pattern.settings.key[..] {
+            [id] if matches!(fields[id].ty, Type { scalar: Scalar::Int(_), optional: false }) => {
+                Some(id)
+            }
+            _ => None,
+        };
+        Self {
+            program,
+            index,
+            facts,
+            tables,
+            start,
+            short_cuts,
+            packed_key,
+            functions,
+            params,
+            recorder: None,
+        }
     }
 
     /// The same pattern, with the same parameters.

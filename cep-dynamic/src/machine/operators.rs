@@ -9,7 +9,7 @@ use crate::Value;
 impl Value<'_> {
     /// As Rust's `as i128`, and a time in nanoseconds.
     #[inline]
-    pub(super) fn integer(self) -> i128 {
+    pub(crate) fn integer(self) -> i128 {
         match self {
             Self::Int(value) => value,
             Self::Timestamp(time) => time.as_nanos(),
@@ -31,7 +31,7 @@ impl Value<'_> {
 }
 
 #[inline(always)]
-pub(super) fn compare(comparison: Comparison, left: Value<'_>, right: Value<'_>) -> bool {
+pub(super) fn compare<T: PartialOrd>(comparison: Comparison, left: T, right: T) -> bool {
     match comparison {
         Comparison::Equal => left == right,
         Comparison::NotEqual => left != right,

@@ -3,7 +3,6 @@
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 
-use cep_dsl::internal::automaton::CountTest;
 use cep_dsl::internal::model::{FieldId, Id, Time};
 use cep_runtime::__private::prelude::{
     EventId, Observer, Offer, On, Position, RunId, Saved, Settings, StageId, Trace, Verdict,
@@ -13,7 +12,7 @@ use cep_runtime::{Pattern, TimeDelta, Timestamp};
 
 use super::lower::delta;
 use super::totals::Memory;
-use super::{Interpreter, Occasion, Scope, Set};
+use super::{Interpreter, Occasion, Set};
 use crate::output::View;
 use crate::{Record, Value};
 
@@ -58,11 +57,7 @@ impl Pattern for Interpreter {
 
     #[inline]
     fn packed_key(&self, record: &Record) -> Option<u64> {
-        let &[field] = &self.model().settings.key[..] else { return None };
-        match record.read(field) {
-            Value::Int(number) if !self.event().fields[field].ty.optional => Some(number as u64),
-            _ => None,
-        }
+        self.packed_key.map(|field| record.whole_number(field) as u64)
     }
 
     #[inline]
@@ -72,7 +67,7 @@ impl Pattern for Interpreter {
             Time::Timestamp(field) => (field, 1),
             Time::Integer { field, unit } => (field, unit.0),
         };
-        Some(Timestamp::from_nanos(record.read(field).integer() * unit))
+        Some(Timestamp::from_nanos(record.whole_number(field) * unit))
     }
 
     fn tie_order(&self, one: &Record, other: &Record) -> Ordering {
@@ -82,13 +77,17 @@ impl Pattern for Interpreter {
 
     #[inline]
     fn facts(&self, record: &Record) -> Set {
-        let (scope, facts) = (Scope::of_record(self, record), self.facts.facts.iter());
-        facts.filter(|(_, (_, fact))| scope.holds(fact)).map(|(id, _)| id.index()).collect()
+        self.facts_of(record)
     }
 
     #[inline]
     fn start(&self) -> Position<Set> {
-        self.open(StageId::START, &[])
+        self.start.clone()
+    }
+
+    #[inline]
+    fn starts(&self, facts: &Set) -> bool {
+        self.may_change(&self.start, facts)
     }
 
     #[inline]
@@ -115,7 +114,6 @@ impl Pattern for Interpreter {
         let (model, mut memory) = (self.model(), offer.memory.clone());
         let wait = &model.automaton.waits[self.tables.region(place).waits[wait as usize]];
         let stage = wait.target.expect("a wait for the end takes nothing");
-        memory.repeats.resize(self.tables.counters, 0);
         if let Some(counter) = wait.repeats.and_then(|node| model.outline.nodes[node].counter()) {
             memory.repeats[counter.index()] = memory.repeats[counter.index()].saturating_add(1);
         }
@@ -123,7 +121,7 @@ impl Pattern for Interpreter {
             memory.repeats[counter.index()] = 1;
         }
         self.add_to_totals(&mut memory, stage, offer, id);
-        (self.open(self.tables.stage(stage), &memory.repeats), memory)
+        (self.tables.open(self.tables.stage(stage), &memory.repeats), memory)
     }
 
     #[inline]
@@ -192,22 +190,6 @@ impl Interpreter {
     fn loaded_param<'a>(&self, name: &str, saved: Saved<'a>) -> Option<Value<'a>> {
         let param = self.model().params.values().iter().find(|param| param.name.text == name)?;
         Value::loaded(saved, param.ty.scalar)?.fitted(param.ty, self.schema())
-    }
-
-    #[inline]
-    fn open(&self, place: StageId, repeats: &[u16]) -> Position<Set> {
-        let passes = |test: &CountTest| match *test {
-            CountTest::Below(counter, most) => repeats[counter.index()] < most,
-            CountTest::AtLeast(counter, least) => repeats[counter.index()] >= least,
-        };
-        let mut run = Position::<Set>::at(place);
-        for opening in
-            self.tables.place(place).openings.iter().filter(|it| it.tests.iter().all(passes))
-        {
-            run.open.add_all(&opening.waits);
-            run.marks.add_all(&opening.marks);
-        }
-        run
     }
 }
 

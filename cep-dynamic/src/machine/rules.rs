@@ -3,6 +3,7 @@
 use cep_runtime::__private::prelude::{Offer, Position, Verdict};
 use cep_runtime::TimeDelta;
 
+use super::bits::out_of_line;
 use super::lower::{Check, Effect, Step};
 use super::{Interpreter, Scope, Set};
 
@@ -44,6 +45,7 @@ impl Interpreter {
         outcome
     }
 
+    #[inline(always)]
     fn apply(
         &self,
         step: &Step,
@@ -62,7 +64,9 @@ impl Interpreter {
                 Effect::Unmark(mark) => run.marks.remove_all(mark),
                 Effect::Forbid => outcome.verdict.forbidden = true,
                 Effect::Complete => outcome.completes = true,
-                Effect::If(inner) => self.apply(inner, run, occasion, outcome, watch),
+                Effect::If(inner) => {
+                    out_of_line(|| self.apply(inner, run, occasion, outcome, watch))
+                }
             }
         }
         watch(step, run);

@@ -1,23 +1,26 @@
 //! Aggregates. A run keeps a total for each that a condition reads, and `emit` folds over the match.
 
+use cep_dsl::internal::GROUP_DEPTH;
 use cep_dsl::internal::ast::Arithmetic;
 use cep_dsl::internal::model::{Aggregate, Fold, NodeId};
 use cep_runtime::__private::prelude::{EventId, Offer, Trace, Vacant, is_new_max, is_new_min};
-use smallvec::SmallVec;
 
 use super::operators::{arithmetic, cast};
 use super::{Interpreter, Scope};
 use crate::{Record, Value};
 
-/// Both lists are empty until the run has taken an event.
+/// One for each group around a stage and one for the stage, rounded up to what is quick to copy.
+const COUNTERS: usize = (GROUP_DEPTH + 1).next_multiple_of(8);
+
 #[derive(Clone)]
 pub(crate) struct Memory {
-    pub(super) repeats: SmallVec<[u16; 8]>,
-    totals: SmallVec<[Total<EventId>; 2]>,
+    pub(super) repeats: [u16; COUNTERS],
+    /// Empty until the run has taken an event.
+    totals: Vec<Total<EventId>>,
 }
 
 impl Vacant for Memory {
-    const VACANT: Self = Self { repeats: SmallVec::new_const(), totals: SmallVec::new_const() };
+    const VACANT: Self = Self { repeats: [0; COUNTERS], totals: Vec::new() };
 }
 
 /// `R` stands for a record.

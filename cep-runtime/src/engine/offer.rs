@@ -70,7 +70,7 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
         if let Some(observer) = self.pattern.observer() {
             self.show_offers(observer, &event, &facts, time);
         }
-        let starts = self.pattern.concerns(&self.pattern.start(), &facts);
+        let starts = self.pattern.starts(&facts);
         if !starts && !self.pattern.concerns_any(&facts) {
             return;
         }
@@ -103,7 +103,7 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
             Some(facts) if !P::HAS_CHEAP_FACTS => facts,
             _ => self.pattern.facts(&event),
         };
-        let starts = self.pattern.concerns(&self.pattern.start(), &facts);
+        let starts = self.pattern.starts(&facts);
         let turn = Turn { event: &event, facts: &facts, time, starts, code };
         if !self.is_roomy() && !self.surely_has_room() {
             if let Err(limit) = self.make_room(Turn { ..turn }, sink) {

@@ -115,6 +115,13 @@ pub trait Pattern: Sized + 'static {
     #[doc(hidden)]
     fn concerns(&self, run: &Position<Self::Bits>, facts: &Self::Facts) -> bool;
 
+    /// False only if the empty run cannot take the event.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn starts(&self, facts: &Self::Facts) -> bool {
+        self.concerns(&self.start(), facts)
+    }
+
     /// Closes the waits that the event closes, and says which of them take it.
     #[doc(hidden)]
     fn offer(&self, run: &mut Position<Self::Bits>, offer: &Offer<'_, Self>)
