@@ -158,7 +158,7 @@ impl<Skips: Switch, S: Storage> Keys<Skips, S> {
         }
         let id = self.entries.insert(Key { code, ..Key::VACANT });
         if self.link(id, code).is_some_and(|next| self.is_long(next)) {
-            self.change_multiplier();
+            self.change_multiplier(id);
         }
         id
     }
@@ -207,37 +207,28 @@ impl<Skips: Switch, S: Storage> Keys<Skips, S> {
             return;
         }
         self.roomy_up_to = keys.saturating_add(keys / 2);
-        let all = self.unlink_all();
         self.buckets.extend_to(buckets_for(self.roomy_up_to));
-        self.link_all(all, 1);
+        self.relink(1, None);
     }
 
     #[cold]
-    fn change_multiplier(&mut self) {
+    fn change_multiplier(&mut self, new: KeyId) {
         let factor = quality::FixedState::with_seed(self.seed).hash_one(self.multiplier) | 1;
         self.multiplier = self.multiplier.wrapping_mul(factor);
-        let all = self.unlink_all();
-        self.link_all(all, factor);
+        self.relink(factor, Some(new));
     }
 
-    /// Empties the buckets into one chain.
-    fn unlink_all(&mut self) -> Option<KeyId> {
-        let mut all = None;
-        for bucket in self.buckets.slots_mut() {
-            while let Some(id) = *bucket {
-                *bucket = core::mem::replace(&mut self.entries[id].next_in_bucket, all.replace(id));
-            }
-        }
-        all
-    }
-
-    /// Puts a chain's keys in their buckets, with their codes multiplied by `factor`.
-    fn link_all(&mut self, mut next: Option<KeyId>, factor: u64) {
-        while let Some(id) = next {
+    /// Fills the buckets anew, with each code multiplied by `factor`. Every key but a `new` one has a
+    /// run. Going by slots and not by chains lets the waits for memory overlap.
+    fn relink(&mut self, factor: u64, new: Option<KeyId>) {
+        self.buckets.slots_mut().fill(None);
+        for id in (0..self.entries.slots().len() as u32).map(Id::new) {
             let entry = &mut self.entries[id];
-            let code = KeyCode(entry.code.0.wrapping_mul(factor));
-            (entry.code, next) = (code, entry.next_in_bucket);
-            self.link(id, code);
+            if entry.cohorts.is_some() || Some(id) == new {
+                let code = KeyCode(entry.code.0.wrapping_mul(factor));
+                entry.code = code;
+                self.link(id, code);
+            }
         }
     }
 }
@@ -264,7 +255,8 @@ mod tests {
 
         let mut keys = Keys::<Off, Pooled>::new(seed);
         for bits in hostile.clone() {
-            keys.insert(keys.scramble(bits), true);
+            let id = keys.insert(keys.scramble(bits), true);
+            keys.entries[id].cohorts = Some(Id::VACANT);
         }
         for (bits, index) in hostile.zip(0..) {
             assert!(keys.find(keys.scramble(bits), |_| true) == Some(Id::new(index)));

@@ -83,7 +83,7 @@ pub fn million_keys(events: &[Ev]) -> Tally {
 }
 
 #[inline(always)]
-fn paid_within(events: &[Ev], window: i64) -> Tally {
+pub fn paid_within(events: &[Ev], window: i64) -> Tally {
     let mut tally = Tally::default();
     open_until_b(events, window, |a, b| {
         if let Some(b) = b {

@@ -2,7 +2,7 @@
 
 #![allow(missing_docs, reason = "it is not published")]
 
-mod by_hand;
+pub mod by_hand;
 pub mod drive;
 pub mod stream;
 pub mod workloads;

@@ -2,8 +2,9 @@
 
 use std::hint::black_box;
 
+use cep_bench::by_hand::paid_within;
 use cep_bench::drive::{Rate, tally};
-use cep_bench::patterns::{Crowd, LongOrder, OrderTimeout};
+use cep_bench::patterns::{Crowd, LongOrder, OrderTimeout, ShortOrder};
 use cep_bench::stream::{Ev, events};
 use cep_bench::workloads::orders;
 use cep_runtime::{Matcher, Pattern};
@@ -27,6 +28,22 @@ fn main() {
         "order_timeout: a window of 60 to 600 s",
         || rate::<OrderTimeout>(&long),
         || rate::<LongOrder>(&long),
+    );
+    compare(
+        "order_timeout: a window of 6 to 60 s",
+        || rate::<ShortOrder>(&long),
+        || rate::<OrderTimeout>(&long),
+    );
+    let by_hand = |events: &[Ev], window| Rate::of(events.len(), || paid_within(events, window)).0;
+    compare(
+        "the loop by hand: 1 to 10 million events",
+        || by_hand(&short, 60_000),
+        || by_hand(&long, 60_000),
+    );
+    compare(
+        "the loop by hand: a window of 60 to 600 s",
+        || by_hand(&long, 60_000),
+        || by_hand(&long, 600_000),
     );
 }
 
