@@ -27,8 +27,8 @@ fn the_last_event_matches_in_its_own_push() {
 
 #[test]
 fn a_buffered_last_event_needs_no_further_event() {
-    let releases: [fn(&mut Probe<Lagging>) -> Vec<String>; 3] =
-        [Probe::flush, Probe::finish, |it| it.advance_to(2)];
+    type Release = fn(&mut Probe<Lagging>) -> Vec<String>;
+    let releases: [Release; 3] = [Probe::flush, Probe::finish, |it| it.advance_to(2)];
     for release in releases {
         let mut probe = Probe::new();
         assert_eq!(probe.push("a@1 b@2"), NOTHING);

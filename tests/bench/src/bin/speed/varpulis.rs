@@ -14,6 +14,7 @@ use varpulis_sase::{MatchResult, PatternBuilder, SaseEngine, SelectionStrategy};
 const ROUNDS: usize = 3;
 
 type Stream = [(u32, Arc<Event>)];
+type Way = fn(&Stream) -> Tally;
 
 pub fn report(generated: Rate) {
     let events: Vec<_> =
@@ -22,7 +23,7 @@ pub fn report(generated: Rate) {
         "\n| varpulis-sase on login_burst | events/s | generated code is faster by | matches |"
     );
     println!("| --- | --: | --: | --: |");
-    let ways: [(&str, fn(&Stream) -> Tally); 2] =
+    let ways: [(&str, Way); 2] =
         [("partitioned", partitioned), ("an engine for each key", engine_for_each_key)];
     for (name, run) in ways {
         let (mut best, mut tally) = (Rate::default(), Tally::default());
