@@ -53,7 +53,20 @@ events: 15, matches: 1, timeouts: 0, late: 1, dropped: 0, rejected: 0
 ",
 };
 
-const ALL: [Program; 4] = [LOGINS, ORDERS, PRICES, TEMPERATURES];
+const SPRAYING: Program = Program {
+    path: env!("CARGO_BIN_EXE_password_spraying"),
+    sample: include_str!("../data/spraying.csv"),
+    prints: "\
+2026-03-02T09:00:04Z burst against user 101 from 203.0.113.9
+2026-03-02T09:01:05Z burst against user 102 from 198.51.100.7
+2026-03-02T09:05:02Z burst against user 103 from 203.0.113.9
+2026-03-02T09:05:02Z 203.0.113.9 is SPRAYING: users 101 and 103
+events: 13, matches: 3, timeouts: 1, late: 0, dropped: 0, rejected: 0
+events: 3, matches: 1, timeouts: 2, late: 0, dropped: 0, rejected: 0
+",
+};
+
+const ALL: [Program; 5] = [LOGINS, ORDERS, PRICES, TEMPERATURES, SPRAYING];
 
 impl Program {
     fn run(&self, arguments: &[&str]) -> Output {
