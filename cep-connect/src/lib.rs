@@ -6,15 +6,18 @@
 //! | --- | --- | --- |
 //! | `async` | `stream` | a stream of outputs from one or more streams of events |
 //! | `kafka` | `kafka` | a member of a consumer group, which saves its matchers and hands them over |
+//! | `timely` | `timely` | an operator that exchanges events by key and matches on every worker |
 
 #[cfg(feature = "kafka")]
 pub mod kafka;
-#[cfg(feature = "async")]
+#[cfg(any(feature = "async", feature = "timely"))]
 mod owned;
 #[cfg(feature = "async")]
 pub mod stream;
+#[cfg(feature = "timely")]
+pub mod timely;
 
-#[cfg(feature = "async")]
+#[cfg(any(feature = "async", feature = "timely"))]
 pub use owned::{OwnedOutput, OwnedRun};
 
 #[cfg(all(doctest, feature = "async"))]
@@ -24,3 +27,7 @@ mod async_page {}
 #[cfg(all(doctest, feature = "kafka"))]
 #[doc = include_str!("../../docs/kafka.md")]
 mod kafka_page {}
+
+#[cfg(all(doctest, feature = "timely"))]
+#[doc = include_str!("../../docs/timely.md")]
+mod timely_page {}
