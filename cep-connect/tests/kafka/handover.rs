@@ -180,7 +180,7 @@ fn new_parameters_override_the_stored_ones() {
     Member::start(cluster.runner("shop")).stop_when(|log| log.read == 1);
 
     cluster.send([created(2, 0), created(7, 0), paid(1, 1), paid(2, 1), paid(7, 1)]);
-    let runner = cluster.runner("shop").params(|paid| _ = paid.set_least_id(5));
+    let runner = cluster.runner("shop").params(|paid| paid.set_least_id(5));
     let log = Member::start(runner).stop_when(|log| log.read == 5);
     assert_eq!(log.outline(), [(Kind::Match, 1), (Kind::Match, 7)]);
 }
