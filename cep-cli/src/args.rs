@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::builder::RangedU64ValueParser;
+use clap::builder::{PathBufValueParser, RangedU64ValueParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use jiff::tz::TimeZone;
 
@@ -80,7 +80,7 @@ pub struct RunArgs {
 
     /// Resume from this file if it exists. Save to it, and do not finish, at the end of the input
     /// or on SIGINT or SIGTERM
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
+    #[arg(long, value_name = "FILE", value_parser = state(), value_hint = ValueHint::FilePath)]
     pub state: Option<PathBuf>,
 
     /// With --state: this is the last input, so open runs time out and open absences match
@@ -234,6 +234,13 @@ fn assignment(text: &str) -> Result<Assignment, &'static str> {
 fn page(text: &str) -> Result<PathBuf, &'static str> {
     let is_page = [".html", ".htm"].iter().any(|end| text.to_ascii_lowercase().ends_with(end));
     (is_page || text == "-").then(|| text.into()).ok_or("the name of the page has to end in .html")
+}
+
+fn state() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| match path.to_str() {
+        Some("-") => Err("the state has to be in a file"),
+        _ => Ok(path),
+    })
 }
 
 fn lag(text: &str) -> Result<Duration, String> {

@@ -1,13 +1,18 @@
 //! `cep check`
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use cep_dsl::build::Builder;
 
 use crate::args::CheckArgs;
 use crate::console::{self, Diagnostics};
+use crate::input;
 
 /// Goes the way of a build script, so that the two cannot disagree about a pattern.
 pub fn check(args: &CheckArgs) -> Result<()> {
+    if let Some(path) = args.paths.iter().find(|it| it.is_file() && input::format_of(it).is_some())
+    {
+        bail!("{} is a file of events; only pattern files can be checked", path.display());
+    }
     let builder = args.paths.iter().fold(Builder::new(), Builder::path);
     let warnings = builder.__check().map_err(|error| Diagnostics(error.to_string()))?;
     for warning in &warnings {

@@ -81,7 +81,11 @@ impl<'a> Job<'a> {
             .filter(|it| pattern.as_ref().is_none_or(|wanted| it.header.name.text == *wanted))
             .flat_map(|it| it.params.values().iter().map(|param| (&it.header.name.text, param)));
         let known = params.clone().map(|(_, param)| &param.name.text[..]);
-        if known.clone().all(|it| it != name) {
+        if known.clone().next().is_none() {
+            bail!(
+                "there are no parameters; declare one in the pattern, as in `param {name}: u32 = 1;`"
+            );
+        } else if known.clone().all(|it| it != name) {
             bail!("there is no such parameter; {}", suggest(name, "parameters", known));
         }
         for (pattern, param) in params.filter(|(_, param)| param.name.text == *name) {

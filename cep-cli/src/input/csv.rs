@@ -6,7 +6,7 @@ use csv::{ByteRecord, Reader, ReaderBuilder, Terminator};
 
 use super::batch::{Origin, Row};
 use super::cell::Notation;
-use super::header::{Columns, choose_delimiter, names_in};
+use super::header::{Columns, choose_delimiter, names_in, unpadded};
 use super::layout::{Layout, ShapeId};
 use super::outbox::Message;
 use super::source::{BUFFER_BYTES, Input, Source, TOO_LONG};
@@ -18,6 +18,7 @@ pub struct CsvTable<'a> {
     input: &'a Input,
     layout: &'a Layout,
     notation: Notation,
+    variant_field: &'a str,
     columns: Columns,
     record: ByteRecord,
     /// Where `record` starts.
@@ -54,6 +55,7 @@ impl<'a> CsvTable<'a> {
                 zone: args.timezone.clone(),
                 has_decimal_comma: args.decimal_comma,
             },
+            variant_field: &args.variant_field,
             columns: Columns::in_order(layout),
             record: ByteRecord::new(),
             line: 0,
@@ -74,9 +76,8 @@ impl<'a> CsvTable<'a> {
             Found::End => return Ok(()),
         }
         let place = format!("{}:{}", self.input.name, self.line);
-        self.columns =
-            Columns::named(names_in(&self.record), self.layout, &reading.args.variant_field)
-                .with_context(|| place.clone())?;
+        self.columns = Columns::named(names_in(&self.record), self.layout, self.variant_field)
+            .with_context(|| place.clone())?;
         self.width = Some(self.record.len());
         for field in self.columns.missing(self.layout).filter(|field| field.ty.is_optional) {
             let name = &field.source;
@@ -161,7 +162,30 @@ impl<'a> CsvTable<'a> {
         if position + 1 == self.record.len() {
             text = text.strip_suffix('\r').unwrap_or(text);
         }
-        Ok(if self.is_padded { text.trim() } else { text })
+        if self.is_padded { self.padded_cell(text, position, field) } else { Ok(text) }
+    }
+
+    fn padded_cell<'r>(
+        &self,
+        text: &'r str,
+        position: usize,
+        field: &str,
+    ) -> Result<&'r str, BadRow> {
+        unpadded(text).ok_or_else(|| {
+            let why = format!("{} has a space before its opening quote; remove it", quoted(text));
+            self.bad_cell(position, field, why)
+        })
+    }
+
+    /// Adds to the complaint about a first row that `--no-header` took for an event.
+    #[cold]
+    fn suspect_header(&self, mut bad: BadRow) -> BadRow {
+        let fits =
+            || Columns::named(names_in(&self.record), self.layout, self.variant_field).is_ok();
+        if self.width.is_none() && fits() {
+            bad.why.push_str("\nhelp: this row looks like a header; leave out --no-header");
+        }
+        bad
     }
 
     /// A column that is not read need not be UTF-8.
@@ -207,12 +231,16 @@ impl<'a> CsvTable<'a> {
 
 impl Format for CsvTable<'_> {
     fn read(&mut self, row: &mut Row) -> Result<Found> {
-        match self.next_record()? {
-            Found::Row => {}
-            other => return Ok(other),
-        }
-        if let Err(bad) = self.decode(row) {
-            return Ok(Found::Bad(bad));
+        loop {
+            match self.next_record()? {
+                Found::Row => {}
+                other => return Ok(other),
+            }
+            match self.decode(row) {
+                Ok(()) => break,
+                Err(_) if self.columns.are_named_by(&self.record) => {}
+                Err(bad) => return Ok(Found::Bad(self.suspect_header(bad))),
+            }
         }
         if self.width.is_none() && !self.layout.has_variants() {
             self.width = Some(self.record.len());

@@ -62,6 +62,13 @@ impl Columns {
         Ok(columns)
     }
 
+    /// Whether a row is this header again, as in files that have been joined.
+    pub fn are_named_by(&self, record: &csv::ByteRecord) -> bool {
+        let bare =
+            |name: &String| name.trim_start_matches('\u{FEFF}').trim().trim_matches('"').to_owned();
+        names_in(record).iter().map(bare).eq(self.names.iter().map(bare))
+    }
+
     /// The fields that have no column.
     pub fn missing<'a>(&self, layout: &'a Layout) -> impl Iterator<Item = &'a Field> {
         let fields = layout.shapes.iter().flat_map(|shape| &shape.fields);
@@ -98,5 +105,15 @@ pub fn choose_delimiter(first_line: &[u8], layout: &Layout, has_header: bool) ->
 }
 
 pub fn names_in(record: &csv::ByteRecord) -> Vec<String> {
-    record.iter().map(|cell| String::from_utf8_lossy(cell).into_owned()).collect()
+    let name = |cell: &str| unpadded(cell).unwrap_or(cell).to_owned();
+    record.iter().map(|cell| name(&String::from_utf8_lossy(cell))).collect()
+}
+
+/// The text of a cell as in `a, "b"`, where the space hides the quotes from the CSV reader. `None` if
+/// they enclose a delimiter or a quote, which the reader has then got wrong.
+pub fn unpadded(cell: &str) -> Option<&str> {
+    match cell.trim().strip_prefix('"').filter(|_| cell.starts_with(' ')) {
+        Some(rest) => rest.strip_suffix('"').filter(|inner| !inner.contains('"')),
+        None => Some(cell.trim()),
+    }
 }

@@ -1,6 +1,7 @@
 //! Rows of JSON Lines. Values stay text until their field's type is known, so that none is rounded.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::io::{BufRead, BufReader};
 
 use anyhow::{Context, Result, bail};
@@ -10,7 +11,8 @@ use serde_json::value::RawValue;
 use super::batch::{Origin, Row};
 use super::cell::Notation;
 use super::json_object::{Object, Text};
-use super::layout::{Field, Layout, ShapeId};
+use super::layout::{Field, Layout, Shape, ShapeId};
+use super::outbox::{Message, Outbox};
 use super::source::{BUFFER_BYTES, Input, Source, TOO_LONG};
 use super::table::{BadRow, Format, Found, Reading};
 use crate::text::{joined, quoted};
@@ -21,9 +23,20 @@ pub struct JsonTable<'a> {
     layout: &'a Layout,
     notation: Notation,
     variant_field: &'a str,
+    outbox: &'a Outbox,
+    /// For each shape and each of its fields.
+    presence: Vec<Vec<Cell<Presence>>>,
     bytes: Vec<u8>,
     line: u64,
     position: u64,
+}
+
+/// A `T?` that no object has is likely to be misspelt.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Presence {
+    NotSought,
+    AlwaysMissing,
+    Found,
 }
 
 impl<'a> JsonTable<'a> {
@@ -35,7 +48,10 @@ impl<'a> JsonTable<'a> {
                 input.name
             );
         }
+        let unsought = |shape: &Shape| vec![Cell::new(Presence::NotSought); shape.fields.len()];
         Ok(Self {
+            outbox: reading.outbox,
+            presence: reading.layout.shapes.iter().map(unsought).collect(),
             line: source.lines_before,
             reader: BufReader::with_capacity(BUFFER_BYTES, source),
             input,
@@ -57,9 +73,25 @@ impl<'a> JsonTable<'a> {
             false => (ShapeId::default(), object),
         };
         row.start(Origin { input: self.input.id, line: self.line }, shape);
-        self.layout.shapes[shape.0].fields.iter().try_for_each(|field| {
-            self.read_field(field, &object, row).map_err(|why| self.bad_field(&field.source, why))
-        })
+        for (field, presence) in
+            self.layout.shapes[shape.0].fields.iter().zip(&self.presence[shape.0])
+        {
+            let read = self.read_field(field, &object, row);
+            presence
+                .set(presence.get().max(read.map_err(|why| self.bad_field(&field.source, why))?));
+        }
+        Ok(())
+    }
+
+    fn warn_of_missing_members(&self) {
+        let fields = self.layout.shapes.iter().flat_map(|shape| &shape.fields);
+        for (field, presence) in fields.zip(self.presence.iter().flatten()) {
+            if presence.get() == Presence::AlwaysMissing {
+                let (input, name) = (&self.input.name, &field.source);
+                let warning = format!("{input}: no object has `{name}`, so it was always absent");
+                self.outbox.send(Message::Warning(warning));
+            }
+        }
     }
 
     /// Of `{"type": "Paid", ..}`, or of `{"Paid": {..}}` as serde writes it.
@@ -75,9 +107,14 @@ impl<'a> JsonTable<'a> {
         Ok((self.layout.shape_named(name).map_err(|why| BadRow::new(self.line, why))?, inner))
     }
 
-    fn read_field(&self, field: &Field, object: &Object<'_>, row: &mut Row) -> Result<(), String> {
-        let ty = &field.ty;
-        match object.find(&field.source) {
+    fn read_field(
+        &self,
+        field: &Field,
+        object: &Object<'_>,
+        row: &mut Row,
+    ) -> Result<Presence, String> {
+        let (ty, member) = (&field.ty, object.find(&field.source));
+        match member {
             Some(raw) if raw.get() != "null" => {
                 let text = scalar(raw)?;
                 // Unlike CSV, JSON can tell an empty text from an absent one.
@@ -93,12 +130,9 @@ impl<'a> JsonTable<'a> {
                     ty.name
                 ));
             }
-            None => {
-                let found = joined(object.names().take(20).map(quoted), ", ");
-                return Err(format!("it is missing; the object has [{found}]"));
-            }
+            None => return Err(absence(&field.source, object)),
         }
-        Ok(())
+        Ok(if member.is_some() { Presence::Found } else { Presence::AlwaysMissing })
     }
 
     fn bad_field(&self, path: &str, why: String) -> BadRow {
@@ -112,6 +146,18 @@ impl<'a> JsonTable<'a> {
             _ => format!("{text} is not a JSON object"),
         };
         BadRow { line: self.line, place: Some(format!("column {}", error.column().max(1))), why }
+    }
+}
+
+/// Shows the last thing that the path reaches.
+fn absence(path: &str, object: &Object<'_>) -> String {
+    let mut parents = path.rmatch_indices('.').map(|(end, _)| &path[..end]);
+    match parents.find_map(|parent| Some((parent, object.find(parent)?))) {
+        Some((parent, raw)) => format!("it is missing; `{parent}` is {}", quoted(raw.get())),
+        None => {
+            let found = joined(object.names().take(20).map(quoted), ", ");
+            format!("it is missing; the object has [{found}]")
+        }
     }
 }
 
@@ -138,6 +184,7 @@ impl Format for JsonTable<'_> {
             self.position += read.with_context(|| self.input.unreadable())? as u64;
             self.line += 1;
             if self.bytes.is_empty() {
+                self.warn_of_missing_members();
                 return Ok(Found::End);
             } else if self.reader.get_ref().is_too_long(self.position) {
                 return Ok(Found::Bad(BadRow::new(self.line, TOO_LONG)));

@@ -77,7 +77,7 @@ type Bytes<'a> = BufReader<Chain<Watched<'a>, &'static [u8]>>;
 /// An input from its first line that is not blank. It keeps a row from growing without bound.
 pub struct Source<'a> {
     bytes: Chain<Cursor<Vec<u8>>, Bytes<'a>>,
-    /// The blank lines before the first.
+    /// The lines that were passed over before the first.
     pub lines_before: u64,
     pub is_at_end: bool,
     /// The row in hand was too long, and the rest of its line was left out.
@@ -109,14 +109,20 @@ impl<'a> Source<'a> {
             if first.starts_with("\u{FEFF}".as_bytes()) {
                 first.drain(.."\u{FEFF}".len());
             }
-            if count == 0 || !first.trim_ascii().is_empty() {
+            // Spreadsheets name the delimiter as `sep=;`, but it is found without that.
+            let is_passed_over =
+                matches!(first.trim_ascii(), [] | b"sep=" | [b's', b'e', b'p', b'=', _]);
+            if count == 0 || !is_passed_over {
                 break;
             }
             first.clear();
             lines_before += 1;
         }
         if first.contains(&0) {
-            bail!("{} is not UTF-8 text; save it as CSV or JSON Lines in UTF-8", input.name);
+            bail!(
+                "{} is not UTF-8 text; save it as CSV or JSON Lines in UTF-8, or unpack it if it is compressed",
+                input.name
+            );
         }
         let bytes = Cursor::new(first).chain(bytes);
         Ok(Self {

@@ -30,7 +30,13 @@ pub fn standard(text: &str, zone: &TimeZone) -> Result<Timestamp, String> {
                     or give its format, as in `timestamp(\"%s\")` for Unix seconds"
             .to_owned());
     }
-    let pieces = Pieces::parse(text).map_err(|_| {
+    let mut closed_up = String::new();
+    let pieces = Pieces::parse(text).or_else(|_| {
+        // Databases and git put a space before the offset.
+        closed_up = text.replace(" UTC", "Z").replace(" +", "+").replace(" -", "-");
+        Pieces::parse(&closed_up)
+    });
+    let pieces = pieces.map_err(|_| {
         "write a real date and time as in 2024-03-01T14:30:00Z, or give the field its format, \
          as in `timestamp(\"%d/%m/%Y %H:%M\")`"
     })?;

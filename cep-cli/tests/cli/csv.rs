@@ -18,6 +18,9 @@ fn the_ways_of_saving_a_file_give_the_same_events() {
         ("", "\"userId\"|\"note\"|\"name\"\n\"1\"|\"\"|\"a b\"|\n2|x|é\n"),
         ("", "user_id, note, name\n1, , a b\n2, x, é\n"),
         ("--no-header", "\u{FEFF}1;;a b;more\n2;x;é;more\n"),
+        ("", "\"user_id\", \"note\", \"name\"\r\n1, \"\", \"a b\"\r\n2, \"x\", é\r\n"),
+        ("", "\u{FEFF}sep=;\r\nuser_id;note;name\r\n1;;a b\r\n2;x;é\r\n"),
+        ("", "\u{FEFF}user_id,note,name\r\n1,,a b\r\n\u{FEFF}user_id,note,name\n2,x,é\n"),
         ("--no-header --delimiter :", "1::a b\n2:x:é\n"),
     ] {
         assert_eq!(Folder::echo(FIELDS).run(flags, text).events(), expected, "{text:?}");
@@ -39,6 +42,19 @@ fn a_bad_cell_is_placed_whatever_comes_before_it() {
         outcome.fails("error: in.csv:7: column 1 (`user_id`): cannot read \"x7\" as `u32`");
         assert_eq!(outcome.out.lines().count(), 1);
     }
+}
+
+#[test]
+fn a_quote_that_a_space_has_hidden_is_refused_if_it_matters() {
+    let outcome = Folder::echo(FIELDS).run("--no-header", "1, \"a, b\", c\n");
+    outcome.fails("column 2 (`note`)").tells("has a space before its opening quote");
+}
+
+#[test]
+fn a_header_that_is_taken_for_an_event_is_pointed_out() {
+    let folder = Folder::echo(FIELDS);
+    folder.run("--no-header", "user_id,note,name\n").fails("leave out --no-header");
+    assert!(!folder.run("--no-header", "x,y,z\n").fails("\"x\"").err.contains("--no-header"));
 }
 
 #[test]

@@ -62,3 +62,12 @@ fn a_member_or_a_wrapper_names_the_variant() {
     assert_eq!(outcome.events(), json!([{"type": "A", "n": 1}, {"type": "B", "m": 2}]));
     folder.run("", "{\"n\":1}").fails("field `type`: it is missing");
 }
+
+#[test]
+fn a_path_that_leads_nowhere_is_pointed_out() {
+    let rows = "{\"a\":{\"idd\":1}}\n{\"a\":{},\"b\":null}\n";
+    Folder::echo("id: u8 from \"a.id\"").run("", rows).fails(r#"`a` is "{\"idd\":1}""#);
+    let outcome = Folder::echo("id: u8? from \"a.id\", b: u8?").run("", rows);
+    outcome.tells("warning: <stdin>: no object has `a.id`, so it was always absent").text();
+    assert_eq!(outcome.err.matches("warning").count(), 1);
+}

@@ -118,6 +118,20 @@ fn merged_files_are_left_at_one_time_and_their_lines_are_told() {
 }
 
 #[test]
+fn a_stopped_sort_takes_what_a_pipe_gave_and_nothing_of_a_file() {
+    let folder = Folder::new(ECHO).with("file", "3,x\n");
+    let (reader, _open) = pipe_with("2,x\n1,x\nbad\n");
+    let mut command = folder.command("run p.cep file - --no-header --sort --skip-bad --state s");
+    let mut child =
+        command.stdin(reader).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    // The warning about the last row shows that the others have been read.
+    child.stderr.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    let output = BufReader::new(child.stdout.take().unwrap());
+    let stopped = Running { child, output, printed: String::new() }.stop(Signal::SIGINT);
+    assert_eq!(stopped.tells("no row of file was taken").each("/stages/e/0/t"), json!([1, 2]));
+}
+
+#[test]
 fn a_named_pipe_without_a_writer_does_not_hold_it_up() {
     let folder = Folder::echo("n: u8").with("first", "1\n");
     mkfifo(&folder.0.path().join("second"), Mode::S_IRWXU).unwrap();

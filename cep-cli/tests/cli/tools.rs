@@ -17,6 +17,7 @@ fn check_reports_mistakes_and_warnings_in_files_and_folders() {
     folder.cep("check rules --deny-warnings").fails("warning: ");
     folder.cep("check p.cep bad.cep").fails("bad.cep:2:23");
     folder.cep("check missing.cep").fails("missing.cep");
+    folder.with("in.csv", "1,2").cep("check p.cep in.csv").fails("in.csv is a file of events");
 }
 
 #[test]
@@ -70,6 +71,7 @@ fn help_and_completions_succeed_and_bad_usage_exits_with_2() {
         "",
         "run",
         "run p.cep --param x",
+        "run p.cep --state -",
         "run p.cep --out-of-order=-1s",
         "graph p.cep --format png",
     ] {

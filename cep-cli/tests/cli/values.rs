@@ -101,3 +101,10 @@ fn a_time_is_never_guessed() {
     read("timestamp(\"%d/%m/%Y\")", "", &["2024-01-02"]).fails("does not fit the format");
     assert_eq!(read("timestamp", "--timezone Mars/Base", &[]).code, Some(2));
 }
+
+#[test]
+fn an_offset_may_follow_a_space() {
+    let rows = "2024-03-01 11:00:00 +0100\n2024-03-01 08:00:00 -02:00\n2024-03-01 10:00:00 UTC\n";
+    let outcome = Folder::echo("at: timestamp").run("--no-header --timezone +05:00", rows);
+    assert_eq!(outcome.each("/stages/e/0/at"), json!(vec!["2024-03-01T10:00:00Z"; 3]));
+}
