@@ -10,7 +10,8 @@ use super::Outputs;
 use super::feed::{Feed, Options};
 use crate::OwnedOutput;
 
-type ToOwnedOutput<P, E> = fn(Output<'_, P>) -> Option<OwnedOutput<E>>;
+type OwnedOutputs<S, P, E> =
+    Outputs<S, Matcher<P>, fn(Output<'_, P>) -> Option<OwnedOutput<E>>, OwnedOutput<E>>;
 
 /// Streams of events that are to feed one matcher.
 ///
@@ -65,10 +66,7 @@ impl<S: Stream> Sources<S> {
     }
 
     /// Gives every output, with clones of its events.
-    pub fn run<P>(
-        self,
-        builder: Builder<P>,
-    ) -> Outputs<S, Matcher<P>, ToOwnedOutput<P, S::Item>, OwnedOutput<S::Item>>
+    pub fn run<P>(self, builder: Builder<P>) -> OwnedOutputs<S, P, S::Item>
     where
         P: Pattern<Event = S::Item>,
         S::Item: Clone,
