@@ -23,7 +23,7 @@ pub(crate) struct Member {
     pub(crate) name: String,
     pub(crate) event: Declaration,
     pub(crate) matcher: Matcher<Interpreter, Pooled, Stopped>,
-    is_in_processing_time: bool,
+    pub(crate) is_in_processing_time: bool,
 }
 
 fn relay<'a>(
@@ -74,11 +74,15 @@ impl Member {
         self.matcher.finish(relay(&self.name, sink));
     }
 
+    pub(crate) fn shares_time_with(&self, other: &Self) -> bool {
+        let time = |member: &Self| member.matcher.__pattern().model().settings.time;
+        self.event == other.event && time(self) == time(other)
+    }
+
     /// Ends the pattern. A successor on the same time goes on from its watermark, with the records
     /// that were waiting for that. Otherwise those are matched here first.
     pub(crate) fn retire(mut self, successor: Option<&mut Self>, sink: &mut Sink<'_>) {
-        let time = |member: &Self| member.matcher.__pattern().model().settings.time;
-        let successor = successor.filter(|it| it.event == self.event && time(it) == time(&self));
+        let successor = successor.filter(|it| it.shares_time_with(&self));
         if successor.is_none() {
             self.flush(sink);
         }

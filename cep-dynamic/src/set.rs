@@ -140,6 +140,11 @@ impl PatternSet {
                 &self.settings,
             );
             member.catch_up(self.advanced_to, self.is_finished);
+            for other in &self.members {
+                if other.shares_time_with(&member) {
+                    member.matcher.__measure_jumps_from(&other.matcher);
+                }
+            }
             match self.members.iter_mut().find(|old| old.name == member.name) {
                 Some(old) if old.matcher.__pattern().means_the_same(member.matcher.__pattern()) => {
                 }
@@ -227,6 +232,14 @@ impl PatternSet {
     pub fn advance_to(&mut self, time: Timestamp, mut sink: impl FnMut(&str, Output<'_>)) {
         self.advanced_to = self.advanced_to.max(time);
         self.members.iter_mut().for_each(|member| member.advance_to(time, &mut sink));
+    }
+
+    /// Advances the patterns with `processing_time` to the clock's time, and no others.
+    pub fn tick(&mut self, mut sink: impl FnMut(&str, Output<'_>)) {
+        let (now, members) = (self.clock.now(), self.members.iter_mut());
+        members
+            .filter(|it| it.is_in_processing_time)
+            .for_each(|member| member.advance_to(now, &mut sink));
     }
 
     /// [`Matcher::flush`](cep_runtime::Matcher::flush) for each pattern.

@@ -74,9 +74,13 @@ impl PatternSet {
                 Member::new(old.matcher.__pattern().anew(), old.event.clone(), &self.settings);
             let types = EventType::all(&old.event);
             match patterns.get(&member.name) {
-                Some(bytes) => {
-                    member.matcher.__restore_from(bytes, |row| record(&old.event, &types, &row))?
-                }
+                Some(bytes) => match member
+                    .matcher
+                    .__restore_from(bytes, |row| record(&old.event, &types, &row))
+                {
+                    Err(Error::OtherPattern) => return Err(changed(&member.name)),
+                    outcome => outcome?,
+                },
                 None => member.catch_up(advanced_to, finished),
             }
             Ok(member)
@@ -85,6 +89,12 @@ impl PatternSet {
         (self.advanced_to, self.is_finished) = (advanced_to, finished);
         Ok(())
     }
+}
+
+fn changed(name: &str) -> Error {
+    Error::Unsuitable(format!(
+        "the snapshot is of another pattern: `{name}` or its event has changed"
+    ))
 }
 
 fn row(record: &Record) -> Row {

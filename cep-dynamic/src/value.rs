@@ -9,7 +9,7 @@ use cep_runtime::{TimeDelta, Timestamp};
 use compact_str::CompactString;
 
 /// The value of a field, a parameter or an expression. Rust's own types convert with `into`.
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 // A whole word for the tag keeps copies in pieces that the processor can forward.
 #[repr(u64)]

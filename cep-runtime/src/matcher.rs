@@ -257,6 +257,11 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
         &self.engine.pattern
     }
 
+    /// Lets `max_jump` count from where another matcher of the same stream is.
+    pub fn __measure_jumps_from(&mut self, other: &Self) {
+        self.newest = self.newest.max(other.newest).max(other.watermark);
+    }
+
     pub fn __give_up_all(&mut self, mut sink: impl FnMut(Output<'_, P>)) {
         self.engine.give_up_all(self.watermark, &mut sink);
     }

@@ -26,7 +26,10 @@ fn overload<P: Pattern<Event = Ev>>(
         _ => {}
     };
     let memory = measure(|| {
-        events.inspect(|_| pushed += 1).for_each(|event| matcher.push(event, &mut sink));
+        for event in events {
+            pushed += 1;
+            matcher.push(event, &mut sink);
+        }
         matcher.finish(&mut sink);
     });
     assert!(memory.bytes_max <= LIMIT as u64 * BYTES_FOR_EACH_SLOT, "{memory:?}");

@@ -1,7 +1,8 @@
 //! Writes a typed expression back in the language, without the conversions that the checker added.
+//! Its text is part of the [normal form](super::normal_form), and so is fixed.
 
 use super::{Expr, ExprKind, Fold, Pattern, Scalar, Schema, Value};
-use crate::syntax::ast::Nanos;
+use crate::syntax::ast::{Logic, Nanos};
 
 impl Pattern {
     pub fn show(&self, schema: &Schema, expr: &Expr) -> String {
@@ -17,11 +18,11 @@ struct Printer<'a> {
 impl Printer<'_> {
     fn expr(&self, expr: &Expr, is_operand: bool) -> String {
         let event = &self.schema.events[self.pattern.event];
+        let enclosed = |text: String| if is_operand { format!("({text})") } else { text };
         let infix = |operands: Vec<&Expr>, symbol: &str| {
             let operands: Vec<String> =
                 operands.into_iter().map(|operand| self.expr(operand, true)).collect();
-            let text = operands.join(&format!(" {symbol} "));
-            if is_operand { format!("({text})") } else { text }
+            enclosed(operands.join(&format!(" {symbol} ")))
         };
         match &expr.kind {
             ExprKind::Literal(value) => self.value(value, expr.ty.scalar),
@@ -54,9 +55,9 @@ impl Printer<'_> {
             ExprKind::Arithmetic(operator, ..) => infix(expr.operands(), operator.symbol()),
             ExprKind::Compare(comparison, ..) => infix(expr.operands(), comparison.symbol()),
             ExprKind::OrElse(..) => infix(expr.operands(), "??"),
-            ExprKind::Logic(logic, _) => infix(expr.operands(), logic.symbol()),
+            ExprKind::Logic(logic, _) => infix(terms(*logic, expr), logic.symbol()),
             ExprKind::In(value, list) => {
-                format!("{} in [{}]", self.expr(value, true), self.list(list))
+                enclosed(format!("{} in [{}]", self.expr(value, true), self.list(list)))
             }
             ExprKind::Builtin(builtin, arguments) => {
                 format!("{}({})", builtin.name(), self.list(arguments))
@@ -86,11 +87,35 @@ impl Printer<'_> {
                 )
             }
             (Value::Bool(value), _) => value.to_string(),
-            (Value::Char(value), _) => format!("{value:?}"),
+            (Value::Char(value), _) => quoted([*value], '\''),
             (Value::Int(value), _) => value.to_string(),
-            (Value::Float(value), _) => format!("{value:?}"),
-            (Value::Text(value), _) => format!("{value:?}"),
+            (Value::Float(value), _) if *value != 0.0 && !(1e-5..1e16).contains(&value.abs()) => {
+                format!("{value:e}")
+            }
+            (Value::Float(value), _) if value.fract() == 0.0 => format!("{value}.0"),
+            (Value::Float(value), _) => value.to_string(),
+            (Value::Text(value), _) => quoted(value.chars(), '"'),
             (Value::Absent | Value::Variant(_), _) => "none".to_owned(),
         }
     }
+}
+
+/// The terms of a chain of `&&` or `||`, however it is nested.
+fn terms(logic: Logic, expr: &Expr) -> Vec<&Expr> {
+    match &expr.kind {
+        ExprKind::Logic(own, inner) if *own == logic => {
+            inner.iter().flat_map(|term| terms(logic, term)).collect()
+        }
+        _ => vec![expr],
+    }
+}
+
+/// Not by `Debug`, whose escapes change with the compiler's version of Unicode.
+fn quoted(text: impl IntoIterator<Item = char>, quote: char) -> String {
+    let escaped = text.into_iter().map(|letter| match letter {
+        _ if letter == quote || letter == '\\' => format!("\\{letter}"),
+        _ if letter.is_control() => letter.escape_default().to_string(),
+        _ => letter.to_string(),
+    });
+    format!("{quote}{}{quote}", String::from_iter(escaped))
 }

@@ -8,7 +8,7 @@ use cep_runtime::__private::prelude::{Offer, Trace, mean};
 use smallvec::SmallVec;
 
 use super::Interpreter;
-use super::operators::{abs, arithmetic, cast, compare, negate, saturate};
+use super::operators::{Ordered, abs, arithmetic, cast, compare, negate, saturate};
 use crate::{Record, Value};
 
 /// What an expression can read.
@@ -44,7 +44,7 @@ impl<'a, 'r> Scope<'a, 'r> {
     pub(crate) fn holds(&self, expr: &'a Expr) -> bool {
         match &expr.kind {
             ExprKind::Compare(comparison, left, right) => {
-                compare(*comparison, self.operand(left), self.operand(right))
+                compare(*comparison, Ordered(self.operand(left)), Ordered(self.operand(right)))
             }
             ExprKind::Logic(Logic::And, terms) => terms.iter().all(|term| self.holds(term)),
             ExprKind::Logic(Logic::Or, terms) => terms.iter().any(|term| self.holds(term)),

@@ -1,5 +1,7 @@
 //! The operators, on values whose types the checker has matched. Integers saturate as an `i128`.
 
+use std::cmp::Ordering;
+
 use cep_dsl::internal::ast::{Arithmetic, Comparison};
 use cep_dsl::internal::model::{FloatType, Scalar};
 use cep_runtime::{TimeDelta, Timestamp};
@@ -26,6 +28,26 @@ impl Value<'_> {
             Self::F32(value) => value.into(),
             Self::F64(value) => value,
             _ => self.integer() as f64,
+        }
+    }
+}
+
+/// Compares values of one type. An absent one comes first.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Ordered<'a>(pub(super) Value<'a>);
+
+impl PartialOrd for Ordered<'_> {
+    #[inline(always)]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        match (self.0, other.0) {
+            (Value::None, _) | (_, Value::None) => {
+                Some((self.0 != Value::None).cmp(&(other.0 != Value::None)))
+            }
+            (Value::Text(a) | Value::Variant(a), Value::Text(b) | Value::Variant(b)) => {
+                Some(a.cmp(b))
+            }
+            (a @ (Value::F32(_) | Value::F64(_)), b) => a.float().partial_cmp(&b.float()),
+            (a, b) => Some(a.integer().cmp(&b.integer())),
         }
     }
 }

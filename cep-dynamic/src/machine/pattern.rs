@@ -11,6 +11,7 @@ use cep_runtime::__private::prelude::{
 use cep_runtime::{Pattern, TimeDelta, Timestamp};
 
 use super::lower::delta;
+use super::operators::Ordered;
 use super::totals::Memory;
 use super::{Interpreter, Occasion, Set};
 use crate::output::View;
@@ -72,7 +73,9 @@ impl Pattern for Interpreter {
 
     fn tie_order(&self, one: &Record, other: &Record) -> Ordering {
         let ties = self.model().settings.ties;
-        ties.map_or(Ordering::Equal, |field| tie_order(one.read(field), other.read(field)))
+        ties.map_or(Ordering::Equal, |field| {
+            tie_order(Ordered(one.read(field)), Ordered(other.read(field)))
+        })
     }
 
     #[inline]

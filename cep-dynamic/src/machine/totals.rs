@@ -5,7 +5,7 @@ use cep_dsl::internal::ast::Arithmetic;
 use cep_dsl::internal::model::{Aggregate, Fold, NodeId};
 use cep_runtime::__private::prelude::{EventId, Offer, Trace, Vacant, is_new_max, is_new_min};
 
-use super::operators::{arithmetic, cast};
+use super::operators::{Ordered, arithmetic, cast};
 use super::{Interpreter, Scope};
 use crate::{Record, Value};
 
@@ -74,8 +74,12 @@ impl<'a, F> Folder<'a, F> {
             (Fold::First, _) => pick_if(is_first),
             (Fold::Last, _) => pick_if(true),
             (_, Value::None) => total,
-            (Fold::Min, value) => pick_if(is_first || is_new_min(value, self.value(total))),
-            (Fold::Max, value) => pick_if(is_first || is_new_max(value, self.value(total))),
+            (Fold::Min, value) => {
+                pick_if(is_first || is_new_min(Ordered(value), Ordered(self.value(total))))
+            }
+            (Fold::Max, value) => {
+                pick_if(is_first || is_new_max(Ordered(value), Ordered(self.value(total))))
+            }
             (Fold::Sum, value) => Total::Sum(arithmetic(Arithmetic::Add, self.sum(total), value)),
             (Fold::Count, _) => Total::Sum(Value::Int(self.sum(total).integer() + 1)),
         }

@@ -1,13 +1,11 @@
 //! Rebuilding runs from a snapshot, by letting each take its events again.
 
 use alloc::vec::Vec;
-use core::mem::replace;
 
 use super::Engine;
 use crate::machine::{Bits, Offer, Position, StageId, Switch};
-use crate::snapshot::Error;
 use crate::snapshot::image::{self, Forest, Step};
-use crate::state::{Chain, EventId, History, Past, RunId, Runs, Sequence, StepId};
+use crate::state::{Chain, EventId, Past, RunId, Sequence, StepId};
 use crate::storage::{Storage, Vacant};
 use crate::{Pattern, Timestamp};
 
@@ -20,30 +18,23 @@ struct Grown<P: Pattern> {
 }
 
 impl<P: Pattern, S: Storage> Engine<P, S> {
-    /// Replaces all runs and stored events, or on an error nothing. The caller has checked the limits.
-    pub(crate) fn replant(&mut self, forest: Forest<P::Event>) -> Result<(), Error> {
-        forest.check()?;
-        let seed = self.runs.keys.seed();
-        let old = (
-            replace(&mut self.history, History::EMPTY),
-            replace(&mut self.runs, Runs::new(seed)),
-            replace(&mut self.held, Vacant::VACANT),
-            replace(&mut self.timers, Vacant::VACANT),
-            replace(&mut self.retired, 0),
-            self.sequence,
-        );
-        self.add_cursors();
-        let planted = self.plant(forest);
-        if planted.is_none() {
-            (self.history, self.runs, self.held, self.timers, self.retired, self.sequence) = old;
+    /// Forgets all runs and stored events.
+    pub(crate) fn clear(&mut self) {
+        self.history.events.clear();
+        self.history.steps.clear();
+        self.runs.clear();
+        if P::Skips::ON {
+            P::Skips::get_mut(&mut self.held).clear();
         }
+        (self.timers, self.retired) = (Vacant::VACANT, 0);
+        self.add_cursors();
         // Each limit meets every run again, which changes none that it has met before.
         self.due = Timestamp::MIN;
-        planted.ok_or(Error::Damaged)
     }
 
-    /// The pools are empty, so events and steps get the slots of their indices.
-    fn plant(&mut self, Forest { events, steps, runs }: Forest<P::Event>) -> Option<()> {
+    /// Fills a cleared engine from a checked forest that fits its limits. Events and steps get the
+    /// slots of their indices. `None` if the forest contradicts the pattern.
+    pub(crate) fn plant(&mut self, Forest { events, steps, runs }: Forest<P::Event>) -> Option<()> {
         let numbers =
             events.iter().map(|it| it.1).chain(runs.iter().filter_map(|run| Some(run.held?.1)));
         let latest = numbers.max().unwrap_or(0);

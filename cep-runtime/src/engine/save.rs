@@ -13,14 +13,14 @@ use crate::storage::Storage;
 /// A forest in the making, with the index that each slot of the engine has in it.
 struct Planting<'a, P: Pattern, S: Storage> {
     engine: &'a Engine<P, S>,
-    forest: Forest<&'a P::Event>,
+    forest: Forest<EventId>,
     events: Vec<Option<Index>>,
     steps: Vec<Option<Index>>,
 }
 
 impl<P: Pattern, S: Storage> Engine<P, S> {
     /// It follows only the engine's lists, so it is the same on any storage and with any seed.
-    pub(crate) fn forest(&self) -> Forest<&P::Event> {
+    pub(crate) fn forest(&self) -> Forest<EventId> {
         let (turns, timers) = (self.turns(), self.ranks(self.by_latest()));
         let mut held = vec![None; self.runs.slots.slots().len()];
         for it in self.held_in_order() {
@@ -107,7 +107,7 @@ impl<P: Pattern, S: Storage> Planting<'_, P, S> {
         *self.events[id.index()].get_or_insert_with(|| {
             let (engine, stored) = (self.engine, &self.engine.history.events[id]);
             let number = if engine.skips() { stored.sequence().number() } else { 0 };
-            self.forest.events.push((engine.time_of(id).as_nanos(), number, stored.event()));
+            self.forest.events.push((engine.time_of(id).as_nanos(), number, id));
             self.forest.events.len() as Index - 1
         })
     }

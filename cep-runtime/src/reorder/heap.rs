@@ -76,6 +76,11 @@ impl<S: Storage> Heap<S> {
         all.into_iter().map(|waiting| waiting.event)
     }
 
+    #[cfg(feature = "serde")]
+    pub(super) fn clear(&mut self) {
+        self.len = 0;
+    }
+
     /// Removes the first event, which has to be there.
     #[inline]
     pub(super) fn pop(&mut self, ties: impl Fn(EventId, EventId) -> Ordering) {

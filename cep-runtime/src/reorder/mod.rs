@@ -54,6 +54,12 @@ impl<S: Storage> Reorder<S> {
         }
     }
 
+    #[cfg(feature = "serde")]
+    pub(crate) fn clear(&mut self) {
+        (self.queue, self.len) = (None, 0);
+        self.stragglers.clear();
+    }
+
     /// The events as they will leave.
     #[cfg(feature = "serde")]
     pub(crate) fn in_order<P: Pattern>(

@@ -89,7 +89,9 @@ pub fn open<T: DeserializeOwned>(subject: Subject, bytes: &[u8]) -> Result<T, Er
     if fingerprint != wanted.1 {
         return Err(Error::OtherPattern);
     }
-    ciborium::from_reader(body).map_err(|error| match error {
+    // A text that is deserialised as a `str` has to fit in this.
+    let mut scratch = alloc::vec![0; body.len().max(8)];
+    ciborium::de::from_reader_with_buffer(body, &mut scratch).map_err(|error| match error {
         ciborium::de::Error::Semantic(_, why) => Error::Value(why),
         _ => Error::Damaged,
     })

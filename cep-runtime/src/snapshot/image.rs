@@ -111,6 +111,17 @@ impl<E> Forest<E> {
         self.runs.iter().map(|run| first(&of_steps, run.last)).collect()
     }
 
+    pub(crate) fn map_events<F>(
+        self,
+        mut convert: impl FnMut(E) -> Result<F, Error>,
+    ) -> Result<Forest<F>, Error> {
+        let events = self
+            .events
+            .into_iter()
+            .map(|(time, number, event)| Ok((time, number, convert(event)?)));
+        Ok(Forest { events: events.collect::<Result<_, _>>()?, steps: self.steps, runs: self.runs })
+    }
+
     pub(crate) fn time_of(&self, event: Index) -> Nanos {
         self.events[event as usize].0
     }
@@ -121,10 +132,8 @@ impl<E, T> Image<E, T> {
         self,
         mut convert: impl FnMut(E) -> Result<F, Error>,
     ) -> Result<Image<F, T>, Error> {
-        let Self { head, counts, runs: Forest { events, steps, runs }, buffered, states } = self;
-        let events =
-            events.into_iter().map(|(time, number, event)| Ok((time, number, convert(event)?)));
-        let runs = Forest { events: events.collect::<Result<_, _>>()?, steps, runs };
+        let Self { head, counts, runs, buffered, states } = self;
+        let runs = runs.map_events(&mut convert)?;
         let buffered = buffered.into_iter().map(|(time, event)| Ok((time, convert(event)?)));
         Ok(Image { head, counts, runs, buffered: buffered.collect::<Result<_, _>>()?, states })
     }

@@ -10,9 +10,8 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::Error;
 use super::envelope::{Subject, open, seal};
-use super::image::{Counts, Head, Image};
+use super::image::{Counts, Forest, Head, Image, Nanos};
 use crate::engine::Reported;
-use crate::reorder::Reorder;
 use crate::state::Scalar;
 use crate::stateful::States;
 use crate::{Limit, Matcher, Pattern, StatefulMatcher, Storage, Timestamp};
@@ -33,7 +32,7 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
     }
 
     /// Replaces the whole state with that of a snapshot, from any kind of storage. The matcher keeps
-    /// its limits, its clock and its handling of time, but not what [`reserve`](Self::reserve) took.
+    /// its limits, its clock and its handling of time.
     ///
     /// # Errors
     ///
@@ -94,7 +93,7 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
         Ok(Image {
             head: Head { watermark, newest, finished: self.is_finished, params: self.params()? },
             counts: Counts { processed, late, rejected, matches, timeouts, dropped },
-            runs: engine.forest(),
+            runs: engine.forest().map_events(|id| Ok(engine.history.events[id].event()))?,
             buffered: buffered
                 .map(|(time, id)| (time.as_nanos(), engine.history.events[id].event()))
                 .collect(),
@@ -143,21 +142,47 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
             return Err(Error::Damaged);
         }
 
-        self.engine.replant(runs)?;
+        runs.check()?;
+        let pending = buffered.len() as u64;
+        self.replace_events(runs, buffered)?;
         for (name, value) in &head.params {
             self.engine.pattern.load_param(name, value.borrowed());
         }
         self.engine.reported = Reported { matches, timeouts, dropped, rejected };
-        (self.events, self.late) = (processed + late + rejected + buffered.len() as u64, late);
+        (self.events, self.late) = (processed + late + rejected + pending, late);
         (self.watermark, self.newest, self.is_finished) =
             (watermark, Timestamp::from_nanos(head.newest), head.finished);
         // The direct way would pass by events that a matcher with a longer lag had buffered.
-        self.is_plain = self.policy.is_plain() && !head.finished && buffered.is_empty();
-        self.buffer = Reorder::EMPTY;
+        self.is_plain = self.policy.is_plain() && !head.finished && pending == 0;
+        Ok(())
+    }
+
+    /// Works in place, as fixed storage may be too large for the stack. So after a failure it plants
+    /// the old runs again.
+    fn replace_events(
+        &mut self,
+        runs: Forest<P::Event>,
+        buffered: Vec<(Nanos, P::Event)>,
+    ) -> Result<(), Error> {
+        let (old_runs, waiting) = (self.engine.forest(), self.buffer.in_order(&self.engine));
+        let old_runs = old_runs.map_events(|id| Ok(self.engine.history.remove(id)))?;
+        let old_buffered =
+            waiting.into_iter().map(|(time, id)| (time.as_nanos(), self.engine.history.remove(id)));
+        let old_buffered = old_buffered.collect();
+        self.plant(runs, buffered).ok_or_else(|| {
+            self.plant(old_runs, old_buffered).expect("a matcher's own runs are sound");
+            Error::Damaged
+        })
+    }
+
+    fn plant(&mut self, runs: Forest<P::Event>, buffered: Vec<(Nanos, P::Event)>) -> Option<()> {
+        self.engine.clear();
+        self.buffer.clear();
+        self.engine.plant(runs)?;
         for (time, event) in buffered {
             self.buffer.push(&mut self.engine, event, Timestamp::from_nanos(time));
         }
-        Ok(())
+        Some(())
     }
 }
 

@@ -101,8 +101,8 @@ where
 
 /// Joins snapshots that have no key in common, and adds up their counts.
 ///
-/// They need the same watermark and parameters. So before you take them, call
-/// [`advance_to`](crate::Matcher::advance_to) on each matcher with the greatest of their watermarks.
+/// They need the same watermark and parameters. So let every matcher take its events up to one common
+/// point of the input, and then [advance](crate::Matcher::advance_to) each to the greatest watermark.
 ///
 /// # Errors
 ///
@@ -150,7 +150,12 @@ where
 fn append<E, T>(whole: &mut Image<E, T>, mut part: Image<E, T>) -> Result<(), Error> {
     let (ours, theirs) = (&mut whole.head, &part.head);
     if (ours.watermark, ours.finished) != (theirs.watermark, theirs.finished) {
-        let [one, other] = [ours.watermark, theirs.watermark].map(Timestamp::from_nanos);
+        let [one, other] =
+            [ours.watermark, theirs.watermark].map(|nanos| match Timestamp::from_nanos(nanos) {
+                Timestamp::MIN => "that before any event".into(),
+                Timestamp::MAX => "that after `finish`".into(),
+                time => format!("{time}"),
+            });
         return Err(Error::Unsuitable(format!(
             "the snapshots have different watermarks, {one} and {other}; advance each matcher to the greatest before its snapshot"
         )));

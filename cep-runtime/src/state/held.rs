@@ -67,6 +67,12 @@ impl<S: Storage> HeldMatches<S> {
             .map(|id| &self.slots[id])
     }
 
+    #[cfg(feature = "serde")]
+    pub(crate) fn clear(&mut self) {
+        self.slots.clear();
+        self.by_time = List::VACANT;
+    }
+
     pub(crate) fn push(
         &mut self,
         root: &mut Option<HeldId>,

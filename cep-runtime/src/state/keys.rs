@@ -127,8 +127,10 @@ impl<Skips: Switch, S: Storage> Keys<Skips, S> {
     }
 
     #[cfg(feature = "serde")]
-    pub(crate) fn seed(&self) -> u64 {
-        self.seed
+    pub(crate) fn clear(&mut self) {
+        self.entries.clear();
+        self.buckets.slots_mut().fill(None);
+        self.only = None;
     }
 
     #[inline]

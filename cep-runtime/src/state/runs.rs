@@ -117,6 +117,13 @@ impl<B: Bits, M: Vacant, Skips: Switch, Timers: Switch, S: Storage> Runs<B, M, S
         Self { slots: Pool::VACANT, keys: Keys::new(seed), by_start: List::VACANT }
     }
 
+    #[cfg(feature = "serde")]
+    pub(crate) fn clear(&mut self) {
+        self.slots.clear();
+        self.keys.clear();
+        self.by_start = List::VACANT;
+    }
+
     /// All live runs, in the order of their first events.
     #[cfg(feature = "serde")]
     pub(crate) fn in_order(&self) -> impl Iterator<Item = RunId> {

@@ -137,6 +137,13 @@ impl<T: Slot, A: Array<T>> Pool<T, A> {
         self.len -= u32::from(is_unused);
     }
 
+    /// In place, as an array may be too large for the stack.
+    #[cfg(feature = "serde")]
+    pub(crate) fn clear(&mut self) {
+        self.array.slots_mut().fill_with(|| T::VACANT);
+        (self.free, self.len) = (None, 0);
+    }
+
     pub(crate) fn reserve(&mut self, len: u32) {
         self.array.reserve_for(len as usize);
     }

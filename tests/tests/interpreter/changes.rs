@@ -1,6 +1,8 @@
 //! Adding, replacing and removing patterns while a stream runs.
 
-use cep_dynamic::{Output, PatternSet, Run, SnapshotError, Timestamp, Value};
+use std::time::Duration;
+
+use cep_dynamic::{Output, PatternSet, Run, Timestamp, Value};
 
 const EVENT: &str = "event Ev { kind: char, t: i64 }";
 const NOTHING: [&str; 0] = [];
@@ -30,6 +32,7 @@ fn outputs<T>(call: impl FnOnce(&mut dyn FnMut(&str, Output<'_>)) -> T) -> Vec<S
             Output::Match(run) => format!("{pattern} match{}", times(run)),
             Output::Timeout(run) => format!("{pattern} timeout{}", times(run)),
             Output::Abandoned(run) => format!("{pattern} abandoned{}", times(run)),
+            Output::Rejected(..) => format!("{pattern} rejected"),
             Output::Late(_) => format!("{pattern} late"),
             other => unreachable!("{other:?}"),
         });
@@ -192,10 +195,8 @@ fn a_snapshot_needs_its_patterns_and_allows_more() {
     push(&mut old, "a0");
     let snapshot = old.snapshot().unwrap();
 
-    assert_eq!(
-        set_of(&[&pair("One", 'c', "")]).restore(&snapshot),
-        Err(SnapshotError::OtherPattern)
-    );
+    let changed = set_of(&[&pair("One", 'c', "")]).restore(&snapshot).unwrap_err();
+    assert!(changed.to_string().contains("`One` or its event has changed"));
     assert!(
         set_of(&[&two])
             .restore(&snapshot)
@@ -206,4 +207,32 @@ fn a_snapshot_needs_its_patterns_and_allows_more() {
     let mut new = set_of(&[&two, &one]);
     new.restore(&snapshot).unwrap();
     assert_eq!(push(&mut new, "b1"), ["One match 0 1"]);
+}
+
+#[test]
+fn a_new_pattern_measures_jumps_from_where_the_stream_is() {
+    let mut set =
+        PatternSet::with_settings(PatternSet::settings().max_jump(Duration::from_millis(10)));
+    set.add(&format!("{EVENT} {}", pair("One", 'c', "out_of_order 60ms;"))).unwrap();
+    push(&mut set, "a100 x101");
+    assert_eq!(
+        outputs(|sink| set.replace(&pair("One", 'b', "out_of_order 60ms;"), sink).unwrap()),
+        NOTHING
+    );
+    set.add(&pair("Two", 'b', "")).unwrap();
+    assert_eq!(push(&mut set, "x9999 b102"), ["One rejected", "Two rejected"]);
+    assert_eq!(outputs(|sink| set.flush(sink)), ["One match 100 102"]);
+}
+
+#[test]
+fn a_tick_moves_only_processing_time() {
+    let mut set = set_of(&[
+        &pair("Events", 'b', ""),
+        &pair("Clock", 'b', "").replace("time t", "processing_time"),
+    ]);
+    let mut times = (0..).map(Timestamp::from_secs);
+    set.set_clock(move || times.next().unwrap());
+    push(&mut set, "a0");
+    assert_eq!(outputs(|sink| set.tick(sink)), ["Clock timeout 0"]);
+    assert_eq!(push(&mut set, "b1"), ["Events match 0 1"]);
 }

@@ -145,3 +145,39 @@ fn a_long_run_needs_no_recursion() {
     restored.push(event(0, 0, 'c', 0), |_| {});
     assert_eq!(restored.stats().matches, 1);
 }
+
+#[test]
+fn fixed_storage_is_restored_in_place() {
+    static LARGE: std::sync::Mutex<Matcher<Pair, Fixed<4_096, 4_096>>> =
+        std::sync::Mutex::new(Matcher::with_seed(0));
+    let mut small = Matcher::<Pair>::new();
+    small.push(event(0, 0, 'a', 0), |_| {});
+    let snapshot = small.snapshot().unwrap();
+    let thread = std::thread::Builder::new().stack_size(256 << 10);
+    thread
+        .spawn(move || LARGE.lock().unwrap().restore(&snapshot))
+        .unwrap()
+        .join()
+        .unwrap()
+        .unwrap();
+    assert_eq!(LARGE.lock().unwrap().stats().live_runs, 1);
+}
+
+#[test]
+fn a_long_text_that_is_read_as_a_str_is_restored() {
+    #[derive(serde::Serialize, serde::Deserialize)]
+    struct Note {
+        text: compact_str::CompactString,
+        t: i64,
+    }
+    cep! {
+        event Note = Note { text: str, t: i64 }
+        pattern Twice on Note { key text; time t; within 1s; begin notes{2}; }
+    }
+    let mut matcher = Matcher::<Twice>::new();
+    let note = || Note { text: "x".repeat(10_000).into(), t: 0 };
+    matcher.push(note(), |_| {});
+    matcher.restore(&matcher.snapshot().unwrap()).unwrap();
+    matcher.push(note(), |_| {});
+    assert_eq!(matcher.stats().matches, 1);
+}

@@ -147,3 +147,26 @@ fn every_change_of_meaning_changes_the_fingerprint() {
         assert!(seen.insert(fingerprint(&TEXT.replace(old, new))), "`{old}` as `{new}`");
     }
 }
+
+#[test]
+fn the_normal_form_of_conditions_is_fixed() {
+    let normal = |condition: &str| {
+        let text = format!(
+            "event E {{ v: i8, s: str, c: char, x: f64 }} pattern P on E {{ time v; begin a where {condition}; }}"
+        );
+        let program = cep_dsl::internal::compile(&text).program.unwrap();
+        let form = program.patterns[0].normal_form(&program.schema);
+        form.split_once(" where ").unwrap().1.trim_end_matches(';').to_owned()
+    };
+    let cases = [
+        ("!v in [1]", "!v in [1]"),
+        ("!(v in [1])", "!(v in [1])"),
+        ("v > 0 && (v > 1 && (v > 2 || v > 3))", "(v > 0) && (v > 1) && ((v > 2) || (v > 3))"),
+        (r#"s == "é\u{301}\"'\\\n\0""#, "s == \"é\u{301}\\\"'\\\\\\n\\u{0}\""),
+        (r"c in ['\'', 'é']", r"c in ['\'', 'é']"),
+        ("x in [0.0, 2.0, 0.25, 1e300, -0.000_000_1]", "x in [0.0, 2.0, 0.25, 1e300, -1e-7]"),
+    ];
+    for (written, expected) in cases {
+        assert_eq!(normal(written), expected);
+    }
+}
