@@ -207,9 +207,7 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
         }
         self.newest = self.newest.max(time);
         if !self.policy.manual_watermarks {
-            let lag =
-                self.policy.out_of_order.unwrap_or(self.engine.pattern.settings().out_of_order);
-            self.raise_watermark(time - lag, sink);
+            self.raise_watermark(time - self.__out_of_order(), sink);
         }
         if self.readiness()(time) {
             self.process(event, time, sink);
@@ -250,11 +248,15 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
     }
 }
 
-/// For cep-dynamic. These may change in any release.
+/// For the other crates of this project. These may change in any release.
 #[doc(hidden)]
 impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
     pub fn __pattern(&self) -> &P {
         &self.engine.pattern
+    }
+
+    pub fn __out_of_order(&self) -> TimeDelta {
+        self.policy.out_of_order.unwrap_or(self.engine.pattern.settings().out_of_order)
     }
 
     /// Lets `max_jump` count from where another matcher of the same stream is.

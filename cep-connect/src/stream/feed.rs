@@ -14,7 +14,6 @@ use super::quiet::IdleTimer;
 
 #[derive(Debug)]
 pub(super) struct Options {
-    pub(super) out_of_order: Option<TimeDelta>,
     pub(super) idle_timeout: Option<Duration>,
     pub(super) read_ahead: usize,
     pub(super) finishes: bool,
@@ -43,11 +42,11 @@ pub(super) struct Feed<S> {
 }
 
 impl<S: Stream> Feed<S> {
-    pub(super) fn new<P: Pattern>(streams: Vec<S>, options: Options, pattern: &P) -> Self {
+    pub(super) fn new<P: Pattern>(streams: Vec<S>, options: Options, matcher: &Matcher<P>) -> Self {
         Self {
             inputs: Inputs::new(streams, options.read_ahead),
             timer: options.idle_timeout.map(IdleTimer::new),
-            lag: options.out_of_order.unwrap_or(pattern.settings().out_of_order),
+            lag: matcher.__out_of_order(),
             is_processing_time: TypeId::of::<P::Arrivals>() == TypeId::of::<On>(),
             newest: None,
             offered: Timestamp::MIN,

@@ -17,8 +17,7 @@ type OwnedOutputs<S, P, E> =
 ///
 /// Each source has its own watermark: the greatest time that it has given, less `out_of_order`. The
 /// matcher gets the least of them, leaving out sources that are idle or have ended. So the `run`
-/// methods turn on the builder's `manual_watermarks`, and its `out_of_order` has no effect: use
-/// [`Sources::out_of_order`].
+/// methods turn on the builder's `manual_watermarks`.
 #[must_use]
 pub struct Sources<S> {
     streams: Vec<S>,
@@ -28,15 +27,8 @@ pub struct Sources<S> {
 impl<S: Stream> Sources<S> {
     /// One source or several. Box them if their types differ.
     pub fn new(streams: impl IntoIterator<Item = S>) -> Self {
-        let options =
-            Options { out_of_order: None, idle_timeout: None, read_ahead: 1, finishes: true };
+        let options = Options { idle_timeout: None, read_ahead: 1, finishes: true };
         Self { streams: streams.into_iter().collect(), options }
-    }
-
-    /// Overrides the pattern's `out_of_order`, for every source.
-    pub fn out_of_order(mut self, lag: Duration) -> Self {
-        self.options.out_of_order = Some(lag.into());
-        self
     }
 
     /// Takes a source to be idle when it has had no event for this long (1 ms at least).
@@ -107,7 +99,7 @@ impl<S: Stream> Sources<S> {
 
     fn start<P: Pattern<Event = S::Item>>(self, builder: Builder<P>) -> (Feed<S>, Matcher<P>) {
         let matcher = builder.manual_watermarks().build();
-        (Feed::new(self.streams, self.options, matcher.__pattern()), matcher)
+        (Feed::new(self.streams, self.options, &matcher), matcher)
     }
 }
 

@@ -126,7 +126,7 @@ async fn parameters_can_change_between_items() {
 #[tokio::test(start_paused = true)]
 async fn out_of_order_can_be_overridden() {
     let source = timed([(0, created(2, 20)), (0, created(1, 10)), (0, created(0, 9))]);
-    let mut outputs = Sources::new([source]).out_of_order(secs(10)).run(Matcher::<Any>::builder());
+    let mut outputs = Sources::new([source]).run(Matcher::<Any>::builder().out_of_order(secs(10)));
     assert_eq!(watch(&mut outputs, 1).await, ["0s match 1", "0s late 0", "0s match 2"]);
 }
 

@@ -40,9 +40,7 @@ pub enum Pooled {}
 ///     pattern DoubleClick on Press { key button; time at; within 300ms; begin presses{2}; }
 /// }
 ///
-/// const IDLE: Matcher<DoubleClick, Fixed<8, 8>> = Matcher::with_seed(0x5EED);
-///
-/// let mut matcher = IDLE;
+/// let mut matcher = const { Matcher::<DoubleClick, Fixed<8, 8>>::with_seed(0x5EED) };
 /// matcher.push(Press { button: 1, at: 0 }, |_| {});
 /// matcher.push(Press { button: 1, at: 120 }, |_| {});
 /// assert_eq!(matcher.stats().matches, 1);

@@ -20,12 +20,11 @@ cep! {
     }
 }
 
-const IDLE: Matcher<DoubleClick, Fixed<8, 16>> = Matcher::with_seed(0x5EED);
-
 /// The sum of the pauses inside double clicks.
 #[unsafe(no_mangle)]
 extern "C" fn double_click_pauses(presses: &[Press; 6]) -> i64 {
-    let (mut matcher, mut pauses) = (IDLE, 0);
+    let mut matcher = const { Matcher::<DoubleClick, Fixed<8, 16>>::with_seed(0x5EED) };
+    let mut pauses = 0;
     let mut sink = |output: Output<'_, DoubleClick>| {
         if let Output::Match(click) = output {
             pauses += click.emit().pause;
