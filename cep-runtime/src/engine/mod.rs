@@ -1,16 +1,19 @@
 //! Matches events that are already in order.
 //!
 //! [`offer`] gives an event to the runs of its key, after [`room`] has made sure that the result
-//! fits. [`deadlines`] moves time on. [`skip`] holds matches back and lets them go.
+//! fits: [`react`] works out what it does to each, and [`grow`] carries that out. [`deadlines`] moves
+//! time on. [`skip`] holds matches back and lets them go. `save` and `load` are for snapshots.
 //!
 //! The hot path is forced into one function, so that the pattern's constants fold into it. Debug
 //! builds leave that out, as it would only slow their compilation.
 
 mod deadlines;
+mod grow;
 #[cfg(feature = "serde")]
 mod load;
 mod observe;
 mod offer;
+mod react;
 mod room;
 #[cfg(feature = "serde")]
 mod save;

@@ -1,7 +1,8 @@
 //! Telling a pattern's observer what happens. For a pattern without one, it all folds away.
 
 use super::Engine;
-use super::offer::{Parent, Turn};
+use super::offer::Turn;
+use super::react::Parent;
 use crate::machine::Observer;
 use crate::state::RunId;
 use crate::storage::Storage;

@@ -4,7 +4,8 @@
 //! that has completed always has its slot. Near a limit that takes a dry run.
 
 use super::Engine;
-use super::offer::{Parent, Reaction, Turn};
+use super::offer::Turn;
+use super::react::{Parent, Reaction};
 use crate::machine::Bits;
 use crate::output::Sink;
 use crate::state::RunId;
