@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cep_runtime::__private::prelude::Saved;
-use cep_runtime::__private::{Subject, open, seal};
+use cep_runtime::__private::{Scalar, Subject, open, seal};
 use cep_runtime::Timestamp;
 use cep_runtime::snapshot::Error;
 use serde::{Deserialize, Serialize};
@@ -21,16 +20,7 @@ struct Image {
 }
 
 /// A record: the name of its variant, and the values of its fields in order.
-type Row = (Option<String>, Vec<Cell>);
-
-#[derive(Serialize, Deserialize)]
-enum Cell {
-    Absent,
-    Bool(bool),
-    Int(i128),
-    Float(u64),
-    Text(String),
-}
+type Row = (Option<String>, Vec<Scalar>);
 
 impl PatternSet {
     /// The whole state of every pattern. It holds neither their text nor the set's settings.
@@ -98,12 +88,8 @@ fn changed(name: &str) -> Error {
 }
 
 fn row(record: &Record) -> Row {
-    let cell = |(_, value): (_, Value<'_>)| match value.saved() {
-        Saved::Absent | Saved::Unlisted => Cell::Absent,
-        Saved::Bool(value) => Cell::Bool(value),
-        Saved::Int(value) => Cell::Int(value),
-        Saved::Float(bits) => Cell::Float(bits),
-        Saved::Text(text) => Cell::Text(text.to_owned()),
+    let cell = |(_, value): (_, Value<'_>)| {
+        Scalar::new(value.saved()).expect("a record's variants have names")
     };
     (record.event_type().variant().map(str::to_owned), record.fields().map(cell).collect())
 }
@@ -115,14 +101,7 @@ fn record(
 ) -> Result<Record, Error> {
     let ty = types.iter().find(|ty| ty.variant() == variant.as_deref()).ok_or(Error::Damaged)?;
     let values = cells.iter().zip(ty.field_ids()).map(|(cell, &field)| {
-        let saved = match cell {
-            Cell::Absent => Saved::Absent,
-            Cell::Bool(value) => Saved::Bool(*value),
-            Cell::Int(value) => Saved::Int(*value),
-            Cell::Float(bits) => Saved::Float(*bits),
-            Cell::Text(text) => Saved::Text(text),
-        };
-        Value::loaded(saved, event.event().fields[field].ty.scalar)
+        Value::loaded(cell.borrowed(), event.event().fields[field].ty.scalar)
     });
     ty.record(values.collect::<Option<Vec<_>>>().ok_or(Error::Damaged)?).map_err(|_| Error::Damaged)
 }

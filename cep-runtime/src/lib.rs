@@ -83,6 +83,8 @@ pub mod __private {
     pub use crate::machine::prelude;
     #[cfg(feature = "serde")]
     pub use crate::snapshot::envelope::{Subject, open, seal};
+    #[cfg(feature = "serde")]
+    pub use crate::state::Scalar;
     #[cfg(feature = "alloc")]
     pub use alloc::string::String;
 

@@ -67,7 +67,9 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
         let (start, blank) = (self.pattern.start(), P::Memory::VACANT);
         let (from, memory) =
             parent.map_or((&start, &blank), |parent| (&parent.position, &parent.memory));
-        let wait = members(&from.open)
+        let wait = from
+            .open
+            .members()
             .find(|&wait| self.pattern.target_of(from.place, wait) == Some(StageId(stage)))?;
 
         let (event, past) = (
@@ -150,11 +152,6 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
         }
         Some(())
     }
-}
-
-fn members(bits: &impl Bits) -> impl Iterator<Item = u32> {
-    let mut left = bits.clone();
-    core::iter::from_fn(move || left.pop())
 }
 
 /// Those of the bits that stand for the `wanted` stages, if all of those are among them.

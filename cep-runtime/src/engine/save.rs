@@ -73,10 +73,7 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
 }
 
 fn stages(bits: &impl Bits, stage_of: impl Fn(u32) -> Option<StageId>) -> Vec<Option<u16>> {
-    let mut left = bits.clone();
-    let mut stages = Vec::from_iter(
-        core::iter::from_fn(|| left.pop()).map(|bit| stage_of(bit).map(|stage| stage.0)),
-    );
+    let mut stages = Vec::from_iter(bits.members().map(|bit| stage_of(bit).map(|stage| stage.0)));
     stages.sort_unstable();
     stages
 }

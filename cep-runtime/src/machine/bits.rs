@@ -14,6 +14,12 @@ pub trait Bits: Clone + PartialEq {
 
     /// Removes the lowest member, and gives its number.
     fn pop(&mut self) -> Option<u32>;
+
+    /// The numbers of the members, the lowest first.
+    fn members(&self) -> impl Iterator<Item = u32> {
+        let mut left = self.clone();
+        core::iter::from_fn(move || left.pop())
+    }
 }
 
 macro_rules! integer_bits {

@@ -17,7 +17,7 @@ pub(crate) use history::StepId;
 pub(crate) use history::{Chain, History, Sequence};
 pub(crate) use keys::{KeyCode, KeyId};
 #[cfg(feature = "serde")]
-pub(crate) use owned_key::Scalar;
+pub use owned_key::Scalar;
 #[cfg(feature = "alloc")]
 pub(crate) use owned_key::{OwnedKey, owned_key};
 pub use path::Past;

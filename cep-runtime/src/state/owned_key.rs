@@ -9,7 +9,8 @@ use crate::machine::Saved;
 /// A [`Saved`] that owns its text. Its serde form is part of the format of snapshots.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub(crate) enum Scalar {
+#[allow(missing_docs, reason = "only cep-dynamic sees it")]
+pub enum Scalar {
     Absent,
     Bool(bool),
     Int(i128),
@@ -17,8 +18,9 @@ pub(crate) enum Scalar {
     Text(String),
 }
 
+#[allow(missing_docs, reason = "only cep-dynamic sees it")]
 impl Scalar {
-    pub(crate) fn new(saved: Saved<'_>) -> Option<Self> {
+    pub fn new(saved: Saved<'_>) -> Option<Self> {
         Some(match saved {
             Saved::Absent => Self::Absent,
             Saved::Bool(value) => Self::Bool(value),
@@ -30,7 +32,7 @@ impl Scalar {
     }
 
     #[cfg(feature = "serde")]
-    pub(crate) fn borrowed(&self) -> Saved<'_> {
+    pub fn borrowed(&self) -> Saved<'_> {
         match self {
             Self::Absent => Saved::Absent,
             Self::Bool(value) => Saved::Bool(*value),
