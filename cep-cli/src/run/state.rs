@@ -117,11 +117,9 @@ fn remedy(error: &SnapshotError) -> &'static str {
         SnapshotError::NotASnapshot => "--state takes a file that it has written, or a new name",
         SnapshotError::NewerVersion(_) => "use the release of `cep` that wrote it",
         SnapshotError::TooLarge(_) => "raise --max-runs or --max-events",
-        SnapshotError::OtherPattern => {
-            "run the patterns as they were when it was saved, or remove it to start anew"
-        }
+        // A set reports a changed pattern in this way too, as it does a missing one.
         SnapshotError::Unsuitable(_) => {
-            "run all the patterns that it was saved with, or give these a --state of their own"
+            "run all its patterns as they were when it was saved, or use another --state"
         }
         _ => "put back a sound copy, or remove it to start anew",
     }
