@@ -72,7 +72,7 @@ fn read_text(path: &Path) -> Result<String, Error> {
     let unreadable = |cause| Error::io("read", path, cause);
     if fs::metadata(path).map_err(unreadable)?.len() > limits::TEXT_BYTES as u64 {
         let limit = limits::TEXT_BYTES;
-        let cause = format_args!("it is longer than the limit of {limit} bytes; split it");
+        let cause = format!("it is longer than the limit of {limit} bytes; split it");
         return Err(Error::io("compile", path, cause));
     }
     let text = String::from_utf8(fs::read(path).map_err(unreadable)?).map_err(|error| {

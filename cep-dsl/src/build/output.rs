@@ -25,7 +25,7 @@ pub fn write(folder: &Path, files: &[Parsed<'_>], imports: &[Imports]) -> Result
         let owner = written.entry(target.clone()).or_insert_with(|| source.canonical.clone());
         if *owner != source.canonical {
             let other = owner.display();
-            let cause = format_args!("{other} has the same name for `include_cep!`; rename one");
+            let cause = format!("{other} has the same name for `include_cep!`; rename one");
             return Err(Error::io("compile", &source.path, cause));
         }
         let code = format!("{OPENING}{}\n}} {{\n{}}}}}\n", file.items_text(), imports.text);
