@@ -21,13 +21,13 @@ pub mod timely;
 pub use owned::{OwnedOutput, OwnedRun};
 
 #[cfg(all(doctest, feature = "async"))]
-#[doc = include_str!("../../docs/async.md")]
+#[doc = include_str!("../docs/async.md")]
 mod async_page {}
 
 #[cfg(all(doctest, feature = "kafka"))]
-#[doc = include_str!("../../docs/kafka.md")]
+#[doc = include_str!("../docs/kafka.md")]
 mod kafka_page {}
 
 #[cfg(all(doctest, feature = "timely"))]
-#[doc = include_str!("../../docs/timely.md")]
+#[doc = include_str!("../docs/timely.md")]
 mod timely_page {}
