@@ -3,6 +3,8 @@
 use cep_runtime::{Limit, Output, PartialRun, Pattern, Rejection, RunView, Timestamp};
 
 /// An [`Output`] that borrows nothing, for events of type `E`.
+///
+/// `OwnedOutput::from(output)` makes one, by cloning the events.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum OwnedOutput<E> {

@@ -10,6 +10,22 @@ use crate::value::Kept;
 use crate::{Error, Record, Value};
 
 /// A declared event, or one variant of it, from [`PatternSet::event_type`](crate::PatternSet::event_type).
+///
+/// ```
+/// use cep_dynamic::{PatternSet, Value};
+///
+/// let mut rules = PatternSet::new();
+/// rules.add("event Login { user: str, port: u16?, at: i64 }")?;
+/// let login = rules.event_type("Login")?;
+///
+/// let record = login.record_by_name([("user", "ann".into()), ("at", 5.into())])?;
+/// assert_eq!(record.get("port"), Some(Value::None));
+/// assert_eq!(record, login.record(["ann".into(), Value::None, 5.into()])?);
+///
+/// let error = login.record(["ann".into(), 70_000.into(), 5.into()]).unwrap_err();
+/// assert_eq!(error.to_string(), "the field `port: u16?` of `Login` cannot hold 70000");
+/// # Ok::<(), cep_dynamic::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct EventType(Arc<Layout>);
 

@@ -26,6 +26,8 @@
 //! assert_eq!(alerts, ["Burst: 3 failures"]);
 //! # Ok::<(), cep_dynamic::Error>(())
 //! ```
+//!
+//! With the feature `serde`, a [`PatternSet`] has `snapshot` and `restore`.
 
 mod error;
 mod event_type;

@@ -41,6 +41,26 @@ impl<'a> Output<'a> {
 }
 
 /// A match or a partial run. It borrows from the set for one call of the sink.
+///
+/// ```
+/// use cep_dynamic::{Output, PatternSet, Value};
+///
+/// let mut rules = PatternSet::new();
+/// rules.add(
+///     "event Sale { shop: str, amount: i32, at: i64 }
+///      pattern Pair on Sale { key shop; time at; begin sales{2}; emit { total: sum(sales.amount) }; }",
+/// )?;
+/// let sale = rules.event_type("Sale")?;
+/// for amount in [3, 4] {
+///     rules.push(sale.record(["north".into(), amount.into(), 0.into()])?, |_, output| {
+///         let Output::Match(run) = output else { return };
+///         assert!(run.key().eq([Value::Text("north")]));
+///         assert!(run.emit().unwrap().eq([("total", Value::Int(7))]));
+///     })?;
+/// }
+/// assert_eq!(rules.stats("Pair")?.matches, 1);
+/// # Ok::<(), cep_dynamic::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct Run<'a> {
     pub(crate) trace: Trace<'a, Interpreter>,

@@ -11,8 +11,9 @@ use compact_str::CompactString;
 /// The value of a field, a parameter or an expression. Rust's own types convert with `into`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-// A whole word for the tag keeps copies in pieces that the processor can forward.
-#[repr(u64)]
+// A whole word for the tag keeps copies in pieces that the processor can forward. The docs
+// leave it out, since the layout is no promise.
+#[cfg_attr(not(doc), repr(u64))]
 pub enum Value<'a> {
     /// The absent value of a `T?`.
     None,

@@ -2,8 +2,42 @@
 
 /// Compiles events and patterns, written in the pattern language.
 ///
-/// For a pattern `P` it generates the type `P`, the views `PMatch` and `PPartial`, and the structs
-/// of its `emit`. The [crate's front page](crate) has an example.
+/// | for | it generates |
+/// | --- | --- |
+/// | `event E`, `enum E` | the type `E`, unless it is declared as one of your own |
+/// | `pattern P` | `P` for [`Matcher<P>`](crate::Matcher), with a `set_` method for each `param` |
+/// | | the views `PMatch` and `PPartial`, each a [`RunView`](crate::RunView) with a method for each stage |
+/// | its `emit` | `PEmit`, which a match's `emit()` gives, and `PEmitOwned` |
+///
+/// ```
+/// use cep_runtime::{Matcher, Output, cep};
+///
+/// cep! {
+///     event Trade { price: i32, at: i64 }
+///
+///     pattern Jump on Trade {
+///         param least: i32 = 10;
+///         time at;
+///         begin low;
+///         next high where price >= low.price + least;
+///         emit { rise: high.price - low.price };
+///     }
+/// }
+///
+/// let mut matcher = Matcher::<Jump>::new();
+/// matcher.params_mut().set_least(5);
+/// let mut jumps = Vec::new();
+/// for (price, at) in [(100, 0), (101, 1), (107, 2)] {
+///     matcher.push(Trade { price, at }, |output| {
+///         if let Output::Match(jump) = output {
+///             jumps.push((jump.low().at, jump.emit().rise));
+///         }
+///     });
+/// }
+/// assert_eq!(jumps, [(1, 6)]);
+/// ```
+///
+/// The language is described in `docs/language.md`, which comes with this crate.
 #[macro_export]
 macro_rules! cep {
     ($($tokens:tt)*) => { $crate::__private::expand! { [$crate] $($tokens)* } };

@@ -6,6 +6,31 @@ use crate::Pattern;
 
 /// One result of a [`Matcher`](crate::Matcher). Views borrow from the matcher for one call of the
 /// sink.
+///
+/// ```
+/// use cep_runtime::{Matcher, Output, cep};
+///
+/// cep! {
+///     event Press { at: i64 }
+///     pattern DoubleClick on Press { time at; within 300ms; begin presses{2}; }
+/// }
+///
+/// let mut log = Vec::new();
+/// let mut sink = |output: Output<'_, DoubleClick>| match output {
+///     Output::Match(run) => log.push(format!("match at {}", run.time().as_millis())),
+///     Output::Timeout(run) => log.push(format!("timeout at {}", run.time().as_millis())),
+///     Output::Late(press) => log.push(format!("{} is late", press.at)),
+///     Output::Dropped(_, limit) => log.push(limit.to_string()),
+///     Output::Rejected(_, why) => log.push(why.to_string()),
+///     _ => {} // a later release may have more kinds
+/// };
+/// let mut matcher = Matcher::<DoubleClick>::new();
+/// for at in [0, 100, 50] {
+///     matcher.push(Press { at }, &mut sink);
+/// }
+/// matcher.finish(&mut sink);
+/// assert_eq!(log, ["match at 100", "50 is late", "timeout at 400"]);
+/// ```
 #[non_exhaustive]
 pub enum Output<'a, P: Pattern> {
     /// A run completed.

@@ -76,6 +76,8 @@ impl<T> States<T> {
 }
 
 /// The state of the key that an output belongs to.
+///
+/// A [`StatefulMatcher`] hands one to its sink with each output.
 pub struct KeyState<'a, T> {
     states: &'a mut States<T>,
     key: OwnedKey,

@@ -6,7 +6,7 @@
 //!
 //! Delivery is at least once. An output that is repeated has the same [`OutputId`].
 //!
-//! `docs/kafka.md` has an example, and the details.
+//! `docs/kafka.md`, which comes with this crate, has a whole program and the details.
 
 // `runner` holds the settings and the loop. `group` is the Kafka client, `owner` is what this member
 // does with its partitions, and `progress` is the state of one of them.

@@ -20,6 +20,29 @@ use super::{Decoder, Error, Handler, Store};
 const POLL_TIMEOUT: Duration = Duration::from_millis(50);
 
 /// One member of a consumer group, which runs the pattern `P` on its share of a topic's partitions.
+///
+/// ```no_run
+/// use cep_connect::kafka::rdkafka::ClientConfig;
+/// use cep_connect::kafka::{BoxError, Decoder, Folder, Handler, Runner};
+/// use std::sync::atomic::AtomicBool;
+///
+/// cep_runtime::cep! {
+///     #[derive(serde::Serialize, serde::Deserialize)]
+///     event Login { user: u64, at: i64, offset: i64 }
+///     pattern Twice on Login { key user; time at; within 1m; begin logins{2}; }
+/// }
+///
+/// fn serve(
+///     decoder: impl Decoder<Event = Login>,
+///     handler: &mut impl Handler<Twice>,
+///     stop: &AtomicBool,
+/// ) -> Result<(), BoxError> {
+///     let mut config = ClientConfig::new();
+///     config.set("bootstrap.servers", "localhost:9092").set("group.id", "twice");
+///     let runner = Runner::new(&config, "logins", Folder::open("checkpoints")?);
+///     Ok(runner.run(decoder, handler, stop)?)
+/// }
+/// ```
 #[must_use]
 pub struct Runner<'a, P> {
     config: ClientConfig,

@@ -37,6 +37,10 @@ pub fn compile(path: impl AsRef<Path>) {
 }
 
 /// Compiles several paths together, or with other settings than [`compile`].
+///
+/// ```no_run
+/// cep_dsl::build::Builder::new().path("events.cep").path("rules").deny_warnings().compile();
+/// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Builder {

@@ -1,4 +1,4 @@
-//! Saving a matcher's whole state, and moving keys between matchers.
+//! Saving a matcher's whole state, and moving keys between matchers. It needs the feature `serde`.
 //!
 //! [`Matcher::snapshot`] gives bytes, and after [`Matcher::restore`] a matcher gives exactly the
 //! outputs that the saved one would have. Every later release opens them.

@@ -34,6 +34,29 @@ fn read<P: Pattern<Event: DeserializeOwned>>(
 /// # Errors
 ///
 /// If the bytes are not a sound snapshot of `P`, or `part_of` gives `parts` or more.
+///
+/// # Examples
+///
+/// ```
+/// use cep_runtime::{Matcher, cep, snapshot};
+///
+/// cep! {
+///     #[derive(serde::Serialize, serde::Deserialize)]
+///     event Ping { host: u8, at: i64 }
+///     pattern Twice on Ping { key host; time at; within 1m; begin pings{2}; }
+/// }
+///
+/// let mut matcher = Matcher::<Twice>::new();
+/// (0..6).for_each(|host| matcher.push(Ping { host, at: 0 }, |_| {}));
+///
+/// let parts = snapshot::split::<Twice>(&matcher.snapshot()?, 3, |host| usize::from(host % 3))?;
+/// matcher.restore(&parts[0])?;
+/// assert_eq!(matcher.stats().live_keys, 2);
+///
+/// matcher.restore(&snapshot::merge::<Twice>(parts)?)?;
+/// assert_eq!(matcher.stats().live_keys, 6);
+/// # Ok::<(), snapshot::Error>(())
+/// ```
 pub fn split<P>(
     snapshot: &[u8],
     parts: usize,

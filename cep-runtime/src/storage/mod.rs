@@ -9,6 +9,8 @@ pub(crate) use list::{Links, List};
 pub(crate) use pool::{Id, Pool, Slot};
 
 /// A kind of storage: [`Pooled`] or [`Fixed`]. With the same limits both give the same results.
+///
+/// The trait is sealed: no other type can implement it.
 pub trait Storage: Sealed {
     #[doc(hidden)]
     type Runs<T: Vacant>: Array<T>;

@@ -22,10 +22,23 @@ const MILLISECOND: i128 = 1_000_000;
 const SECOND: i128 = 1_000_000_000;
 
 /// An instant, counted from the Unix epoch. Arithmetic on it saturates.
+///
+/// It converts from `SystemTime` with `into`, and from the types of chrono and jiff with those features.
+///
+/// ```
+/// use cep_runtime::{TimeDelta, Timestamp};
+///
+/// let start = Timestamp::from_secs(1_709_287_200);
+/// let end = start + TimeDelta::from_millis(1_500);
+/// assert_eq!(end.to_string(), "2024-03-01T10:00:01.5Z");
+/// assert_eq!((end - start).as_secs(), 1);
+/// ```
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Timestamp(Nanos);
 
 /// A span of time, which may be negative: the language's `duration`. Arithmetic on it saturates.
+///
+/// It converts from `Duration` with `into`, and from the types of chrono and jiff with those features.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TimeDelta(Nanos);
 
