@@ -1,7 +1,7 @@
 //! What `run` and `explain` share: the chosen patterns, ready to be given the events.
 
 use anyhow::{Context, Result, anyhow, bail};
-use cep_dsl::internal::model::{ExprKind, Pattern, Schema, Time};
+use cep_dsl::internal::model::{Pattern, Schema, Time};
 use cep_dsl::internal::{Diagnostic, suggest};
 use cep_dynamic::{EventType, PatternSet};
 
@@ -132,12 +132,8 @@ fn refuse_mixture(schema: &Schema, patterns: &[&Pattern]) -> Result<()> {
 }
 
 fn refuse_calls(file: &PatternFile, pattern: &Pattern) -> Result<()> {
-    let mut parts = pattern.expressions().flat_map(|expr| expr.parts());
-    let called = parts.find_map(|part| match part.kind {
-        ExprKind::Call(id, _) => Some(&file.program.schema.functions[id].header.name),
-        _ => None,
-    });
-    let Some(function) = called else { return Ok(()) };
+    let Some(&id) = pattern.called_functions().first() else { return Ok(()) };
+    let function = &file.program.schema.functions[id].header.name;
     let name = &pattern.header.name;
     bail!(Diagnostics(file.render(Diagnostic::error(
         name.span,

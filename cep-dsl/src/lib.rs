@@ -30,7 +30,7 @@ pub mod internal {
     pub use crate::automaton::describe;
     pub use crate::diagnostic::{Diagnostic, suggest};
     pub use crate::generate::generate_from_text;
-    pub use crate::limits::GROUP_DEPTH;
+    pub use crate::limits::COUNTERS;
     pub use crate::macro_input::{expand_checked_file, expand_macro};
     pub use crate::model::Program;
     #[cfg(feature = "build")]

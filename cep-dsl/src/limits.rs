@@ -6,6 +6,11 @@ pub const TEXT_BYTES: usize = 1 << 20;
 pub const BRACKET_DEPTH: usize = 64;
 /// Groups inside each other.
 pub const GROUP_DEPTH: usize = 16;
+/// Members of an `all_of`. Its code grows with their square.
+pub const ALL_OF_MEMBERS: usize = 64;
+/// Counters that a run needs at one time: one for each count around its stage, and one for each 16
+/// members of an `all_of` around it.
+pub const COUNTERS: usize = 24;
 /// Stages in a pattern, negations included. The same limit holds for its groups.
 pub const STAGES: usize = 256;
 /// Words and punctuation in a Rust path, with its generic arguments.

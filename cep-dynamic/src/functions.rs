@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use cep_dsl::internal::Diagnostic;
-use cep_dsl::internal::model::{ExprKind, FunctionId, Pattern, Schema};
+use cep_dsl::internal::model::{Pattern, Schema};
 
 use crate::Value;
 
@@ -29,14 +29,7 @@ impl Functions {
         schema: &Schema,
         pattern: &Pattern,
     ) -> Result<Vec<Option<Function>>, Diagnostic> {
-        let called: Vec<FunctionId> = pattern
-            .expressions()
-            .flat_map(|expr| expr.parts())
-            .filter_map(|part| match part.kind {
-                ExprKind::Call(id, _) => Some(id),
-                _ => None,
-            })
-            .collect();
+        let called = pattern.called_functions();
         let find = |id| {
             let signature = schema.signature(id);
             self.0.get(&squeezed(&signature)).cloned().ok_or_else(|| {

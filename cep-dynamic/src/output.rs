@@ -108,11 +108,12 @@ impl<'a> Run<'a> {
     pub fn emit(&self) -> Option<impl ExactSizeIterator<Item = (&'a str, Value<'a>)> + use<'a>> {
         let (trace, emit) =
             (self.trace, self.trace.pattern.model().emit.as_ref().filter(|_| self.is_match)?);
-        Some(
-            emit.entries.iter().map(move |entry| {
-                (&entry.name.text[..], Scope::of_match(&trace).value(&entry.value))
-            }),
-        )
+        Some(emit.entries.iter().map(move |entry| {
+            (
+                &entry.name.text[..],
+                Scope::of_match(trace.pattern, &trace.past()).value(&entry.value),
+            )
+        }))
     }
 }
 

@@ -23,7 +23,7 @@ const UNNAMED: &str = "<text>";
 pub struct PatternSet {
     loader: Loader,
     pub(crate) members: Vec<Member>,
-    pub(crate) settings: Builder<Self>,
+    pub(crate) settings: Box<Builder<Self>>,
     clock: Box<dyn Clock + Send>,
     /// Where a new pattern's watermark starts.
     pub(crate) advanced_to: Timestamp,
@@ -52,7 +52,7 @@ impl PatternSet {
         Self {
             loader,
             members: Vec::new(),
-            settings,
+            settings: Box::new(settings),
             clock,
             advanced_to: Timestamp::MIN,
             is_finished: false,
@@ -268,11 +268,12 @@ impl PatternSet {
         each.min().unwrap_or(self.advanced_to)
     }
 
-    /// Sets a pattern's `param`, for every record that is matched from now on.
+    /// Sets a pattern's `param`, for every record that is matched from now on. One that a `within`,
+    /// `starts_within` or `gap` names can change only until the pattern gets its first record.
     ///
     /// # Errors
     ///
-    /// If there is no such pattern or parameter, or the value does not fit its type.
+    /// If there is no such pattern or parameter, the value does not fit it, or it is too late.
     pub fn set_param<'a>(
         &mut self,
         pattern: &str,
@@ -280,7 +281,9 @@ impl PatternSet {
         value: impl Into<Value<'a>>,
     ) -> Result<(), Error> {
         let position = self.position(pattern)?;
-        self.members[position].matcher.params_mut().set_param(param, value.into())
+        let matcher = &mut self.members[position].matcher;
+        let has_begun = matcher.stats().events > 0;
+        matcher.params_mut().set_param(param, value.into(), has_begun)
     }
 
     pub(crate) fn position(&self, pattern: &str) -> Result<usize, Error> {

@@ -2,6 +2,7 @@
 
 use core::hash::BuildHasher;
 use core::marker::PhantomData;
+use core::mem::ManuallyDrop;
 use core::time::Duration;
 
 use crate::storage::{Array, Limits, limit};
@@ -41,7 +42,39 @@ impl TimePolicy {
 pub struct Builder<P, S = Pooled> {
     limits: Limits,
     policy: TimePolicy,
-    of: PhantomData<fn() -> (P, S)>,
+    fixed: Option<Prepared<P>>,
+    storage: PhantomData<fn() -> S>,
+}
+
+/// A pattern with some durations changed. It owns nothing, and a `const fn` could not drop it.
+struct Prepared<P> {
+    pattern: ManuallyDrop<P>,
+    clone: fn(&P) -> P,
+}
+
+/// Names a `param` that the pattern `P` uses in `within`, `starts_within` or `gap`, for
+/// [`Builder::fix`]. `param pause` is `P::PAUSE`.
+pub struct DurationParam<P>(fn(&mut P, TimeDelta));
+
+impl<P> DurationParam<P> {
+    #[doc(hidden)]
+    pub const fn __new(set: fn(&mut P, TimeDelta)) -> Self {
+        Self(set)
+    }
+}
+
+impl<P> Clone for DurationParam<P> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<P> Copy for DurationParam<P> {}
+
+impl<P> core::fmt::Debug for DurationParam<P> {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.debug_struct("DurationParam").finish_non_exhaustive()
+    }
 }
 
 const fn at_most(wanted: usize, capacity: usize) -> u32 {
@@ -59,7 +92,7 @@ impl<P, S: Storage> Builder<P, S> {
             );
         }
         let policy = TimePolicy { out_of_order: None, max_jump: None, manual_watermarks: false };
-        Self { limits: S::LIMITS, policy, of: PhantomData }
+        Self { limits: S::LIMITS, policy, fixed: None, storage: PhantomData }
     }
 
     /// The most live runs and held matches, which also bounds the keys. By default 2,097,152.
@@ -132,7 +165,44 @@ pub(crate) const fn initial<P: Pattern>() -> P {
     P::INITIAL.expect("a generated pattern has its defaults")
 }
 
+const fn pattern<P: Pattern>(fixed: Option<Prepared<P>>) -> P {
+    match fixed {
+        Some(prepared) => ManuallyDrop::into_inner(prepared.pattern),
+        None => initial(),
+    }
+}
+
 impl<P: Pattern, S: Storage> Builder<P, S> {
+    /// Sets a parameter that a `within`, `starts_within` or `gap` names, for the matcher's life.
+    ///
+    /// ```
+    /// # use cep_runtime::{Matcher, cep};
+    /// # use std::time::Duration;
+    /// cep! {
+    ///     event Ping { at: i64 }
+    ///     pattern Silent on Ping {
+    ///         param patience: duration = 1m;
+    ///         time at;
+    ///         begin last;
+    ///         not_followed_by ping within patience;
+    ///     }
+    /// }
+    ///
+    /// let builder = Matcher::<Silent>::builder().fix(Silent::PATIENCE, Duration::from_secs(5));
+    /// let matcher = builder.build();
+    /// ```
+    pub fn fix(self, param: DurationParam<P>, value: Duration) -> Self
+    where
+        P: Clone,
+    {
+        let mut pattern = pattern(self.fixed);
+        param.0(&mut pattern, TimeDelta::from_duration(value));
+        Self {
+            fixed: Some(Prepared { pattern: ManuallyDrop::new(pattern), clone: P::clone }),
+            ..self
+        }
+    }
+
     /// Makes the matcher, with a random hash seed.
     pub fn build(self) -> Matcher<P, S> {
         self.build_with_clock(SystemClock)
@@ -140,18 +210,22 @@ impl<P: Pattern, S: Storage> Builder<P, S> {
 
     /// Makes the matcher with this hash seed; see [`Matcher::with_seed`].
     pub const fn build_with_seed(self, seed: u64) -> Matcher<P, S> {
-        Matcher::assemble(initial(), seed, self.limits, self.policy, SystemClock)
+        Matcher::assemble(pattern(self.fixed), seed, self.limits, self.policy, SystemClock)
     }
 
     /// Makes the matcher with a clock of your own for `processing_time`, and a random hash seed.
     pub fn build_with_clock<C: Clock>(self, clock: C) -> Matcher<P, S, C> {
-        Matcher::assemble(initial(), random_seed(), self.limits, self.policy, clock)
+        Matcher::assemble(pattern(self.fixed), random_seed(), self.limits, self.policy, clock)
     }
 }
 
 impl<P, S> Clone for Builder<P, S> {
     fn clone(&self) -> Self {
-        Self { ..*self }
+        let fixed = self.fixed.as_ref().map(|&Prepared { ref pattern, clone }| Prepared {
+            pattern: ManuallyDrop::new(clone(pattern)),
+            clone,
+        });
+        Self { fixed, ..*self }
     }
 }
 

@@ -66,7 +66,7 @@ mod storage;
 mod time;
 mod view;
 
-pub use builder::Builder;
+pub use builder::{Builder, DurationParam};
 pub use machine::{Pattern, Text};
 pub use matcher::Matcher;
 pub use output::{Limit, Output, Rejection};

@@ -4,7 +4,7 @@ use core::fmt;
 use core::iter::FusedIterator;
 
 use crate::machine::StageId;
-use crate::state::{Path, PathIter};
+use crate::state::{Past, Path, PathIter};
 use crate::{Pattern, Timestamp};
 
 /// What a match and a partial run have in common, for code that is generic over patterns. The
@@ -31,7 +31,7 @@ pub trait RunView<'a, P: Pattern>: Copy {
 
 /// A run that timed out or was given up.
 pub trait PartialRun<'a, P: Pattern>: RunView<'a, P> {
-    /// Whether this very run completed earlier, and was only waiting to grow longer.
+    /// Whether this very run was a match earlier, and was only waiting to grow longer.
     fn has_matched(&self) -> bool {
         self.__trace().matched
     }
@@ -76,15 +76,20 @@ impl<'a, P: Pattern> Trace<'a, P> {
         self.path.backwards().next().expect("a run has taken an event").1
     }
 
+    #[inline]
+    pub fn past(&self) -> Past<'a, P> {
+        Past::new(self.path)
+    }
+
     /// The last event that `stage` took.
     #[inline]
     pub fn event_of(&self, stage: StageId) -> Option<&'a P::Event> {
-        self.path.backwards().find(|taken| taken.0 == stage).map(|taken| taken.1)
+        self.past().taken_by(stage).next()
     }
 
     #[inline]
     pub fn events_of(&self, stage: StageId) -> StageEvents<'a, P> {
-        let left = self.path.backwards().filter(|taken| taken.0 == stage).count();
+        let left = self.past().taken_by(stage).count();
         StageEvents { path: self.path.iter(), stage, left }
     }
 }

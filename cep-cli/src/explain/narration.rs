@@ -42,7 +42,7 @@ impl Tone {
             What::Takes(_) => Self::Take,
             What::Passes { .. } => Self::Pass,
             What::Closes { .. } => Self::Close,
-            What::Ends(_) | What::Skipped { .. } | What::Dropped(_) => Self::End,
+            What::Ends(_) | What::Refused(_) | What::Skipped { .. } | What::Dropped(_) => Self::End,
             What::Held => Self::Held,
             What::Match => Self::Match,
             What::Timeout(_) => Self::Timeout,
@@ -130,6 +130,7 @@ impl Narrator<'_> {
             What::Ends(why) => format!("{run} ends: {why}"),
             What::Held => format!("{run} completes, and its match is held for the skip strategy"),
             What::Match => format!("{run} matches: {}", self.steps(path)),
+            What::Refused(why) => format!("{run} completes, but `having` refuses it: {why}"),
             What::Timeout(why) => format!("{run} times out: {why}"),
             What::Skipped { by, strategy, was_held } => format!(
                 "{}{run} is dropped by `{strategy}`, after the match of run {}",

@@ -5,9 +5,7 @@ use std::collections::BTreeSet;
 
 use cep_dsl::internal::ast::Link;
 use cep_dsl::internal::automaton::{CountTest, Place, Wait, WaitId};
-use cep_dsl::internal::model::{Condition, Counter, Id, NodeId, Pattern, Schema};
-
-use crate::text::joined;
+use cep_dsl::internal::model::{Condition, Counter, Expr, Flag, Id, NodeId, Pattern, Schema};
 
 /// Labels are lists of lines of plain text. Ids are plain words that no other drawing has.
 pub struct Drawing {
@@ -49,10 +47,16 @@ impl Drawing {
     /// `index` tells it from the other drawings.
     pub fn new(schema: &Schema, pattern: &Pattern, index: usize) -> Self {
         let mut title = pattern.header.name.text.clone();
-        title.extend(pattern.settings.window.map(|window| format!(", within {window}")));
+        title.extend(
+            pattern
+                .settings
+                .window
+                .map(|window| format!(", within {}", pattern.show_limit(window))),
+        );
         let drawing = Self { id: format!("p{index}"), title, nodes: Vec::new(), edges: Vec::new() };
         let mut drafter = Drafter { schema, pattern, drawing, drawn: BTreeSet::new() };
         pattern.automaton.places.iter().for_each(|place| drafter.draw_place(place));
+        drafter.draw_unless();
         drafter.drawing
     }
 }
@@ -77,6 +81,34 @@ impl Drafter<'_> {
 
     fn outcome(&mut self, name: &str, label: &str) -> String {
         self.node(name, Shape::Outcome, vec![label.to_owned()]).0
+    }
+
+    /// Where a run that completes goes: to the match, or first to `having`.
+    fn completion(&mut self) -> String {
+        let matched = self.outcome("match", "match");
+        let Some(having) = &self.pattern.having else { return matched };
+        let (node, is_new) = self.node("having", Shape::Wait, vec!["having".to_owned()]);
+        if is_new {
+            let over = self.outcome("over", "no match");
+            self.edge(&node, &matched, Move::Proceed, [self.shorten(having)]);
+            self.edge(&node, &over, Move::Forbid, ["otherwise".to_owned()]);
+        }
+        node
+    }
+
+    /// One edge stands for that from every wait.
+    fn draw_unless(&mut self) {
+        if self.pattern.outline.has_unless {
+            let (node, _) =
+                self.node("unless", Shape::Place, vec!["every run of the key".to_owned()]);
+            let over = self.outcome("over", "no match");
+            self.edge(
+                &node,
+                &over,
+                Move::Forbid,
+                ["unless".to_owned(), self.show(Condition::Unless)],
+            );
+        }
     }
 
     fn place(&mut self, stage: Option<NodeId>) -> String {
@@ -111,11 +143,12 @@ impl Drafter<'_> {
             for &id in &opening.waits {
                 let wait = &automaton.waits[id];
                 let to = match wait.target.is_none() && wait.guards.is_empty() {
-                    true => self.outcome("match", "match"),
+                    true => self.completion(),
                     false => self.draw_wait(id, wait),
                 };
                 let mut details =
                     Vec::from_iter(opening.tests.iter().map(|&test| self.count_test(place, test)));
+                details.dedup();
                 let marks = place.marked.iter().filter(|(_, marked)| marked.contains(&id));
                 details
                     .extend(marks.map(|(&it, _)| format!("yielding to greedy {}", self.name(it))));
@@ -134,10 +167,15 @@ impl Drafter<'_> {
             Some(stage) if wait.repeats == wait.target => format!("another {}", self.name(stage)),
             Some(stage) => format!("{} {}", wait.link, self.name(stage)),
         }];
-        label.extend(wait.limit.map(|limit| format!("for less than {limit}")));
+        label.extend(
+            wait.limit.map(|limit| format!("for less than {}", self.pattern.show_limit(limit))),
+        );
+        label.extend(
+            wait.rivals.map(|it| format!("closes with the rest of {}", self.pattern.node_name(it))),
+        );
         let around = wait.target.into_iter().flat_map(|stage| outline.outwards(stage));
         let untils = around.filter(|&node| outline.nodes[node].has_until);
-        label.extend(untils.map(|node| format!("until {}", self.show(Condition::until(node)))));
+        label.extend(untils.map(|node| format!("until {}", self.show(Condition::Until(node)))));
         let (node, is_new) = self.node(&format!("w{}", id.index()), Shape::Wait, label);
         if is_new {
             self.draw_moves(&node, wait);
@@ -149,7 +187,7 @@ impl Drafter<'_> {
         let link_of = |guard: NodeId| self.pattern.outline.nodes[guard].link;
         let has_deadline = wait.guards.iter().any(|&guard| link_of(guard) == Link::NotFollowedBy);
         let guards = wait.guards.iter().map(|&guard| {
-            [format!("{} {}", link_of(guard), self.name(guard)), self.show(Condition::of(guard))]
+            [format!("{} {}", link_of(guard), self.name(guard)), self.show(Condition::Where(guard))]
         });
         for details in Vec::from_iter(guards) {
             let over = self.outcome("over", "no match");
@@ -158,7 +196,7 @@ impl Drafter<'_> {
         let ignored = match wait.target {
             Some(stage) => {
                 let taken = self.place(Some(stage));
-                self.edge(node, &taken, Move::Take, [self.show(Condition::of(stage))]);
+                self.edge(node, &taken, Move::Take, [self.show(Condition::Where(stage))]);
                 match wait.link {
                     Link::FollowedBy => Some("other events"),
                     Link::FollowedByAny => Some("any event"),
@@ -167,7 +205,7 @@ impl Drafter<'_> {
             }
             None => {
                 let when = if has_deadline { "at the deadline" } else { "on the next event" };
-                let matched = self.outcome("match", "match");
+                let matched = self.completion();
                 self.edge(node, &matched, Move::Proceed, [when.to_owned()]);
                 has_deadline.then_some("other events")
             }
@@ -179,14 +217,15 @@ impl Drafter<'_> {
 
     fn count_test(&self, place: &Place, test: CountTest) -> String {
         let outline = &self.pattern.outline;
+        let around = || place.stage.into_iter().flat_map(|stage| outline.outwards(stage));
         let counted = |counter: Counter| {
-            let around = place.stage.into_iter().flat_map(|stage| outline.outwards(stage));
-            let nodes = around.filter(|&id| outline.nodes[id].counter() == Some(counter));
-            let name = |id| match outline.nodes[id].stage() {
-                Some(_) => self.name(id).to_owned(),
-                None => format!("({} ..)", self.name(id)),
-            };
-            joined(nodes.take(1).map(name), "")
+            let node = around().find(|&id| outline.nodes[id].counter() == Some(counter));
+            self.pattern.node_name(node.expect("a test is of a count around its place"))
+        };
+        let member = |wanted: &dyn Fn(Flag) -> bool| {
+            let mut members = around().flat_map(|id| outline.members(id));
+            let member = members.find(|&id| outline.nodes[id].flag.is_some_and(wanted));
+            member.expect("a test is of an `all_of` around its place")
         };
         match test {
             CountTest::Below(counter, most) => {
@@ -195,6 +234,16 @@ impl Drafter<'_> {
             CountTest::AtLeast(counter, least) => {
                 format!("if at least {least} × {}", counted(counter))
             }
+            CountTest::Lacks(flag) => {
+                format!("if {} is missing", self.pattern.node_name(member(&|it| it == flag)))
+            }
+            CountTest::HasAll(counter, _) => {
+                let all_of = outline.nodes[member(&|it| it.counter == counter)].parent;
+                format!(
+                    "if {} is complete",
+                    self.pattern.node_name(all_of.expect("a member is in a group"))
+                )
+            }
         }
     }
 
@@ -202,10 +251,14 @@ impl Drafter<'_> {
         self.pattern.outline.name(node)
     }
 
-    /// Graphviz cannot lay out a very wide label.
     fn show(&self, condition: Condition) -> String {
+        self.shorten(&self.pattern.conditions[&condition])
+    }
+
+    /// Graphviz cannot lay out a very wide label.
+    fn shorten(&self, condition: &Expr) -> String {
         const MOST_CHARS: usize = 200;
-        let text = self.pattern.show(self.schema, &self.pattern.conditions[&condition]);
+        let text = self.pattern.show(self.schema, condition);
         match text.char_indices().nth(MOST_CHARS) {
             Some((end, _)) => format!("{}…", &text[..end]),
             None if text == "true" => "any event".to_owned(),

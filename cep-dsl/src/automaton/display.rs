@@ -3,7 +3,7 @@
 use std::fmt::{self, Write};
 
 use super::{Action, CountTest, Facts, Mark, Place, Rule, Test, WaitId};
-use crate::model::{Clause, Condition, Id, NodeId, Pattern, Schema};
+use crate::model::{Condition, Id, NodeId, Pattern, Schema};
 use crate::syntax::ast::Link;
 
 pub fn describe(schema: &Schema, pattern: &Pattern) -> String {
@@ -29,6 +29,9 @@ fn write_pattern(out: &mut String, schema: &Schema, pattern: &Pattern) -> fmt::R
             pattern.condition_name(condition),
             if parts.is_empty() { "true" } else { &parts }
         )?;
+    }
+    if let Some(having) = &pattern.having {
+        writeln!(out, "  having = {}", pattern.show(schema, having))?;
     }
     for region in &pattern.automaton.regions {
         writeln!(out)?;
@@ -66,6 +69,12 @@ fn write_place(out: &mut String, pattern: &Pattern, place: &Place) -> fmt::Resul
             CountTest::AtLeast(counter, least) => {
                 format!(" if repeats[{}] >= {least}", counter.index())
             }
+            CountTest::Lacks(flag) => {
+                format!(" if repeats[{}] lacks {:#b}", flag.counter.index(), flag.bit)
+            }
+            CountTest::HasAll(counter, all) => {
+                format!(" if repeats[{}] is {all:#b}", counter.index())
+            }
         });
         format!("open {}{}{}", waits(&opening.waits), join(marks, ""), join(tests, ""))
     });
@@ -83,7 +92,7 @@ fn show_rule(pattern: &Pattern, rule: &Rule) -> String {
         Test::Unmarked(mark) => format!("not marked {}", pattern.mark_name(*mark)),
         Test::Holds(condition) => pattern.condition_name(*condition),
         Test::Fails(condition) => format!("not {}", pattern.condition_name(*condition)),
-        Test::Elapsed(limit) => format!("{limit} elapsed"),
+        Test::Elapsed(limit) => format!("{} elapsed", pattern.show_limit(*limit)),
     });
     let actions = rule.then.iter().map(|action| match action {
         Action::Take(id) => format!("{} takes", waits(&[*id])),
@@ -105,18 +114,21 @@ fn waits(ids: &[WaitId]) -> String {
 }
 
 impl Pattern {
-    fn node_name(&self, id: NodeId) -> String {
+    /// A stage's name, or a group as in `any_of(sms ..)`.
+    pub fn node_name(&self, id: NodeId) -> String {
         let name = self.outline.name(id);
-        if self.outline.nodes[id].stage().is_some() {
-            name.to_owned()
-        } else {
-            format!("({name} ..)")
+        match self.outline.nodes[id].group() {
+            Some(group) => format!("{}({name} ..)", group.kind.keyword()),
+            None => name.to_owned(),
         }
     }
 
     fn condition_name(&self, condition: Condition) -> String {
-        let clause = if condition.clause == Clause::Where { "where" } else { "until" };
-        format!("{}.{clause}", self.node_name(condition.node))
+        match condition {
+            Condition::Unless => "unless".to_owned(),
+            Condition::Where(node) => format!("{}.where", self.node_name(node)),
+            Condition::Until(node) => format!("{}.until", self.node_name(node)),
+        }
     }
 
     pub fn mark_name(&self, mark: Mark) -> String {
@@ -137,7 +149,8 @@ impl Pattern {
         };
         let details = [
             wait.repeats.map(|node| format!("repeating {}", self.node_name(node))),
-            wait.limit.map(|limit| format!("at most {limit} after the last event")),
+            wait.limit
+                .map(|limit| format!("at most {} after the last event", self.show_limit(limit))),
             wait.holds_end.then(|| "holding back the end".to_owned()),
         ];
         let guards = wait

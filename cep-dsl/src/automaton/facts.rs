@@ -36,12 +36,13 @@ impl Facts {
                     .unwrap_or_else(|| all.facts.push((condition, fact)))
             });
             all.conditions.insert(condition, Split { fact, rest });
-            for part in expr.parts() {
-                if let ExprKind::Aggregate(aggregate) = &part.kind
-                    && !all.totals.contains(aggregate)
-                {
-                    all.totals.push(aggregate.clone());
-                }
+        }
+        for part in pattern.conditions.values().chain(&pattern.having).flat_map(Expr::parts) {
+            if let ExprKind::Aggregate(aggregate) = &part.kind
+                && aggregate.can_be_kept()
+                && !all.totals.contains(aggregate)
+            {
+                all.totals.push(aggregate.clone());
             }
         }
         all

@@ -1,10 +1,11 @@
 //! The outline of a pattern as an automaton. The matching rules for one run are all here.
 //!
-//! [`waits`] finds the waits that a run opens at each place. [`regions`] gathers the places that
+//! [`waits`] finds the waits that a run opens at each place, as its [`counters`] allow. [`regions`] gathers the places that
 //! share waits, and numbers those as bits. [`rules`] says, as plain tests and actions on the bits,
 //! what an event or a deadline does. [`facts`] splits conditions into what reads only the event and
 //! the rest.
 
+mod counters;
 mod display;
 mod facts;
 mod regions;
@@ -13,14 +14,14 @@ mod waits;
 
 use std::collections::BTreeSet;
 
+pub use counters::{CountTest, CountUpdate};
 pub use display::describe;
 pub use facts::{FactId, Facts, Split};
 pub use regions::Region;
 pub use rules::{Action, Cause, Mark, Rule, Rules, Test};
-pub use waits::{CountTest, Place, Wait, WaitId};
+pub use waits::{Place, Wait, WaitId};
 
-use crate::model::{Condition, NodeId, Outline, Table};
-use crate::syntax::ast::Nanos;
+use crate::model::{Condition, NodeId, Outline, Standpoint, Table, TimeLimit};
 
 #[derive(Debug)]
 pub struct Automaton {
@@ -38,18 +39,19 @@ impl Automaton {
         Self { waits, places, regions }
     }
 
-    /// The places of the runs for which a condition is tried. `None` is the empty run's.
-    pub fn places_trying(&self, condition: Condition) -> Vec<Option<NodeId>> {
-        self.places
-            .iter()
-            .filter(|place| place.tries.contains(&condition))
-            .map(|place| place.stage)
-            .collect()
+    /// The runs for which a condition is tried. `None` is the empty run.
+    pub fn places_trying(&self, condition: Condition) -> Vec<Option<Standpoint>> {
+        let each = self.places.iter().filter_map(|place| place.tries.get(&condition));
+        each.flatten().copied().collect()
     }
 
     pub fn region(&self, place: &Place) -> &Region {
-        let holds_it = |region: &&Region| region.places.contains(&place.stage);
-        self.regions.iter().find(holds_it).expect("a place has a region")
+        &self.regions[self.region_index(place)]
+    }
+
+    pub fn region_index(&self, place: &Place) -> usize {
+        let holds_it = |region: &Region| region.places.contains(&place.stage);
+        self.regions.iter().position(holds_it).expect("a place has a region")
     }
 
     /// The waits that a stored run can have open at a place: all but an end that nothing holds back.
@@ -60,14 +62,18 @@ impl Automaton {
         Vec::from_iter(lasting)
     }
 
-    /// The stages that can take the last event of a match.
-    pub fn last_stages(&self) -> Vec<NodeId> {
-        let ends = |place: &&Place| place.waits().any(|wait| self.waits[wait].target.is_none());
-        self.places.iter().filter(ends).filter_map(|place| place.stage).collect()
+    /// The runs that can complete.
+    pub fn endings(&self) -> Vec<Standpoint> {
+        self.places.iter().filter_map(|place| place.ending).collect()
     }
 
-    /// The distinct limits of single waits, the shortest first.
-    pub fn limits(&self) -> BTreeSet<Nanos> {
+    /// The stages that can take the last event of a match.
+    pub fn last_stages(&self) -> Vec<NodeId> {
+        self.endings().into_iter().map(|ending| ending.place).collect()
+    }
+
+    /// The distinct limits of single waits.
+    pub fn limits(&self) -> BTreeSet<TimeLimit> {
         self.waits.values().iter().filter_map(|wait| wait.limit).collect()
     }
 

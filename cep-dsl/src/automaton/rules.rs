@@ -1,13 +1,13 @@
 //! What an event or a deadline does to a run, as tests and actions on its bits.
 //!
-//! A back end carries out the rules in order, and needs to know nothing of links, negation, `until`
-//! or `greedy`.
+//! A back end carries out the rules in order, and needs to know nothing of links, rivals, negation,
+//! `unless`, `until` or `greedy`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Place, Wait, WaitId};
-use crate::model::{Condition, NodeId, Outline, Table};
-use crate::syntax::ast::{Link, Nanos};
+use crate::model::{Condition, NodeId, Outline, Table, TimeLimit};
+use crate::syntax::ast::Link;
 
 #[derive(Debug, Default)]
 pub struct Rules {
@@ -30,11 +30,14 @@ pub struct Rule {
 /// The part of the pattern that a rule stands for. It is only for explaining.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cause {
+    Unless,
     Negation(NodeId),
     Until(NodeId),
     Greedy(NodeId),
     /// The event fits this stage.
     Fits(NodeId),
+    /// The event fits this stage, whose wait has rivals.
+    Rival(NodeId),
     Next,
     Other,
 }
@@ -48,7 +51,7 @@ pub enum Test {
     Holds(Condition),
     Fails(Condition),
     /// Since the run's last event.
-    Elapsed(Nanos),
+    Elapsed(TimeLimit),
 }
 
 #[derive(Debug)]
@@ -122,10 +125,12 @@ pub(super) fn write(
 ) -> Rules {
     let waits = ids.iter().map(|&id| (id, &all_waits[id])).collect();
     let mut writer = Writer { outline, waits, rules: Rules::default() };
+    writer.unless();
     writer.negations();
     writer.untils();
     writer.greedy_marks(marked);
     writer.takes();
+    writer.rivals();
     writer.ends();
     writer.limits();
     writer.rules
@@ -154,11 +159,19 @@ impl Writer<'_> {
         index
     }
 
+    fn unless(&mut self) {
+        if self.outline.has_unless {
+            let all = self.select(|_| true);
+            let when = [Test::AnyOpen(all.clone()), Test::Holds(Condition::Unless)];
+            self.rules.on_event.push(rule(when, [Action::Close(all)]).because(Cause::Unless));
+        }
+    }
+
     /// `not_next` comes first, as it lets no wait take the event.
     fn negations(&mut self) {
         let (mut on_next, mut forbidding) = (Vec::new(), Vec::new());
         for (guard, guarded) in self.index(|wait| wait.guards.clone()) {
-            let when = [Test::AnyOpen(guarded), Test::Holds(Condition::of(guard))];
+            let when = [Test::AnyOpen(guarded), Test::Holds(Condition::Where(guard))];
             match self.outline.nodes[guard].link {
                 Link::NotNext => on_next.push(Action::If(
                     rule(when, [Action::Close(self.select(|_| true))])
@@ -183,7 +196,7 @@ impl Writer<'_> {
             around.filter(|&id| outline.nodes[id].has_until).filter(closes).collect::<Vec<_>>()
         };
         for (node, waits) in self.index(closers) {
-            let when = [Test::AnyOpen(waits.clone()), Test::Holds(Condition::until(node))];
+            let when = [Test::AnyOpen(waits.clone()), Test::Holds(Condition::Until(node))];
             self.rules
                 .on_event
                 .push(rule(when, [Action::Close(waits)]).because(Cause::Until(node)));
@@ -194,13 +207,13 @@ impl Writer<'_> {
         for (&stage, waits) in marked {
             let (mark, waits) = (Mark::Greedy(stage), Vec::from_iter(waits.iter().copied()));
             if self.outline.nodes[stage].has_until {
-                let when = [Test::Marked(mark), Test::Holds(Condition::until(stage))];
+                let when = [Test::Marked(mark), Test::Holds(Condition::Until(stage))];
                 self.rules.on_event.push(rule(when, [Action::Unmark(mark)]));
             }
             let when = [
                 Test::Marked(mark),
                 Test::AnyOpen(waits.clone()),
-                Test::Holds(Condition::of(stage)),
+                Test::Holds(Condition::Where(stage)),
             ];
             self.rules
                 .on_event
@@ -217,13 +230,13 @@ impl Writer<'_> {
                 then.push(Action::Close(ends.clone()));
             }
             if self.outline.nodes[stage].has_until && wait.repeats != Some(stage) {
-                then = vec![Action::If(rule([Test::Fails(Condition::until(stage))], then))];
+                then = vec![Action::If(rule([Test::Fails(Condition::Until(stage))], then))];
             }
-            if wait.link == Link::FollowedBy {
+            if wait.link == Link::FollowedBy && wait.rivals.is_none() {
                 then.push(Action::Close(vec![id]));
             }
             self.rules.on_event.push(
-                rule([Test::AnyOpen(vec![id]), Test::Holds(Condition::of(stage))], then)
+                rule([Test::AnyOpen(vec![id]), Test::Holds(Condition::Where(stage))], then)
                     .because(Cause::Fits(stage)),
             );
         }
@@ -232,6 +245,17 @@ impl Writer<'_> {
             self.rules.on_event.push(
                 rule([Test::AnyOpen(strict.clone())], [Action::Close(strict)]).because(Cause::Next),
             );
+        }
+    }
+
+    /// Rivals close only when each has had its chance to take the event.
+    fn rivals(&mut self) {
+        let rivals = self.index(|wait| wait.rivals);
+        for &(id, wait) in &self.waits {
+            let Some((stage, choice)) = wait.target.zip(wait.rivals) else { continue };
+            let when = [Test::AnyOpen(vec![id]), Test::Holds(Condition::Where(stage))];
+            let then = [Action::Close(rivals[&choice].clone())];
+            self.rules.on_event.push(rule(when, then).because(Cause::Rival(stage)));
         }
     }
 

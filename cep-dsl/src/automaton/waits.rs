@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use crate::model::{Condition, Counter, NodeId, Outline, Role, Table, ids};
-use crate::syntax::ast::{Link, Nanos};
+use super::counters::{CountTest, CountUpdate, Entry};
+use crate::model::{Condition, NodeId, Outline, Standpoint, Table, TimeLimit, ids};
+use crate::syntax::ast::{GroupKind, Link};
 
 ids!(WaitId);
 
@@ -16,10 +17,11 @@ pub struct Wait {
     pub link: Link,
     /// The stage or group whose repeat it starts.
     pub repeats: Option<NodeId>,
-    /// The counters of what it enters anew.
-    pub resets: Vec<Counter>,
+    /// Under `followed_by`, the waits that name one `any_of` or `all_of` here close together.
+    pub rivals: Option<NodeId>,
+    pub updates: Vec<CountUpdate>,
     pub guards: Vec<NodeId>,
-    pub limit: Option<Nanos>,
+    pub limit: Option<TimeLimit>,
     /// It waits for a greedy stage that has marked the run's wait for the end.
     pub holds_end: bool,
 }
@@ -34,7 +36,10 @@ pub struct Place {
     pub marked: BTreeMap<NodeId, Vec<WaitId>>,
     /// Negations that the wait for the end escapes, by passing over an optional stage.
     pub escaped: Vec<NodeId>,
-    pub tries: BTreeSet<Condition>,
+    /// With what is known of the run then, which for the empty run is `None`.
+    pub tries: BTreeMap<Condition, BTreeSet<Option<Standpoint>>>,
+    /// What is known of a run that completes here, if one can.
+    pub ending: Option<Standpoint>,
 }
 
 /// Waits that open if all of some tests hold.
@@ -42,13 +47,6 @@ pub struct Place {
 pub struct Opening {
     pub tests: Vec<CountTest>,
     pub waits: Vec<WaitId>,
-}
-
-/// A test of the repeats that a stage or group has done.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum CountTest {
-    Below(Counter, u16),
-    AtLeast(Counter, u16),
 }
 
 impl Place {
@@ -60,12 +58,7 @@ impl Place {
 impl Opening {
     /// Whether no run opens both these waits and those of a later opening.
     pub fn excludes(&self, later: &Self) -> bool {
-        self.tests.iter().any(|&test| match test {
-            CountTest::Below(counter, most) => {
-                later.tests.contains(&CountTest::AtLeast(counter, most))
-            }
-            CountTest::AtLeast(..) => false,
-        })
+        self.tests.iter().any(|test| later.tests.iter().any(|&other| test.excludes(other)))
     }
 }
 
@@ -94,19 +87,25 @@ struct Gathered {
     /// How many of the guards came before the last optional stage that was passed over.
     escaped_guards: usize,
     marks: Vec<NodeId>,
+    standpoint: Option<Standpoint>,
 }
 
-/// How a walk comes to a stage or group.
+/// A link, and the outermost `any_of` or `all_of` whose members share it.
 #[derive(Clone, Copy)]
-struct Entry {
-    node: NodeId,
-    is_repeat: bool,
+struct Way {
+    link: Link,
+    choice: Option<NodeId>,
+}
+
+impl From<Link> for Way {
+    fn from(link: Link) -> Self {
+        Self { link, choice: None }
+    }
 }
 
 struct Found {
     wait: Wait,
-    tests: Vec<CountTest>,
-    marks: Vec<NodeId>,
+    gathered: Gathered,
 }
 
 struct Walk<'a> {
@@ -118,46 +117,71 @@ struct Walk<'a> {
 impl Walk<'_> {
     /// Opens the waits after `stage`, then those after each group that so has done a repeat.
     fn leave(&mut self, stage: NodeId) {
-        let mut gathered = Gathered::default();
+        let mut gathered =
+            Gathered { standpoint: Some(Standpoint::at(stage)), ..Gathered::default() };
         for id in self.outline.outwards(stage) {
-            let node = &self.outline.nodes[id];
-            if let Some(repeat) = node.repeat {
-                let mut again = gathered.clone();
-                again.guards.extend(
-                    node.next.filter(|&next| self.outline.nodes[next].link == Link::NotFollowedBy),
-                );
-                again.tests.extend(
-                    repeat.counter.zip(repeat.most).map(|(at, most)| CountTest::Below(at, most)),
-                );
-                self.enter(id, repeat.link, Entry { node: id, is_repeat: true }, &again);
-                let counter = repeat.counter.filter(|_| repeat.least > 1);
-                gathered
-                    .tests
-                    .extend(counter.map(|counter| CountTest::AtLeast(counter, repeat.least)));
-            }
-            gathered.marks.extend(node.greedy.then_some(id));
-            if !self.pass(node.next, &mut gathered) {
+            self.repeat(id, &mut gathered);
+            gathered.marks.extend(self.outline.nodes[id].greedy.then_some(id));
+            self.other_members(id, &mut gathered);
+            if !self.pass(self.outline.following(id), &mut gathered) {
                 return;
             }
         }
+        self.end(gathered);
+    }
 
-        let guards = gathered.guards.split_off(gathered.escaped_guards);
-        self.escaped = gathered.guards;
-        let limit = guards.iter().find_map(|&guard| self.outline.nodes[guard].limit);
-        for Found { wait, .. } in &mut self.found {
-            wait.holds_end = wait.target.is_some_and(|target| gathered.marks.contains(&target));
+    fn repeat(&mut self, id: NodeId, gathered: &mut Gathered) {
+        let outline = self.outline;
+        let Some(repeat) = outline.nodes[id].repeat else { return };
+        let mut again = gathered.clone();
+        let forbids = |&next: &NodeId| outline.nodes[next].link == Link::NotFollowedBy;
+        again.guards.extend(outline.following(id).filter(forbids));
+        again
+            .tests
+            .extend(repeat.counter.zip(repeat.most).map(|(at, most)| CountTest::Below(at, most)));
+        self.enter(id, repeat.link.into(), Entry { node: id, is_repeat: true }, &again);
+        let counter = repeat.counter.filter(|_| repeat.least > 1);
+        gathered.tests.extend(counter.map(|counter| CountTest::AtLeast(counter, repeat.least)));
+    }
+
+    /// After a member of an `all_of`, opens the waits for those that it lacks.
+    fn other_members(&mut self, done: NodeId, gathered: &mut Gathered) {
+        let nodes = &self.outline.nodes;
+        let Some(all_of) = nodes[done].flag.and(nodes[done].parent) else { return };
+        let link = nodes[all_of].group().expect("a member is in a group").between;
+        for member in self.outline.members(all_of).filter(|&member| member != done) {
+            let mut towards = gathered.clone();
+            towards.tests.extend(nodes[member].flag.map(CountTest::Lacks));
+            towards.standpoint =
+                towards.standpoint.map(|it| Standpoint { lacking: Some(member), ..it });
+            let entry = Entry { node: member, is_repeat: false };
+            self.enter(member, Way { link, choice: Some(all_of) }, entry, &towards);
         }
-        let link = Link::FollowedBy;
+        let flags = self.outline.flags(all_of).into_iter();
+        gathered.tests.extend(flags.map(|(counter, all)| CountTest::HasAll(counter, all)));
+        gathered.standpoint =
+            gathered.standpoint.map(|it| Standpoint { finished: Some(all_of), ..it });
+    }
+
+    fn end(&mut self, mut gathered: Gathered) {
+        let guards = gathered.guards.split_off(gathered.escaped_guards);
+        self.escaped = std::mem::take(&mut gathered.guards);
+        let limit = guards.iter().find_map(|&guard| self.outline.nodes[guard].limit);
+        let marks = std::mem::take(&mut gathered.marks);
+        for Found { wait, .. } in &mut self.found {
+            wait.holds_end = wait.target.is_some_and(|target| marks.contains(&target));
+        }
         let wait = Wait {
             target: None,
-            link,
+            link: Link::FollowedBy,
             repeats: None,
-            resets: Vec::new(),
+            rivals: None,
+            updates: Vec::new(),
             guards,
             limit,
             holds_end: false,
         };
-        self.found.push(Found { wait, tests: gathered.tests, marks: Vec::new() });
+        self.found.push(Found { wait, gathered });
     }
 
     /// Opens waits from `first` on while the nodes are optional. True if that passes them all.
@@ -168,7 +192,7 @@ impl Walk<'_> {
                 gathered.guards.push(id);
                 continue;
             }
-            self.enter(id, node.link, Entry { node: id, is_repeat: false }, gathered);
+            self.enter(id, node.link.into(), Entry { node: id, is_repeat: false }, gathered);
             if !node.optional {
                 return false;
             }
@@ -179,44 +203,50 @@ impl Walk<'_> {
     }
 
     /// Opens the wait for a stage, or those for a group's first stages.
-    fn enter(&mut self, id: NodeId, link: Link, entry: Entry, gathered: &Gathered) {
-        let Role::Group { first } = self.outline.nodes[id].role else {
-            return self.open(id, link, entry, gathered);
+    fn enter(&mut self, id: NodeId, way: Way, entry: Entry, gathered: &Gathered) {
+        let Some(group) = self.outline.nodes[id].group() else {
+            return self.open(id, way, entry, gathered);
         };
+        if group.kind != GroupKind::Sequence {
+            let way = Way { choice: way.choice.or(Some(id)), ..way };
+            return self.outline.members(id).for_each(|it| self.enter(it, way, entry, gathered));
+        }
         let mut inside = gathered.clone();
-        for member in self.outline.onwards(Some(first)) {
-            let node = &self.outline.nodes[member];
-            self.enter(member, if member == first { link } else { node.link }, entry, &inside);
+        for part in self.outline.members(id) {
+            let node = &self.outline.nodes[part];
+            self.enter(
+                part,
+                if part == group.first { way } else { node.link.into() },
+                entry,
+                &inside,
+            );
             if !node.optional {
                 return;
             }
-            inside.marks.extend(node.greedy.then_some(member));
+            inside.marks.extend(node.greedy.then_some(part));
         }
     }
 
-    fn open(&mut self, stage: NodeId, link: Link, entry: Entry, gathered: &Gathered) {
-        let (nodes, repeats) = (&self.outline.nodes, entry.is_repeat.then_some(entry.node));
-        let entered =
-            self.outline.outwards(stage).take_while(|&id| id >= entry.node && Some(id) != repeats);
-        let limit = if repeats == Some(stage) {
-            nodes[stage].repeat.and_then(|it| it.gap)
-        } else {
-            nodes[stage].limit
-        };
-        let wait = Wait {
+    fn open(&mut self, stage: NodeId, way: Way, entry: Entry, gathered: &Gathered) {
+        let (node, repeats) = (&self.outline.nodes[stage], entry.is_repeat.then_some(entry.node));
+        let mut wait = Wait {
             target: Some(stage),
-            link,
+            link: way.link,
             repeats,
-            resets: entered.filter_map(|id| nodes[id].counter()).collect(),
+            rivals: way.choice.filter(|_| way.link == Link::FollowedBy),
+            updates: entry.updates(self.outline, stage),
             guards: gathered.guards.clone(),
-            limit,
+            limit: if repeats == Some(stage) {
+                node.repeat.and_then(|it| it.gap)
+            } else {
+                node.limit
+            },
             holds_end: false,
         };
-        self.found.push(Found {
-            wait,
-            tests: gathered.tests.clone(),
-            marks: gathered.marks.clone(),
-        });
+        if gathered.standpoint.is_none() {
+            (wait.link, wait.rivals, wait.limit) = (Link::Begin, None, None);
+        }
+        self.found.push(Found { wait, gathered: gathered.clone() });
     }
 
     fn into_place(self, stage: Option<NodeId>, mut intern: impl FnMut(Wait) -> WaitId) -> Place {
@@ -226,17 +256,20 @@ impl Walk<'_> {
             openings: Vec::new(),
             marked: BTreeMap::new(),
             escaped,
-            tries: BTreeSet::new(),
+            tries: BTreeMap::new(),
+            ending: None,
         };
-        for Found { mut wait, tests, marks } in self.found {
-            if stage.is_none() {
-                (wait.link, wait.limit) = (Link::Begin, None);
-            }
-            place
-                .tries
-                .extend(wait.target.iter().chain(&wait.guards).map(|&node| Condition::of(node)));
+        for Found { wait, gathered: Gathered { tests, marks, standpoint, .. } } in self.found {
             let around = wait.target.into_iter().flat_map(|target| outline.outwards(target));
-            place.tries.extend(around.map(Condition::until));
+            let wheres = wait.target.iter().chain(&wait.guards).chain(&marks).copied();
+            let untils =
+                around.chain(marks.iter().copied()).filter(|&id| outline.nodes[id].has_until);
+            for condition in wheres.map(Condition::Where).chain(untils.map(Condition::Until)) {
+                place.tries.entry(condition).or_default().insert(standpoint);
+            }
+            if wait.target.is_none() {
+                place.ending = standpoint;
+            }
 
             let id = intern(wait);
             for mark in marks {
@@ -247,9 +280,6 @@ impl Walk<'_> {
                 _ => place.openings.push(Opening { tests, waits: vec![id] }),
             }
         }
-        place.tries.extend(
-            place.marked.keys().flat_map(|&mark| [Condition::of(mark), Condition::until(mark)]),
-        );
         place
     }
 }

@@ -29,12 +29,7 @@ pub(super) fn check(
         );
     }
 
-    let last_stages = automaton.last_stages();
-    let vantage = Vantage {
-        variants: last_stages.iter().map(|&stage| typer.stages.outline.variant(stage)).collect(),
-        places: last_stages.into_iter().map(Some).collect(),
-        node: None,
-    };
+    let vantage = Vantage::of_match(&typer.stages.outline, automaton);
     let mut names = Namespace::default();
     let entries = all(emit.entries.iter().map(|entry| {
         names.declare(&entry.name, "a field of this `emit`", typer.cx.diagnostics).ok();

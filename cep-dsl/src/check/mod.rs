@@ -7,10 +7,12 @@ mod emit;
 mod expr;
 mod modifiers;
 mod names;
+mod order;
 mod schema;
 mod settings;
 mod shape;
 mod stages;
+mod time_limits;
 mod visibility;
 mod warnings;
 
@@ -77,19 +79,23 @@ fn check_pattern(
         diagnostics,
     };
 
-    let stages = stages::outline(source, cx)?;
-    let declared = settings::check(source, &stages, cx);
+    order::check(&source.body, cx.diagnostics);
+    let params = settings::params(source, cx);
+    let stages = stages::outline(source, &params, cx)?;
+    let declared = settings::check(source, params, &stages, cx);
     let automaton = Automaton::new(&stages.outline);
     shape::check(&stages, &automaton, declared.has_window, cx);
 
     let mut typer = Typer::new(&stages, &declared, cx);
     let params = typer.params();
-    let conditions = conditions(&stages, &automaton, &mut typer);
+    let conditions = conditions(&stages, &automaton, declared.unless, &mut typer);
+    let of_match = || Vantage::of_match(&stages.outline, &automaton);
+    let having = declared.having.map(|it| typer.condition(it, of_match())).transpose();
     let emit = emit::check(source, &automaton, &mut typer);
     typer.check_unused_lets();
 
-    let (header, settings, params, conditions, emit) =
-        (source.header.clone(), declared.settings?, params?, conditions?, emit?);
+    let (header, settings, params, conditions, having, emit) =
+        (source.header.clone(), declared.settings?, params?, conditions?, having?, emit?);
     let pattern = Pattern {
         header,
         event,
@@ -98,6 +104,7 @@ fn check_pattern(
         outline: stages.outline,
         automaton,
         conditions,
+        having,
         emit,
     };
     // Beside an error no warning is shown, and the pattern may be a guess.
@@ -110,17 +117,21 @@ fn check_pattern(
 fn conditions(
     stages: &Stages<'_>,
     automaton: &Automaton,
+    unless: Option<&ast::Expr>,
     typer: &mut Typer<'_, '_>,
 ) -> Result<BTreeMap<Condition, Expr>, Reported> {
-    let mut typed = Vec::new();
+    let unless =
+        unless.map(|it| Ok((Condition::Unless, typer.condition(it, Vantage::of_event())?)));
+    let mut typed = Vec::from_iter(unless);
     for (&id, element) in &stages.elements {
         let vantage = |condition, variant| Vantage {
             variants: vec![variant],
             places: automaton.places_trying(condition),
             node: Some(id),
+            sees_no_run: false,
         };
         if let Some(until) = &element.until {
-            let condition = Condition::until(id);
+            let condition = Condition::Until(id);
             typed.push(
                 typer
                     .condition(&until.value, vantage(condition, None))
@@ -128,7 +139,7 @@ fn conditions(
             );
         }
         if stages.outline.nodes[id].stage().is_some() {
-            let (condition, variant) = (Condition::of(id), stages.outline.variant(id));
+            let (condition, variant) = (Condition::Where(id), stages.outline.variant(id));
             let written = element
                 .condition
                 .as_ref()

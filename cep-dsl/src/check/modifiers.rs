@@ -1,30 +1,53 @@
 //! A stage's or group's count, modifiers and `until`. What cannot apply is reported and left out.
 
-use std::mem::discriminant;
-
+use super::settings::DeclaredParam;
+use super::{Context, time_limits};
 use crate::diagnostic::Diagnostics;
-use crate::model::{Counter, Node, Repeat};
+use crate::model::{Counter, Node, Repeat, Role, TimeLimit};
 use crate::span::Spanned;
-use crate::syntax::ast::{Count, Element, Link, Modifier, Nanos};
+use crate::syntax::ast::{Count, Element, GroupKind, Link, Modifier, WrittenModifier};
 
 const ADD_COUNT: &str = "add a count such as `+` or `{2,}`, or remove this";
 
-/// `counter` is the first that no group around the node uses.
-pub fn apply(element: &Element, node: &mut Node, counter: Counter, diagnostics: &mut Diagnostics) {
+/// What a node's count and modifiers depend on.
+pub(super) struct Surroundings<'a> {
+    /// The first that no group around the node uses.
+    pub(super) counter: Counter,
+    pub(super) kind: GroupKind,
+    pub(super) params: &'a [DeclaredParam<'a>],
+}
+
+pub(super) fn apply(
+    element: &Element,
+    node: &mut Node,
+    around: &Surroundings<'_>,
+    cx: &mut Context<'_>,
+) {
     if let Some(count) = element.count {
-        apply_count(count, node, counter, diagnostics);
+        apply_count(count, node, around.counter, cx.diagnostics);
     }
     let mut earlier = Vec::new();
-    for &Spanned { value: modifier, span } in &element.modifiers {
-        if earlier.iter().any(|earlier| discriminant(earlier) == discriminant(&modifier)) {
-            diagnostics.error(span, format!("`{modifier}` is given twice"), "remove one");
+    for &WrittenModifier { modifier, ref limit, span } in &element.modifiers {
+        if earlier.contains(&modifier) {
+            cx.diagnostics.error(span, format!("`{modifier}` is given twice"), "remove one");
             continue;
         }
-        match objection(modifier, &earlier, node) {
-            Some((message, help)) => drop(diagnostics.error(span, message, help)),
-            None => apply_modifier(modifier, node),
+        if let Some((message, help)) = objection(modifier, &earlier, node, around.kind) {
+            cx.diagnostics.error(span, message, help);
+        } else {
+            let resolve = |limit| time_limits::resolve(limit, ("limit", span), around.params, cx);
+            apply_modifier(modifier, limit.as_ref().map(resolve), node);
         }
         earlier.push(modifier);
+    }
+    let diagnostics = &mut *cx.diagnostics;
+    if around.kind != GroupKind::Sequence && std::mem::take(&mut node.optional) {
+        let help = match around.kind {
+            GroupKind::AnyOf => "make the whole choice optional, as in `any_of ( .. )?`",
+            _ => "each member happens once; put an optional stage before or after the `all_of`",
+        };
+        let message = format!("a member of `{}` cannot be optional", around.kind.keyword());
+        diagnostics.error(node.span, message, help);
     }
     if let Some(until) = &element.until {
         node.has_until = node.repeat.is_some();
@@ -78,6 +101,7 @@ fn objection(
     modifier: Modifier,
     earlier: &[Modifier],
     node: &Node,
+    around: GroupKind,
 ) -> Option<(String, &'static str)> {
     use Modifier::*;
     let (repeats, is_group) = (node.repeat.is_some(), node.stage().is_none());
@@ -88,45 +112,49 @@ fn objection(
         )
     });
     Some(match modifier {
-        Within(Nanos(0)) | StartsWithin(Nanos(0)) | Gap(Nanos(0)) => (
-            "a limit of 0 lets no event in".to_owned(),
-            "a limit excludes its end; `1ns` admits only equal times",
-        ),
-        Within(_) if node.link == Link::NotFollowedBy => return None,
+        Within if node.link == Link::NotFollowedBy => return None,
         _ if node.link.is_negation() => (
             format!("a negation takes no `{modifier}`"),
             "remove it; only a last `not_followed_by` takes a modifier, and that is `within`",
         ),
-        Greedy | Within(_) | StartsWithin(_) | Gap(_) if is_group => (
+        Greedy | Within | StartsWithin | Gap if is_group => (
             format!("a group takes no `{modifier}`"),
             "put it on a stage; a group takes only `optional`, `consecutive` and `combinations`",
         ),
-        Within(_) if repeats => (
+        Within if repeats => (
             "`within` on a stage that repeats would read as a limit on the whole count".to_owned(),
             "use `starts_within` for its first event, `gap` between repeats, or the setting `within` for the whole match",
         ),
-        Within(_) if node.link == Link::Begin => (
+        Within if node.link == Link::Begin && around == GroupKind::Sequence => (
             "a `begin` stage takes no `within`".to_owned(),
             "to limit the whole match, put `within` among the settings, before the stages",
         ),
-        StartsWithin(_) if !repeats => {
+        StartsWithin if !repeats => {
             ("`starts_within` needs a count that repeats".to_owned(), "write `within`")
         }
-        Consecutive | Combinations | Greedy | Gap(_) if !repeats => {
+        Consecutive if !repeats && node.group().is_some_and(|it| it.kind == GroupKind::AllOf) => {
+            return None;
+        }
+        Consecutive | Combinations | Greedy | Gap if !repeats => {
             (format!("`{modifier}` needs a count that repeats"), ADD_COUNT)
         }
         _ => (format!("`{modifier}` cannot go with `{}`", rival?), "remove one"),
     })
 }
 
-fn apply_modifier(modifier: Modifier, node: &mut Node) {
+fn apply_modifier(modifier: Modifier, limit: Option<TimeLimit>, node: &mut Node) {
+    if let (Modifier::Consecutive, Role::Group(group)) = (modifier, &mut node.role)
+        && group.kind == GroupKind::AllOf
+    {
+        group.between = Link::Next;
+    }
     match (modifier, &mut node.repeat) {
         (Modifier::Optional, _) => node.optional = true,
         (Modifier::Greedy, _) => node.greedy = true,
-        (Modifier::Within(limit) | Modifier::StartsWithin(limit), _) => node.limit = Some(limit),
+        (Modifier::Within | Modifier::StartsWithin, _) => node.limit = limit,
         (Modifier::Consecutive, Some(repeat)) => repeat.link = Link::Next,
         (Modifier::Combinations, Some(repeat)) => repeat.link = Link::FollowedByAny,
-        (Modifier::Gap(gap), Some(repeat)) => repeat.gap = Some(gap),
+        (Modifier::Gap, Some(repeat)) => repeat.gap = limit,
         (_, None) => {}
     }
 }

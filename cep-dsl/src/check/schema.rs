@@ -264,6 +264,21 @@ impl Context<'_> {
         resolve_type(ty, false, self.schema, self.damage[0], self.diagnostics)
     }
 
+    pub(super) fn variant(&mut self, name: &Name) -> Result<VariantId, Reported> {
+        let event = self.event;
+        event.variants.find(|variant| variant.name.text == name.text).ok_or_else(|| {
+            let help = match event.variants.values() {
+                [] => "it has no variants; tell its events apart with `where`".to_owned(),
+                known => suggest(
+                    &name.text,
+                    "variants",
+                    known.iter().map(|variant| &variant.name.text[..]),
+                ),
+            };
+            self.unknown(name, format!("`{}` has no variant `{name}`", event.header.name), help)
+        })
+    }
+
     /// A field that events of all these variants have; `None` stands for every variant. `others` are
     /// further names that the author may have meant.
     pub(super) fn field(
@@ -293,7 +308,7 @@ impl Context<'_> {
                 (
                     format!("`{name}` is a variant of `{}`, not a field", event.header.name),
                     format!(
-                        "pick it in a stage, as in `begin first: {name}`; a field is declared with a type, as in `{name}: u64`"
+                        "write `is {name}`, or pick it in a stage, as in `begin first: {name}`; a field is declared with a type, as in `{name}: u64`"
                     ),
                 )
             }
@@ -318,7 +333,7 @@ impl Context<'_> {
                     _ => format!("the field `{name}` has different types in different variants"),
                 },
                 format!(
-                    "read it in a stage that picks a variant, as in `name: {owner}`, or give it to all variants"
+                    "read it in a stage that picks a variant, as in `name: {owner}`, or after `is {owner} &&`"
                 ),
             ),
         };

@@ -1,12 +1,12 @@
 //! A pattern's settings.
 
-use super::Context;
 use super::names::{Namespace, check_count};
 use super::stages::Stages;
+use super::{Context, time_limits};
 use crate::diagnostic::{Reported, Warning, all, suggest};
 use crate::limits;
 use crate::model::{FieldId, NodeId, Scalar, Settings, Time, Type};
-use crate::span::{Span, Spanned};
+use crate::span::Span;
 use crate::syntax::LINKS;
 use crate::syntax::ast::{self, Attribute, ClauseKind, Name, Nanos, Setting, Skip};
 
@@ -25,6 +25,8 @@ pub struct Declared<'a> {
     pub allowed: Vec<Warning>,
     pub params: Vec<DeclaredParam<'a>>,
     pub lets: Vec<(&'a Name, &'a ast::Expr)>,
+    pub unless: Option<&'a ast::Expr>,
+    pub having: Option<&'a ast::Expr>,
 }
 
 pub struct DeclaredParam<'a> {
@@ -34,14 +36,32 @@ pub struct DeclaredParam<'a> {
     pub default: &'a ast::Expr,
 }
 
+/// These come first, since a stage's limit can name one.
+pub(super) fn params<'a>(
+    pattern: &'a ast::Pattern,
+    cx: &mut Context<'_>,
+) -> Vec<DeclaredParam<'a>> {
+    let declare = |clause: &'a ast::Clause| match &clause.kind {
+        ClauseKind::Setting(Setting::Param { name, ty, default }) => Some(DeclaredParam {
+            attributes: &clause.attributes,
+            name,
+            ty: cx.resolve_type(ty),
+            default,
+        }),
+        _ => None,
+    };
+    pattern.body.iter().filter_map(declare).collect()
+}
+
 pub(super) fn check<'a>(
     pattern: &'a ast::Pattern,
+    mut params: Vec<DeclaredParam<'a>>,
     stages: &Stages<'_>,
     cx: &mut Context<'_>,
 ) -> Declared<'a> {
     let (mut key, mut time, mut ties, mut skip) = (Ok(Vec::new()), None, Ok(None), Ok(Skip::None));
     let (mut out_of_order, mut window, mut skip_target) = (Nanos(0), None, None);
-    let (mut allowed, mut params, mut lets) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut allowed, mut lets, mut unless, mut having) = (Vec::new(), Vec::new(), None, None);
     let mut given = Vec::new();
     for clause in &pattern.body {
         let ClauseKind::Setting(setting) = &clause.kind else { continue };
@@ -54,20 +74,18 @@ pub(super) fn check<'a>(
             Setting::ProcessingTime => time = Some(Ok(Time::Processing)),
             Setting::Ties(field) => ties = tie_field(field, cx).map(Some),
             Setting::OutOfOrder(lag) => out_of_order = lag.value,
-            Setting::Within(limit) => window = Some(check_window(*limit, cx)),
+            Setting::Within(limit) => {
+                window =
+                    Some(time_limits::resolve(&limit.value, ("window", limit.span), &params, cx))
+            }
+            Setting::Unless(condition) => unless = Some(condition),
+            Setting::Having(condition) => having = Some(condition),
             Setting::Skip(strategy) => skip = skip_strategy(strategy, stages, &mut skip_target, cx),
             Setting::Allow(names) => {
                 allowed.extend(names.iter().filter_map(|name| warning(name, cx).ok()))
             }
             Setting::Let { name, value } => lets.push((name, value)),
-            Setting::Param { name, ty, default } => {
-                params.push(DeclaredParam {
-                    attributes: &clause.attributes,
-                    name,
-                    ty: cx.resolve_type(ty),
-                    default,
-                });
-            }
+            Setting::Param { .. } => {}
         }
     }
     let time = time.unwrap_or_else(|| Err(missing_time(pattern, cx)));
@@ -79,16 +97,26 @@ pub(super) fn check<'a>(
     let settings = (|| {
         Ok(Settings { key: key?, time: time?, ties: ties?, out_of_order, window, skip: skip? })
     })();
-    Declared { settings, has_window: window.is_some(), skip_target, allowed, params, lets }
+    Declared {
+        settings,
+        has_window: window.is_some(),
+        skip_target,
+        allowed,
+        params,
+        lets,
+        unless,
+        having,
+    }
 }
 
 fn check_once<'a>(keyword: &'a Name, given: &mut Vec<&'a Name>, cx: &mut Context<'_>) {
     let is_time = |name: &Name| name.text.ends_with("time");
     if given.iter().any(|earlier| earlier.text == keyword.text) {
-        let help = if keyword.text == "key" {
-            "list the fields in one, as in `key a, b;`"
-        } else {
-            "remove one"
+        let help = match &keyword.text[..] {
+            "key" => "list the fields in one, as in `key a, b;`",
+            "unless" => "join the conditions with `||`",
+            "having" => "join the conditions with `&&`",
+            _ => "remove one",
         };
         cx.diagnostics.error(keyword.span, format!("`{keyword}` is set twice"), help);
     } else if is_time(keyword) && given.iter().any(|earlier| is_time(earlier)) {
@@ -163,14 +191,6 @@ fn check_value_names(
         names.declare(name, what, cx.diagnostics).ok();
     }
     Ok(())
-}
-
-fn check_window(limit: Spanned<Nanos>, cx: &mut Context<'_>) -> Nanos {
-    if limit.value == Nanos(0) {
-        let help = "a window excludes its end; `1ns` admits only equal times";
-        cx.diagnostics.error(limit.span, "a window of 0 lets no event in", help);
-    }
-    limit.value
 }
 
 fn key_fields(names: &[Name], cx: &mut Context<'_>) -> Result<Vec<FieldId>, Reported> {

@@ -5,7 +5,7 @@ use super::stages::Stages;
 use crate::automaton::{Automaton, Place};
 use crate::model::NodeId;
 use crate::span::Span;
-use crate::syntax::ast::{Link, Modifier};
+use crate::syntax::ast::{GroupKind, Link, Modifier};
 
 pub(super) fn check(
     stages: &Stages<'_>,
@@ -27,18 +27,25 @@ pub(super) fn check(
     }
 }
 
-fn modifier_span(stages: &Stages<'_>, id: NodeId, wanted: impl Fn(Modifier) -> bool) -> Span {
-    let modifier = stages.elements[&id].modifiers.iter().find(|modifier| wanted(modifier.value));
+fn modifier_span(stages: &Stages<'_>, id: NodeId, wanted: Modifier) -> Span {
+    let modifier = stages.elements[&id].modifiers.iter().find(|it| it.modifier == wanted);
     modifier.map_or(stages.outline.nodes[id].span, |modifier| modifier.span)
 }
 
 fn negation_limits(stages: &Stages<'_>, cx: &mut Context<'_>) {
-    let nodes = &stages.outline.nodes;
-    let last = nodes.iter().rev().find(|(_, node)| node.link != Link::NotNext).map(|(id, _)| id);
-    for (id, node) in nodes.iter() {
-        if node.link == Link::NotFollowedBy && node.limit.is_some() && Some(id) != last {
-            let span =
-                modifier_span(stages, id, |modifier| matches!(modifier, Modifier::Within(_)));
+    let outline = &stages.outline;
+    let is_last = |id| {
+        outline.kind_around(id) != GroupKind::AllOf
+            && outline
+                .onwards(outline.following(id))
+                .all(|it| outline.nodes[it].link == Link::NotNext)
+    };
+    for (id, node) in outline.nodes.iter() {
+        if node.link == Link::NotFollowedBy
+            && node.limit.is_some()
+            && !outline.outwards(id).all(is_last)
+        {
+            let span = modifier_span(stages, id, Modifier::Within);
             let help = "move it to the last `not_followed_by`, or to the stage that follows";
             cx.diagnostics.error(
                 span,
@@ -54,7 +61,7 @@ fn optional_greedy_ends(stages: &Stages<'_>, automaton: &Automaton, cx: &mut Con
         let node = &stages.outline.nodes[id];
         if node.optional && node.greedy && node.repeat.is_some_and(|repeat| repeat.least > 1) {
             cx.diagnostics.error(
-                modifier_span(stages, id, |modifier| modifier == Modifier::Greedy),
+                modifier_span(stages, id, Modifier::Greedy),
                 "an optional `greedy` stage with a least count above 1 cannot end a pattern: it would discard a match for one that may never come",
                 "remove `greedy` or `optional`, or make the least count 1",
             );

@@ -1,14 +1,17 @@
-//! Builds the outline of a pattern's stages, and checks their names, links and order.
+//! Builds the outline of a pattern's stages, and checks their names and links.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::names::Namespace;
-use super::{Context, modifiers};
+use super::settings::DeclaredParam;
+use super::{Context, modifiers, order};
 use crate::diagnostic::{Reported, suggest};
 use crate::limits;
-use crate::model::{Counter, Id, Node, NodeId, Outline, Role, Stage, VariantId};
+use crate::model::{Counter, Flag, Group, Id, Node, NodeId, Outline, Role, Stage};
 use crate::span::Span;
-use crate::syntax::ast::{self, Clause, ClauseKind, Element, ElementKind, Link, Name};
+use crate::syntax::ast::{
+    self, Clause, ClauseKind, Element, ElementKind, GroupKind, Link, Name, Setting,
+};
 
 /// The methods that every view has.
 const VIEW_METHODS: [&str; 4] = ["key", "time", "events", "emit"];
@@ -52,16 +55,26 @@ impl Stages<'_> {
 
 pub(super) fn outline<'a>(
     pattern: &'a ast::Pattern,
+    params: &[DeclaredParam<'_>],
     cx: &mut Context<'_>,
 ) -> Result<Stages<'a>, Reported> {
+    let is_unless =
+        |clause: &Clause| matches!(clause.kind, ClauseKind::Setting(Setting::Unless(_)));
     let stages = Stages {
-        outline: Outline::default(),
+        outline: Outline { has_unless: pattern.body.iter().any(is_unless), ..Outline::default() },
         elements: BTreeMap::new(),
         unknown_variants: BTreeMap::new(),
         is_exact: true,
     };
-    let mut builder = Builder { stages, names: Namespace::default(), groups: BTreeSet::new(), cx };
-    if builder.sequence(&pattern.body, None)?.is_none() {
+    let mut builder = Builder { stages, names: Namespace::default(), groups: 0, params, cx };
+    let top = Level {
+        parent: None,
+        kind: GroupKind::Sequence,
+        flags: None,
+        free: Counter::new(0),
+        depth: 0,
+    };
+    if builder.body(&pattern.body, top)?.is_none() {
         let name = &pattern.header.name;
         let help = "add one, as in `begin first where ..;`";
         return Err(builder.cx.diagnostics.error(
@@ -76,41 +89,49 @@ pub(super) fn outline<'a>(
 struct Builder<'a, 'b, 'c> {
     stages: Stages<'a>,
     names: Namespace,
-    groups: BTreeSet<NodeId>,
+    groups: usize,
+    params: &'b [DeclaredParam<'b>],
     cx: &'b mut Context<'c>,
+}
+
+/// The pattern or group whose nodes are being added.
+#[derive(Clone, Copy)]
+struct Level {
+    parent: Option<NodeId>,
+    kind: GroupKind,
+    /// Of an `all_of`, the counter at which its flags start.
+    flags: Option<Counter>,
+    /// The first counter that neither it nor a group around it uses.
+    free: Counter,
+    depth: usize,
 }
 
 impl<'a> Builder<'a, '_, '_> {
     /// Adds the stages of a pattern or group, and gives the first.
-    fn sequence(
-        &mut self,
-        clauses: &'a [Clause],
-        parent: Option<NodeId>,
-    ) -> Result<Option<NodeId>, Reported> {
+    fn body(&mut self, clauses: &'a [Clause], level: Level) -> Result<Option<NodeId>, Reported> {
         let (mut first, mut previous) = (None, None);
-        // Settings side by side are in the wrong place together.
-        let mut follows_setting = false;
-        for (index, clause) in clauses.iter().enumerate() {
+        for (number, clause) in clauses.iter().enumerate() {
             self.check_attributes(clause);
             let id = match &clause.kind {
-                ClauseKind::Element(element) => self.element(clause, element, parent, previous)?,
-                ClauseKind::Damaged(reported) => {
-                    self.stand_in(clause.keyword.span, parent, *reported)?
+                ClauseKind::Element(element) => {
+                    let before = previous.filter(|_| level.kind == GroupKind::Sequence);
+                    self.element(clause, element, level, before)?
                 }
-                ClauseKind::Setting(_) => {
-                    if !std::mem::replace(&mut follows_setting, true) {
-                        self.check_setting_place(clause, parent, previous);
+                ClauseKind::Damaged(reported) => {
+                    self.stand_in(clause.keyword.span, level.parent, *reported)?
+                }
+                ClauseKind::Setting(_) | ClauseKind::Emit(_) => {
+                    if level.parent.is_some() {
+                        self.stages.is_exact = false;
+                        order::refuse_in_group(clause, self.cx.diagnostics);
                     }
                     continue;
                 }
-                ClauseKind::Emit(_) => {
-                    self.check_emit_place(clause, parent, &clauses[index + 1..]);
-                    continue;
-                }
             };
-            follows_setting = false;
+            let nodes = &mut self.stages.outline.nodes;
+            nodes[id].flag = level.flags.map(|first| Flag::new(first, number));
             if let Some(previous) = previous.replace(id) {
-                self.stages.outline.nodes[previous].next = Some(id);
+                nodes[previous].next = Some(id);
             }
             first.get_or_insert(id);
         }
@@ -132,52 +153,12 @@ impl<'a> Builder<'a, '_, '_> {
         }
     }
 
-    fn check_setting_place(
-        &mut self,
-        clause: &Clause,
-        parent: Option<NodeId>,
-        previous: Option<NodeId>,
-    ) {
-        let keyword = &clause.keyword;
-        if parent.is_some() {
-            self.refuse_in_group(keyword, "move it out of the group, above the pattern's `begin`");
-        } else if previous.is_some() && !self.stages.elements.is_empty() {
-            let message = format!("`{keyword}` is a setting, and settings come before the stages");
-            self.cx.diagnostics.error(keyword.span, message, "move the settings above `begin`");
-        }
-    }
-
-    fn check_emit_place(&mut self, clause: &Clause, parent: Option<NodeId>, rest: &[Clause]) {
-        let (keyword, to_the_end) = (&clause.keyword, "move it to the end of the pattern");
-        let next = rest
-            .iter()
-            .find(|next| matches!(next.kind, ClauseKind::Element(_) | ClauseKind::Emit(_)));
-        let (span, message, help) = match next {
-            _ if parent.is_some() => return self.refuse_in_group(keyword, to_the_end),
-            Some(Clause { kind: ClauseKind::Emit(_), keyword: second, .. }) => {
-                (second.span, "a pattern has only one `emit`", "list all the fields in one")
-            }
-            Some(_) => (keyword.span, "`emit` comes after the stages", to_the_end),
-            None => return,
-        };
-        self.cx.diagnostics.error(span, message, help);
-    }
-
-    fn refuse_in_group(&mut self, keyword: &Name, help: &str) {
-        self.stages.is_exact = false;
-        self.cx.diagnostics.error(
-            keyword.span,
-            format!("`{keyword}` cannot stand in a group"),
-            help,
-        );
-    }
-
-    fn add(&mut self, node: Node, is_group: bool) -> Result<NodeId, Reported> {
-        let groups = self.groups.len();
+    fn add(&mut self, node: Node) -> Result<NodeId, Reported> {
+        let is_group = node.group().is_some();
         let (count, what) = if is_group {
-            (groups, "groups")
+            (self.groups, "groups")
         } else {
-            (self.stages.outline.nodes.values().len() - groups, "stages")
+            (self.stages.outline.nodes.values().len() - self.groups, "stages")
         };
         if count == limits::STAGES {
             let message =
@@ -188,9 +169,8 @@ impl<'a> Builder<'a, '_, '_> {
                 "use a count for stages that repeat",
             ));
         }
-        let id = self.stages.outline.nodes.push(node);
-        self.groups.extend(is_group.then_some(id));
-        Ok(id)
+        self.groups += usize::from(is_group);
+        Ok(self.stages.outline.nodes.push(node))
     }
 
     /// A plain stage, which makes as few of its neighbours look wrong as any can.
@@ -206,7 +186,7 @@ impl<'a> Builder<'a, '_, '_> {
             name: Name { text: String::new(), span },
             variant: None,
         });
-        let id = self.add(plain_node(role, span, parent, Link::Next), false)?;
+        let id = self.add(plain_node(role, span, parent, Link::Next))?;
         self.stages.unknown_variants.insert(id, reported);
         Ok(id)
     }
@@ -215,14 +195,14 @@ impl<'a> Builder<'a, '_, '_> {
         &mut self,
         clause: &Clause,
         element: &'a Element,
-        parent: Option<NodeId>,
+        level: Level,
         previous: Option<NodeId>,
     ) -> Result<NodeId, Reported> {
-        let link = self.link(clause.keyword.span, element, previous);
+        let (link, parent) = (self.link(clause.keyword.span, element, previous), level.parent);
         let (mut node, unknown_variant) = match &element.kind {
             ElementKind::Stage { name, variant } => {
                 self.declare(name);
-                let variant = variant.as_ref().map(|variant| self.variant(variant)).transpose();
+                let variant = variant.as_ref().map(|variant| self.cx.variant(variant)).transpose();
                 let stage = Stage {
                     attributes: clause.attributes.clone(),
                     name: name.clone(),
@@ -230,51 +210,85 @@ impl<'a> Builder<'a, '_, '_> {
                 };
                 (plain_node(Role::Stage(stage), name.span, parent, link), variant.err())
             }
-            ElementKind::Group { opening, .. } => {
+            &ElementKind::Group { kind, opening, .. } => {
                 let first = NodeId::new(self.stages.outline.nodes.values().len() + 1);
-                (plain_node(Role::Group { first }, *opening, parent, link), None)
+                let group = Group { kind, first, between: Link::FollowedBy };
+                (plain_node(Role::Group(group), opening, parent, link), None)
             }
         };
-        let outline = &self.stages.outline;
-        let around = || parent.into_iter().flat_map(|parent| outline.outwards(parent));
-        let counter = Counter::new(around().filter_map(|id| outline.nodes[id].counter()).count());
-        let depth = around().count();
+        let around =
+            modifiers::Surroundings { counter: level.free, kind: level.kind, params: self.params };
         let errors_before = self.cx.diagnostics.error_count();
-        modifiers::apply(element, &mut node, counter, self.cx.diagnostics);
+        modifiers::apply(element, &mut node, &around, self.cx);
         self.stages.is_exact &=
             self.cx.diagnostics.error_count() == errors_before && !self.cx.diagnostics.is_full();
 
-        let id = self.add(node, matches!(element.kind, ElementKind::Group { .. }))?;
+        let counters = level.free.index() + usize::from(node.counter().is_some());
+        let id = self.add(node)?;
         self.stages.elements.insert(id, element);
         self.stages.unknown_variants.extend(unknown_variant.map(|reported| (id, reported)));
-        if let ElementKind::Group { opening, body } = &element.kind {
-            self.group(id, *opening, body, depth)?;
-        }
+        let ElementKind::Group { kind, body, .. } = &element.kind else {
+            return self.check_counters(id, counters).map(|()| id);
+        };
+        let flags = (*kind == GroupKind::AllOf).then(|| Counter::new(counters));
+        let last = flags.map(|first| Flag::new(first, body.len().saturating_sub(1)));
+        let free = Counter::new(last.map_or(counters, |flag| flag.counter.index() + 1));
+        let inner = Level { parent: Some(id), kind: *kind, flags, free, depth: level.depth + 1 };
+        self.check_size(id, body, inner)?;
+        self.group(id, body, inner)?;
         Ok(id)
     }
 
-    fn group(
-        &mut self,
-        id: NodeId,
-        opening: Span,
-        body: &'a [Clause],
-        depth: usize,
-    ) -> Result<(), Reported> {
-        if depth == limits::GROUP_DEPTH {
-            let message =
-                format!("groups are nested deeper than the limit of {}", limits::GROUP_DEPTH);
-            return Err(self.cx.diagnostics.error(
-                opening,
-                message,
+    fn check_size(&mut self, id: NodeId, body: &[Clause], level: Level) -> Result<(), Reported> {
+        let (message, help) = if level.depth > limits::GROUP_DEPTH {
+            (
+                format!("groups are nested deeper than the limit of {}", limits::GROUP_DEPTH),
                 "remove groups that have no count",
-            ));
+            )
+        } else if level.kind == GroupKind::AllOf && body.len() > limits::ALL_OF_MEMBERS {
+            (
+                format!(
+                    "this `all_of` has more members than the limit of {}",
+                    limits::ALL_OF_MEMBERS
+                ),
+                "use one stage with a count, and `distinct` in `having`",
+            )
+        } else {
+            return self.check_counters(id, level.free.index());
+        };
+        Err(self.cx.diagnostics.error(self.stages.outline.nodes[id].span, message, help))
+    }
+
+    fn check_counters(&mut self, id: NodeId, counters: usize) -> Result<(), Reported> {
+        if counters <= limits::COUNTERS {
+            return Ok(());
         }
-        let Some(first) = self.sequence(body, Some(id))? else {
-            let reported = self.cx.diagnostics.error(
-                opening,
-                "this group has no stage",
-                "add one, as in `( begin first; )`",
-            );
+        let message = format!(
+            "counts and `all_of`s are nested deeper than the limit of {}",
+            limits::COUNTERS
+        );
+        let span = self.stages.outline.nodes[id].span;
+        Err(self.cx.diagnostics.error(
+            span,
+            message,
+            "an `all_of` counts once for each 16 members; nest fewer",
+        ))
+    }
+
+    fn group(&mut self, id: NodeId, body: &'a [Clause], level: Level) -> Result<(), Reported> {
+        let opening = self.stages.outline.nodes[id].span;
+        let Some(first) = self.body(body, level)? else {
+            let (message, help) = match level.kind.keyword() {
+                "" => (
+                    "this group has no stage".to_owned(),
+                    "add one, as in `( begin first; )`".to_owned(),
+                ),
+                word => (
+                    format!("this `{word}` has no member"),
+                    format!("add some, as in `{word} ( a where ..; b where ..; )`"),
+                ),
+            };
+            let reported = self.cx.diagnostics.error(opening, message, help);
             return self.stand_in(opening, Some(id), reported).map(drop);
         };
         let outline = &mut self.stages.outline;
@@ -335,21 +349,6 @@ impl<'a> Builder<'a, '_, '_> {
         }
         self.names.declare(name, "a stage", self.cx.diagnostics).ok();
     }
-
-    fn variant(&mut self, name: &Name) -> Result<VariantId, Reported> {
-        let event = self.cx.event;
-        event.variants.find(|variant| variant.name.text == name.text).ok_or_else(|| {
-            let help = match event.variants.values() {
-                [] => "it has no variants; tell its events apart with `where`".to_owned(),
-                known => suggest(
-                    &name.text,
-                    "variants",
-                    known.iter().map(|variant| &variant.name.text[..]),
-                ),
-            };
-            self.cx.unknown(name, format!("`{}` has no variant `{name}`", event.header.name), help)
-        })
-    }
 }
 
 fn plain_node(role: Role, span: Span, parent: Option<NodeId>, link: Link) -> Node {
@@ -364,5 +363,6 @@ fn plain_node(role: Role, span: Span, parent: Option<NodeId>, link: Link) -> Nod
         repeat: None,
         limit: None,
         has_until: false,
+        flag: None,
     }
 }

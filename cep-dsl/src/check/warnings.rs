@@ -57,7 +57,8 @@ impl<'a> Warner<'a> {
             .waits_for_stages()
             .filter(|(_, wait)| wait.limit.is_none() && self.pattern.settings.window.is_none())
             .collect();
-        let fits_all = |stage| self.pattern.conditions[&Condition::of(stage)] == Expr::truth(true);
+        let fits_all =
+            |stage| self.pattern.conditions[&Condition::Where(stage)] == Expr::truth(true);
         let outlasts_events = |&&(stage, wait): &&(NodeId, &Wait)| match wait.link {
             Link::FollowedBy => !fits_all(stage),
             link => link == Link::FollowedByAny,
@@ -132,7 +133,7 @@ impl<'a> Warner<'a> {
     fn negated_loops(&mut self) {
         let Pattern { outline, conditions, .. } = self.pattern;
         for (id, _) in outline.takers() {
-            let Some((repeat, negation)) = outline.nodes[id].repeat.zip(outline.nodes[id].next)
+            let Some((repeat, negation)) = outline.nodes[id].repeat.zip(outline.following(id))
             else {
                 continue;
             };
@@ -142,7 +143,8 @@ impl<'a> Warner<'a> {
                 _ => false,
             };
             if cuts_repeats
-                && conditions.get(&Condition::of(id)) == conditions.get(&Condition::of(negation))
+                && conditions.get(&Condition::Where(id))
+                    == conditions.get(&Condition::Where(negation))
             {
                 let (name, stage) = (self.name(negation), self.name(id));
                 let message = format!(
@@ -172,8 +174,10 @@ impl<'a> Warner<'a> {
         for (id, _) in outline.takers().filter(|&(id, _)| outline.nodes[id].limit.is_some()) {
             let follows_event = |wait: &Wait| wait.link != Link::Begin && wait.repeats != Some(id);
             if !self.waits_for_stages().any(|(stage, wait)| stage == id && follows_event(wait)) {
+                let word =
+                    if outline.nodes[id].repeat.is_some() { "starts_within" } else { "within" };
                 let message = format!(
-                    "no event comes before `{}`, so `starts_within` limits nothing",
+                    "no event comes before `{}`, so `{word}` limits nothing",
                     self.name(id)
                 );
                 self.warn_at(
@@ -189,9 +193,9 @@ impl<'a> Warner<'a> {
     fn skip_target(&mut self, span: Span) {
         let Pattern { outline, automaton, settings, .. } = self.pattern;
         let (Skip::ToFirst(stage) | Skip::ToLast(stage)) = settings.skip else { return };
-        let is_first = outline.takers().next().is_some_and(|(first, _)| first == stage);
-        let is_sure =
-            automaton.last_stages().into_iter().all(|place| outline.is_sure(stage, place));
+        let is_first = outline.takers().next().is_some_and(|(first, _)| first == stage)
+            && outline.outwards(stage).all(|id| outline.nodes[id].flag.is_none());
+        let is_sure = automaton.endings().into_iter().all(|ending| outline.is_sure(stage, ending));
         let only_first_event =
             !outline.takes_many(stage) || (is_sure && matches!(settings.skip, Skip::ToFirst(_)));
         let name = self.name(stage);

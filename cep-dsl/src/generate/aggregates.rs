@@ -1,5 +1,6 @@
 //! Aggregates. A run keeps a total for each that a condition reads, and updates it as it takes
 //! events. `emit` folds over the match instead, so that what only it reads costs a run nothing.
+//! So does a condition, for a total that [cannot be kept](Aggregate::can_be_kept).
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
@@ -13,7 +14,7 @@ use crate::syntax::ast::Arithmetic;
 fn keeps_id(aggregate: &Aggregate, site: Site) -> bool {
     site == Site::Offer
         && aggregate.value.ty.scalar == Scalar::Text
-        && aggregate.fold != Fold::Count
+        && !matches!(aggregate.fold, Fold::Count | Fold::Distinct)
 }
 
 impl Machine<'_> {
@@ -40,7 +41,7 @@ impl Machine<'_> {
             self.of.value_type(ty.scalar.plain())
         };
         match aggregate.fold {
-            Fold::Count => (quote!(i64), quote!(0)),
+            Fold::Count | Fold::Distinct => (quote!(i64), quote!(0)),
             Fold::Sum if matches!(ty.scalar, Scalar::Float(_)) => (scalar, quote!(0.0)),
             Fold::Sum => (scalar, quote!(0)),
             _ if keeps_id(aggregate, site) => (quote!(Option<EventId>), quote!(None)),
@@ -92,6 +93,10 @@ impl Machine<'_> {
                 return quote!(#total += 1;);
             }
             Fold::Count => quote!(#total += 1;),
+            Fold::Distinct => {
+                let earlier = self.values(aggregate);
+                quote!(#total += i64::from(is_new_value(value, #earlier));)
+            }
             Fold::Sum => {
                 let sum = arithmetic(Arithmetic::Add, total, &quote!(value), ty.scalar);
                 quote!(#total = #sum;)
@@ -117,6 +122,14 @@ impl Machine<'_> {
         }
     }
 
+    /// Those of the run's events that are present, the latest first.
+    fn values(&self, aggregate: &Aggregate) -> TokenStream {
+        let (stage, read) =
+            (self.stage_constant(Some(aggregate.stage)), self.expr(&aggregate.value, Site::Trace));
+        let map = if aggregate.value.ty.optional { quote!(filter_map) } else { quote!(map) };
+        quote!(past.taken_by(#stage).#map(|event| #read))
+    }
+
     fn value_of(&self, aggregate: &Aggregate, total: &TokenStream, site: Site) -> TokenStream {
         let is_optional = aggregate.value.ty.optional;
         if keeps_id(aggregate, site) {
@@ -124,7 +137,7 @@ impl Machine<'_> {
                 self.expr(&aggregate.value, site),
                 if is_optional { quote!(and_then) } else { quote!(map) },
             );
-            quote!(#total.map(|id| offer.past.event(id)).#map(|event| #read))
+            quote!(#total.map(|id| past.event(id)).#map(|event| #read))
         } else if is_optional && matches!(aggregate.fold, Fold::First | Fold::Last) {
             quote!(#total.flatten())
         } else {
@@ -133,17 +146,22 @@ impl Machine<'_> {
     }
 
     pub(super) fn aggregate(&self, aggregate: &Aggregate, site: Site) -> TokenStream {
-        if site == Site::Offer {
+        if site == Site::Offer && aggregate.can_be_kept() {
             let name = self.total_name(aggregate);
-            return self.value_of(aggregate, &quote!(offer.memory.totals.#name), site);
+            return self.value_of(aggregate, &quote!(memory.totals.#name), site);
         }
-        let (stage, total) = (self.stage_constant(Some(aggregate.stage)), quote!(total));
+        if aggregate.fold == Fold::Distinct {
+            let values = self.values(aggregate);
+            return quote!(distinct(#values));
+        }
+        let (stage, total, site) =
+            (self.stage_constant(Some(aggregate.stage)), quote!(total), Site::Trace);
         let ((ty, blank), update) =
             (self.blank(aggregate, site), self.update(aggregate, &total, site));
         let value = self.value_of(aggregate, &total, site);
         quote!({
             let mut total: #ty = #blank;
-            for event in trace.events_of(#stage) { #update }
+            for event in past.events_of(#stage) { #update }
             #value
         })
     }

@@ -141,8 +141,7 @@ impl Machine<'_> {
             impl<'a> #view<'a> {
                 /// Works out the pattern's `emit`. It allocates nothing.
                 pub fn emit(&self) -> #name<'a> {
-                    let trace = &self.trace;
-                    let (pattern, event) = (trace.pattern, trace.last_event());
+                    let (pattern, event, past) = (self.trace.pattern, self.trace.last_event(), self.trace.past());
                     #name { #(#fields,)* #marker: ::core::marker::PhantomData }
                 }
             }

@@ -1,4 +1,4 @@
-//! Expressions. The code reads the locals `pattern` and `event`, and `offer` or `trace` for the run.
+//! Expressions. The code reads the locals `pattern` and `event`, and `past` and `memory` for the run.
 
 use proc_macro2::{Delimiter, Literal, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote};
@@ -11,7 +11,7 @@ use crate::syntax::ast::{Arithmetic, Logic};
 /// Where an expression finds the run.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Site {
-    /// In a condition, with the totals that the run keeps.
+    /// In a condition or `having`, with the totals that the run keeps.
     Offer,
     /// In `emit`, with the events of the match.
     Trace,
@@ -59,17 +59,12 @@ impl Machine<'_> {
             }
             ExprKind::Previous(field) => {
                 let value = self.of.read(self.pattern.event, *field);
-                let event = if site == Site::Offer {
-                    quote!(offer.past.previous())
-                } else {
-                    quote!(Some(trace.last_event()))
-                };
                 let map = if self.event.fields[*field].ty.optional {
                     quote!(and_then)
                 } else {
                     quote!(map)
                 };
-                quote!(#event.#map(|event| #value))
+                quote!(past.previous().#map(|event| #value))
             }
             ExprKind::Aggregate(aggregate) => self.aggregate(aggregate, site),
             ExprKind::Mean(sum, count) => {
@@ -120,6 +115,19 @@ impl Machine<'_> {
                 quote!(#left #symbol #right)
             }
             ExprKind::In(value, list) => self.membership(value, list, site),
+            ExprKind::Among(value, stage, each) => {
+                let (value, stage, each) =
+                    (whole(value), self.stage_constant(Some(*stage)), operand(each));
+                quote!({
+                    let sought = #value;
+                    past.taken_by(#stage).any(|event| #each == sought)
+                })
+            }
+            ExprKind::If(parts) => {
+                let (test, then, otherwise) =
+                    (operand(&parts[0]), whole(&parts[1]), whole(&parts[2]));
+                quote!((if #test { #then } else { #otherwise }))
+            }
             ExprKind::OrElse(value, default) => {
                 let (value, fallback) = (operand(value), whole(default));
                 match (default.ty.optional, &default.kind) {
@@ -144,6 +152,7 @@ impl Machine<'_> {
                     Builtin::Abs if expr.ty.scalar == Scalar::I128 => {
                         quote!(#subject.saturating_abs())
                     }
+                    Builtin::Seconds | Builtin::Millis => quote!(#method(#subject)),
                     Builtin::Len => quote!(#subject.len() as i64),
                     _ => quote!(#subject.#method(#(#rest),*)),
                 }

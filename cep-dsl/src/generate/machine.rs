@@ -1,12 +1,12 @@
 //! A pattern's implementation of `Pattern`, and its conditions.
 
 use proc_macro2::{Ident, Literal, TokenStream};
-use quote::quote;
+use quote::{format_ident, quote};
 
 use super::Machine;
 use super::expr::Site;
 use super::names::{Layer, alias, located};
-use crate::model::{Clause, Condition, Time};
+use crate::model::{Condition, Time};
 use crate::syntax::ast::{Skip, Step};
 
 impl Machine<'_> {
@@ -34,10 +34,11 @@ impl Machine<'_> {
     }
 
     pub(super) fn condition_name(&self, condition: Condition) -> Ident {
-        self.node_ident(
-            if condition.clause == Clause::Where { "where" } else { "until" },
-            condition.node,
-        )
+        match condition {
+            Condition::Unless => format_ident!("unless_holds"),
+            Condition::Where(node) => self.node_ident("where", node),
+            Condition::Until(node) => self.node_ident("until", node),
+        }
     }
 
     pub(super) fn body(&self) -> TokenStream {
@@ -80,6 +81,7 @@ impl Machine<'_> {
         let (conditions, entrances, transitions) =
             (self.conditions(), self.entrances(), self.transitions());
         let (settings, initial, setters) = (self.settings(), self.initial(), self.setters());
+        let having = self.having();
         let (views, emit, saving) = (self.view_methods(), self.emit_method(), self.saving());
         quote! {
             #cfg
@@ -126,6 +128,7 @@ impl Machine<'_> {
                     }
 
                     #transitions
+                    #having
                     #saving
 
                     #[inline(always)]
@@ -148,6 +151,17 @@ impl Machine<'_> {
         sources.flat_map(|source| &source.access).any(|step| matches!(step, Step::Method(_)))
     }
 
+    fn having(&self) -> Option<TokenStream> {
+        let value = self.expr(self.pattern.having.as_ref()?, Site::Offer);
+        Some(quote! {
+            #[inline]
+            fn accepts(&self, memory: &Self::Memory, past: Past<'_, Self>) -> bool {
+                let (pattern, event) = (self, sure(past.previous()));
+                #value
+            }
+        })
+    }
+
     /// A function for the part of each condition that reads the run.
     fn conditions(&self) -> TokenStream {
         let function = |(&condition, split): (_, &crate::automaton::Split)| {
@@ -156,7 +170,7 @@ impl Machine<'_> {
             Some(quote! {
                 #[inline]
                 fn #name(pattern: &This, offer: &Offer<'_, This>) -> bool {
-                    let event = offer.event;
+                    let Offer { event, memory, past, .. } = *offer;
                     #value
                 }
             })

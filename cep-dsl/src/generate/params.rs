@@ -53,6 +53,18 @@ impl Machine<'_> {
         quote!(Self { #(#fields),* })
     }
 
+    /// What a builder takes to name a fixed parameter.
+    fn constant(&self, param: &Param) -> TokenStream {
+        let summary = format!("The parameter `{}`, for `Builder::fix`.", param.name);
+        let (docs, name) = (self.of.docs(&param.attributes, &summary), field_name(param));
+        let constant = identifier(&param.name.in_capitals(), Span::call_site());
+        quote! {
+            #docs
+            pub const #constant: DurationParam<Self> =
+                DurationParam::__new(|pattern, value| pattern.#name = value);
+        }
+    }
+
     pub(super) fn setters(&self) -> Option<TokenStream> {
         let setter = |param: &Param| {
             let summary = format!("Sets the parameter `{}`.", param.name);
@@ -72,7 +84,10 @@ impl Machine<'_> {
                 }
             }
         };
-        let setters: TokenStream = self.pattern.params.values().iter().map(setter).collect();
+        let access = |(id, param)| {
+            if self.pattern.is_fixed(id) { self.constant(param) } else { setter(param) }
+        };
+        let setters: TokenStream = self.pattern.params.iter().map(access).collect();
         (!setters.is_empty()).then(|| quote!(impl This { #setters }))
     }
 }

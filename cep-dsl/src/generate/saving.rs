@@ -101,8 +101,19 @@ impl Machine<'_> {
         let saved = params.iter().map(|(id, param)| self.saved(ExprKind::Param(id), param.ty));
         let fields = params.values().iter().map(field_name);
         let loaded = params.values().iter().map(|param| self.loaded(&quote!(value), param.ty));
+        let fixed = params.iter().filter(|&(id, _)| self.pattern.is_fixed(id));
+        let fixed = Vec::from_iter(fixed.map(|(_, param)| &param.name.text));
+        let is_fixed = (!fixed.is_empty()).then(|| {
+            quote!(
+                fn is_fixed(&self, name: &str) -> bool {
+                    ::core::matches!(name, #(#fixed)|*)
+                }
+            )
+        });
         (!names.is_empty()).then(|| {
             quote! {
+                #is_fixed
+
                 fn save_params(&self, mut save: impl FnMut(&str, Saved<'_>)) {
                     let pattern = self;
                     #(save(#names, #saved);)*

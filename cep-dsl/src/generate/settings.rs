@@ -6,10 +6,11 @@ use quote::{format_ident, quote};
 use super::Machine;
 use super::expr::int_literal;
 use super::names::Layer;
-use crate::model::{FieldId, Scalar, Time};
+use super::params::field_name;
+use crate::model::{FieldId, Scalar, Time, TimeLimit};
 use crate::syntax::ast::{Nanos, Skip};
 
-pub fn duration(nanos: Nanos) -> TokenStream {
+fn duration(nanos: Nanos) -> TokenStream {
     let nanos = int_literal(nanos.0, "");
     quote!(TimeDelta::from_nanos(#nanos))
 }
@@ -29,6 +30,30 @@ pub(super) fn tuple(parts: impl Iterator<Item = TokenStream>) -> TokenStream {
 impl Machine<'_> {
     fn read(&self, field: FieldId) -> TokenStream {
         self.of.read(self.pattern.event, field)
+    }
+
+    /// It may read `self`.
+    pub(super) fn time_limit(&self, limit: TimeLimit) -> TokenStream {
+        match limit {
+            TimeLimit::Literal(nanos) => duration(nanos),
+            TimeLimit::Param(param) => {
+                let name = field_name(&self.pattern.params[param]);
+                quote!(self.#name)
+            }
+        }
+    }
+
+    fn limit_method(&self) -> Option<TokenStream> {
+        let limits = self.pattern.automaton.limits().into_iter().map(|it| self.time_limit(it));
+        let limits: Vec<_> = limits.collect();
+        let (last, others) = limits.split_last()?;
+        let indices = (0..others.len()).map(Literal::usize_unsuffixed);
+        Some(quote! {
+            #[inline(always)]
+            fn limit(&self, index: usize) -> TimeDelta {
+                match index { #(#indices => #others,)* _ => #last }
+            }
+        })
     }
 
     pub(super) fn key_type(&self, layer: Layer) -> TokenStream {
@@ -55,10 +80,13 @@ impl Machine<'_> {
         let identity = tuple(key.iter().map(|&field| self.read(field)));
         let (constants, packed, time) =
             (self.constants(), option(self.packed_key()), option(self.time()));
+        let limit = self.limit_method();
         let ties = self.pattern.settings.ties.map(|field| self.read(field)).into_iter();
         quote! {
             #[inline(always)]
-            fn settings(&self) -> Settings<'_> { const { #constants } }
+            fn settings(&self) -> Settings { #constants }
+
+            #limit
 
             #[inline]
             fn key<'a>(&self, event: &'a Self::Event) -> Self::Key<'a> { #values }
@@ -85,9 +113,11 @@ impl Machine<'_> {
     fn constants(&self) -> TokenStream {
         let (settings, automaton) = (&self.pattern.settings, &self.pattern.automaton);
         let (keyed, has_ties) = (!settings.key.is_empty(), settings.ties.is_some());
-        let (window, out_of_order) =
-            (option(settings.window.map(duration)), duration(settings.out_of_order));
-        let limits = automaton.limits().into_iter().map(duration);
+        let (window, out_of_order) = (
+            option(settings.window.map(|it| self.time_limit(it))),
+            duration(settings.out_of_order),
+        );
+        let limits = Literal::usize_unsuffixed(automaton.limits().len());
         let fan_out = Literal::usize_unsuffixed(automaton.fan_out());
         let to = |strategy: TokenStream, stage| {
             let stage = self.stage_constant(Some(stage));
@@ -104,7 +134,7 @@ impl Machine<'_> {
             Settings {
                 keyed: #keyed,
                 window: #window,
-                limits: &[#(#limits),*],
+                limits: #limits,
                 out_of_order: #out_of_order,
                 has_ties: #has_ties,
                 skip: #skip,

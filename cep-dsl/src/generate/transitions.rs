@@ -5,14 +5,46 @@ use quote::quote;
 
 use super::Machine;
 use super::expr::chain;
-use super::settings::duration;
-use crate::automaton::{Action, CountTest, FactId, Place, Region, Rule, Rules, Test, Wait};
+use crate::automaton::{
+    Action, CountTest, CountUpdate, FactId, Place, Region, Rule, Rules, Test, Wait,
+};
 use crate::model::{Counter, Id, NodeId};
 use crate::syntax::ast::Logic;
 
 fn repeats(counter: Counter) -> TokenStream {
     let index = Literal::usize_unsuffixed(counter.index());
     quote!(memory.repeats[#index])
+}
+
+fn count_test(test: &CountTest) -> TokenStream {
+    let (counter, number, comparison) = match *test {
+        CountTest::Below(counter, most) => (counter, most, quote!(<)),
+        CountTest::AtLeast(counter, least) => (counter, least, quote!(>=)),
+        CountTest::HasAll(counter, all) => (counter, all, quote!(==)),
+        CountTest::Lacks(flag) => {
+            let (flags, bit) = (repeats(flag.counter), Literal::u16_unsuffixed(flag.bit));
+            return quote!(#flags & #bit == 0);
+        }
+    };
+    let (count, number) = (repeats(counter), Literal::u16_unsuffixed(number));
+    quote!(#count #comparison #number)
+}
+
+fn count_update(update: &CountUpdate) -> TokenStream {
+    match *update {
+        CountUpdate::Set(counter, value) => {
+            let (count, value) = (repeats(counter), Literal::u16_unsuffixed(value));
+            quote!(#count = #value;)
+        }
+        CountUpdate::Increment(counter) => {
+            let count = repeats(counter);
+            quote!(#count = #count.saturating_add(1);)
+        }
+        CountUpdate::Raise(flag) => {
+            let (flags, bit) = (repeats(flag.counter), Literal::u16_unsuffixed(flag.bit));
+            quote!(#flags |= #bit;)
+        }
+    }
 }
 
 impl Machine<'_> {
@@ -177,7 +209,7 @@ impl Machine<'_> {
                 quote!(!(#holds))
             }
             Test::Elapsed(limit) => {
-                let limit = duration(*limit);
+                let limit = self.time_limit(*limit);
                 quote!(elapsed >= #limit)
             }
         }]
@@ -232,14 +264,10 @@ impl Machine<'_> {
     }
 
     fn take(&self, wait: &Wait, stage: NodeId) -> TokenStream {
-        let repeated =
-            wait.repeats.and_then(|node| self.pattern.outline.nodes[node].counter()).map(repeats);
-        let count = repeated.map(|count| quote!(#count = #count.saturating_add(1);));
-        let (resets, enter) =
-            (wait.resets.iter().copied().map(repeats), self.node_ident("enter", stage));
+        let (updates, enter) =
+            (wait.updates.iter().map(count_update), self.node_ident("enter", stage));
         quote! {
-            #count
-            #(#resets = 1;)*
+            #(#updates)*
             #enter(&mut memory, offer, id)
         }
     }
@@ -250,7 +278,8 @@ impl Machine<'_> {
             let (name, updates) =
                 (self.node_ident("enter", place.stage?), self.updates(place.stage?));
             let (inline, opening) = (self.inline(), self.opening(place));
-            let event = (!updates.is_empty()).then(|| quote!(let event = offer.event;));
+            let event =
+                (!updates.is_empty()).then(|| quote!(let Offer { event, past, .. } = *offer;));
             Some(quote! {
                 #inline
                 fn #name(memory: &mut RunMemory, offer: &Offer<'_, This>, id: EventId) -> Position<Set> {
@@ -272,15 +301,7 @@ impl Machine<'_> {
                 place.marks(&self.pattern.outline, &automaton.waits, opening.waits.iter().copied());
             let marks = (!marks.is_empty()).then(|| self.mark_set(region, &marks)).into_iter();
             let open = quote!(run.open.insert(#waits); #(run.marks.insert(#marks);)*);
-            let tests = opening.tests.iter().map(|&test| {
-                let (CountTest::Below(counter, bound) | CountTest::AtLeast(counter, bound)) = test;
-                let (count, bound) = (repeats(counter), Literal::u16_unsuffixed(bound));
-                if matches!(test, CountTest::Below(..)) {
-                    quote!(#count < #bound)
-                } else {
-                    quote!(#count >= #bound)
-                }
-            });
+            let tests = opening.tests.iter().map(count_test);
             if opening.tests.is_empty() { open } else { quote!(if #(#tests)&&* { #open }) }
         });
         let stage = self.stage_constant(place.stage);

@@ -5,7 +5,7 @@ use quote::quote;
 
 use super::Machine;
 use super::names::{Layer, alias};
-use crate::model::{NodeId, Stage};
+use crate::model::{NodeId, Stage, Standpoint};
 use crate::syntax::ast::Name;
 
 impl Machine<'_> {
@@ -36,8 +36,9 @@ impl Machine<'_> {
 
     pub(super) fn view_methods(&self) -> TokenStream {
         let (name, runtime) = (&self.pattern.header.name, self.of.runtime);
-        let anywhere: Vec<NodeId> = self.pattern.outline.takers().map(|(id, _)| id).collect();
-        let matched = self.view(&name.match_view(), &self.pattern.automaton.last_stages());
+        let anywhere =
+            Vec::from_iter(self.pattern.outline.takers().map(|(id, _)| Standpoint::at(id)));
+        let matched = self.view(&name.match_view(), &self.pattern.automaton.endings());
         let (partial, partial_name) =
             (self.view(&name.partial_view(), &anywhere), alias(&name.partial_view()));
         quote! {
@@ -48,7 +49,7 @@ impl Machine<'_> {
     }
 
     /// `places` are those that a run in this view can be at.
-    fn view(&self, name: &Name, places: &[NodeId]) -> TokenStream {
+    fn view(&self, name: &Name, places: &[Standpoint]) -> TokenStream {
         let (view, runtime, key) = (alias(name), self.of.runtime, self.key_type(Layer::Inner));
         let accessors =
             self.pattern.outline.takers().map(|(id, stage)| self.accessor(id, stage, places));
@@ -78,7 +79,7 @@ impl Machine<'_> {
         }
     }
 
-    fn accessor(&self, id: NodeId, stage: &Stage, places: &[NodeId]) -> TokenStream {
+    fn accessor(&self, id: NodeId, stage: &Stage, places: &[Standpoint]) -> TokenStream {
         let (outline, runtime, event) =
             (&self.pattern.outline, self.of.runtime, alias(&self.event.header.name));
         let constant = self.stage_constant(Some(id));

@@ -1,21 +1,34 @@
 //! Writes a typed expression back in the language, without the conversions that the checker added.
 //! Its text is part of the [normal form](super::normal_form), and so is fixed.
 
-use super::{Expr, ExprKind, Fold, Pattern, Scalar, Schema, Value};
+use super::{Expr, ExprKind, Fold, NodeId, Pattern, Scalar, Schema, TimeLimit, Value};
 use crate::syntax::ast::{Logic, Nanos};
 
 impl Pattern {
     pub fn show(&self, schema: &Schema, expr: &Expr) -> String {
-        Printer { schema, pattern: self }.expr(expr, false)
+        Printer { schema, pattern: self, stage: None }.expr(expr, false)
+    }
+
+    pub fn show_limit(&self, limit: TimeLimit) -> String {
+        match limit {
+            TimeLimit::Literal(nanos) => nanos.to_string(),
+            TimeLimit::Param(param) => self.params[param].name.text.clone(),
+        }
     }
 }
 
 struct Printer<'a> {
     schema: &'a Schema,
     pattern: &'a Pattern,
+    /// The stage whose events are read, inside an aggregate.
+    stage: Option<&'a str>,
 }
 
 impl Printer<'_> {
+    fn over(&self, stage: NodeId) -> Self {
+        Self { stage: Some(self.pattern.outline.name(stage)), ..*self }
+    }
+
     fn expr(&self, expr: &Expr, is_operand: bool) -> String {
         let event = &self.schema.events[self.pattern.event];
         let enclosed = |text: String| if is_operand { format!("({text})") } else { text };
@@ -26,21 +39,39 @@ impl Printer<'_> {
         };
         match &expr.kind {
             ExprKind::Literal(value) => self.value(value, expr.ty.scalar),
-            ExprKind::Field(field) => event.fields[*field].name.clone(),
-            ExprKind::IsVariant(variant) => format!("is {}", event.variants[*variant].name),
+            ExprKind::Field(field) => match (self.stage, &event.fields[*field].name) {
+                (Some(stage), field) => format!("{stage}.{field}"),
+                (None, field) => field.clone(),
+            },
+            ExprKind::IsVariant(variant) => match (self.stage, &event.variants[*variant].name) {
+                (Some(stage), variant) => enclosed(format!("{stage} is {variant}")),
+                (None, variant) => format!("is {variant}"),
+            },
             ExprKind::Param(param) => self.pattern.params[*param].name.text.clone(),
             ExprKind::Previous(field) => format!("prev({})", event.fields[*field].name),
             ExprKind::Aggregate(aggregate) => {
-                let stage = self.pattern.outline.name(aggregate.stage);
+                let (stage, inside) =
+                    (self.pattern.outline.name(aggregate.stage), self.over(aggregate.stage));
                 match (aggregate.fold, &aggregate.value.kind) {
                     (Fold::Count, ExprKind::Literal(_)) => format!("count({stage})"),
-                    (Fold::Last, _) if !self.pattern.outline.takes_many(aggregate.stage) => {
-                        format!("{stage}.{}", self.expr(&aggregate.value, true))
+                    (Fold::Last, ExprKind::Field(_) | ExprKind::IsVariant(_))
+                        if !self.pattern.outline.takes_many(aggregate.stage) =>
+                    {
+                        inside.expr(&aggregate.value, is_operand)
                     }
                     (fold, _) => {
-                        format!("{}({stage}.{})", fold.name(), self.expr(&aggregate.value, true))
+                        format!("{}({})", fold.name(), inside.expr(&aggregate.value, false))
                     }
                 }
+            }
+            ExprKind::Among(value, stage, each) => enclosed(format!(
+                "{} in {}",
+                self.expr(value, true),
+                self.over(*stage).expr(each, true)
+            )),
+            ExprKind::If(parts) => {
+                let [test, then, otherwise] = parts.each_ref().map(|part| self.expr(part, false));
+                enclosed(format!("if {test} {{ {then} }} else {{ {otherwise} }}"))
             }
             ExprKind::Mean(sum, _) => self.expr(sum, false).replacen("sum", "avg", 1),
             ExprKind::Cast(inner) => {

@@ -38,6 +38,10 @@ pub enum ExprKind {
     Arithmetic(Arithmetic, Box<Expr>, Box<Expr>),
     Compare(Comparison, Box<Expr>, Box<Expr>),
     In(Box<Expr>, Vec<Expr>),
+    /// Whether the first equals the second, as read from any event that the stage has taken.
+    Among(Box<Expr>, NodeId, Box<Expr>),
+    /// The condition and the two branches.
+    If(Box<[Expr; 3]>),
     OrElse(Box<Expr>, Box<Expr>),
     Logic(Logic, Vec<Expr>),
     Builtin(Builtin, Vec<Expr>),
@@ -65,6 +69,14 @@ pub struct Aggregate {
     pub value: Box<Expr>,
 }
 
+impl Aggregate {
+    /// Whether a run can add to it event by event. A parameter may change meanwhile, and a function
+    /// must not be called before it is needed.
+    pub fn can_be_kept(&self) -> bool {
+        !self.value.parts().any(|part| matches!(part.kind, ExprKind::Param(_) | ExprKind::Call(..)))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Fold {
     First,
@@ -73,6 +85,7 @@ pub enum Fold {
     Max,
     Sum,
     Count,
+    Distinct,
 }
 
 impl Fold {
@@ -84,6 +97,7 @@ impl Fold {
             Self::Max => "max",
             Self::Sum => "sum",
             Self::Count => "count",
+            Self::Distinct => "distinct",
         }
     }
 }
@@ -95,6 +109,8 @@ pub enum Builtin {
     Contains,
     StartsWith,
     EndsWith,
+    Seconds,
+    Millis,
 }
 
 impl Builtin {
@@ -105,6 +121,8 @@ impl Builtin {
             Self::Contains => "contains",
             Self::StartsWith => "starts_with",
             Self::EndsWith => "ends_with",
+            Self::Seconds => "seconds",
+            Self::Millis => "millis",
         }
     }
 }
@@ -129,11 +147,18 @@ impl Expr {
             Literal(_) | Field(_) | IsVariant(_) | Param(_) | Previous(_) | Aggregate(_) => {
                 Vec::new()
             }
-            Sure(one) | Present(one) | Cast(one) | Convert(one) | Saturate(one) | Not(one)
-            | Negate(one) => {
+            Sure(one)
+            | Present(one)
+            | Cast(one)
+            | Convert(one)
+            | Saturate(one)
+            | Not(one)
+            | Negate(one)
+            | Among(one, ..) => {
                 vec![one]
             }
             Mean(a, b) | Arithmetic(_, a, b) | Compare(_, a, b) | OrElse(a, b) => vec![a, b],
+            If(parts) => parts.iter().collect(),
             In(value, list) => std::iter::once(&**value).chain(list).collect(),
             Logic(_, many) | Builtin(_, many) | Call(_, many) => many.iter().collect(),
         }
@@ -149,8 +174,28 @@ impl Expr {
         })
     }
 
+    /// What this very node reads from each event of a stage.
+    pub fn for_each_event(&self) -> Option<(NodeId, &Self)> {
+        match &self.kind {
+            ExprKind::Aggregate(Aggregate { stage, value, .. })
+            | ExprKind::Among(_, stage, value) => Some((*stage, value)),
+            _ => None,
+        }
+    }
+
     pub fn reads_run(&self) -> bool {
-        self.parts().any(|part| matches!(part.kind, ExprKind::Previous(_) | ExprKind::Aggregate(_)))
+        self.parts().any(|part| {
+            matches!(part.kind, ExprKind::Previous(_)) || part.for_each_event().is_some()
+        })
+    }
+
+    /// The variant that the event in hand has if this condition holds.
+    pub fn shown_variant(&self) -> Option<VariantId> {
+        match &self.kind {
+            ExprKind::IsVariant(variant) => Some(*variant),
+            ExprKind::Logic(Logic::And, terms) => terms.iter().find_map(Self::shown_variant),
+            _ => None,
+        }
     }
 
     pub fn calls_out(&self) -> bool {

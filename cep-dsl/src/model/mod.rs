@@ -7,15 +7,17 @@ mod outline;
 mod pattern;
 mod reads;
 mod schema;
+mod standpoint;
 mod types;
 
 pub use expr::{Aggregate, Builtin, Expr, ExprKind, Fold, Value};
-pub use outline::{Counter, Node, NodeId, Outline, Repeat, Role, Stage};
-pub use pattern::{Clause, Condition, Emit, EmitEntry, Param, ParamId, Pattern, Settings, Time};
+pub use outline::{Counter, Flag, Group, Node, NodeId, Outline, Repeat, Role, Stage};
+pub use pattern::{Condition, Emit, EmitEntry, Param, ParamId, Pattern, Settings, Time, TimeLimit};
 pub use schema::{
     Enum, EnumId, Event, EventId, Field, FieldId, Function, FunctionId, Schema, Source, Variant,
     VariantId,
 };
+pub use standpoint::Standpoint;
 pub use types::{FloatType, IntRange, IntType, Scalar, Type};
 
 use std::marker::PhantomData;

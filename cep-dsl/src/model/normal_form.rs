@@ -8,7 +8,7 @@ use super::{
     Condition, EnumId, EventId, FieldId, FunctionId, NodeId, Pattern, Role, Scalar, Schema, Time,
     Type,
 };
-use crate::syntax::ast::Skip;
+use crate::syntax::ast::{Link, Skip};
 
 fn list(parts: impl IntoIterator<Item = String>) -> String {
     Vec::from_iter(parts).join(", ")
@@ -70,6 +70,7 @@ impl Pattern {
         });
         lines.extend(std::collections::BTreeSet::from_iter(params));
         lines.push(self.normal_stages(schema, self.outline.first()));
+        lines.extend(self.having.iter().map(|it| format!("having {}", self.show(schema, it))));
         lines.extend(self.emit.iter().map(|emit| {
             let entries = emit
                 .entries
@@ -103,8 +104,11 @@ impl Pattern {
             settings.ties.map(|field| format!("ties by {}", name(field))),
             (settings.out_of_order.0 != 0)
                 .then(|| format!("out_of_order {}", settings.out_of_order)),
-            settings.window.map(|window| format!("within {window}")),
+            settings.window.map(|window| format!("within {}", self.show_limit(window))),
             skip,
+            self.conditions
+                .get(&Condition::Unless)
+                .map(|it| format!("unless {}", self.show(schema, it))),
         ];
         all.into_iter().flatten().collect()
     }
@@ -114,7 +118,11 @@ impl Pattern {
             let node = &self.outline.nodes[id];
             let body = match &node.role {
                 Role::Stage(stage) => stage.name.text.clone(),
-                Role::Group { first } => format!("({})", self.normal_stages(schema, Some(*first))),
+                Role::Group(group) => {
+                    let inside = self.normal_stages(schema, Some(group.first));
+                    let strict = if group.between == Link::Next { " consecutive" } else { "" };
+                    format!("{}({inside}){strict}", group.kind.keyword())
+                }
             };
             let clause = |word, condition| {
                 Some(format!(" {word} {}", self.show(schema, self.conditions.get(&condition)?)))
@@ -128,12 +136,14 @@ impl Pattern {
                         it.link
                     )
                 }),
-                node.repeat.and_then(|it| it.gap).map(|gap| format!(" gap {gap}")),
+                node.repeat
+                    .and_then(|it| it.gap)
+                    .map(|gap| format!(" gap {}", self.show_limit(gap))),
                 node.optional.then(|| " optional".to_owned()),
                 node.greedy.then(|| " greedy".to_owned()),
-                node.limit.map(|limit| format!(" within {limit}")),
-                clause("where", Condition::of(id)),
-                clause("until", Condition::until(id)),
+                node.limit.map(|limit| format!(" within {}", self.show_limit(limit))),
+                clause("where", Condition::Where(id)),
+                clause("until", Condition::Until(id)),
             ];
             format!("{} {body}{};", node.link, String::from_iter(parts.into_iter().flatten()))
         };

@@ -1,8 +1,8 @@
 //! The tree of a pattern's stages and groups, without their conditions.
 
-use super::{Id, Table, VariantId, ids};
+use super::{Id, Table, TimeLimit, VariantId, ids};
 use crate::span::Span;
-use crate::syntax::ast::{Attribute, Link, Name, Nanos};
+use crate::syntax::ast::{Attribute, GroupKind, Link, Name};
 
 ids!(NodeId Counter);
 
@@ -10,31 +10,56 @@ ids!(NodeId Counter);
 #[derive(Debug, Default)]
 pub struct Outline {
     pub nodes: Table<NodeId, Node>,
+    pub has_unless: bool,
 }
 
 #[derive(Debug)]
 pub struct Node {
     pub role: Role,
-    /// A stage's name, or a group's opening parenthesis.
+    /// A stage's name, or a group's first token.
     pub span: Span,
     pub parent: Option<NodeId>,
+    /// In the text. [`Outline::following`] gives what a run goes on to.
     pub next: Option<NodeId>,
+    /// `Begin` for a member, which has none.
     pub link: Link,
     pub optional: bool,
     pub greedy: bool,
     pub repeat: Option<Repeat>,
     /// On the wait for its first event; of a last `not_followed_by`, on the wait for the end.
-    pub limit: Option<Nanos>,
+    pub limit: Option<TimeLimit>,
     pub has_until: bool,
+    pub flag: Option<Flag>,
 }
 
 #[derive(Debug)]
 pub enum Role {
     /// Negations are stages too, though they take no event.
     Stage(Stage),
-    Group {
-        first: NodeId,
-    },
+    Group(Group),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Group {
+    pub kind: GroupKind,
+    pub first: NodeId,
+    /// Of an `all_of`: the link between its members.
+    pub between: Link,
+}
+
+/// The bit of a counter that says that a member of an `all_of` has begun.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Flag {
+    pub counter: Counter,
+    pub bit: u16,
+}
+
+impl Flag {
+    /// That of the member with this number, where the flags start at the counter `first`.
+    pub fn new(first: Counter, number: usize) -> Self {
+        let width = u16::BITS as usize;
+        Self { counter: Counter::new(first.index() + number / width), bit: 1 << (number % width) }
+    }
 }
 
 #[derive(Debug)]
@@ -50,7 +75,7 @@ pub struct Repeat {
     pub least: u16,
     pub most: Option<u16>,
     pub link: Link,
-    pub gap: Option<Nanos>,
+    pub gap: Option<TimeLimit>,
     /// Where a run counts the repeats, if the number matters. Nodes side by side share one.
     pub counter: Option<Counter>,
 }
@@ -59,7 +84,14 @@ impl Node {
     pub fn stage(&self) -> Option<&Stage> {
         match &self.role {
             Role::Stage(stage) => Some(stage),
-            Role::Group { .. } => None,
+            Role::Group(_) => None,
+        }
+    }
+
+    pub fn group(&self) -> Option<Group> {
+        match self.role {
+            Role::Stage(_) => None,
+            Role::Group(group) => Some(group),
         }
     }
 
@@ -75,9 +107,8 @@ impl Outline {
 
     /// How many counters a run needs.
     pub fn counters(&self) -> usize {
-        let needed =
-            self.nodes.values().iter().filter_map(|node| Some(node.counter()?.index() + 1));
-        needed.max().unwrap_or(0)
+        let own = |node: &Node| node.counter().into_iter().chain(node.flag.map(|it| it.counter));
+        self.nodes.values().iter().flat_map(own).map(|it| it.index() + 1).max().unwrap_or(0)
     }
 
     /// The stages that take events.
@@ -90,7 +121,7 @@ impl Outline {
     pub fn name(&self, id: NodeId) -> &str {
         match &self.nodes[id].role {
             Role::Stage(stage) => &stage.name.text,
-            Role::Group { first } => self.name(*first),
+            Role::Group(group) => self.name(group.first),
         }
     }
 
@@ -108,6 +139,33 @@ impl Outline {
         std::iter::successors(id, |&id| self.nodes[id].next)
     }
 
+    pub fn is_inside(&self, id: NodeId, around: NodeId) -> bool {
+        self.outwards(id).any(|other| other == around)
+    }
+
+    /// The kind of group that a node stands in. A pattern is a sequence.
+    pub fn kind_around(&self, id: NodeId) -> GroupKind {
+        let group = self.nodes[id].parent.and_then(|parent| self.nodes[parent].group());
+        group.map_or(GroupKind::Sequence, |group| group.kind)
+    }
+
+    /// What comes after a node in its sequence. A member has nothing after it.
+    pub fn following(&self, id: NodeId) -> Option<NodeId> {
+        self.nodes[id].next.filter(|_| self.kind_around(id) == GroupKind::Sequence)
+    }
+
+    /// The nodes directly inside a group.
+    pub fn members(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
+        self.onwards(self.nodes[id].group().map(|group| group.first))
+    }
+
+    /// Each counter that holds flags of an `all_of`, with all of those.
+    pub fn flags(&self, id: NodeId) -> Vec<(Counter, u16)> {
+        let flags = Vec::from_iter(self.members(id).filter_map(|member| self.nodes[member].flag));
+        let words = flags.chunk_by(|one, other| one.counter == other.counter);
+        words.map(|word| (word[0].counter, word.iter().map(|flag| flag.bit).sum())).collect()
+    }
+
     /// The most events that a stage can take in one run, if there is a bound.
     pub fn most_events(&self, stage: NodeId) -> Option<u64> {
         let mut repeats = self.outwards(stage).filter_map(|id| self.nodes[id].repeat);
@@ -116,23 +174,5 @@ impl Outline {
 
     pub fn takes_many(&self, stage: NodeId) -> bool {
         self.most_events(stage) != Some(1)
-    }
-
-    /// The optional stage or group through which a run at `place` may have got there without `stage`.
-    pub fn bypass(&self, stage: NodeId, place: NodeId) -> Option<NodeId> {
-        let holds_place = |id: &NodeId| self.outwards(place).any(|around| around == *id);
-        self.outwards(stage).filter(|&id| self.nodes[id].optional).find(|id| !holds_place(id))
-    }
-
-    /// Whether `stage` has taken an event in every run whose last event `place` took.
-    pub fn is_sure(&self, stage: NodeId, place: NodeId) -> bool {
-        stage <= place && self.bypass(stage, place).is_none()
-    }
-
-    /// Whether `stage` has taken an event in some run whose last event `place` took.
-    pub fn is_possible(&self, stage: NodeId, place: NodeId) -> bool {
-        let loops_over_both =
-            |id| self.nodes[id].repeat.is_some() && self.outwards(stage).any(|other| other == id);
-        stage <= place || self.outwards(place).any(loops_over_both)
     }
 }

@@ -1,8 +1,8 @@
 //! A checked pattern.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{EventId, Expr, FieldId, NodeId, Outline, Table, Type, ids};
+use super::{EventId, Expr, ExprKind, FieldId, FunctionId, NodeId, Outline, Table, Type, ids};
 use crate::automaton::Automaton;
 use crate::syntax::ast::{Attribute, Header, Name, Nanos, Skip};
 
@@ -16,17 +16,41 @@ pub struct Pattern {
     pub params: Table<ParamId, Param>,
     pub outline: Outline,
     pub automaton: Automaton,
-    /// Each stage's `where`, with the test of its variant, and each `until`.
+    /// Each stage's `where`, with the test of its variant, each `until`, and the `unless`.
     pub conditions: BTreeMap<Condition, Expr>,
+    pub having: Option<Expr>,
     pub emit: Option<Emit>,
 }
 
 impl Pattern {
-    /// Its conditions, and the values of its `emit`.
-    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
-        let entries = self.emit.iter().flat_map(|emit| &emit.entries);
-        self.conditions.values().chain(entries.map(|entry| &entry.value))
+    /// The `extern fn`s that it calls.
+    pub fn called_functions(&self) -> BTreeSet<FunctionId> {
+        let emitted = self.emit.iter().flat_map(|emit| &emit.entries).map(|entry| &entry.value);
+        let all = self.conditions.values().chain(&self.having).chain(emitted);
+        let parts = all.flat_map(Expr::parts).flat_map(|part| {
+            let inner = part.for_each_event().into_iter().flat_map(|(_, each)| each.parts());
+            inner.chain([part])
+        });
+        let called = |part: &Expr| match part.kind {
+            ExprKind::Call(id, _) => Some(id),
+            _ => None,
+        };
+        parts.filter_map(called).collect()
     }
+
+    /// Whether a limit names the parameter, which then cannot change once the matcher is made.
+    pub fn is_fixed(&self, param: ParamId) -> bool {
+        let nodes = self.outline.nodes.values().iter();
+        let limits = nodes.flat_map(|node| [node.limit, node.repeat.and_then(|it| it.gap)]);
+        limits.chain([self.settings.window]).any(|limit| limit == Some(TimeLimit::Param(param)))
+    }
+}
+
+/// The length of a `within`, `starts_within` or `gap`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum TimeLimit {
+    Literal(Nanos),
+    Param(ParamId),
 }
 
 #[derive(Debug)]
@@ -35,7 +59,7 @@ pub struct Settings {
     pub time: Time,
     pub ties: Option<FieldId>,
     pub out_of_order: Nanos,
-    pub window: Option<Nanos>,
+    pub window: Option<TimeLimit>,
     pub skip: Skip<NodeId>,
 }
 
@@ -56,25 +80,10 @@ pub struct Param {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Condition {
-    pub node: NodeId,
-    pub clause: Clause,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Clause {
-    Where,
-    Until,
-}
-
-impl Condition {
-    pub fn of(node: NodeId) -> Self {
-        Self { node, clause: Clause::Where }
-    }
-
-    pub fn until(node: NodeId) -> Self {
-        Self { node, clause: Clause::Until }
-    }
+pub enum Condition {
+    Unless,
+    Where(NodeId),
+    Until(NodeId),
 }
 
 #[derive(Debug)]
@@ -91,7 +100,7 @@ pub struct EmitEntry {
     pub value: Expr,
 }
 
-/// The names of the types that come with a pattern or an `emit`.
+/// The names that come with a pattern or an `emit`.
 impl Name {
     fn with_suffix(&self, suffix: &str) -> Self {
         Self { text: format!("{self}{suffix}"), span: self.span }
@@ -107,6 +116,11 @@ impl Name {
 
     pub fn default_emit(&self) -> Self {
         self.with_suffix("Emit")
+    }
+
+    /// The constant that stands for a fixed parameter.
+    pub fn in_capitals(&self) -> String {
+        self.text.to_uppercase()
     }
 
     pub fn owned_twin(&self) -> Self {

@@ -1,6 +1,7 @@
 //! Which fields a pattern reads without knowing the event's variant.
 
-use super::{Clause, Expr, ExprKind, FieldId, NodeId, Pattern, Time};
+use super::{Expr, ExprKind, FieldId, NodeId, Pattern, Time};
+use crate::syntax::ast::Logic;
 
 impl Pattern {
     /// Every variant needs these fields, also one that the declaration of the user's enum leaves out.
@@ -12,13 +13,13 @@ impl Pattern {
         }
         for (&condition, expr) in &self.conditions {
             let places = self.automaton.places_trying(condition);
-            let current = condition.clause == Clause::Until || self.takes_any(condition.node);
-            let previous = places.into_iter().flatten().any(|place| self.takes_any(place));
-            self.gather(expr, AnyVariant { current, previous }, &mut fields);
+            let previous = places.into_iter().flatten().any(|from| self.takes_any(from.place));
+            self.gather(expr, AnyVariant { current: true, previous }, &mut fields);
         }
         let last = self.automaton.last_stages().into_iter().any(|stage| self.takes_any(stage));
-        for entry in self.emit.iter().flat_map(|emit| &emit.entries) {
-            self.gather(&entry.value, AnyVariant { current: last, previous: last }, &mut fields);
+        let emitted = self.emit.iter().flat_map(|emit| &emit.entries).map(|entry| &entry.value);
+        for expr in emitted.chain(&self.having) {
+            self.gather(expr, AnyVariant { current: last, previous: last }, &mut fields);
         }
         fields
     }
@@ -28,16 +29,24 @@ impl Pattern {
     }
 
     fn gather(&self, expr: &Expr, any: AnyVariant, fields: &mut Vec<FieldId>) {
-        for part in expr.parts() {
-            match &part.kind {
-                ExprKind::Field(field) if any.current => fields.push(*field),
-                ExprKind::Previous(field) if any.previous => fields.push(*field),
-                ExprKind::Aggregate(aggregate) => {
-                    let current = self.takes_any(aggregate.stage);
-                    self.gather(&aggregate.value, AnyVariant { current, ..any }, fields);
-                }
-                _ => {}
+        if let Some((stage, each)) = expr.for_each_event() {
+            self.gather(each, AnyVariant { current: self.takes_any(stage), ..any }, fields);
+        }
+        match &expr.kind {
+            ExprKind::Field(field) if any.current => fields.push(*field),
+            ExprKind::Previous(field) if any.previous => fields.push(*field),
+            ExprKind::Logic(Logic::And, terms) => {
+                terms.iter().fold(any, |any, term| {
+                    self.gather(term, any, fields);
+                    any.given(term)
+                });
             }
+            ExprKind::If(parts) => {
+                for (part, any) in parts.iter().zip([any, any.given(&parts[0]), any]) {
+                    self.gather(part, any, fields);
+                }
+            }
+            _ => expr.operands().into_iter().for_each(|it| self.gather(it, any, fields)),
         }
     }
 }
@@ -47,4 +56,10 @@ impl Pattern {
 struct AnyVariant {
     current: bool,
     previous: bool,
+}
+
+impl AnyVariant {
+    fn given(self, condition: &Expr) -> Self {
+        Self { current: self.current && condition.shown_variant().is_none(), ..self }
+    }
 }

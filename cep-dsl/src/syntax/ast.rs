@@ -199,8 +199,10 @@ pub enum Setting {
     ProcessingTime,
     Ties(Name),
     OutOfOrder(Spanned<Nanos>),
-    Within(Spanned<Nanos>),
+    Within(Spanned<Limit>),
     Skip(Skip<Name>),
+    Unless(Expr),
+    Having(Expr),
     Param { name: Name, ty: Type, default: Box<Expr> },
     Let { name: Name, value: Expr },
     Allow(Vec<Name>),
@@ -218,10 +220,11 @@ pub enum Skip<Target> {
 /// A stage or a group.
 #[derive(Debug)]
 pub struct Element {
+    /// `Begin` for a member of an `any_of` or `all_of`, which has none.
     pub link: Link,
     pub kind: ElementKind,
     pub count: Option<Spanned<Count>>,
-    pub modifiers: Vec<Spanned<Modifier>>,
+    pub modifiers: Vec<WrittenModifier>,
     /// Each with the span of its keyword.
     pub condition: Option<Spanned<Expr>>,
     pub until: Option<Spanned<Expr>>,
@@ -230,7 +233,25 @@ pub struct Element {
 #[derive(Debug)]
 pub enum ElementKind {
     Stage { name: Name, variant: Option<Name> },
-    Group { opening: Span, body: Vec<Clause> },
+    Group { kind: GroupKind, opening: Span, body: Vec<Clause> },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum GroupKind {
+    Sequence,
+    AnyOf,
+    AllOf,
+}
+
+impl GroupKind {
+    /// What stands before its parentheses.
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::Sequence => "",
+            Self::AnyOf => "any_of",
+            Self::AllOf => "all_of",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -274,9 +295,23 @@ pub enum Modifier {
     Consecutive,
     Combinations,
     Greedy,
-    Within(Nanos),
-    StartsWithin(Nanos),
-    Gap(Nanos),
+    Within,
+    StartsWithin,
+    Gap,
+}
+
+#[derive(Debug)]
+pub struct WrittenModifier {
+    pub modifier: Modifier,
+    pub limit: Option<Limit>,
+    pub span: Span,
+}
+
+/// What follows `within`, `starts_within` or `gap`.
+#[derive(Debug)]
+pub enum Limit {
+    Literal(Nanos),
+    Named(Name),
 }
 
 impl fmt::Display for Modifier {
@@ -286,9 +321,9 @@ impl fmt::Display for Modifier {
             Self::Consecutive => "consecutive",
             Self::Combinations => "combinations",
             Self::Greedy => "greedy",
-            Self::Within(_) => "within",
-            Self::StartsWithin(_) => "starts_within",
-            Self::Gap(_) => "gap",
+            Self::Within => "within",
+            Self::StartsWithin => "starts_within",
+            Self::Gap => "gap",
         })
     }
 }
@@ -353,6 +388,12 @@ pub enum ExprKind {
     Arithmetic(Spanned<Arithmetic>, Box<Expr>, Box<Expr>),
     Compare(Spanned<Comparison>, Box<Expr>, Box<Expr>),
     In(Box<Expr>, Vec<Expr>),
+    /// `value in stage.field`
+    Among(Box<Expr>, Box<Expr>),
+    /// `value is Variant`, or without a value for the event in hand.
+    Is(Option<Box<Expr>>, Name),
+    /// The condition and the two branches.
+    If(Box<[Expr; 3]>),
     /// `value ?? default`
     OrElse(Box<Expr>, Box<Expr>),
     Logic(Logic, Vec<Expr>),

@@ -5,7 +5,7 @@ use std::iter::Peekable;
 use pest::iterators::Pairs;
 
 use super::ast::{Arithmetic, Comparison, Expr, ExprKind, Literal, Logic};
-use super::{Pair, Parser, Rule, children, first, required};
+use super::{Pair, Parser, Rule, child, children, first, required};
 use crate::diagnostic::{Diagnostics, Reported, all};
 use crate::limits;
 use crate::span::{Span, Spanned};
@@ -35,6 +35,7 @@ enum Operator {
     Arithmetic(Arithmetic),
     OrElse,
     In,
+    Is,
     Cast,
 }
 
@@ -44,6 +45,7 @@ fn operator(pair: &Pair<'_>) -> (Operator, Level) {
     match (pair.as_rule(), pair.as_str()) {
         (Rule::cast, _) => (Operator::Cast, Level::Cast),
         (Rule::list, _) => (Operator::In, Level::Compare),
+        (Rule::is_variant, _) => (Operator::Is, Level::Compare),
         (_, "||") => (Operator::Logic(Logic::Or), Level::Or),
         (_, "&&") => (Operator::Logic(Logic::And), Level::And),
         (_, "??") => (Operator::OrElse, Level::Default),
@@ -99,6 +101,7 @@ impl Parser<'_> {
                 let make = if head.as_str() == "!" { ExprKind::Not } else { ExprKind::Negate };
                 Tree { expr: Expr { kind: make(Box::new(expr)), span }, height: height + 1 }
             }
+            Rule::conditional => self.conditional(&head, depth)?,
             _ => self.operand(&head, depth)?,
         };
         while let Some(pair) = parts.next_if(|pair| operator(pair).1 > floor) {
@@ -120,8 +123,14 @@ impl Parser<'_> {
         let ((operator, level), at) = (operator(pair), self.span(pair));
         let Tree { expr: left, height } = left;
         let start = left.span;
-        if level == Level::Compare && matches!(left.kind, ExprKind::Compare(..) | ExprKind::In(..))
-        {
+        let is_comparison = matches!(
+            left.kind,
+            ExprKind::Compare(..)
+                | ExprKind::In(..)
+                | ExprKind::Among(..)
+                | ExprKind::Is(Some(_), _)
+        );
+        if level == Level::Compare && is_comparison {
             return Err(self.diagnostics.error(
                 at,
                 "comparisons cannot be chained",
@@ -137,7 +146,17 @@ impl Parser<'_> {
                     height + 1,
                 ));
             }
+            Operator::Is => {
+                let kind = ExprKind::Is(Some(Box::new(left)), self.name_in(pair));
+                return Ok(tree(kind, at, height + 1));
+            }
             Operator::In => {
+                if let Some(member) = child(pair, Rule::stage_field) {
+                    let kind =
+                        ExprKind::Member(self.name_in(&first(&member)), self.name_in(&member));
+                    let member = Box::new(Expr { kind, span: self.span(&member) });
+                    return Ok(tree(ExprKind::Among(Box::new(left), member), at, height + 1));
+                }
                 let (list, tallest) = self.expressions(pair, depth)?;
                 return Ok(tree(ExprKind::In(Box::new(left), list), at, height.max(tallest) + 1));
             }
@@ -190,6 +209,24 @@ impl Parser<'_> {
         Ok((trees.into_iter().map(|tree| tree.expr).collect(), tallest))
     }
 
+    /// An `else if` becomes an `if` in the branch before it.
+    fn conditional(&mut self, pair: &Pair<'_>, depth: usize) -> Result<Tree, Reported> {
+        let mut tests = all(children(pair, Rule::test).map(|it| self.expression(&it, depth + 1)))?;
+        let mut branches = all(children(pair, Rule::branch)
+            .map(|branch| self.expression(&required(&branch, Rule::expression), depth + 1)))?;
+        let mut tree = branches.pop().expect("the grammar requires an `else`");
+        for word in children(pair, Rule::kw_if).collect::<Vec<_>>().iter().rev() {
+            let (test, then) = tests.pop().zip(branches.pop()).expect("an `if` has both");
+            let height = tree.height.max(test.height).max(then.height) + 1;
+            if height > limits::EXPRESSION_DEPTH {
+                return Err(too_deep(self.span(word), self.diagnostics));
+            }
+            let kind = ExprKind::If(Box::new([test.expr, then.expr, tree.expr]));
+            tree = Tree { expr: Expr { kind, span: self.span(word).to(self.span(pair)) }, height };
+        }
+        Ok(tree)
+    }
+
     fn operand(&mut self, pair: &Pair<'_>, depth: usize) -> Result<Tree, Reported> {
         let (head, mut below) = (first(pair), 0);
         let kind = match head.as_rule() {
@@ -199,6 +236,7 @@ impl Parser<'_> {
             Rule::kw_true => ExprKind::Literal(Literal::Bool(true)),
             Rule::kw_false => ExprKind::Literal(Literal::Bool(false)),
             Rule::kw_none => ExprKind::Literal(Literal::None),
+            Rule::is_variant => ExprKind::Is(None, self.name_in(&head)),
             Rule::parenthesized => {
                 let inner = self.expression(&first(&head), depth + 1)?;
                 below = inner.height;

@@ -3,7 +3,7 @@
 pub const ITEMS: [&str; 5] = ["event", "enum", "extern", "pattern", "pub"];
 pub const LINKS: [&str; 6] =
     ["begin", "next", "followed_by", "followed_by_any", "not_next", "not_followed_by"];
-pub const SETTINGS: [&str; 10] = [
+pub const SETTINGS: [&str; 12] = [
     "key",
     "time",
     "processing_time",
@@ -11,10 +11,13 @@ pub const SETTINGS: [&str; 10] = [
     "out_of_order",
     "within",
     "skip",
+    "unless",
+    "having",
     "param",
     "let",
     "allow",
 ];
+pub const CHOICES: [&str; 2] = ["any_of", "all_of"];
 pub const MODIFIERS: [&str; 7] =
     ["optional", "consecutive", "combinations", "greedy", "within", "starts_within", "gap"];
 

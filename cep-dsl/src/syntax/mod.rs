@@ -38,7 +38,7 @@ pub fn parse(text: &str, diagnostics: &mut Diagnostics) -> Result<ast::File, Rep
     let mut parser = Parser { text, tokens, type_uses: Vec::new(), diagnostics };
     match Grammar::parse(Rule::file, text) {
         Ok(pairs) => Ok(parser.file(pairs.flat_map(Pair::into_inner))),
-        Err(error) => Err(parser.report(&error, Span::from(0..text.len()), Part::Item)),
+        Err(error) => Err(parser.report(&error, Span::from(0..text.len()), Part::Item, false)),
     }
 }
 

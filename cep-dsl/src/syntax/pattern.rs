@@ -1,8 +1,8 @@
 //! A pattern's clauses: settings, stages and `emit`.
 
 use super::ast::{
-    Clause, ClauseKind, Count, Damage, Element, ElementKind, Emit, Entry, Expr, ExprKind, Header,
-    Link, Modifier, Pattern, Setting, Skip,
+    Clause, ClauseKind, Count, Damage, Element, ElementKind, Emit, Entry, Expr, ExprKind,
+    GroupKind, Header, Limit, Link, Modifier, Pattern, Setting, Skip, WrittenModifier,
 };
 use super::{Pair, Parser, Part, Rule, child, children, first, required};
 use crate::diagnostic::{Reported, all};
@@ -19,8 +19,8 @@ impl Parser<'_> {
         let mut clauses = Vec::new();
         for part in owner.clone().into_inner() {
             let clause = match part.as_rule() {
-                Rule::clause => self.clause(&part, damage),
-                Rule::bad_clause => Err(self.explain(&part, Part::Clause)),
+                Rule::clause | Rule::alternative => self.clause(&part, damage),
+                Rule::bad_clause | Rule::bad_alternative => Err(self.explain(&part, Part::Clause)),
                 _ => continue,
             };
             clauses.push(clause.unwrap_or_else(|reported| {
@@ -39,7 +39,9 @@ impl Parser<'_> {
             self.missing_semicolon(clause);
         }
         let kind = match pair.as_rule() {
-            Rule::element => ClauseKind::Element(Box::new(self.element(&pair, damage)?)),
+            Rule::element | Rule::unlinked => {
+                ClauseKind::Element(Box::new(self.element(&pair, damage)?))
+            }
             Rule::emit => ClauseKind::Emit(self.emit(&pair)?),
             _ => ClauseKind::Setting(self.setting(&pair)?),
         };
@@ -58,7 +60,9 @@ impl Parser<'_> {
             Rule::out_of_order => {
                 Setting::OutOfOrder(self.duration(&required(pair, Rule::duration))?)
             }
-            Rule::within => Setting::Within(self.duration(&required(pair, Rule::duration))?),
+            Rule::within => Setting::Within(self.limit(pair)?),
+            Rule::unless => Setting::Unless(self.expression_in(pair)?),
+            Rule::having => Setting::Having(self.expression_in(pair)?),
             Rule::skip => {
                 Setting::Skip(match pair.clone().into_inner().nth(1).map(|word| word.as_rule()) {
                     Some(Rule::kw_to_next) => Skip::ToNext,
@@ -82,15 +86,20 @@ impl Parser<'_> {
 
     fn element(&mut self, pair: &Pair<'_>, damage: &mut Damage) -> Result<Element, Reported> {
         let link = match first(pair).as_rule() {
-            Rule::kw_begin => Link::Begin,
             Rule::kw_next => Link::Next,
             Rule::kw_followed_by => Link::FollowedBy,
             Rule::kw_followed_by_any => Link::FollowedByAny,
             Rule::kw_not_next => Link::NotNext,
-            _ => Link::NotFollowedBy,
+            Rule::kw_not_followed_by => Link::NotFollowedBy,
+            _ => Link::Begin,
         };
-        let kind = match child(pair, Rule::group) {
+        let kind = match child(pair, Rule::group).or_else(|| child(pair, Rule::choice)) {
             Some(group) => ElementKind::Group {
+                kind: match first(&group).as_rule() {
+                    Rule::kw_any_of => GroupKind::AnyOf,
+                    Rule::kw_all_of => GroupKind::AllOf,
+                    _ => GroupKind::Sequence,
+                },
                 opening: self.span(&first(&group)),
                 body: self.body(&group, damage),
             },
@@ -124,23 +133,28 @@ impl Parser<'_> {
         Ok(Spanned { value: Count { least, most }, span: self.span(pair) })
     }
 
-    fn modifier(&mut self, pair: &Pair<'_>) -> Option<Result<Spanned<Modifier>, Reported>> {
-        let modifier =
-            match pair.as_rule() {
-                Rule::kw_optional => Ok(Modifier::Optional),
-                Rule::kw_consecutive => Ok(Modifier::Consecutive),
-                Rule::kw_combinations => Ok(Modifier::Combinations),
-                Rule::kw_greedy => Ok(Modifier::Greedy),
-                Rule::limit => self.duration(&required(pair, Rule::duration)).map(|limit| {
-                    match first(pair).as_rule() {
-                        Rule::kw_within => Modifier::Within(limit.value),
-                        Rule::kw_starts_within => Modifier::StartsWithin(limit.value),
-                        _ => Modifier::Gap(limit.value),
-                    }
-                }),
-                _ => return None,
-            };
-        Some(modifier.map(|value| Spanned { value, span: self.span(pair) }))
+    fn modifier(&mut self, pair: &Pair<'_>) -> Option<Result<WrittenModifier, Reported>> {
+        let has_limit = pair.as_rule() == Rule::limit;
+        let modifier = match if has_limit { first(pair).as_rule() } else { pair.as_rule() } {
+            Rule::kw_optional => Modifier::Optional,
+            Rule::kw_consecutive => Modifier::Consecutive,
+            Rule::kw_combinations => Modifier::Combinations,
+            Rule::kw_greedy => Modifier::Greedy,
+            Rule::kw_within => Modifier::Within,
+            Rule::kw_starts_within => Modifier::StartsWithin,
+            Rule::kw_gap => Modifier::Gap,
+            _ => return None,
+        };
+        let limit = has_limit.then(|| Ok(self.limit(pair)?.value)).transpose();
+        Some(limit.map(|limit| WrittenModifier { modifier, limit, span: self.span(pair) }))
+    }
+
+    fn limit(&mut self, owner: &Pair<'_>) -> Result<Spanned<Limit>, Reported> {
+        if let Some(name) = child(owner, Rule::limit_name).map(|name| self.name(&name)) {
+            return Ok(Spanned { span: name.span, value: Limit::Named(name) });
+        }
+        let Spanned { value, span } = self.duration(&required(owner, Rule::duration))?;
+        Ok(Spanned { value: Limit::Literal(value), span })
     }
 
     fn emit(&mut self, pair: &Pair<'_>) -> Result<Emit, Reported> {

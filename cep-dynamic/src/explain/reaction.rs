@@ -3,12 +3,11 @@
 use std::collections::HashMap;
 
 use cep_dsl::internal::automaton::{Cause, Wait};
-use cep_dsl::internal::model::NodeId;
-use cep_runtime::__private::prelude::{EventId, Offer, Position, Vacant};
+use cep_runtime::__private::prelude::{EventId, Offer, Position};
 use cep_runtime::Pattern;
 
 use super::journal::Journal;
-use super::reasons::{Reasons, name_of, waits_in_words};
+use super::reasons::{Reasons, completion, name_of, waits_in_words};
 use super::story::{EventNumber, PathId, What};
 use crate::machine::{Interpreter, Occasion, Scope, Set};
 
@@ -29,7 +28,8 @@ pub(super) struct Reaction<'a> {
     /// The waits that take the event, and the other ones that were open.
     takers: Vec<(usize, &'a Wait)>,
     others: Vec<(usize, &'a Wait)>,
-    negation: Option<NodeId>,
+    /// Why a negation or `unless` ends the run, if one does.
+    veto: Option<String>,
     /// For each bit that a rule closed, the cause.
     closers: HashMap<usize, Cause>,
     completes: bool,
@@ -42,19 +42,18 @@ impl<'a> Reaction<'a> {
         offer: &'a Offer<'a, Interpreter>,
     ) -> Self {
         let waits = open_waits(pattern, &before);
-        let (mut after, mut negation, mut closers) = (before, None, HashMap::new());
+        let (mut after, mut veto, mut closers) = (before, None, HashMap::new());
+        let reasons = Reasons { pattern, scope: Scope::of_offer(pattern, offer) };
         let outcome = pattern.carry_out(&mut after, Occasion::Event(offer), &mut |step, now| {
-            if let Cause::Negation(node) = step.cause {
-                negation.get_or_insert(node);
-            }
+            veto = veto.take().or_else(|| reasons.veto(step.cause));
             for &(bit, _) in waits.iter().filter(|(bit, _)| !now.open.contains(*bit)) {
                 closers.entry(bit).or_insert(step.cause);
             }
         });
-        let completes = negation.is_none() && pattern.complete(&mut after);
+        let completes = veto.is_none() && pattern.complete(&mut after);
         let (takers, others) =
             waits.into_iter().partition(|(bit, _)| outcome.verdict.takes.contains(*bit));
-        Self { pattern, offer, after, takers, others, negation, closers, completes }
+        Self { pattern, offer, after, takers, others, veto, closers, completes }
     }
 
     fn reasons(&self) -> Reasons<'a, 'a> {
@@ -63,7 +62,7 @@ impl<'a> Reaction<'a> {
 
     /// `path` is `None` for the empty run.
     pub(super) fn write(&self, journal: &mut Journal, path: Option<PathId>, event: EventNumber) {
-        let goes_on = self.after.is_live() && self.negation.is_none();
+        let goes_on = self.after.is_live() && self.veto.is_none();
         let ends = path.is_some() && !goes_on && !self.completes;
         if ends && self.takers.is_empty() {
             return journal.note(path, What::Ends(self.cause_of_end()), true);
@@ -75,7 +74,11 @@ impl<'a> Reaction<'a> {
             self.write_take(journal, path, taker, event, ends && index + 1 == self.takers.len());
         }
         if self.completes {
-            journal.note(path, What::Held, !goes_on);
+            journal.note(
+                path,
+                completion(self.pattern, self.offer.memory, &self.offer.past),
+                !goes_on,
+            );
         }
         if let Some(path) = path.filter(|_| goes_on) {
             journal.keep_alive(path, waits_in_words(self.pattern, &self.after));
@@ -83,8 +86,8 @@ impl<'a> Reaction<'a> {
     }
 
     fn cause_of_end(&self) -> String {
-        if let Some(node) = self.negation {
-            return self.reasons().negation(node);
+        if let Some(why) = &self.veto {
+            return why.clone();
         }
         let causes = self.others.iter().map(|(bit, wait)| {
             let why = self.reasons().not_taken(wait, self.closers.get(bit).copied());
@@ -124,16 +127,15 @@ impl<'a> Reaction<'a> {
         let (pattern, node) =
             (self.pattern, wait.target.expect("a wait for the end takes nothing"));
         let child = journal.take(path, (node, pattern.model().outline.name(node)), event, inherits);
-        let (mut position, _) =
-            pattern.take(self.after.place, bit as u32, self.offer, EventId::VACANT);
+        let slot = EventId::UNSTORED;
+        let (mut position, memory) = pattern.take(self.after.place, bit as u32, self.offer, slot);
         if pattern.complete(&mut position) {
-            journal.note(Some(child), What::Held, !position.is_live());
+            let past = self.offer.past.then((position.place, self.offer.event), slot);
+            journal.note(Some(child), completion(pattern, &memory, &past), !position.is_live());
         }
-        match self.negation {
+        match &self.veto {
             _ if !position.is_live() => {}
-            Some(node) => {
-                journal.note(Some(child), What::Ends(self.reasons().negation(node)), true)
-            }
+            Some(why) => journal.note(Some(child), What::Ends(why.clone()), true),
             None => journal.keep_alive(child, waits_in_words(pattern, &position)),
         }
     }

@@ -1,12 +1,13 @@
 //! Why a wait did or did not take an event, in words.
 
-use cep_dsl::internal::ast::{Link, Logic};
+use cep_dsl::internal::ast::{Link, Logic, Nanos};
 use cep_dsl::internal::automaton::{Cause, Wait};
-use cep_dsl::internal::model::{Condition, Expr, ExprKind, NodeId};
-use cep_runtime::__private::prelude::Position;
+use cep_dsl::internal::model::{Condition, Expr, ExprKind, NodeId, TimeLimit};
+use cep_runtime::__private::prelude::{Past, Position};
 
 use super::reaction::open_waits;
-use crate::machine::{Interpreter, Scope, Set};
+use super::story::What;
+use crate::machine::{Interpreter, Memory, Scope, Set};
 
 /// A wait as the pattern writes it.
 pub(super) fn name_of(pattern: &Interpreter, wait: &Wait) -> String {
@@ -43,9 +44,34 @@ pub(super) fn limit_of(pattern: &Interpreter, wait: &Wait) -> String {
         Some(stage) if pattern.model().outline.nodes[stage].repeat.is_some() => "starts_within",
         _ => "within",
     };
-    let limit =
-        wait.limit.map(|limit| format!("`{word} {limit}` has passed since the run's last event"));
-    limit.unwrap_or_else(|| "nothing holds it back any more".to_owned())
+    match wait.limit {
+        Some(limit) => {
+            format!("{} has passed since the run's last event", clause(pattern, word, limit))
+        }
+        None => "nothing holds it back any more".to_owned(),
+    }
+}
+
+/// As in "`gap 5s`", and for a parameter with its value.
+pub(super) fn clause(pattern: &Interpreter, word: &str, limit: TimeLimit) -> String {
+    let clause = format!("`{word} {}`", pattern.model().show_limit(limit));
+    match limit {
+        TimeLimit::Literal(_) => clause,
+        TimeLimit::Param(_) => format!("{clause} ({})", Nanos(pattern.duration(limit).as_nanos())),
+    }
+}
+
+/// What becomes of a run that has completed.
+pub(super) fn completion<'a>(
+    pattern: &'a Interpreter,
+    memory: &Memory,
+    past: &Past<'a, Interpreter>,
+) -> What {
+    let scope = Scope::of_ending(pattern, memory, past);
+    let failed = pattern.model().having.as_ref().filter(|having| !scope.holds(having));
+    failed.map_or(What::Held, |having| {
+        What::Refused(Reasons { pattern, scope }.deciding_part(having))
+    })
 }
 
 /// One event as one run sees it.
@@ -59,39 +85,63 @@ impl<'a> Reasons<'a, '_> {
     pub(super) fn not_taken(&self, wait: &Wait, closer: Option<Cause>) -> String {
         let name = |stage| self.pattern.model().outline.name(stage);
         match (closer, wait.target) {
+            (Some(Cause::Unless), _) => self.unless(),
             (Some(Cause::Until(node)), _) => self.until(node),
+            (Some(Cause::Rival(rival)), Some(stage)) if !self.fits(stage) => {
+                format!(
+                    "{}, and the event fits its rival `{}`",
+                    self.of(Condition::Where(stage)),
+                    name(rival)
+                )
+            }
             (Some(Cause::Greedy(stage)), _) => {
                 format!(
                     "the event fits the greedy stage `{}`: {}",
                     name(stage),
-                    self.of(Condition::of(stage))
+                    self.of(Condition::Where(stage))
                 )
             }
             (Some(Cause::Fits(stage)), None) => {
                 format!("the greedy stage `{}` takes the event", name(stage))
             }
             (_, None) => self.not_forbidden(wait),
-            (_, Some(stage)) if self.scope.holds(self.condition(Condition::of(stage))) => {
-                self.until(stage)
-            }
+            (_, Some(stage)) if self.fits(stage) => self.until(stage),
             (Some(Cause::Next), Some(stage)) if wait.link == Link::Next => {
                 let word = if wait.repeats.is_some() { "consecutive" } else { "next" };
-                format!("{}, and `{word}` allows no event between", self.of(Condition::of(stage)))
+                format!(
+                    "{}, and `{word}` allows no event between",
+                    self.of(Condition::Where(stage))
+                )
             }
-            (_, Some(stage)) => self.of(Condition::of(stage)),
+            (_, Some(stage)) => self.of(Condition::Where(stage)),
         }
     }
 
-    pub(super) fn negation(&self, node: NodeId) -> String {
-        let name = negation_name(self.pattern, node);
-        format!("{name} forbids the event: {}", self.of(Condition::of(node)))
+    fn fits(&self, stage: NodeId) -> bool {
+        self.scope.holds(self.condition(Condition::Where(stage)))
+    }
+
+    /// Why a rule with this cause ends the whole run, if it does.
+    pub(super) fn veto(&self, cause: Cause) -> Option<String> {
+        match cause {
+            Cause::Unless => Some(self.unless()),
+            Cause::Negation(node) => {
+                let name = negation_name(self.pattern, node);
+                Some(format!("{name} forbids the event: {}", self.of(Condition::Where(node))))
+            }
+            _ => None,
+        }
+    }
+
+    fn unless(&self) -> String {
+        format!("the pattern's `unless` holds: {}", self.of(Condition::Unless))
     }
 
     /// A `not_next` is left out, since it is tried on one event only.
     fn not_forbidden(&self, wait: &Wait) -> String {
         let nodes = &self.pattern.model().outline.nodes;
         let guards = wait.guards.iter().filter(|&&node| nodes[node].link == Link::NotFollowedBy);
-        match Vec::from_iter(guards.map(|&node| self.of(Condition::of(node)))).join(", and ") {
+        match Vec::from_iter(guards.map(|&node| self.of(Condition::Where(node)))).join(", and ") {
             parts if parts.is_empty() => "the event is not forbidden".to_owned(),
             parts => format!("the event is not forbidden, as {parts}"),
         }
@@ -101,7 +151,7 @@ impl<'a> Reasons<'a, '_> {
         format!(
             "the `until` of `{}` holds: {}",
             self.pattern.model().outline.name(node),
-            self.of(Condition::until(node))
+            self.of(Condition::Until(node))
         )
     }
 
@@ -150,6 +200,19 @@ impl<'a> Reasons<'a, '_> {
         self.pattern.model().show(self.pattern.schema(), expr)
     }
 
+    /// The latest values that `x in stage.field` looks at, with their name.
+    fn taken_values(&self, stage: NodeId, each: &'a Expr) -> (String, String) {
+        const MOST_LISTED: usize = 8;
+        let latest = self.scope.values(stage, each).take(MOST_LISTED + 1).enumerate();
+        let shown = |(index, value): (_, crate::Value<'_>)| {
+            if index < MOST_LISTED { value.to_string() } else { "…".to_owned() }
+        };
+        let mut listed = Vec::from_iter(latest.map(shown));
+        listed.reverse();
+        let name = format!("{}.{}", self.pattern.model().outline.name(stage), self.show(each));
+        (name, format!("[{}]", listed.join(", ")))
+    }
+
     /// What an expression reads, without the parts that its evaluation skips.
     fn gather_values(&self, expr: &'a Expr, values: &mut Vec<(String, String)>) {
         use ExprKind::*;
@@ -164,6 +227,14 @@ impl<'a> Reasons<'a, '_> {
             }
             OrElse(value, _) if self.scope.value(value) != crate::Value::None => {
                 self.gather_values(value, values)
+            }
+            If(parts) => {
+                self.gather_values(&parts[0], values);
+                self.gather_values(self.scope.branch(parts), values);
+            }
+            Among(value, stage, each) => {
+                self.gather_values(value, values);
+                values.push(self.taken_values(*stage, each));
             }
             Mean(..) => {}
             _ => {

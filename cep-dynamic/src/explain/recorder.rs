@@ -7,9 +7,9 @@ use cep_runtime::{Limit, Timestamp};
 
 use super::journal::Journal;
 use super::reaction::{Reaction, open_waits};
-use super::reasons::{limit_of, name_of, waits_in_words};
+use super::reasons::{clause, completion, limit_of, name_of, waits_in_words};
 use super::story::{Occasion, What};
-use crate::machine::{Interpreter, Set};
+use crate::machine::{Interpreter, Memory, Set};
 use crate::{Output, Record, Run};
 
 /// Clones share one journal.
@@ -50,7 +50,8 @@ fn note_timeout(journal: &mut Journal, run: &Run<'_>) {
     let why = match (journal.expiry.take(), run.trace.pattern.model().settings.window) {
         (Some((expired, why)), _) if expired == path => why,
         (_, Some(window)) => format!(
-            "`within {window}` has passed since its first event, while it waited for {}",
+            "{} has passed since its first event, while it waited for {}",
+            clause(run.trace.pattern, "within", window),
             journal.waits_of(path)
         ),
         (_, None) => unreachable!("only a limit or the window makes a timeout"),
@@ -113,12 +114,16 @@ impl Observer<Interpreter> for Recorder {
         }
     }
 
-    fn completes_in_time(&self, run: Trace<'_, Interpreter>, is_over: bool) {
+    fn completes_in_time(&self, run: Trace<'_, Interpreter>, memory: &Memory, is_over: bool) {
         let journal = &mut *self.journal();
         let Some(path) = journal.find(run) else { return };
         journal.pass_time(run.time());
         let has_expired = journal.expiry.take().is_some_and(|(expired, _)| expired == path);
-        journal.note(Some(path), What::Held, is_over || has_expired);
+        journal.note(
+            Some(path),
+            completion(run.pattern, memory, &run.past()),
+            is_over || has_expired,
+        );
     }
 
     fn skips(&self, run: Trace<'_, Interpreter>, was_held: bool) {

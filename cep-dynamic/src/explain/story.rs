@@ -86,6 +86,8 @@ pub enum What {
     /// It has completed, and the skip strategy holds the match back for an earlier run.
     Held,
     Match,
+    /// It has completed, but `having` fails for this reason.
+    Refused(String),
     Timeout(String),
     /// The match with the path `by` drops the run, or its held match.
     Skipped {

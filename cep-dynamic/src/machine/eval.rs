@@ -2,13 +2,15 @@
 
 use cep_dsl::internal::ast::Logic;
 use cep_dsl::internal::model::{
-    self, Builtin, Expr, ExprKind, FloatType, FunctionId, Id, Scalar, Schema,
+    self, Builtin, Expr, ExprKind, FloatType, FunctionId, Id, NodeId, Scalar, Schema,
 };
-use cep_runtime::__private::prelude::{Offer, Trace, mean};
+use cep_runtime::__private::prelude::{Offer, Past, mean, millis, seconds, sure};
+use cep_runtime::TimeDelta;
 use smallvec::SmallVec;
 
 use super::Interpreter;
 use super::operators::{Ordered, abs, arithmetic, cast, compare, negate, saturate};
+use super::totals::Memory;
 use crate::{Record, Value};
 
 /// What an expression can read.
@@ -16,29 +18,44 @@ use crate::{Record, Value};
 pub(crate) struct Scope<'a, 'r> {
     pattern: &'a Interpreter,
     record: &'a Record,
-    run: RunSoFar<'a, 'r>,
-}
-
-#[derive(Clone, Copy)]
-enum RunSoFar<'a, 'r> {
-    Unread,
-    Offer(&'r Offer<'a, Interpreter>),
-    Match(&'r Trace<'a, Interpreter>),
+    /// `None` for what reads no run.
+    past: Option<&'r Past<'a, Interpreter>>,
+    /// `None` also in `emit`.
+    memory: Option<&'r Memory>,
 }
 
 impl<'a, 'r> Scope<'a, 'r> {
     #[inline]
     pub(crate) fn of_record(pattern: &'a Interpreter, record: &'a Record) -> Self {
-        Self { pattern, record, run: RunSoFar::Unread }
+        Self { pattern, record, past: None, memory: None }
     }
 
     #[inline]
     pub(crate) fn of_offer(pattern: &'a Interpreter, offer: &'r Offer<'a, Interpreter>) -> Self {
-        Self { pattern, record: offer.event, run: RunSoFar::Offer(offer) }
+        Self { pattern, record: offer.event, past: Some(&offer.past), memory: Some(offer.memory) }
     }
 
-    pub(crate) fn of_match(trace: &'r Trace<'a, Interpreter>) -> Self {
-        Self { pattern: trace.pattern, record: trace.last_event(), run: RunSoFar::Match(trace) }
+    /// That of `having`.
+    pub(crate) fn of_ending(
+        pattern: &'a Interpreter,
+        memory: &'r Memory,
+        past: &'r Past<'a, Interpreter>,
+    ) -> Self {
+        Self { memory: Some(memory), ..Self::of_match(pattern, past) }
+    }
+
+    pub(crate) fn of_match(pattern: &'a Interpreter, past: &'r Past<'a, Interpreter>) -> Self {
+        Self { pattern, record: sure(past.previous()), past: Some(past), memory: None }
+    }
+
+    fn past(&self) -> &'r Past<'a, Interpreter> {
+        self.past.expect("a fact reads no run")
+    }
+
+    /// What `each` gives for the records that a stage has taken, the latest first.
+    pub(crate) fn values(&self, stage: NodeId, each: &'a Expr) -> impl Iterator<Item = Value<'a>> {
+        let records = self.past().taken_by(self.pattern.tables.stage(stage));
+        records.map(move |record| Self::of_record(self.pattern, record).operand(each))
     }
 
     pub(crate) fn holds(&self, expr: &'a Expr) -> bool {
@@ -70,17 +87,12 @@ impl<'a, 'r> Scope<'a, 'r> {
                 Value::Bool(self.record.ty.variant_id() == Some(*variant))
             }
             ExprKind::Param(param) => self.pattern.params[param.index()].get(),
-            ExprKind::Previous(field) => match self.run {
-                RunSoFar::Offer(offer) => {
-                    offer.past.previous().map_or(Value::None, |it| it.read(*field))
-                }
-                _ => self.record.read(*field),
-            },
-            ExprKind::Aggregate(aggregate) => match self.run {
-                RunSoFar::Offer(offer) => self.pattern.total_so_far(aggregate, offer),
-                RunSoFar::Match(trace) => self.pattern.total_of_match(aggregate, trace),
-                RunSoFar::Unread => unreachable!("a fact reads no run"),
-            },
+            ExprKind::Previous(field) => {
+                self.past().previous().map_or(Value::None, |it| it.read(*field))
+            }
+            ExprKind::Aggregate(aggregate) => {
+                self.pattern.total(aggregate, self.memory, self.past())
+            }
             ExprKind::Mean(sum, count) => {
                 mean(self.value(sum).float(), self.value(count).integer() as i64).into()
             }
@@ -103,6 +115,11 @@ impl<'a, 'r> Scope<'a, 'r> {
                 let value = self.value(value);
                 Value::Bool(list.iter().any(|member| self.value(member) == value))
             }
+            ExprKind::Among(value, stage, each) => {
+                let sought = self.value(value);
+                Value::Bool(self.values(*stage, each).any(|value| value == sought))
+            }
+            ExprKind::If(parts) => self.value(self.branch(parts)),
             ExprKind::OrElse(value, default) => match self.value(value) {
                 Value::None => self.value(default),
                 present => present,
@@ -112,12 +129,19 @@ impl<'a, 'r> Scope<'a, 'r> {
         }
     }
 
+    pub(crate) fn branch(&self, [test, then, otherwise]: &'a [Expr; 3]) -> &'a Expr {
+        if self.holds(test) { then } else { otherwise }
+    }
+
     fn builtin(&self, builtin: Builtin, arguments: &'a [Expr]) -> Value<'a> {
         let text = |index: usize| match self.value(&arguments[index]) {
             Value::Text(text) => text,
             _ => unreachable!("the checker has shown that this is text"),
         };
+        let duration = || TimeDelta::from_nanos(self.value(&arguments[0]).integer());
         match builtin {
+            Builtin::Seconds => Value::F64(seconds(duration())),
+            Builtin::Millis => Value::F64(millis(duration())),
             Builtin::Abs => abs(self.value(&arguments[0])),
             Builtin::Len => Value::Int(text(0).len() as i128),
             Builtin::Contains => text(0).contains(text(1)).into(),

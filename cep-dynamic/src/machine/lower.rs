@@ -1,12 +1,11 @@
 //! The automaton with its waits and marks numbered as bits, ready to be looked up by place.
 
-use cep_dsl::internal::ast::{self, Nanos};
+use cep_dsl::internal::ast;
 use cep_dsl::internal::automaton::{
     self, Action, Cause, CountTest, Facts, Mark, Rule, Test, WaitId,
 };
-use cep_dsl::internal::model::{Condition, Expr, Id, NodeId, Pattern};
+use cep_dsl::internal::model::{Condition, Expr, Id, NodeId, Pattern, TimeLimit};
 use cep_runtime::__private::prelude::{Position, Skip, StageId};
-use cep_runtime::TimeDelta;
 
 use super::Set;
 
@@ -16,7 +15,7 @@ pub(crate) struct Tables {
     regions: Vec<Region>,
     /// For each node that is a stage and takes events.
     stages: Vec<Option<StageId>>,
-    pub(super) limits: Vec<TimeDelta>,
+    pub(super) limits: Vec<TimeLimit>,
     pub(super) skip: Option<Skip>,
     pub(super) fan_out: u32,
     /// A stored run changes only if one of these facts holds.
@@ -57,7 +56,7 @@ pub(super) enum Check {
     Open(Set, bool),
     Marked(Set, bool),
     Holds(Split, bool),
-    Elapsed(TimeDelta),
+    Elapsed(TimeLimit),
 }
 
 /// A condition holds if both parts do.
@@ -75,10 +74,6 @@ pub(super) enum Effect {
     If(Step),
 }
 
-pub(super) fn delta(nanos: Nanos) -> TimeDelta {
-    TimeDelta::from_nanos(nanos.0)
-}
-
 impl Tables {
     pub(super) fn new(pattern: &Pattern, facts: &Facts) -> Self {
         let (automaton, outline) = (&pattern.automaton, &pattern.outline);
@@ -87,8 +82,7 @@ impl Tables {
             stages[id.index()] = Some(StageId(number));
         }
         let place = |place: &automaton::Place| {
-            let region = automaton.regions.iter().position(|it| it.places.contains(&place.stage));
-            let region = region.expect("a place has a region");
+            let region = automaton.region_index(place);
             let bits = Numbering { region: &automaton.regions[region], facts };
             let openings = place.openings.iter().map(|opening| Opening {
                 tests: opening.tests.clone(),
@@ -116,7 +110,7 @@ impl Tables {
                 .map(|region| Numbering { region, facts }.lower())
                 .collect(),
             stages,
-            limits: automaton.limits().into_iter().map(delta).collect(),
+            limits: automaton.limits().into_iter().collect(),
             skip,
             fan_out: automaton.fan_out() as u32,
             telling_facts: facts
@@ -141,6 +135,8 @@ impl Tables {
         let passes = |test: &CountTest| match *test {
             CountTest::Below(counter, most) => repeats[counter.index()] < most,
             CountTest::AtLeast(counter, least) => repeats[counter.index()] >= least,
+            CountTest::Lacks(flag) => repeats[flag.counter.index()] & flag.bit == 0,
+            CountTest::HasAll(counter, all) => repeats[counter.index()] == all,
         };
         let mut run = Position::<Set>::at(place);
         for opening in self.place(place).openings.iter().filter(|it| it.tests.iter().all(passes)) {
@@ -151,7 +147,7 @@ impl Tables {
     }
 
     #[inline]
-    pub(super) fn stage(&self, node: NodeId) -> StageId {
+    pub(crate) fn stage(&self, node: NodeId) -> StageId {
         self.stages[node.index()].expect("the node takes events")
     }
 }
@@ -192,7 +188,7 @@ impl Numbering<'_> {
             Test::Unmarked(mark) => Check::Marked(self.marks(&[*mark]), false),
             Test::Holds(condition) => Check::Holds(self.split(condition), true),
             Test::Fails(condition) => Check::Holds(self.split(condition), false),
-            Test::Elapsed(limit) => Check::Elapsed(delta(*limit)),
+            Test::Elapsed(limit) => Check::Elapsed(*limit),
         });
         let then = rule.then.iter().map(|action| match action {
             Action::Take(wait) => Effect::Take(self.waits(&[*wait])),

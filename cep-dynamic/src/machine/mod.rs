@@ -15,12 +15,16 @@ mod totals;
 use std::sync::Arc;
 
 use cep_dsl::internal::automaton::Facts;
-use cep_dsl::internal::model::{Event, FieldId, Id, Param, Pattern, Program, Scalar, Schema, Type};
+use cep_dsl::internal::model::{
+    Event, FieldId, Id, Param, Pattern, Program, Scalar, Schema, TimeLimit, Type,
+};
 use cep_runtime::__private::prelude::{Position, StageId};
+use cep_runtime::TimeDelta;
 
 pub(crate) use bits::Set;
 pub(crate) use eval::Scope;
 pub(crate) use rules::Occasion;
+pub(crate) use totals::Memory;
 
 use crate::explain::Recorder;
 use crate::functions::Function;
@@ -101,6 +105,14 @@ impl Interpreter {
         &self.program.schema
     }
 
+    #[inline]
+    pub(crate) fn duration(&self, limit: TimeLimit) -> TimeDelta {
+        TimeDelta::from_nanos(match limit {
+            TimeLimit::Literal(nanos) => nanos.0,
+            TimeLimit::Param(param) => self.params[param.index()].get().integer(),
+        })
+    }
+
     pub(crate) fn event(&self) -> &Event {
         &self.schema().events[self.model().event]
     }
@@ -118,7 +130,12 @@ impl Interpreter {
         meaning(self) == meaning(other) && calls(self, other)
     }
 
-    pub(crate) fn set_param(&mut self, name: &str, value: Value<'_>) -> Result<(), Error> {
+    pub(crate) fn set_param(
+        &mut self,
+        name: &str,
+        value: Value<'_>,
+        has_begun: bool,
+    ) -> Result<(), Error> {
         let params = &self.model().params;
         let names = params.values().iter().map(|param| &param.name.text[..]);
         let id = params
@@ -127,7 +144,18 @@ impl Interpreter {
         let (ty, schema) = (params[id].ty, self.schema());
         let misfit =
             || Error(format!("the parameter `{name}: {}` cannot hold {value}", ty.name(schema)));
-        self.params[id.index()] = Kept::new(value.fitted(ty, schema).ok_or_else(misfit)?);
+        let value = value.fitted(ty, schema).ok_or_else(misfit)?;
+        let old = self.params[id.index()].get();
+        if self.model().is_fixed(id) && value != old {
+            if value.integer() < 0 {
+                return Err(Error(format!("the limit `{name}` cannot be negative, as {value} is")));
+            } else if has_begun {
+                return Err(Error(format!(
+                    "the limit `{name}` has been fixed at {old} since the pattern's first event"
+                )));
+            }
+        }
+        self.params[id.index()] = Kept::new(value);
         Ok(())
     }
 }

@@ -3,17 +3,16 @@
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 
-use cep_dsl::internal::model::{FieldId, Id, Time};
+use cep_dsl::internal::model::{FieldId, Time};
 use cep_runtime::__private::prelude::{
-    EventId, Observer, Offer, On, Position, RunId, Saved, Settings, StageId, Trace, Verdict,
+    EventId, Observer, Offer, On, Past, Position, RunId, Saved, Settings, StageId, Trace, Verdict,
     tie_order,
 };
 use cep_runtime::{Pattern, TimeDelta, Timestamp};
 
-use super::lower::delta;
 use super::operators::Ordered;
 use super::totals::Memory;
-use super::{Interpreter, Occasion, Set};
+use super::{Interpreter, Occasion, Scope, Set};
 use crate::output::View;
 use crate::{Record, Value};
 
@@ -33,17 +32,22 @@ impl Pattern for Interpreter {
     const INITIAL: Option<Self> = None;
 
     #[inline]
-    fn settings(&self) -> Settings<'_> {
+    fn settings(&self) -> Settings {
         let (settings, tables) = (&self.model().settings, &self.tables);
         Settings {
             keyed: !settings.key.is_empty(),
-            window: settings.window.map(delta),
-            limits: &tables.limits,
-            out_of_order: delta(settings.out_of_order),
+            window: settings.window.map(|window| self.duration(window)),
+            limits: tables.limits.len(),
+            out_of_order: TimeDelta::from_nanos(settings.out_of_order.0),
             has_ties: settings.ties.is_some(),
             skip: tables.skip,
             fan_out: tables.fan_out,
         }
+    }
+
+    #[inline]
+    fn limit(&self, index: usize) -> TimeDelta {
+        self.duration(self.tables.limits[index])
     }
 
     fn stage_name(&self, stage: StageId) -> &str {
@@ -117,12 +121,7 @@ impl Pattern for Interpreter {
         let (model, mut memory) = (self.model(), offer.memory.clone());
         let wait = &model.automaton.waits[self.tables.region(place).waits[wait as usize]];
         let stage = wait.target.expect("a wait for the end takes nothing");
-        if let Some(counter) = wait.repeats.and_then(|node| model.outline.nodes[node].counter()) {
-            memory.repeats[counter.index()] = memory.repeats[counter.index()].saturating_add(1);
-        }
-        for counter in &wait.resets {
-            memory.repeats[counter.index()] = 1;
-        }
+        wait.updates.iter().for_each(|&update| memory.count(update));
         self.add_to_totals(&mut memory, stage, offer, id);
         (self.tables.open(self.tables.stage(stage), &memory.repeats), memory)
     }
@@ -138,6 +137,12 @@ impl Pattern for Interpreter {
 
     fn completes_at_close(&self, run: &Position<Set>) -> bool {
         self.carry_out(&mut run.clone(), Occasion::Close, &mut |_, _| {}).completes
+    }
+
+    #[inline]
+    fn accepts(&self, memory: &Memory, past: Past<'_, Self>) -> bool {
+        let having = self.model().having.as_ref();
+        having.is_none_or(|having| Scope::of_ending(self, memory, &past).holds(having))
     }
 
     fn fingerprint(&self) -> u64 {
@@ -168,7 +173,12 @@ impl Pattern for Interpreter {
     }
 
     fn load_param(&mut self, name: &str, saved: Saved<'_>) -> Option<()> {
-        self.set_param(name, self.loaded_param(name, saved)?).ok()
+        self.set_param(name, self.loaded_param(name, saved)?, false).ok()
+    }
+
+    fn is_fixed(&self, name: &str) -> bool {
+        let model = self.model();
+        model.params.find(|param| param.name.text == name).is_some_and(|id| model.is_fixed(id))
     }
 
     fn accepts_param(&self, name: &str, saved: Saved<'_>) -> bool {

@@ -83,7 +83,7 @@ impl Interpreter {
                         .is_none_or(|rest| Scope::of_offer(self, offer).holds(rest));
                 holds == *wanted
             }
-            (Check::Elapsed(limit), Occasion::Limit(elapsed)) => elapsed >= *limit,
+            (Check::Elapsed(limit), Occasion::Limit(elapsed)) => elapsed >= self.duration(*limit),
             _ => may_pass(check, run, None),
         }
     }

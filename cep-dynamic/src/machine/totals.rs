@@ -1,16 +1,17 @@
-//! Aggregates. A run keeps a total for each that a condition reads, and `emit` folds over the match.
+//! Aggregates. A run keeps a total for each that a condition reads, if it can. The others fold over
+//! its events.
 
-use cep_dsl::internal::GROUP_DEPTH;
+use cep_dsl::internal::COUNTERS;
 use cep_dsl::internal::ast::Arithmetic;
-use cep_dsl::internal::model::{Aggregate, Fold, NodeId};
-use cep_runtime::__private::prelude::{EventId, Offer, Trace, Vacant, is_new_max, is_new_min};
+use cep_dsl::internal::automaton::CountUpdate;
+use cep_dsl::internal::model::{Aggregate, Fold, Id, NodeId};
+use cep_runtime::__private::prelude::{
+    EventId, Offer, Past, Vacant, distinct, is_new_max, is_new_min, is_new_value,
+};
 
 use super::operators::{Ordered, arithmetic, cast};
 use super::{Interpreter, Scope};
 use crate::{Record, Value};
-
-/// One for each group around a stage and one for the stage, rounded up to what is quick to copy.
-const COUNTERS: usize = (GROUP_DEPTH + 1).next_multiple_of(8);
 
 #[derive(Clone)]
 pub(crate) struct Memory {
@@ -23,6 +24,19 @@ impl Vacant for Memory {
     const VACANT: Self = Self { repeats: [0; COUNTERS], totals: Vec::new() };
 }
 
+impl Memory {
+    #[inline]
+    pub(super) fn count(&mut self, update: CountUpdate) {
+        match update {
+            CountUpdate::Set(counter, value) => self.repeats[counter.index()] = value,
+            CountUpdate::Increment(counter) => {
+                self.repeats[counter.index()] = self.repeats[counter.index()].saturating_add(1);
+            }
+            CountUpdate::Raise(flag) => self.repeats[flag.counter.index()] |= flag.bit,
+        }
+    }
+}
+
 /// `R` stands for a record.
 #[derive(Clone, Copy)]
 enum Total<R> {
@@ -33,21 +47,28 @@ enum Total<R> {
 }
 
 /// One aggregate of a run whose records `find` gives.
-struct Folder<'a, F> {
+struct Folder<'a, 'r, F> {
     pattern: &'a Interpreter,
     aggregate: &'a Aggregate,
+    past: &'r Past<'a, Interpreter>,
     find: F,
 }
 
-impl<'a, F> Folder<'a, F> {
+impl<'a, F> Folder<'a, '_, F> {
     fn read(&self, record: &'a Record) -> Value<'a> {
         Scope::of_record(self.pattern, record).value(&self.aggregate.value)
+    }
+
+    /// Those of the run's records that are present.
+    fn values(&self) -> impl Iterator<Item = Value<'a>> + Clone {
+        let records = self.past.taken_by(self.pattern.tables.stage(self.aggregate.stage));
+        records.map(|record| self.read(record)).filter(|value| *value != Value::None)
     }
 
     fn sum<R>(&self, total: Total<R>) -> Value<'static> {
         match total {
             Total::Sum(sum) => sum,
-            _ if self.aggregate.fold == Fold::Count => Value::Int(0),
+            _ if self.aggregate.fold != Fold::Sum => Value::Int(0),
             _ => cast(Value::Int(0), self.aggregate.value.ty.scalar),
         }
     }
@@ -57,7 +78,7 @@ impl<'a, F> Folder<'a, F> {
         F: Fn(R) -> &'a Record,
     {
         match (self.aggregate.fold, total) {
-            (Fold::Sum | Fold::Count, _) => self.sum(total),
+            (Fold::Sum | Fold::Count | Fold::Distinct, _) => self.sum(total),
             (_, Total::Picked(record)) => self.read((self.find)(record)),
             _ => Value::None,
         }
@@ -81,7 +102,10 @@ impl<'a, F> Folder<'a, F> {
                 pick_if(is_first || is_new_max(Ordered(value), Ordered(self.value(total))))
             }
             (Fold::Sum, value) => Total::Sum(arithmetic(Arithmetic::Add, self.sum(total), value)),
-            (Fold::Count, _) => Total::Sum(Value::Int(self.sum(total).integer() + 1)),
+            (Fold::Distinct, value) if !is_new_value(value, self.values()) => total,
+            (Fold::Count | Fold::Distinct, _) => {
+                Total::Sum(Value::Int(self.sum(total).integer() + 1))
+            }
         }
     }
 }
@@ -97,30 +121,32 @@ impl Interpreter {
         memory.totals.resize(self.facts.totals.len(), Total::Empty);
         for (aggregate, total) in self.facts.totals.iter().zip(&mut memory.totals) {
             if aggregate.stage == stage {
-                let folder = Folder { pattern: self, aggregate, find: |id| offer.past.event(id) };
+                let past = &offer.past;
+                let folder = Folder { pattern: self, aggregate, past, find: |id| past.event(id) };
                 *total = folder.add(*total, offer.event, id);
             }
         }
     }
 
-    pub(super) fn total_so_far<'a>(
+    /// Without `memory`, and for a total that is not kept, it folds over the run's records.
+    pub(super) fn total<'a>(
         &'a self,
         aggregate: &'a Aggregate,
-        offer: &Offer<'a, Self>,
+        memory: Option<&Memory>,
+        past: &Past<'a, Self>,
     ) -> Value<'a> {
-        let mut kept = self.facts.totals.iter().zip(&offer.memory.totals);
-        let total =
-            kept.find(|(known, _)| *known == aggregate).map_or(Total::Empty, |(_, total)| *total);
-        Folder { pattern: self, aggregate, find: |id| offer.past.event(id) }.value(total)
-    }
-
-    pub(super) fn total_of_match<'a>(
-        &'a self,
-        aggregate: &'a Aggregate,
-        trace: &Trace<'a, Self>,
-    ) -> Value<'a> {
-        let folder = Folder { pattern: self, aggregate, find: |record: &'a Record| record };
-        let records = trace.events_of(self.tables.stage(aggregate.stage));
+        if let Some(memory) = memory
+            && let Some(index) = self.facts.totals.iter().position(|kept| kept == aggregate)
+        {
+            let total = memory.totals.get(index).copied().unwrap_or(Total::Empty);
+            return Folder { pattern: self, aggregate, past, find: |id| past.event(id) }
+                .value(total);
+        }
+        let folder = Folder { pattern: self, aggregate, past, find: |record: &'a Record| record };
+        if aggregate.fold == Fold::Distinct {
+            return Value::Int(distinct(folder.values()).into());
+        }
+        let records = past.events_of(self.tables.stage(aggregate.stage));
         folder.value(records.fold(Total::Empty, |total, record| folder.add(total, record, record)))
     }
 }

@@ -1,6 +1,6 @@
 //! Meeting deadlines, one instant at a time.
 //!
-//! Time only moves forward and every limit is a constant, so no deadline is stored or sorted. The
+//! Time only moves forward and no limit changes, so no deadline is stored or sorted. The
 //! window's come in the order of the runs' first events, and those of each other limit in the order
 //! of their latest events.
 
@@ -40,7 +40,7 @@ impl<Cursors: Array<Option<RunId>>> Timers<Cursors> {
 impl<P: Pattern, S: Storage> Engine<P, S> {
     /// Makes room for the cursors of a pattern whose limits are known only at run time.
     pub(crate) fn add_cursors(&mut self) {
-        self.timers.cursors.extend_to(self.pattern.settings().limits.len());
+        self.timers.cursors.extend_to(self.pattern.settings().limits);
     }
 
     #[cfg(feature = "serde")]
@@ -62,12 +62,9 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn start_timers(&mut self, id: RunId, time: Timestamp) {
         self.timers.by_latest.insert(&mut self.runs.slots, Run::by_latest, id, None);
-        let limits = self.pattern.settings().limits;
-        for cursor in &mut self.timers.cursors.slots_mut()[..limits.len()] {
-            cursor.get_or_insert(id);
-        }
-        if let Some(&shortest) = limits.first() {
-            self.due = self.due.min(time + shortest);
+        for limit in 0..self.pattern.settings().limits {
+            self.timers.cursors.slots_mut()[limit].get_or_insert(id);
+            self.due = self.due.min(time + self.pattern.limit(limit));
         }
     }
 
@@ -111,7 +108,7 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn limit_ends(&self) -> impl Iterator<Item = (RunId, Timestamp)> {
-        let limits = 0..if P::Timers::ON { self.pattern.settings().limits.len() } else { 0 };
+        let limits = 0..if P::Timers::ON { self.pattern.settings().limits } else { 0 };
         limits.filter_map(|limit| self.next_limit_end(limit))
     }
 
@@ -124,10 +121,7 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn next_limit_end(&self, limit: usize) -> Option<(RunId, Timestamp)> {
         let id = self.timers.cursors.slots()[limit]?;
-        Some((
-            id,
-            self.time_of(self.runs.slots[id].chain.latest) + self.pattern.settings().limits[limit],
-        ))
+        Some((id, self.time_of(self.runs.slots[id].chain.latest) + self.pattern.limit(limit)))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -148,20 +142,23 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
         is_over: bool,
         sink: &mut impl Sink<P>,
     ) {
+        let (run, memory) = (self.trace(id, time), &self.runs.slots[id].memory);
         if let Some(observer) = self.pattern.observer() {
-            observer.completes_in_time(self.trace(id, time), is_over);
+            observer.completes_in_time(run, memory, is_over);
         }
-        self.complete(id, time, sink);
+        if self.pattern.accepts(memory, run.past()) {
+            self.complete(id, time, sink);
+        }
     }
 
     /// True if any wait closed.
     fn meet_limits(&mut self, instant: Timestamp, sink: &mut impl Sink<P>) -> bool {
         let mut any_closed = false;
-        for limit in 0..self.pattern.settings().limits.len() {
+        for limit in 0..self.pattern.settings().limits {
             while let Some((id, _)) = self.next_limit_end(limit).filter(|&(_, end)| end <= instant)
             {
                 self.timers.cursors.slots_mut()[limit] = self.runs.slots[id].by_latest().next;
-                any_closed |= self.expire(id, self.pattern.settings().limits[limit], instant, sink);
+                any_closed |= self.expire(id, self.pattern.limit(limit), instant, sink);
             }
         }
         any_closed

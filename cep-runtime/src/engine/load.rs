@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::Engine;
 use crate::machine::{Bits, Offer, Position, StageId, Switch};
 use crate::snapshot::image::{self, Forest, Step};
-use crate::state::{Chain, EventId, Past, RunId, Sequence, StepId};
+use crate::state::{Chain, EventId, Past, Path, RunId, Sequence, StepId};
 use crate::storage::{Storage, Vacant};
 use crate::{Pattern, Timestamp};
 
@@ -74,7 +74,7 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
 
         let (event, past) = (
             self.history.events[id].event(),
-            Past::new(&self.history, parent.map(|it| it.chain.latest)),
+            Past::new(Path::new(&self.history, parent.map(|it| (it.position.place, it.chain)))),
         );
         let has_key = |previous| self.pattern.identity(previous) == self.pattern.identity(event);
         past.previous().is_none_or(has_key).then_some(())?;

@@ -115,7 +115,7 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
         Trace { pattern: &self.pattern, path, time, matched: run.matched }
     }
 
-    /// A stored run has completed: its match goes out, or is held.
+    /// A stored run is a match, which goes out, or is held.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn complete(&mut self, id: RunId, time: Timestamp, sink: &mut impl Sink<P>) {
         self.runs.slots[id].matched = true;

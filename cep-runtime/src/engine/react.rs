@@ -3,8 +3,8 @@
 use super::Engine;
 use super::offer::Turn;
 use crate::Pattern;
-use crate::machine::{Bits, Offer, Position};
-use crate::state::{EventId, KeyId, Past, RunId};
+use crate::machine::{Bits, Offer, Position, StageId};
+use crate::state::{Chain, EventId, KeyId, Past, Path, RunId};
 use crate::storage::{Storage, Vacant};
 
 // rustc packs a struct of up to 16 bytes into an integer, which hides its fields from the
@@ -22,6 +22,7 @@ pub(super) struct Parent<B> {
 #[repr(align(32))]
 pub(super) struct Reaction<B> {
     pub(super) position: Position<B>,
+    /// And `having` accepts it.
     pub(super) completes: bool,
     /// The waits that take the event.
     pub(super) takes: B,
@@ -40,6 +41,7 @@ impl<B: Bits> Reaction<B> {
 pub(super) struct Child<P: Pattern> {
     pub(super) position: Position<P::Bits>,
     pub(super) memory: P::Memory,
+    /// And `having` accepts it.
     pub(super) completes: bool,
 }
 
@@ -92,7 +94,7 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
             let run = &self.runs.slots[*first];
             let reaction = self.react_at(
                 position.clone(),
-                &self.surroundings(&run.memory, Some(run.chain.latest), turn),
+                &self.surroundings(&run.memory, Some((position.place, run.chain)), turn),
             );
             if reaction.changes(position) {
                 return Some(reaction);
@@ -106,7 +108,7 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
                 last_changes = self
                     .react_at(
                         position.clone(),
-                        &self.surroundings(&run.memory, Some(run.chain.latest), turn),
+                        &self.surroundings(&run.memory, Some((position.place, run.chain)), turn),
                     )
                     .changes(position);
                 if !last_changes {
@@ -120,14 +122,14 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
     fn surroundings<'a>(
         &'a self,
         memory: &'a P::Memory,
-        latest: Option<EventId>,
+        taken: Option<(StageId, Chain)>,
         turn: &Turn<'a, P>,
     ) -> Offer<'a, P> {
         Offer {
             event: turn.event,
             facts: turn.facts,
             memory,
-            past: Past::new(&self.history, latest),
+            past: Past::new(Path::new(&self.history, taken)),
         }
     }
 
@@ -140,14 +142,14 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
         read: impl FnOnce(Position<P::Bits>, &Offer<'_, P>) -> T,
     ) -> T {
         let blank = P::Memory::VACANT;
-        let (position, memory, latest) = match run {
+        let (position, memory, taken) = match run {
             Some(Parent { id, position }) => {
                 let run = &self.runs.slots[*id];
-                (position.clone(), &run.memory, Some(run.chain.latest))
+                (position.clone(), &run.memory, Some((position.place, run.chain)))
             }
             None => (self.pattern.start(), &blank, None),
         };
-        read(position, &self.surroundings(memory, latest, turn))
+        read(position, &self.surroundings(memory, taken, turn))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -170,7 +172,8 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
         if verdict.forbidden {
             position.close_all();
         }
-        let completes = self.pattern.complete(&mut position);
+        let completes =
+            self.pattern.complete(&mut position) && self.pattern.accepts(offer.memory, offer.past);
         Reaction { position, completes, takes: verdict.takes, forbidden: verdict.forbidden }
     }
 
@@ -185,17 +188,22 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
     ) -> Option<Child<P>> {
         let wait = reaction.takes.pop()?;
         let slot = slot.unwrap_or(self.history.events.next_id());
-        let (mut position, memory) = self.with_offer(
+        let mut child = self.with_offer(
             parent,
             turn,
             #[cfg_attr(not(debug_assertions), inline(always))]
-            |from, offer| self.pattern.take(from.place, wait, offer, slot),
+            |from, offer| {
+                let (mut position, memory) = self.pattern.take(from.place, wait, offer, slot);
+                let past = offer.past.then((position.place, offer.event), slot);
+                let completes =
+                    self.pattern.complete(&mut position) && self.pattern.accepts(&memory, past);
+                Child { position, memory, completes }
+            },
         );
-        let completes = self.pattern.complete(&mut position);
         if reaction.forbidden {
-            position.close_all();
+            child.position.close_all();
         }
-        Some(Child { position, memory, completes })
+        Some(child)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

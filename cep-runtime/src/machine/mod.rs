@@ -67,7 +67,13 @@ pub trait Pattern: Sized + 'static {
     const INITIAL: Option<Self>;
 
     #[doc(hidden)]
-    fn settings(&self) -> Settings<'_>;
+    fn settings(&self) -> Settings;
+
+    /// One of the limits of single waits.
+    #[doc(hidden)]
+    fn limit(&self, _index: usize) -> TimeDelta {
+        unreachable!("the pattern has no limit")
+    }
 
     #[doc(hidden)]
     fn stage_name(&self, stage: StageId) -> &str;
@@ -151,6 +157,13 @@ pub trait Pattern: Sized + 'static {
     #[doc(hidden)]
     fn completes_at_close(&self, run: &Position<Self::Bits>) -> bool;
 
+    /// Whether a run that has completed is a match: the pattern's `having`.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn accepts(&self, _memory: &Self::Memory, _past: Past<'_, Self>) -> bool {
+        true
+    }
+
     /// A hash of the pattern's meaning.
     #[doc(hidden)]
     fn fingerprint(&self) -> u64;
@@ -178,6 +191,12 @@ pub trait Pattern: Sized + 'static {
     #[doc(hidden)]
     fn load_param(&mut self, _name: &str, _value: Saved<'_>) -> Option<()> {
         None
+    }
+
+    /// Whether a parameter cannot change once the matcher is made.
+    #[doc(hidden)]
+    fn is_fixed(&self, _name: &str) -> bool {
+        false
     }
 
     /// Whether `load_param` would succeed.
@@ -209,11 +228,11 @@ impl StageId {
 }
 
 #[derive(Clone, Copy)]
-pub struct Settings<'a> {
+pub struct Settings {
     pub keyed: bool,
     pub window: Option<TimeDelta>,
-    /// The distinct limits of single waits, the shortest first.
-    pub limits: &'a [TimeDelta],
+    /// How many limits of single waits there are.
+    pub limits: usize,
     pub out_of_order: TimeDelta,
     pub has_ties: bool,
     pub skip: Option<Skip>,
@@ -278,7 +297,8 @@ impl<B: Bits> Verdict<B> {
 /// A generated pattern's memory. Patterns of the same shape share the runtime's compiled code.
 #[derive(Clone, Copy)]
 pub struct Memory<const COUNTERS: usize, Totals> {
-    /// Which repeat each counted stage or group around the run's place is in, outermost first.
+    /// For the stages and groups around the run's place, outermost first: which repeat each counted
+    /// one is in, and which members an `all_of` has.
     pub repeats: [u16; COUNTERS],
     pub totals: Totals,
 }

@@ -20,7 +20,7 @@ pub trait Observer<P: Pattern> {
     fn expires(&self, run: Trace<'_, P>, before: &Position<P::Bits>, after: &Position<P::Bits>);
 
     /// A run completes at a deadline, or at the end of input. It `is_over` unless `expires` was called.
-    fn completes_in_time(&self, run: Trace<'_, P>, is_over: bool);
+    fn completes_in_time(&self, run: Trace<'_, P>, memory: &P::Memory, is_over: bool);
 
     /// The match that has just gone out drops a run, or a held match.
     fn skips(&self, run: Trace<'_, P>, is_match: bool);

@@ -2,6 +2,8 @@
 
 use core::cmp::Ordering;
 
+use crate::TimeDelta;
+
 /// Unwraps a value that the checker has shown to be there.
 #[inline]
 pub fn sure<T>(value: Option<T>) -> T {
@@ -14,8 +16,33 @@ pub fn mean(sum: f64, count: i64) -> Option<f64> {
 }
 
 #[inline]
-fn is_nan<T: PartialOrd>(value: &T) -> bool {
-    value.partial_cmp(value).is_none()
+pub fn seconds(duration: TimeDelta) -> f64 {
+    duration.as_nanos() as f64 / 1e9
+}
+
+#[inline]
+pub fn millis(duration: TimeDelta) -> f64 {
+    duration.as_nanos() as f64 / 1e6
+}
+
+#[inline]
+fn is_nan<T: PartialEq>(value: &T) -> bool {
+    !value.eq(value)
+}
+
+/// Whether `value` adds to the different values among `others`. NaN is passed over.
+#[inline]
+pub fn is_new_value<T: PartialEq>(value: T, mut others: impl Iterator<Item = T>) -> bool {
+    !is_nan(&value) && others.all(|other| other != value)
+}
+
+/// The number of different values.
+pub fn distinct<T: PartialEq>(mut values: impl Iterator<Item = T> + Clone) -> i64 {
+    let mut count = 0;
+    while let Some(value) = values.next() {
+        count += i64::from(is_new_value(value, values.clone()));
+    }
+    count
 }
 
 /// Whether `value` replaces `least` as a minimum. NaN is passed over.

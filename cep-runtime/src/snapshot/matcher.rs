@@ -12,9 +12,10 @@ use super::Error;
 use super::envelope::{Subject, open, seal};
 use super::image::{Counts, Forest, Head, Image, Nanos};
 use crate::engine::Reported;
+use crate::machine::Saved;
 use crate::state::Scalar;
 use crate::stateful::States;
-use crate::{Limit, Matcher, Pattern, StatefulMatcher, Storage, Timestamp};
+use crate::{Limit, Matcher, Pattern, StatefulMatcher, Storage, TimeDelta, Timestamp};
 
 impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
     /// The whole state: runs, held matches, buffered events, the watermark, parameters and counts.
@@ -36,8 +37,8 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
     ///
     /// # Errors
     ///
-    /// If the bytes are not a sound snapshot of this pattern, hold more than the limits allow, or hold
-    /// a handler's state.
+    /// If the bytes are not a sound snapshot of this pattern, hold more than the limits allow, have
+    /// another value for a [fixed](crate::Builder::fix) parameter, or hold a handler's state.
     pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), Error>
     where
         P::Event: DeserializeOwned,
@@ -142,6 +143,7 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
             return Err(Error::Damaged);
         }
 
+        self.check_fixed(&head.params)?;
         runs.check()?;
         let pending = buffered.len() as u64;
         self.replace_events(runs, buffered)?;
@@ -155,6 +157,23 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
         // The direct way would pass by events that a matcher with a longer lag had buffered.
         self.is_plain = self.policy.is_plain() && !head.finished && pending == 0;
         Ok(())
+    }
+
+    /// The saved runs have lived under the saved limits, and the matcher's own cannot change.
+    fn check_fixed(&self, saved: &BTreeMap<String, Scalar>) -> Result<(), Error> {
+        let (pattern, mut outcome) = (&self.engine.pattern, Ok(()));
+        pattern.save_params(|name, own| {
+            if let (Saved::Int(own), Some(&Scalar::Int(saved))) = (own, saved.get(name))
+                && pattern.is_fixed(name)
+                && own != saved
+            {
+                let [own, saved] = [own, saved].map(TimeDelta::from_nanos);
+                outcome = Err(Error::Unsuitable(format!(
+                    "the snapshot has the limit `{name}` fixed at {saved:?}, but here it is {own:?}"
+                )));
+            }
+        });
+        outcome
     }
 
     /// Works in place, as fixed storage may be too large for the stack. So after a failure it plants

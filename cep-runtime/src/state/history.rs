@@ -10,6 +10,11 @@ pub enum OfEvent {}
 /// Names a stored event.
 pub type EventId = Id<OfEvent>;
 
+impl EventId {
+    /// Names no slot, so it can stand for an event that will not be stored.
+    pub const UNSTORED: Self = Self::new(u32::MAX);
+}
+
 pub(crate) enum OfStep {}
 pub(crate) type StepId = Id<OfStep>;
 

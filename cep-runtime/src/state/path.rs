@@ -12,27 +12,57 @@ type Taken<'a, P> = (StageId, &'a <P as Pattern>::Event);
 
 /// What a condition can read of the events that a run has taken.
 pub struct Past<'a, P: Pattern> {
-    events: &'a [StoredFor<P>],
-    latest: Option<EventId>,
+    path: Path<'a, P>,
+    /// Where the path's event in hand is to be stored.
+    slot: Option<EventId>,
 }
+
+impl<P: Pattern> Clone for Past<'_, P> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<P: Pattern> Copy for Past<'_, P> {}
 
 impl<'a, P: Pattern> Past<'a, P> {
     #[inline]
-    pub(crate) fn new<S: Storage>(
-        history: &'a History<P::Event, P::Skips, P::Arrivals, S>,
-        latest: Option<EventId>,
-    ) -> Self {
-        Self { events: history.events.slots(), latest }
+    pub(crate) fn new(path: Path<'a, P>) -> Self {
+        Self { path, slot: None }
     }
 
+    /// That of the run which takes the event in hand.
+    #[inline]
+    pub fn then(self, in_hand: Taken<'a, P>, slot: EventId) -> Self {
+        Self { path: self.path.then(in_hand), slot: Some(slot) }
+    }
+
+    /// One of the run's events.
     #[inline]
     pub fn event(&self, id: EventId) -> &'a P::Event {
-        self.events[id.index()].event()
+        match self.path.in_hand {
+            Some((_, event)) if self.slot == Some(id) => event,
+            _ => self.path.events[id.index()].event(),
+        }
     }
 
+    /// The run's last event.
     #[inline]
     pub fn previous(&self) -> Option<&'a P::Event> {
-        Some(self.event(self.latest?))
+        let stored = || self.path.stored.map(|(stage, chain)| self.path.taken(stage, chain));
+        Some(self.path.in_hand.or_else(stored)?.1)
+    }
+
+    /// The events that a stage took, the latest first.
+    #[inline]
+    pub fn taken_by(self, stage: StageId) -> impl Iterator<Item = &'a P::Event> + Clone {
+        self.path.backwards().filter(move |taken| taken.0 == stage).map(|taken| taken.1)
+    }
+
+    /// The same in order.
+    #[inline]
+    pub fn events_of(self, stage: StageId) -> impl Iterator<Item = &'a P::Event> {
+        self.path.iter().filter(move |taken| taken.0 == stage).map(|taken| taken.1)
     }
 }
 
@@ -90,7 +120,7 @@ impl<'a, P: Pattern> Path<'a, P> {
     }
 
     #[inline]
-    pub(crate) fn backwards(mut self) -> impl Iterator<Item = Taken<'a, P>> {
+    pub(crate) fn backwards(mut self) -> impl Iterator<Item = Taken<'a, P>> + Clone {
         core::iter::from_fn(move || self.pop())
     }
 

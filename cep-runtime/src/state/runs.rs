@@ -21,7 +21,7 @@ pub(crate) struct Run<B, M, Skips: Switch, Timers: Switch> {
     pub(crate) key: KeyId,
     pub(crate) first: EventId,
     pub(crate) chain: Chain,
-    /// It has completed.
+    /// It has completed, and was a match.
     pub(crate) matched: bool,
     /// Its match is held, which keeps the slot in use even when the run is over.
     pub(crate) held: bool,

@@ -31,6 +31,15 @@ patterns! {
     Consecutive { begin a{2} consecutive where kind == "a"; }
     Combinations { begin a{2} combinations where kind == "a"; }
     Group { begin ( begin a where kind == "a"; next b where kind == "b"; ){2}; }
+    Choice { begin c where kind == "c"; followed_by any_of ( a where kind == "a"; b where kind == "b"; ); }
+    EveryChoice { begin c where kind == "c"; followed_by_any any_of ( a where kind == "a"; b where kind == "b"; ); }
+    CountedChoice { begin c where kind == "c"; next any_of ( a where kind == "a"; b where kind == "b"; ){2}; }
+    AnyOrder { begin c where kind == "c"; followed_by all_of ( a where kind == "a"; b where kind == "b"; ); }
+    Adjacent { begin all_of ( a where kind == "a"; b where kind == "b"; ) consecutive; }
+    CountedMember { begin all_of ( a{2} where kind == "a"; b where kind == "b"; ); }
+    Unless { unless kind == "x"; begin a where kind == "a"; followed_by b where kind == "b"; }
+    Having { begin a+ where kind == "a"; having count(a) == 2; }
+    HavingSkip { skip past_last; begin a+ where kind == "a"; next b where kind == "b"; having count(a) == 2; }
     Until { begin a+ where kind == "a" until kind == "x"; followed_by b where kind == "b"; }
     NotNext { begin a where kind == "a"; not_next n where kind == "n"; followed_by b where kind == "b"; }
     NotFollowedBy { begin a where kind == "a"; not_followed_by n where kind == "n"; followed_by b where kind == "b"; }

@@ -40,18 +40,22 @@ pub fn for_arithmetic(left: Scalar, operator: Arithmetic, right: Scalar) -> &'st
             "scale a duration by integers, as in `d * 3 / 2`"
         }
         (Duration, Multiply, Duration) | (Int(_) | Float(_), Divide, Duration) => {
-            "turn a duration into a number first, as in `d / 1ms`"
+            "turn a duration into a number first, with `seconds(d)` or `d / 1ms`"
         }
         (Bool, _, Bool) => "join conditions with `&&` or `||`, or count one with `as i64`",
         (Char, _, Char) => "convert each with `as u32`",
-        (Enum(_), _, _) | (_, _, Enum(_)) => "an enum can only be tested with `==`, `!=` and `in`",
+        (Enum(_), _, _) | (_, _, Enum(_)) => {
+            "an enum can only be tested with `==`, `!=`, `in` and `is`"
+        }
         _ => for_mismatch(left, right),
     }
 }
 
 pub fn for_cast(from: Scalar, to: Scalar) -> &'static str {
     match (from, to) {
-        (Duration, Int(_) | Float(_)) => "divide by a unit, as in `d / 1ms`",
+        (Duration, Int(_) | Float(_)) => {
+            "write `seconds(d)` or `millis(d)`, or for an integer `d / 1ms`"
+        }
         (Timestamp, Int(_) | Float(_)) => {
             "subtract another timestamp and divide by a unit, as in `(at - start) / 1ms`"
         }

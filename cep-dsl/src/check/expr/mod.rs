@@ -4,10 +4,13 @@
 //! where it is read. A `let` is so typed anew at each use.
 
 mod advice;
+mod aggregates;
+mod branches;
 mod calls;
 mod literals;
 mod operators;
 mod typed;
+mod vantage;
 
 use super::Context;
 use super::settings::Declared;
@@ -15,23 +18,14 @@ use super::stages::Stages;
 use crate::diagnostic::{Reported, all, suggest};
 use crate::limits;
 use crate::model::{
-    Expr, ExprKind, Id, IntType, NodeId, Param, ParamId, Scalar, Table, Value, VariantId,
+    EnumId, Expr, ExprKind, Id, IntType, Param, ParamId, Scalar, Table, Value, VariantId,
 };
 use crate::span::Span;
 use crate::syntax::ast::{self, Name};
 use crate::syntax::too_deep;
+use aggregates::Inside;
 use typed::Typed;
-
-/// Where an expression is read.
-#[derive(Clone, Default)]
-pub struct Vantage {
-    /// Those that the event in hand can have; `None` stands for every variant.
-    pub variants: Vec<Option<VariantId>>,
-    /// Those that the run can be at; `None` is the empty run's. With none, anything goes.
-    pub places: Vec<Option<NodeId>>,
-    /// The stage or group whose condition it is.
-    pub node: Option<NodeId>,
-}
+pub use vantage::Vantage;
 
 #[derive(Clone, Copy)]
 enum LetState {
@@ -47,6 +41,9 @@ pub struct Typer<'a, 'b> {
     declared: &'a Declared<'a>,
     lets: Vec<LetState>,
     vantage: Vantage,
+    inside: Option<Inside>,
+    /// The variant that an `is` has shown the event in hand to have, or inside an aggregate each event.
+    shown: Option<VariantId>,
     /// The type that literals take, while an expression of literals alone is typed to fit its context.
     wanted: Option<Scalar>,
     depth: usize,
@@ -62,7 +59,19 @@ impl<'a, 'b> Typer<'a, 'b> {
         cx: &'a mut Context<'b>,
     ) -> Self {
         let (lets, vantage) = (vec![LetState::Unused; declared.lets.len()], Vantage::default());
-        Self { cx, stages, declared, lets, vantage, wanted: None, depth: 0, size: 0, refusal: None }
+        Self {
+            cx,
+            stages,
+            declared,
+            lets,
+            vantage,
+            inside: None,
+            shown: None,
+            wanted: None,
+            depth: 0,
+            size: 0,
+            refusal: None,
+        }
     }
 
     pub fn condition(&mut self, expr: &ast::Expr, vantage: Vantage) -> Result<Expr, Reported> {
@@ -155,6 +164,9 @@ impl<'a, 'b> Typer<'a, 'b> {
             Arithmetic(operator, left, right) => self.arithmetic(*operator, left, right),
             Compare(comparison, left, right) => self.compare(*comparison, left, right),
             In(value, list) => self.membership(value, list),
+            Among(value, field) => self.among(value, field),
+            Is(subject, variant) => self.is(subject.as_deref(), variant, expr.span),
+            If(parts) => self.conditional(parts),
             OrElse(value, default) => self.or_else(value, default),
             Logic(logic, terms) => self.logic(*logic, terms),
         }
@@ -210,19 +222,39 @@ impl<'a, 'b> Typer<'a, 'b> {
             let param = Typed::new(ExprKind::Param(ParamId::new(index)), params[index].ty?);
             return Ok(param.absent_because(|| format!("the parameter `{name}` is optional")));
         }
-        let is_field = self.cx.event.fields.values().iter().any(|field| field.name == name.text);
-        if !is_field && let Some(reported) = self.misplaced_name(name) {
+        if !self.is_field(name)
+            && let Some(reported) = self.misplaced_name(name)
+        {
             return Err(reported);
         }
+        self.refuse_in_aggregate(&format!("`{name}` without a stage"), name.span)?;
         let mut others: Vec<&str> = lets.iter().map(|(name, _)| &name.text[..]).collect();
         others.extend(params.iter().map(|param| &param.name.text[..]));
         let unknown_variant = match self.vantage.node {
             Some(node) => self.stages.unknown_variants.get(&node),
             None => self.stages.unknown_variants.values().next(),
         };
-        let variants = if unknown_variant.is_some() { &[] } else { &self.vantage.variants[..] };
+        let variants = match self.shown {
+            Some(_) => &[self.shown][..],
+            None if unknown_variant.is_some() => &[],
+            None => &self.vantage.variants,
+        };
         let field = self.cx.field(name, variants, &others)?;
         Ok(self.field_value(ExprKind::Field(field), field))
+    }
+
+    fn is_field(&self, name: &Name) -> bool {
+        self.cx.event.fields.values().iter().any(|field| field.name == name.text)
+    }
+
+    fn is_stage(&self, name: &Name) -> bool {
+        self.stages.outline.takers().any(|(_, stage)| stage.name.text == name.text)
+    }
+
+    fn is_value(&self, name: &Name) -> bool {
+        let Declared { params, lets, .. } = self.declared;
+        let mut declared = params.iter().map(|param| param.name).chain(lets.iter().map(|it| it.0));
+        self.is_field(name) || declared.any(|known| known.text == name.text)
     }
 
     /// Reports a name that means something, but not a value.
@@ -230,19 +262,18 @@ impl<'a, 'b> Typer<'a, 'b> {
         let mut enums = self.cx.schema.enums.values().iter();
         let owner = enums
             .find(|it| it.variants.values().iter().any(|(_, variant)| variant.text == name.text));
-        let (message, help) =
-            if self.stages.outline.takers().any(|(_, stage)| stage.name.text == name.text) {
-                (
-                    "is a stage, not a value",
-                    format!("read one of its fields, as in `{name}.field`, or `count({name})`"),
-                )
-            } else if let Some(owner) = owner {
-                ("is a variant of an enum", format!("write `{}::{name}`", owner.header.name))
-            } else if ["None", "null", "NULL", "nil"].contains(&&name.text[..]) {
-                ("is not a value here", "the absent value is `none`".to_owned())
-            } else {
-                return None;
-            };
+        let (message, help) = if self.is_stage(name) {
+            (
+                "is a stage, not a value",
+                format!("read one of its fields, as in `{name}.field`, or `count({name})`"),
+            )
+        } else if let Some(owner) = owner {
+            ("is a variant of an enum", format!("write `{}::{name}`", owner.header.name))
+        } else if ["None", "null", "NULL", "nil"].contains(&&name.text[..]) {
+            ("is not a value here", "the absent value is `none`".to_owned())
+        } else {
+            return None;
+        };
         Some(self.cx.unknown(name, format!("`{name}` {message}"), help))
     }
 
@@ -280,7 +311,9 @@ impl<'a, 'b> Typer<'a, 'b> {
         let enums = &self.cx.schema.enums;
         let Some(id) = enums.find(|known| known.header.name.text == name.text) else {
             let help = if name.text == self.cx.event.header.name.text {
-                format!("pick an event's variant in the stage, as in `begin name: {variant}`")
+                format!(
+                    "write `is {variant}`, or pick it in the stage, as in `begin name: {variant}`"
+                )
             } else {
                 suggest(
                     &name.text,
@@ -290,7 +323,12 @@ impl<'a, 'b> Typer<'a, 'b> {
             };
             return Err(self.cx.unknown(name, format!("unknown enum `{name}`"), help));
         };
-        let variants = &enums[id].variants;
+        self.variant_of(id, variant)
+    }
+
+    fn variant_of(&mut self, id: EnumId, variant: &Name) -> Result<Typed, Reported> {
+        let enumeration = &self.cx.schema.enums[id];
+        let (name, variants) = (&enumeration.header.name, &enumeration.variants);
         let Some(found) = variants.find(|(_, known)| known.text == variant.text) else {
             let help = suggest(
                 &variant.text,

@@ -1,20 +1,23 @@
 //! Operators. Integer arithmetic is exact, and is done in `i64` wherever the ranges allow.
 
+use super::aggregates::Each;
 use super::typed::{Typed, common_type};
 use super::{Typer, advice};
 use crate::diagnostic::{Reported, Warning, all};
 use crate::model::{ExprKind, IntRange, IntType, Scalar, Value};
 use crate::span::{Span, Spanned};
-use crate::syntax::ast::{self, Arithmetic, Comparison, Literal, Logic};
+use crate::syntax::ast::{self, Arithmetic, Comparison, Literal};
 
 impl Typer<'_, '_> {
     fn mismatch(&mut self, span: Span, symbol: &str, left: &Typed, right: &Typed) -> Reported {
-        let message = self.cannot_take(symbol, left, right);
-        self.error(span, message, advice::for_mismatch(left.scalar(), right.scalar()))
+        let (types, help) = self.mismatch_of(left, right);
+        self.error(span, format!("`{symbol}` cannot take {types}"), help)
     }
 
-    fn cannot_take(&self, symbol: &str, left: &Typed, right: &Typed) -> String {
-        format!("`{symbol}` cannot take {} and {}", self.describe(left), self.describe(right))
+    /// The two types in words, and advice.
+    pub(super) fn mismatch_of(&self, left: &Typed, right: &Typed) -> (String, &'static str) {
+        let types = format!("{} and {}", self.describe(left), self.describe(right));
+        (types, advice::for_mismatch(left.scalar(), right.scalar()))
     }
 
     fn both_present(
@@ -25,11 +28,6 @@ impl Typer<'_, '_> {
         let (left, right) =
             (self.require_present(pair.0, written.0), self.require_present(pair.1, written.1));
         Ok((left?, right?))
-    }
-
-    pub(super) fn logic(&mut self, logic: Logic, terms: &[ast::Expr]) -> Result<Typed, Reported> {
-        let terms = all(terms.iter().map(|term| self.boolean(term)))?;
-        Ok(Typed::condition(ExprKind::Logic(logic, terms)))
     }
 
     pub(super) fn not(&mut self, inner: &ast::Expr) -> Result<Typed, Reported> {
@@ -157,7 +155,8 @@ impl Typer<'_, '_> {
             | (Int(_), Multiply, Duration) => as_time(exact(operator, left, right), Duration),
             (Duration, Divide, Duration) => exact(operator, left, right),
             (one, _, other) => {
-                let message = self.cannot_take(operator.symbol(), &left, &right);
+                let (types, _) = self.mismatch_of(&left, &right);
+                let message = format!("`{}` cannot take {types}", operator.symbol());
                 return Err(self.error(
                     span,
                     message,
@@ -227,6 +226,23 @@ impl Typer<'_, '_> {
         let mut exprs: Vec<_> =
             typed.into_iter().map(|it| it.converted(scalar).lifted(optional).expr).collect();
         Ok(Typed::condition(ExprKind::In(Box::new(exprs.remove(0)), exprs)))
+    }
+
+    pub(super) fn among(
+        &mut self,
+        value: &ast::Expr,
+        field: &ast::Expr,
+    ) -> Result<Typed, Reported> {
+        let (sought, each) = (self.check(value), self.each("in", field));
+        let (sought, Each { stage, value: each }) = (sought?, each?);
+        let sought = self.adapt(value, sought, each.scalar())?;
+        let scalar = common_type(&[&sought, &each])
+            .ok_or_else(|| self.mismatch(field.span, "in", &sought, &each))?;
+        self.warn_if_both_optional(&sought, &each, field.span);
+        let optional = sought.expr.ty.optional || each.expr.ty.optional;
+        let [sought, each] =
+            [sought, each].map(|it| Box::new(it.converted(scalar).lifted(optional).expr));
+        Ok(Typed::condition(ExprKind::Among(sought, stage, each)))
     }
 
     pub(super) fn or_else(

@@ -5,6 +5,7 @@ use crate::syntax::Rule;
 
 pub const STAGE: &str = "a stage reads `link name: Variant count modifiers where condition until condition;`, in that order";
 pub const TYPE: &str = "a type is `bool`, `char`, a number type such as `u64`, `str`, `timestamp`, `duration` or an `enum` declared here";
+pub const IF: &str = "write it as in `if amount > 100 { 2 } else { 1 }`";
 pub const EMIT: &str = "write it as in `emit { user, tries: count(fails) };`";
 
 pub fn advice(stuck: &Stuck<'_>) -> &'static str {
@@ -24,6 +25,7 @@ pub fn advice(stuck: &Stuck<'_>) -> &'static str {
         {
             "put commas between the values"
         }
+        Part::Clause if stuck.wants(Rule::kw_else) || stuck.wants(Rule::branch) => IF,
         Part::Clause if stuck.at(-1) == "." => "name a field, as in `stage.field`",
         Part::Clause if stuck.at(-1) == "::" => "name a variant, as in `Status::Good`",
         Part::Clause if stuck.follows_value() && stuck.keyword() != "emit" => {
@@ -45,7 +47,9 @@ fn item(keyword: &str) -> &'static str {
 }
 
 fn stage(stuck: &Stuck<'_>) -> &'static str {
-    if stuck.progress() == 1 {
+    if stuck.progress() == 1 && stuck.is_unlinked {
+        "give each member a name, as in `any_of ( sms where ..; mail where ..; )`"
+    } else if stuck.progress() == 1 {
         "give the stage a name, as in `begin first where ..;`"
     } else if stuck.wants(Rule::duration) {
         "write a duration as in `90s`, `1.5m` or `1h30m`"
@@ -65,6 +69,8 @@ fn setting(keyword: &str) -> &'static str {
         "out_of_order" => "write it as in `out_of_order 5s;`",
         "within" => "write it as in `within 10m;`",
         "skip" => "write it as in `skip past_last;` or `skip to_first(stage);`",
+        "unless" => "write it as in `unless kind == \"logout\";`",
+        "having" => "write it as in `having count(fails) > 3;`",
         "param" => "write it as in `param limit: u64 = 100;`",
         "let" => "write it as in `let large = amount > 100;`, with no type",
         "allow" => "write it as in `allow endless_wait;`",

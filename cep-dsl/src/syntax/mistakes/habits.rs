@@ -15,6 +15,7 @@ pub fn recognize(stuck: &Stuck<'_>) -> Option<Slip> {
         })
     };
     nameless_stage(stuck)
+        .or_else(|| linked_member(stuck))
         .or_else(|| method_call(stuck))
         .or_else(|| spaced_unit(stuck))
         .or_else(|| word_for_not(stuck))
@@ -35,7 +36,21 @@ fn nameless_stage(stuck: &Stuck<'_>) -> Option<Slip> {
     is_nameless.then(|| Slip {
         span: stuck.span(-1),
         message: "this stage has no name".to_owned(),
-        help: format!("add one, as in `{} name {} ..;`", stuck.keyword(), stuck.at(-1)),
+        help: match stuck.is_unlinked {
+            true => format!("add one, as in `name {} ..;`", stuck.at(-1)),
+            false => format!("add one, as in `{} name {} ..;`", stuck.keyword(), stuck.at(-1)),
+        },
+    })
+}
+
+/// In `any_of ( begin a; )`, the link has been read as the name.
+fn linked_member(stuck: &Stuck<'_>) -> Option<Slip> {
+    let link = stuck.keyword();
+    (stuck.is_unlinked && stuck.progress() == 2 && keywords::LINKS.contains(&link)).then(|| Slip {
+        span: stuck.span(-1),
+        message: format!("a member takes no link such as `{link}`"),
+        help: "remove it; for several stages in one member, write `( begin a; next b; );`"
+            .to_owned(),
     })
 }
 
@@ -145,6 +160,9 @@ fn layout(stuck: &Stuck<'_>) -> Option<&'static str> {
         "," if stuck.wants(Rule::semicolon) && keywords::clauses().any(|it| it == stuck.at(1)) => {
             "write `;`"
         }
+        "," | "|" if stuck.is_unlinked && stuck.wants(Rule::semicolon) => {
+            "end each member with `;`"
+        }
         ";" if stuck.wants(Rule::comma) && stuck.wants(Rule::rbrace) => "write `,`",
         found if found.starts_with('"') && stuck.wants(Rule::name) => {
             "write the name without quotes"
@@ -220,14 +238,18 @@ fn clause_start(stuck: &Stuck<'_>) -> Option<&'static str> {
     })
 }
 
+const RESERVED: &str =
+    "`if`, `else`, `as` and `in` are reserved; a field of such a name takes `r#`";
+
 fn expression(stuck: &Stuck<'_>) -> Option<&'static str> {
     let (found, after) = (stuck.at(0).to_lowercase(), stuck.at(1).to_lowercase());
     if stuck.wants_value() {
         return Some(match &found[..] {
             "if" if !matches!(&after[..], "==" | "!=" | "<" | ">" | "<=" | ">=" | ";") => {
-                "there is no `if`; write `a && b || !a && c`, or call an `extern fn`"
+                "an `if` in the condition of another needs parentheses"
             }
-            "if" | "else" | "as" | "in" => "this word is reserved; a field of that name takes `r#`",
+            _ if stuck.at(-1) == "if" => RESERVED,
+            "if" | "else" | "as" | "in" => RESERVED,
             "*" if stuck.at(-1) == "(" => "name a stage, as in `count(fails)`",
             "|" | "||" if matches!(stuck.at(-1), "where" | "until" | "(") => {
                 "write the condition without a closure, and the event's fields by their names"
@@ -241,7 +263,7 @@ fn expression(stuck: &Stuck<'_>) -> Option<&'static str> {
     }
     if stuck.wants(Rule::lbracket) {
         return Some(
-            "list the values in square brackets, as in `x in [1, 2]`; for a range, compare twice",
+            "list the values in square brackets, as in `x in [1, 2]`, or write `x in stage.field`; for a range, compare twice",
         );
     }
     if !stuck.follows_value() {
@@ -263,7 +285,8 @@ fn expression(stuck: &Stuck<'_>) -> Option<&'static str> {
         }
         "between" | ".." => "compare twice, as in `1 <= x && x <= 5`",
         "^" | "<<" | ">>" => "there is no `^`, `<<` or `>>`; use arithmetic or an `extern fn`",
-        "?" => "there is no `?` operator; give an absent value a default with `??`",
+        "?" => "there is no `?` operator; use `if`, or `??` to give an absent value a default",
+        "::" if stuck.at(-2) == "is" => "name the variant alone, as in `is Paid`",
         "[" => "read a stage's events with `first(stage.field)` or `last(stage.field)`",
         "." => "only a stage's name takes a dot; declare a nested field as in `f: T = meta.f`",
         "::" => "name an enum's variant as in `Status::Good`, with no path before it",
@@ -282,12 +305,29 @@ fn expression(stuck: &Stuck<'_>) -> Option<&'static str> {
 const GROUP: &str =
     "a group stands in parentheses and has no name, as in `next ( begin a; next b; )+`";
 
+const CHOICE: &str =
+    "write `any_of ( a where ..; b where ..; )`, or `all_of` for each in any order";
+
+fn means_choice(word: &str) -> bool {
+    ["any", "all", "or", "and", "either", "oneof", "permute"].contains(&&folded(word)[..])
+        || nearest(word, keywords::CHOICES).is_some()
+}
+
 fn stage(stuck: &Stuck<'_>) -> Option<&'static str> {
     if !stuck.is_in_stage() || stuck.follows_value() {
         return None;
     }
     Some(match (stuck.at(-1), stuck.at(0)) {
         (_, "[" | "{") if stuck.progress() == 1 => GROUP,
+        (word, "{" | "[") if keywords::CHOICES.contains(&word) => CHOICE,
+        (_, _)
+            if stuck.progress() == 3
+                && keywords::CHOICES.contains(&stuck.at(-2))
+                && stuck.at(-1) == "{" =>
+        {
+            CHOICE
+        }
+        (word, "(") if stuck.progress() == 2 && means_choice(word) => CHOICE,
         (_, "(") if keywords::LINKS.contains(&stuck.at(1)) => GROUP,
         (before, _) if stuck.progress() == 2 && keywords::MODIFIERS.contains(&before) => {
             "the stage's name comes first, then its count and modifiers"

@@ -36,10 +36,12 @@ impl Parser<'_> {
         if let Some(reported) = self.tokens.flaw_within(span) {
             return reported;
         }
+        let is_unlinked = skipped.as_rule() == Rule::bad_alternative;
+        let rule = if is_unlinked { Rule::alternative } else { part.rule() };
         if !self.diagnostics.is_full()
-            && let Err(error) = Grammar::parse(part.rule(), &self.text[span.start..])
+            && let Err(error) = Grammar::parse(rule, &self.text[span.start..])
         {
-            return self.report(&error, span, part);
+            return self.report(&error, span, part, is_unlinked);
         }
         self.diagnostics.error(span, "this cannot stand here", "remove it")
     }
@@ -74,14 +76,28 @@ impl Parser<'_> {
         self.slip(Slip::missing_semicolon(last, self.text));
     }
 
-    pub(super) fn report(&mut self, error: &Error<Rule>, span: Span, part: Part) -> Reported {
+    pub(super) fn report(
+        &mut self,
+        error: &Error<Rule>,
+        span: Span,
+        part: Part,
+        is_unlinked: bool,
+    ) -> Reported {
         let (InputLocation::Pos(offset) | InputLocation::Span((offset, _))) = error.location;
         let rules = match &error.variant {
             ErrorVariant::ParsingError { positives, .. } => &positives[..],
             ErrorVariant::CustomError { .. } => &[],
         };
         let (found, head) = (self.tokens.index_at(span.start + offset), self.head(span));
-        let stuck = Stuck { text: self.text, tokens: &self.tokens.spans, found, head, part, rules };
+        let stuck = Stuck {
+            text: self.text,
+            tokens: &self.tokens.spans,
+            found,
+            head,
+            part,
+            is_unlinked,
+            rules,
+        };
         let slip = habits::recognize(&stuck).unwrap_or_else(|| stuck.slip(forms::advice(&stuck)));
         self.slip(slip)
     }

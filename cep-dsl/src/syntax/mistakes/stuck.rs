@@ -38,6 +38,8 @@ pub struct Stuck<'a> {
     /// The index of the part's first word.
     pub head: usize,
     pub part: Part,
+    /// The clause is a member of an `any_of` or `all_of`.
+    pub is_unlinked: bool,
     pub rules: &'a [Rule],
 }
 
@@ -61,9 +63,9 @@ impl<'a> Stuck<'a> {
         self.token(Some(self.head))
     }
 
-    /// How many of the part's tokens did fit.
+    /// How many of the part's tokens did fit. A member counts as if it had a link.
     pub fn progress(&self) -> usize {
-        self.found.saturating_sub(self.head)
+        self.found.saturating_sub(self.head) + usize::from(self.is_unlinked)
     }
 
     pub fn wants(&self, rule: Rule) -> bool {
@@ -71,7 +73,7 @@ impl<'a> Stuck<'a> {
     }
 
     pub fn wants_value(&self) -> bool {
-        self.wants(Rule::operand) || self.wants(Rule::expression)
+        [Rule::operand, Rule::expression, Rule::test].into_iter().any(|rule| self.wants(rule))
     }
 
     pub fn wants_type(&self) -> bool {
@@ -93,7 +95,7 @@ impl<'a> Stuck<'a> {
     }
 
     pub fn is_in_stage(&self) -> bool {
-        self.part == Part::Clause && keywords::LINKS.contains(&self.keyword())
+        self.is_unlinked || (self.part == Part::Clause && keywords::LINKS.contains(&self.keyword()))
     }
 
     /// The keywords that would have fitted.
@@ -173,7 +175,13 @@ fn keyword(rule: Rule) -> Option<String> {
 /// `None` for what is allowed but seldom what the author meant.
 fn describe(rule: Rule) -> Option<String> {
     let words = match rule {
-        Rule::name | Rule::constant | Rule::entry | Rule::step | Rule::access => "a name",
+        Rule::name
+        | Rule::unlinked
+        | Rule::alternative
+        | Rule::constant
+        | Rule::entry
+        | Rule::step
+        | Rule::access => "a name",
 
         Rule::path => "a Rust path",
         Rule::operator | Rule::kw_as => "an operator",
@@ -186,7 +194,7 @@ fn describe(rule: Rule) -> Option<String> {
         | Rule::kw_consecutive
         | Rule::kw_combinations
         | Rule::kw_greedy => "a modifier",
-        Rule::lbrace => "`{`",
+        Rule::lbrace | Rule::branch => "`{`",
         Rule::rbrace => "`}`",
         Rule::lparen => "`(`",
         Rule::rparen => "`)`",
@@ -199,7 +207,7 @@ fn describe(rule: Rule) -> Option<String> {
         Rule::arrow => "`->`",
         // Only generic arguments can end in the middle of their tokens.
         Rule::tree => "`>`",
-        Rule::kw_in | Rule::kw_pub | Rule::kw_from => return None,
+        Rule::kw_in | Rule::kw_if | Rule::kw_pub | Rule::kw_from => return None,
         _ => return keyword(rule).map(|keyword| format!("`{keyword}`")),
     };
     Some(words.to_owned())

@@ -1,0 +1,112 @@
+//! Where an expression is read, and what a run has taken there.
+
+use super::Typer;
+use super::typed::Typed;
+use crate::automaton::Automaton;
+use crate::diagnostic::Reported;
+use crate::model::{ExprKind, NodeId, Outline, Standpoint, VariantId};
+use crate::span::Span;
+use crate::syntax::ast::{GroupKind, Name};
+
+#[derive(Clone, Default)]
+pub struct Vantage {
+    /// Those that the event in hand can have; `None` stands for every variant.
+    pub variants: Vec<Option<VariantId>>,
+    /// The runs that it is read for; `None` is the empty run. With none, anything goes.
+    pub places: Vec<Option<Standpoint>>,
+    /// The stage or group whose condition it is.
+    pub node: Option<NodeId>,
+    pub sees_no_run: bool,
+}
+
+impl Vantage {
+    /// That of `having` and `emit`.
+    pub fn of_match(outline: &Outline, automaton: &Automaton) -> Self {
+        let endings = automaton.endings();
+        Self {
+            variants: endings.iter().map(|ending| outline.variant(ending.place)).collect(),
+            places: endings.into_iter().map(Some).collect(),
+            ..Self::default()
+        }
+    }
+
+    /// That of `unless`.
+    pub fn of_event() -> Self {
+        Self { variants: vec![None], sees_no_run: true, ..Self::default() }
+    }
+}
+
+impl Typer<'_, '_> {
+    fn require_run(&mut self, span: Span) -> Result<(), Reported> {
+        if !self.vantage.sees_no_run {
+            return Ok(());
+        }
+        let message = "`unless` ends every run of a key, so it cannot read one of them";
+        Err(self.error(span, message, "to end single runs, use `not_followed_by` or `until`"))
+    }
+
+    pub(super) fn previous(&mut self, name: &Name, span: Span) -> Result<Typed, Reported> {
+        self.refuse_in_aggregate("`prev`", span)?;
+        self.require_run(span)?;
+        let places = &self.vantage.places;
+        let known = places.iter().flatten().map(|from| from.place);
+        let known = known.filter(|place| !self.stages.unknown_variants.contains_key(place));
+        let variants: Vec<_> = known.map(|place| self.stages.outline.variant(place)).collect();
+        let field = self.cx.field(name, if self.stages.is_exact { &variants } else { &[] }, &[])?;
+        if places[..] == [None] {
+            return Err(self.error(
+                span,
+                "no event comes before the first of a run",
+                "read `prev` in a later stage",
+            ));
+        }
+        let value = self.field_value(ExprKind::Previous(field), field);
+        Ok(match places.contains(&None) {
+            _ if value.expr.ty.optional => value,
+            true => value.or_absent("this event may be the first of the run".to_owned()),
+            false => value.or_absent(String::new()).sure(),
+        })
+    }
+
+    /// A stage that can have taken an event by now.
+    pub(super) fn earlier_stage(&mut self, name: &Name) -> Result<NodeId, Reported> {
+        let stage = self.stages.taker(name, self.cx)?;
+        self.require_run(name.span)?;
+        let (outline, Vantage { places, node, .. }) = (&self.stages.outline, &self.vantage);
+        let is_possible = places.iter().flatten().any(|&from| outline.is_possible(stage, from));
+        if is_possible || places.is_empty() || (!self.stages.is_exact && *node == Some(stage)) {
+            return Ok(stage);
+        }
+        let help = match *node {
+            Some(node) if node == stage => "a field's name alone reads the event being tried",
+            Some(node) if stage < node => "only one member of an `any_of` happens",
+            _ => "a condition sees only earlier events; move it to the later stage",
+        };
+        Err(self.error(name.span, format!("`{name}` cannot have taken an event yet"), help))
+    }
+
+    /// Why a stage may have taken no event, if it may.
+    pub(super) fn emptiness(&self, stage: NodeId) -> Option<String> {
+        let (outline, name) = (&self.stages.outline, self.stages.outline.name(stage));
+        let mut places = self.vantage.places.iter();
+        let from = *places.find(|from| !from.is_some_and(|it| outline.is_sure(stage, it)))?;
+        let is_earlier = self.vantage.node.is_none_or(|node| stage < node);
+        let left_out = from
+            .and_then(|from| outline.bypass(stage, from.place))
+            .or_else(|| outline.outwards(stage).find(|&id| outline.can_be_left_out(id)))
+            .filter(|_| is_earlier);
+        Some(match left_out {
+            Some(id) if outline.kind_around(id) == GroupKind::AnyOf => {
+                format!("another member of the `any_of` may have happened in place of `{name}`")
+            }
+            Some(id) if id == stage => format!("the stage `{name}` is optional"),
+            Some(_) => format!("`{name}` is in an optional group"),
+            None if is_earlier
+                && outline.outwards(stage).any(|id| outline.nodes[id].flag.is_some()) =>
+            {
+                format!("`{name}` is in an `all_of`, and may come later")
+            }
+            None => format!("`{name}` has taken no event yet when this is first tried"),
+        })
+    }
+}
