@@ -8,7 +8,7 @@ use crate::state::{Past, Path, PathIter};
 use crate::{Pattern, Timestamp};
 
 /// What a match and a partial run have in common, for code that is generic over patterns. The
-/// generated views have these methods without the trait too.
+/// generated views have these methods without the trait too. Other implementations are not supported.
 pub trait RunView<'a, P: Pattern>: Copy {
     #[doc(hidden)]
     fn __trace(&self) -> &Trace<'a, P>;
@@ -29,7 +29,7 @@ pub trait RunView<'a, P: Pattern>: Copy {
     }
 }
 
-/// A run that timed out or was given up.
+/// A run that timed out or was given up. Only generated views implement it.
 pub trait PartialRun<'a, P: Pattern>: RunView<'a, P> {
     /// Whether this very run was a match earlier, and was only waiting to grow longer.
     fn has_matched(&self) -> bool {

@@ -8,6 +8,7 @@ mod observer;
 pub mod prelude;
 mod saved;
 mod switch;
+#[warn(missing_docs)]
 mod text;
 mod values;
 
@@ -26,6 +27,7 @@ use crate::view::Trace;
 use crate::{PartialRun, RunView, TimeDelta, Timestamp};
 
 /// A compiled pattern. [`cep!`](crate::cep) implements it; other implementations are not supported.
+#[warn(missing_docs)]
 pub trait Pattern: Sized + 'static {
     /// The events that it matches.
     type Event: 'static;

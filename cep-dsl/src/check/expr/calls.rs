@@ -60,7 +60,10 @@ impl Typer<'_, '_> {
                 Some((_, form)) => self.error(
                     span,
                     format!("`{name}` cannot take these arguments"),
-                    format!("write `{form}`"),
+                    match word {
+                        "count" => format!("write `{form}`, or for some of its events `sum(if c {{ 1 }} else {{ 0 }})`"),
+                        _ => format!("write `{form}`"),
+                    },
                 ),
                 None => {
                     let own =

@@ -5,7 +5,7 @@ use crate::syntax::Rule;
 
 pub const STAGE: &str = "a stage reads `link name: Variant count modifiers where condition until condition;`, in that order";
 pub const TYPE: &str = "a type is `bool`, `char`, a number type such as `u64`, `str`, `timestamp`, `duration` or an `enum` declared here";
-pub const IF: &str = "write it as in `if amount > 100 { 2 } else { 1 }`";
+const IF: &str = "write it as in `if amount > 100 { 2 } else { 1 }`";
 pub const EMIT: &str = "write it as in `emit { user, tries: count(fails) };`";
 
 pub fn advice(stuck: &Stuck<'_>) -> &'static str {
@@ -25,7 +25,12 @@ pub fn advice(stuck: &Stuck<'_>) -> &'static str {
         {
             "put commas between the values"
         }
-        Part::Clause if stuck.wants(Rule::kw_else) || stuck.wants(Rule::branch) => IF,
+        Part::Clause
+            if stuck.wants(Rule::kw_else)
+                || (stuck.wants(Rule::lbrace) && stuck.follows_value()) =>
+        {
+            IF
+        }
         Part::Clause if stuck.at(-1) == "." => "name a field, as in `stage.field`",
         Part::Clause if stuck.at(-1) == "::" => "name a variant, as in `Status::Good`",
         Part::Clause if stuck.follows_value() && stuck.keyword() != "emit" => {

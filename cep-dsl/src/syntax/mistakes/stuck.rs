@@ -194,7 +194,7 @@ fn describe(rule: Rule) -> Option<String> {
         | Rule::kw_consecutive
         | Rule::kw_combinations
         | Rule::kw_greedy => "a modifier",
-        Rule::lbrace | Rule::branch => "`{`",
+        Rule::lbrace => "`{`",
         Rule::rbrace => "`}`",
         Rule::lparen => "`(`",
         Rule::rparen => "`)`",
