@@ -1,14 +1,20 @@
-//! Turns each case of the conformance corpus into a `cep!` and a test.
+//! Writes the patterns that tests compile: the conformance corpus, and random ones for `tests/naive`.
+
+#[path = "tests/naive/patterns/mod.rs"]
+#[allow(dead_code, reason = "only the naive matcher reads all of a tree")]
+mod patterns;
 
 use std::error::Error;
 use std::fmt::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use serde::Deserialize;
 
 /// The corpus is spread over this many test programs, so that they compile side by side.
 const PARTS: usize = 2;
+
+const RANDOM_PATTERNS: usize = 40;
 
 #[derive(Deserialize)]
 struct Case {
@@ -28,6 +34,13 @@ fn main() -> Result<(), Box<dyn Error>> {
     // For the manual's example of `include_cep!`.
     cep_dsl::build::Builder::new().path("manual/patterns").deny_warnings().compile();
 
+    let out_dir = PathBuf::from(env::var("OUT_DIR")?);
+    write_conformance_cases(&out_dir)?;
+    write_random_patterns(&out_dir)
+}
+
+/// Turns each case into a `cep!` and a test.
+fn write_conformance_cases(out_dir: &Path) -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=conformance");
     let corpus = fs::read_to_string("conformance/named.jsonl")?
         + &fs::read_to_string("conformance/random.jsonl")?;
@@ -46,10 +59,29 @@ fn main() -> Result<(), Box<dyn Error>> {
         )?;
         total += streams.len();
     }
-    let out_dir = PathBuf::from(env::var("OUT_DIR")?);
     for (number, part) in parts.iter().enumerate() {
         fs::write(out_dir.join(format!("conformance_{number}.rs")), part)?;
     }
     println!("cargo::rustc-env=CONFORMANCE_STREAMS={total}");
+    Ok(())
+}
+
+/// Writes the first patterns that the checker accepts, and a list of them with their seeds.
+fn write_random_patterns(out_dir: &Path) -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-env-changed=NAIVE_SEED");
+    let first: u64 = env::var("NAIVE_SEED").map_or(Ok(0), |seed| seed.parse())?;
+    let accepted =
+        (first..first + 1_000).map(|seed| (seed, patterns::random(seed))).filter(|(_, it)| {
+            cep_dsl::internal::compile(&format!("{}{it}", patterns::DECLARATIONS)).program.is_some()
+        });
+    let (mut text, mut list) = (patterns::DECLARATIONS.to_owned(), String::new());
+    for (seed, pattern) in accepted.take(RANDOM_PATTERNS) {
+        write!(text, "{pattern}")?;
+        let constant = if pattern.has_pause() { "PAUSE" } else { "" };
+        writeln!(list, "{seed} {} {constant},", pattern.name)?;
+    }
+    let code = format!("cep_runtime::cep! {{ {text} }}\ncompiled! {{ {list} }}\n");
+    fs::write(out_dir.join("naive.rs"), code)?;
+    println!("cargo::rustc-env=NAIVE_SEED={first}");
     Ok(())
 }

@@ -1,0 +1,120 @@
+//! Runs a script on a `PatternSet`.
+
+use cep_dynamic::{Output, PatternSet, Record, Run, TimeDelta, Timestamp, Value};
+
+use crate::patterns::DECLARATIONS;
+use crate::patterns::tree::{self, Millis, Pattern};
+use crate::script::{Call, Event, Outcome, Outputs, Report, Script};
+
+/// One set serves for all patterns, which spares compiling the declarations each time.
+pub struct Interpreter(PatternSet);
+
+impl Interpreter {
+    pub fn new() -> Self {
+        let mut set = PatternSet::new();
+        set.register("halve(i64) -> i64", |arguments| match *arguments {
+            [Value::Int(number)] => crate::halve(number as i64).into(),
+            _ => unreachable!("the signature says otherwise"),
+        });
+        set.add(DECLARATIONS).unwrap();
+        Self(set)
+    }
+
+    /// Gives what runs scripts on this pattern, or the checker's refusal.
+    pub fn load(
+        &mut self,
+        pattern: &Pattern,
+        pause: Option<Millis>,
+    ) -> Result<impl FnMut(&Script) -> Outputs, cep_dynamic::Error> {
+        let (set, name) = (&mut self.0, &pattern.name);
+        for earlier in Vec::from_iter(set.patterns().map(str::to_owned)) {
+            set.remove(&earlier, |_, _| {}).unwrap();
+        }
+        set.restore(&PatternSet::new().snapshot().unwrap()).unwrap();
+        set.add(&pattern.to_string())?;
+        if let Some(pause) = pause {
+            set.set_param(name, "pause", TimeDelta::from_millis(pause)).unwrap();
+        }
+        let unused = set.snapshot().unwrap();
+        Ok(move |script: &Script| {
+            set.restore(&unused).unwrap();
+            let make = |call: &Call| {
+                let mut reports = Vec::new();
+                let sink = |_: &str, output: Output<'_>| reports.push(report(output));
+                match call {
+                    Call::Push(event) => set.push(record(set, event), sink).unwrap(),
+                    Call::AdvanceTo(time) => set.advance_to(Timestamp::from_millis(*time), sink),
+                    Call::SetBound(bound) => set.set_param(name, "bound", *bound).unwrap(),
+                    Call::Restart => {
+                        let snapshot = set.snapshot().unwrap();
+                        set.restore(&unused).unwrap();
+                        set.restore(&snapshot).unwrap();
+                    }
+                    Call::Finish => set.finish(sink),
+                }
+                reports
+            };
+            script.calls.iter().map(make).collect()
+        })
+    }
+}
+
+fn record(set: &PatternSet, event: &Event) -> Record {
+    let ty = set.event_type(&format!("Ev::{}", event.variant)).unwrap();
+    let common = [
+        event.id.into(),
+        event.key.into(),
+        Timestamp::from_millis(event.at).into(),
+        event.kind.into(),
+        Value::Variant(if event.red { "Red" } else { "Green" }),
+        TimeDelta::from_millis(event.took).into(),
+        event.size.into(),
+        event.rank.into(),
+        event.score.into(),
+        event.name.into(),
+        event.note.into(),
+    ];
+    let own = match event.variant {
+        tree::Variant::Idle => None,
+        tree::Variant::Paid => Some(event.cents.into()),
+        tree::Variant::Sent => Some(event.to.into()),
+    };
+    ty.record(common.into_iter().chain(own)).unwrap()
+}
+
+fn report(output: Output<'_>) -> Report {
+    let id = |record: &Record| record.get("id").unwrap().to_string().parse().unwrap();
+    let of = |run: Run<'_>, outcome| Report {
+        outcome,
+        events: run.events().map(|(stage, record)| (stage.to_owned(), id(record))).collect(),
+        time: millis(run.time()),
+    };
+    match output {
+        Output::Match(run) => {
+            let emit = run.emit().unwrap().map(|(_, value)| emitted(value)).collect();
+            of(run, Outcome::Match { emit })
+        }
+        Output::Timeout(run) => of(run, Outcome::Timeout { has_matched: run.has_matched() }),
+        Output::Late(record) => match record.get("at") {
+            Some(Value::Timestamp(at)) => Report::late(id(&record), millis(at)),
+            other => panic!("{other:?} is no time"),
+        },
+        other => panic!("something was lost: {other:?}"),
+    }
+}
+
+pub fn millis(time: Timestamp) -> Millis {
+    (time.as_nanos() / 1_000_000).try_into().unwrap_or(Millis::MAX)
+}
+
+pub fn emitted<'a>(value: impl Into<Value<'a>>) -> tree::Value {
+    match value.into() {
+        Value::None => tree::Value::Absent,
+        Value::Bool(value) => tree::Value::Bool(value),
+        Value::Int(value) => tree::Value::Int(value.try_into().unwrap()),
+        Value::F64(value) => tree::Value::Float(value),
+        Value::Text(value) => tree::Value::Text(value.to_owned()),
+        Value::Duration(value) => tree::Value::Duration((value.as_nanos() / 1_000_000) as Millis),
+        other => panic!("no pattern emits {other:?}"),
+    }
+}

@@ -1,0 +1,283 @@
+//! Draws the conditions, `unless`, `having` and `emit` of a pattern.
+
+use fastrand::Rng;
+
+use super::random_shape::{chance, pick};
+use super::scope::{self, Readable};
+use super::tree::*;
+
+pub fn fill(pattern: &mut Pattern, rng: &mut Rng) {
+    let careless = pattern.careless;
+    let mut draw = Draw { rng, careless, stages: Vec::new(), variant: None, each: None };
+    if chance(draw.rng, 20) {
+        pattern.unless = Some(draw.rare_condition());
+    }
+    fill_nodes(Order::Sequence, &mut pattern.nodes, &[], false, &mut draw);
+    draw.stages = scope::past(&pattern.nodes, false);
+    if chance(draw.rng, 30) {
+        pattern.having = Some(draw.plain(Type::Bool, 2));
+    }
+    for _ in 0..3 {
+        let ty = pick(draw.rng, &TYPES);
+        pattern.emit.push(draw.any(ty, 2).expr);
+    }
+}
+
+fn fill_nodes(order: Order, nodes: &mut [Node], outer: &[Readable], looped: bool, draw: &mut Draw) {
+    for index in 0..nodes.len() {
+        let stages = [outer, &scope::around(order, nodes, index, looped)].concat();
+        draw.stages = stages.clone();
+        let node = &mut nodes[index];
+        let (repeats, negation) = (node.repeats(), node.is_negation());
+        if repeats && chance(draw.rng, 30) {
+            node.until = Some(draw.rare_condition());
+        }
+        match &mut node.body {
+            Body::Group(order, inside) => {
+                fill_nodes(*order, inside, &stages, looped || repeats, draw)
+            }
+            Body::Stage { variant, condition, .. } => {
+                draw.variant = *variant;
+                *condition = if negation { Some(draw.rare_condition()) } else { draw.condition() };
+                draw.variant = None;
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Type {
+    Bool,
+    Int,
+    Float,
+    Text,
+    Duration,
+}
+
+const TYPES: [Type; 7] =
+    [Type::Bool, Type::Int, Type::Int, Type::Int, Type::Float, Type::Text, Type::Duration];
+
+struct Drawn {
+    expr: Expr,
+    may_be_absent: bool,
+}
+
+fn present(expr: Expr) -> Drawn {
+    Drawn { expr, may_be_absent: false }
+}
+
+fn binary(operator: Binary, left: Expr, right: Expr) -> Expr {
+    Expr::Binary(operator, Box::new([left, right]))
+}
+
+fn is_optional(field: Field) -> bool {
+    matches!(field, Field::Rank | Field::Note)
+}
+
+struct Draw<'a> {
+    rng: &'a mut Rng,
+    careless: bool,
+    stages: Vec<Readable>,
+    /// What the event in hand is known to be.
+    variant: Option<Variant>,
+    /// Inside an aggregate: the one stage that may be read.
+    each: Option<Readable>,
+}
+
+impl Draw<'_> {
+    /// The kinds overlap, so that an event often fits several stages.
+    fn condition(&mut self) -> Option<Expr> {
+        let kinds = self.kinds(&[&["a"], &["b"], &["c"], &["a", "b"], &["b", "c"], &["a", "c"]]);
+        match self.rng.u8(..20) {
+            0 => None,
+            1..3 => Some(self.plain(Type::Bool, 2)),
+            3..5 => Some(binary(Binary::And, kinds, self.plain(Type::Bool, 2))),
+            5..7 => Some(binary(Binary::Or, kinds, self.plain(Type::Bool, 2))),
+            _ if self.variant.is_some() => None,
+            _ => Some(kinds),
+        }
+    }
+
+    /// For what ends runs or waits.
+    fn rare_condition(&mut self) -> Expr {
+        let kinds = self.kinds(&[&["x"], &["x"], &["a"], &["b"], &["c"]]);
+        if self.rng.bool() { binary(Binary::And, kinds, self.plain(Type::Bool, 2)) } else { kinds }
+    }
+
+    fn kinds(&mut self, choices: &[&[&str]]) -> Expr {
+        let kinds = pick(self.rng, choices).iter().map(|&it| Expr::Literal(Value::Text(it.into())));
+        Expr::InList(Box::new(Expr::Field(Field::Kind)), kinds.collect())
+    }
+
+    /// A value that is not absent.
+    fn plain(&mut self, ty: Type, depth: u32) -> Expr {
+        let Drawn { expr, may_be_absent } = self.any(ty, depth);
+        if may_be_absent && !(self.careless && chance(self.rng, 25)) {
+            binary(Binary::OrElse, expr, self.literal(ty))
+        } else {
+            expr
+        }
+    }
+
+    fn any(&mut self, ty: Type, depth: u32) -> Drawn {
+        let reads_run = self.each.is_none() && !self.stages.is_empty();
+        match self.rng.u8(..10) {
+            0 if depth > 0 => self.choice(ty, depth - 1),
+            1..4 if depth > 0 => self.operation(ty, depth - 1),
+            _ if ty == Type::Bool => present(self.test(depth.saturating_sub(1))),
+            0..9 if reads_run => self.of_the_run(ty, depth),
+            _ => self.leaf(ty),
+        }
+    }
+
+    fn literal(&mut self, ty: Type) -> Expr {
+        Expr::Literal(match ty {
+            Type::Bool => Value::Bool(self.rng.bool()),
+            Type::Int => Value::Int(self.rng.i64(0..4)),
+            Type::Float => Value::Float(pick(self.rng, &[0.0, 0.002, 0.5, 2.0])),
+            Type::Text => Value::Text(pick(self.rng, &["", "ann", "bo"]).into()),
+            Type::Duration => Value::Duration(self.rng.i64(1..5)),
+        })
+    }
+
+    fn field(&mut self, ty: Type, variant: Option<Variant>) -> Field {
+        let fields: &[Field] = match (ty, variant) {
+            (Type::Int, Some(Variant::Paid)) => &[Field::Cents, Field::Cents, Field::Rank],
+            (Type::Int, _) => &[Field::Size, Field::Size, Field::Rank],
+            (Type::Text, Some(Variant::Sent)) => &[Field::To, Field::To, Field::Note],
+            (Type::Text, _) => &[Field::Name, Field::Note],
+            (Type::Float, _) => &[Field::Score],
+            (Type::Duration, _) => &[Field::Took],
+            (Type::Bool, _) => unreachable!("no field is a bool"),
+        };
+        pick(self.rng, fields)
+    }
+
+    fn leaf(&mut self, ty: Type) -> Drawn {
+        let field = self.field(ty, self.each.map_or(self.variant, |stage| stage.variant));
+        let expr = self.each.map_or(Expr::Field(field), |stage| Expr::StageField(stage.id, field));
+        Drawn { expr, may_be_absent: is_optional(field) }
+    }
+
+    /// The second operand of an operator. The first always reads an event, as an aggregate needs.
+    fn operand(&mut self, ty: Type, depth: u32) -> Expr {
+        match self.rng.u8(..4) {
+            0 if ty == Type::Int => Expr::Bound,
+            0 | 1 => self.literal(ty),
+            _ => self.plain(ty, depth),
+        }
+    }
+
+    fn choice(&mut self, ty: Type, depth: u32) -> Drawn {
+        let (test, yes) = match self.after_is(|draw| draw.any(ty, depth)) {
+            Some(both) => both,
+            None => (self.plain(Type::Bool, depth), self.any(ty, depth)),
+        };
+        let no = self.operand(ty, depth);
+        Drawn { expr: Expr::If(Box::new([test, yes.expr, no])), ..yes }
+    }
+
+    /// Often, where it can be said: `is V`, and something that may read the fields of `V`.
+    fn after_is<T>(&mut self, draw: impl FnOnce(&mut Self) -> T) -> Option<(Expr, T)> {
+        if self.each.is_some() || self.variant.is_some() || self.rng.bool() {
+            return None;
+        }
+        let variant = pick(self.rng, &[Variant::Paid, Variant::Sent]);
+        self.variant = Some(variant);
+        let drawn = draw(self);
+        self.variant = None;
+        Some((Expr::Is(variant), drawn))
+    }
+
+    fn operation(&mut self, ty: Type, depth: u32) -> Drawn {
+        use Binary::*;
+        let unary = |operator, operand| present(Expr::Unary(operator, Box::new(operand)));
+        let operator = match (ty, self.rng.u8(..6)) {
+            (Type::Bool, 0) => return unary(Unary::Not, self.plain(ty, depth)),
+            (Type::Bool, 1) => Or,
+            (Type::Bool, _) => match self.after_is(|draw| draw.plain(ty, depth)) {
+                Some((test, rest)) => return present(binary(And, test, rest)),
+                None => pick(self.rng, &[And, Or]),
+            },
+            (Type::Int, 0) => return unary(Unary::Len, self.plain(Type::Text, depth)),
+            (Type::Int, 1) => return unary(Unary::Halve, self.plain(ty, depth)),
+            (Type::Int, _) => pick(self.rng, &[Add, Subtract, Multiply, Multiply, Divide]),
+            (Type::Float, 0..2) => return unary(Unary::Seconds, self.plain(Type::Duration, depth)),
+            (Type::Float, 2..4) => return unary(Unary::Millis, self.plain(Type::Duration, depth)),
+            (Type::Float, _) => pick(self.rng, &[Add, Multiply]),
+            (Type::Duration, _) => pick(self.rng, &[Add, Subtract]),
+            (Type::Text, _) => return self.choice(ty, depth),
+        };
+        let expr = binary(operator, self.plain(ty, depth), self.operand(ty, depth));
+        Drawn { expr, may_be_absent: matches!(operator, Divide) }
+    }
+
+    fn test(&mut self, depth: u32) -> Expr {
+        let ty = pick(self.rng, &TYPES[1..]);
+        let variant = pick(self.rng, &[Variant::Idle, Variant::Paid, Variant::Sent]);
+        let stage = (!self.stages.is_empty()).then(|| pick(self.rng, &self.stages));
+        match (self.rng.u8(..12), self.each, stage) {
+            (0..3, Some(each), _) if each.variant.is_none() => Expr::StageIs(each.id, variant),
+            (0, None, _) if self.variant.is_none() => Expr::Is(variant),
+            (1, None, _) => Expr::IsRed,
+            (2, None, Some(stage)) if !stage.several && stage.variant.is_none() => {
+                let test = Expr::StageIs(stage.id, variant);
+                binary(Binary::OrElse, test, Expr::Literal(Value::Bool(false)))
+            }
+            (3..6, None, Some(stage)) => {
+                let value = Box::new(self.leaf(ty).expr);
+                Expr::InStage(value, stage.id, self.field(ty, stage.variant))
+            }
+            (6..8, ..) => {
+                let operator = pick(self.rng, &[Binary::Equal, Binary::Unequal]);
+                binary(operator, self.any(ty, depth).expr, self.operand(ty, depth))
+            }
+            _ => {
+                let operator = pick(self.rng, &[Binary::Less, Binary::AtLeast]);
+                binary(operator, self.plain(ty, depth), self.operand(ty, depth))
+            }
+        }
+    }
+
+    fn of_the_run(&mut self, ty: Type, depth: u32) -> Drawn {
+        use Aggregate::*;
+        let stage = pick(self.rng, &self.stages);
+        let (function, of) = match (ty, self.rng.u8(..10)) {
+            (_, 0) => {
+                let field = self.field(ty, None);
+                let begun = self.stages.iter().any(|stage| stage.sure);
+                return Drawn {
+                    expr: Expr::Prev(field),
+                    may_be_absent: is_optional(field) || !begun,
+                };
+            }
+            (_, 1..3) if !stage.several => {
+                let field = self.field(ty, stage.variant);
+                let may_be_absent = is_optional(field) || !stage.sure;
+                return Drawn { expr: Expr::StageField(stage.id, field), may_be_absent };
+            }
+            (Type::Duration, 3..6) if stage.sure => {
+                let at = Box::new(Expr::StageField(stage.id, Field::At));
+                let then = Expr::Aggregate(pick(self.rng, &[First, Last, Min]), stage.id, at);
+                return present(binary(Binary::Subtract, Expr::Field(Field::At), then));
+            }
+            (Type::Int, 3) => return present(Expr::Count(stage.id)),
+            (Type::Int, 4) if chance(self.rng, 20) => {
+                let colour = Box::new(Expr::StageField(stage.id, Field::Colour));
+                return present(Expr::Aggregate(Distinct, stage.id, colour));
+            }
+            (Type::Int, 4..7) => (Distinct, pick(self.rng, &TYPES)),
+            (Type::Int, 7..9) => (Sum(Value::Int(0)), ty),
+            (Type::Float, 3..6) => (Avg, pick(self.rng, &[Type::Int, Type::Float])),
+            (Type::Float, 6) => (Sum(Value::Float(0.0)), ty),
+            (Type::Duration, 6) => (Sum(Value::Duration(0)), ty),
+            _ => (pick(self.rng, &[First, Last, Min, Max]), ty),
+        };
+        self.each = Some(stage);
+        let each = self.any(of, depth);
+        self.each = None;
+        let may_be_absent =
+            !matches!(function, Distinct | Sum(_)) && (each.may_be_absent || !stage.sure);
+        Drawn { expr: Expr::Aggregate(function, stage.id, Box::new(each.expr)), may_be_absent }
+    }
+}
