@@ -1,5 +1,5 @@
-//! Checks the files in `patterns`, and makes them available to `include_cep!`.
+//! Checks the files in `patterns` and `cookbook`, and makes them available to `include_cep!`.
 
 fn main() {
-    cep_dsl::build::compile("patterns");
+    cep_dsl::build::Builder::new().path("patterns").path("cookbook").deny_warnings().compile();
 }

@@ -53,20 +53,21 @@ events: 15, matches: 1, timeouts: 0, late: 1, dropped: 0, rejected: 0
 ",
 };
 
-const SPRAYING: Program = Program {
-    path: env!("CARGO_BIN_EXE_password_spraying"),
-    sample: include_str!("../data/spraying.csv"),
+const RACKS: Program = Program {
+    path: env!("CARGO_BIN_EXE_rack_alert"),
+    sample: include_str!("../cookbook/rack_warning.csv"),
     prints: "\
-2026-03-02T09:00:04Z burst against user 101 from 203.0.113.9
-2026-03-02T09:01:05Z burst against user 102 from 198.51.100.7
-2026-03-02T09:05:02Z burst against user 103 from 203.0.113.9
-2026-03-02T09:05:02Z 203.0.113.9 is SPRAYING: users 101 and 103
-events: 13, matches: 3, timeouts: 1, late: 0, dropped: 0, rejected: 0
-events: 3, matches: 1, timeouts: 2, late: 0, dropped: 0, rejected: 0
+2026-03-02T09:00:30Z warning: rack 1 is at 36.5 degrees
+2026-03-02T09:00:30Z warning: rack 2 is at 37.5 degrees
+2026-03-02T09:01:30Z warning: rack 1 is at 40.5 degrees
+2026-03-02T09:01:30Z ALERT: rack 1 went from 36.5 to 40.5 degrees
+2026-03-02T09:01:30Z warning: rack 2 is at 37.5 degrees
+events: 8, matches: 4, timeouts: 0, late: 0, dropped: 0, rejected: 0
+events: 4, matches: 1, timeouts: 2, late: 0, dropped: 0, rejected: 0
 ",
 };
 
-const ALL: [Program; 5] = [LOGINS, ORDERS, PRICES, TEMPERATURES, SPRAYING];
+const ALL: [Program; 5] = [LOGINS, ORDERS, PRICES, TEMPERATURES, RACKS];
 
 impl Program {
     fn run(&self, arguments: &[&str]) -> Output {

@@ -6,6 +6,8 @@
 //! | `cep` | compiles with no error or warning |
 //! | `cep`, starting with `// patterns/..` | is that file of `tests/manual`, which build.rs compiles |
 //! | `cep mistake` | gives the diagnostics in the block after it |
+//!
+//! The cookbook is run by `tests/cookbook.rs` of cep-cli and of cep-examples.
 
 #[cfg(test)]
 mod blocks;
@@ -32,6 +34,7 @@ pages! {
     cli "docs/cli.md"
     architecture "docs/architecture.md"
     benchmarks "docs/benchmarks.md"
+    cookbook "docs/cookbook.md"
     dynamic "docs/dynamic.md"
     flink "docs/flink.md"
     language "docs/language.md"

@@ -1,0 +1,67 @@
+//! Runs the commands of docs/cookbook.md on the files that it quotes.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+const PAGE: &str = include_str!("../../docs/cookbook.md");
+const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/cookbook");
+
+fn blocks<'a>(text: &'a str, language: &str) -> impl Iterator<Item = &'a str> {
+    let fenced = text.split("```").skip(1).step_by(2);
+    fenced.filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
+}
+
+/// Each command line, with what it is shown to print.
+fn sessions(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    blocks(text, "console").map(|it| it.strip_prefix("$ ").unwrap().split_once('\n').unwrap())
+}
+
+fn cep(command: &str, input: String) -> String {
+    let mut child = Command::new(env!("CARGO_BIN_EXE_cep"))
+        .args(command.strip_prefix("cep ").unwrap().split(' '))
+        .current_dir(FOLDER)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    let summary = String::from_utf8(output.stderr).unwrap();
+    let is_clean =
+        summary.lines().count() == 1 && summary.ends_with("late: 0, dropped: 0, rejected: 0\n");
+    assert!(output.status.success() && is_clean, "{command}\n{summary}");
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[test]
+fn each_rule_quotes_the_files_that_it_runs() {
+    let mut quoted = BTreeSet::new();
+    for rule in PAGE.split("\n## ").skip(1) {
+        let words = BTreeSet::from_iter(sessions(rule).flat_map(|(line, _)| line.split(' ')));
+        for language in ["cep", "csv"] {
+            let names = words.iter().filter(|word| word.ends_with(&format!(".{language}")));
+            let read = |name| fs::read_to_string(Path::new(FOLDER).join(name)).unwrap();
+            assert_eq!(
+                BTreeSet::from_iter(blocks(rule, language).map(str::to_owned)),
+                BTreeSet::from_iter(names.clone().map(read))
+            );
+            quoted.extend(names.map(|&name| name.into()));
+        }
+    }
+    let files = fs::read_dir(FOLDER).unwrap().map(|entry| entry.unwrap().file_name());
+    assert_eq!(quoted, files.collect());
+}
+
+#[test]
+fn each_command_prints_what_is_shown() {
+    assert_ne!(sessions(PAGE).count(), 0);
+    for (line, shown) in sessions(PAGE) {
+        let at_terminal = format!("{line} --format table");
+        let printed = at_terminal.split(" | ").fold(String::new(), |input, it| cep(it, input));
+        assert_eq!(printed, shown, "{line}");
+    }
+}
