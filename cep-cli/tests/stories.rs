@@ -9,14 +9,14 @@ use serde::Deserialize;
 
 const EVENT: &str = "event Ev { id: u32, t: i64, kind: str, v: i32, who: u8 }";
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 struct Case {
     name: String,
     source: String,
     streams: Vec<Stream>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Deserialize)]
 struct Stream {
     events: String,
     matches: Vec<String>,
@@ -30,6 +30,18 @@ fn cases() -> Vec<Case> {
         Vec::from_iter(text.lines().map(|line| serde_json::from_str(line).unwrap()))
     };
     ["named", "random"].into_iter().flat_map(read).collect()
+}
+
+/// The case, and its streams on patterns that the corpus has no results for.
+fn with_variations(case: Case) -> Vec<Case> {
+    let sources = [
+        case.source.clone(),
+        case.source.replacen("time t;", "time t; unless v == 0 && t % 3 == 0; having v != 1;", 1),
+        "pattern P on Ev { time t; within 9ms; skip to_next;
+            begin all_of ( a+ greedy where kind == \"a\"; any_of ( b where kind == \"b\"; c where v > 1; ); d; );
+            having distinct(a.v) != 2; }".to_owned(),
+    ];
+    sources.map(|source| Case { source, ..case.clone() }).into()
 }
 
 fn load(source: &str, settings: Builder<PatternSet>) -> PatternSet {
@@ -101,6 +113,7 @@ fn assert_is_whole(story: &Story, context: &str) {
                 What::Passes { why, .. }
                 | What::Closes { why, .. }
                 | What::Ends(why)
+                | What::Refused(why)
                 | What::Timeout(why) => {
                     assert!(!why.is_empty() && !why.ends_with(' '), "{context}: {note:?}");
                 }
@@ -142,7 +155,7 @@ fn stories_have_the_right_results_and_one_ending_for_each_run() {
 #[test]
 fn stories_stay_true_among_other_keys_with_late_events_and_tight_limits() {
     let mut random = fastrand::Rng::with_seed(5);
-    for case in cases() {
+    for case in cases().into_iter().flat_map(with_variations) {
         let source = case.source.replacen("time t;", "key who; time t;", 1);
         let stream = &case.streams[0].events;
         let settings = PatternSet::settings()

@@ -22,6 +22,14 @@ cep! {
         emit { user, first: first(b.user), taken: count(b) };
     }
 
+    pattern Varied on Ev {
+        time t; out_of_order 20ms; within 30ms; skip past_last; unless kind == 'c' && user == "ed";
+        begin a{2,4} where kind == 'b' && !(user in a.user);
+        followed_by all_of ( b where kind == 'a'; any_of ( c where kind == 'c'; x where user in a.user; ); );
+        having distinct(a.user) > 2 && sum(len(a.user) * 2) > 12;
+        emit { users: distinct(a.user), longest: max(if a.t > 0 { a.user } else { "" }) };
+    }
+
     pattern Waiting on Ev { key number; time t; within 1s; begin a where kind == 'a'; followed_by b where kind == 'b'; }
 
     pattern Elaborate on Ev {
@@ -32,14 +40,19 @@ cep! {
 }
 
 /// The same thousand events each round, a little out of order.
-fn round(matcher: &mut Matcher<Busy>, number: i64) {
+fn events(number: i64) -> impl Iterator<Item = Ev> {
     let mut rng = fastrand::Rng::with_seed(1);
-    for step in 0..1_000 {
+    (0..1_000).map(move |step| {
         let (user, kind) = (
             ["ann", "bob", "cy", "di", "ed"][rng.usize(..5)],
             ['a', 'b', 'b', 'c', 'x', 'x'][rng.usize(..6)],
         );
-        let event = Ev { user, number: 0, kind, t: number * 2_000 + step - rng.i64(0..20) };
+        Ev { user, number: 0, kind, t: number * 2_000 + step - rng.i64(0..20) }
+    })
+}
+
+fn round(matcher: &mut Matcher<Busy>, number: i64) {
+    for event in events(number) {
         matcher.push(event, |output| match output {
             Output::Match(found) => assert_eq!(found.emit().taken as usize, found.b().len()),
             Output::Timeout(run) => {
@@ -56,6 +69,22 @@ fn a_warm_push_allocates_nothing() {
     round(&mut matcher, 0);
     assert_eq!(measure(|| (1..20).for_each(|number| round(&mut matcher, number))).count_total, 0);
     assert!(matcher.stats().matches > 100 && matcher.stats().timeouts > 100);
+}
+
+#[test]
+fn choices_and_sets_of_values_allocate_nothing() {
+    let mut matcher =
+        Matcher::<Varied>::builder().max_runs(5_000).max_events(500).max_steps(5_000).build();
+    matcher.reserve();
+    let push = |event| {
+        matcher.push(event, |output| {
+            if let Output::Match(found) = output {
+                assert!(found.emit().users > 2 && found.emit().longest.len() < 4);
+            }
+        })
+    };
+    assert_eq!(measure(|| events(0).for_each(push)).count_total, 0);
+    assert!(matcher.stats().matches > 10);
 }
 
 #[test]

@@ -104,6 +104,41 @@ fn nested_groups() {
 }
 
 #[test]
+fn members_of_choices() {
+    let choice = |word: &str, count| {
+        pattern(&format!("begin {word} ({})+;", each(count, |i| format!("m{i} where n == {i};\n"))))
+    };
+    assert_limit(64, "more members than the limit of 64", |count| choice("all_of", count));
+    assert_limit(256, "more stages than the limit of 256", |count| choice("any_of", count));
+}
+
+#[test]
+fn nested_members() {
+    let text = |depth| {
+        pattern(&format!(
+            "begin {}a;{}",
+            "all_of (".repeat(depth),
+            each(depth, |i| format!("m{i}; ){{2}};"))
+        ))
+    };
+    assert_compiles(text(12));
+    assert_refused(text(13), "counts and `all_of`s are nested deeper than the limit of 24");
+}
+
+#[test]
+fn chains_of_if() {
+    let words = "nested deeper than the limit of 100";
+    assert_limit(99, words, |count| {
+        condition(&format!("{}{{ ok }}", "if ok { ok } else ".repeat(count)))
+    });
+    assert_refused(
+        condition(&nested(5_000, "if ", "ok", " { ok } else { ok }")),
+        "expected a value",
+    );
+    assert_compiles(condition(&nested(63, "if ok { ", "ok", " } else { ok }")));
+}
+
+#[test]
 fn nested_brackets() {
     // The pattern's own braces are one level.
     let words = "brackets are nested deeper than the limit of 64";

@@ -64,5 +64,5 @@ macro_rules! patterns {
 // From the simplest on.
 patterns! {
     sequence links counted optional greedy_until negation
-    absence group aggregates variants own_type ordering
+    absence group aggregates variants own_type ordering choice whole_run
 }

@@ -157,3 +157,35 @@ fn the_page_of_a_long_story_shows_the_part_with_the_match() {
         .prints("This page has steps 2391 to 4390 of 5000")
         .prints("<li class=\"match\">run 1 matches");
 }
+
+#[test]
+fn rivals_close_together() {
+    let body = "within 9s; begin s where a; followed_by any_of ( u where b; w where x; ); next z;";
+    explain(body, "a0@0 x0@1").prints(
+        "run 1 stops waiting for `followed_by u`: `kind == 'b'` is false (kind = 'x'), and the event fits its rival `w`",
+    );
+}
+
+#[test]
+fn the_nearest_run_of_an_all_of_has_the_most_members() {
+    let body =
+        "within 9s; begin all_of ( s where a; u where b; y where v == 7; w where x; ) consecutive;";
+    explain(body, "x0@0 c0@1 b0@2 a0@3 c0@4")
+        .prints("it took `u` #3, `s` #4")
+        .prints("and `consecutive` allows no event between");
+}
+
+#[test]
+fn unless_and_having_give_their_reasons() {
+    let body = "within 9s; unless x; begin s+ where a && !(v in s.v); having distinct(s.v) > if v > 1 { 2 } else { 5 };";
+    (explain(body, "a1@0 a2@1 a1@2 x0@3"))
+        .prints("completes, but `having` refuses it: `distinct(s.v) > (if v > 1 { 2 } else { 5 })` is false (distinct(s.v) = 2, v = 2)")
+        .prints("`!(v in s.v)` is false (v = 1, s.v = [1, 2])")
+        .prints("ends: the pattern's `unless` holds: `kind == 'x'` is true (kind = 'x')");
+}
+
+#[test]
+fn a_limit_that_is_a_parameter_shows_its_value() {
+    let body = "param w: duration = 2s; within w; begin s where a; followed_by u where b;";
+    explain(body, "a0@0").prints("`within w` (2s) has passed");
+}

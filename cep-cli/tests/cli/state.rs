@@ -90,6 +90,14 @@ fn a_parameter_is_kept_until_another_is_given() {
 }
 
 #[test]
+fn a_limit_has_to_stay_as_it_was_saved() {
+    let folder = Folder::new(&LOGINS.replace("within 10s;", "param w: duration = 1s; within w;"));
+    assert_eq!(folder.run("--state s --param w=5s", FIRST).text(), "");
+    folder.run("--state s", SECOND).fails("the limit `w` fixed at 5s, but here it is 1s");
+    assert_eq!(folder.run("--state s --param w=5s", SECOND).lines().len(), 1);
+}
+
+#[test]
 fn a_pattern_can_be_added_but_not_left_out() {
     let folder = Folder::new(THREE);
     folder.run("--no-header --state s --pattern Pair", "0,0,0\n").text();

@@ -56,6 +56,20 @@ fn graph_draws_each_kind_of_edge_in_mermaid() {
 }
 
 #[test]
+fn graph_draws_members_and_what_ends_whole_runs() {
+    let pattern = "event E { n: u8, t: i64 } pattern P on E {
+        param w: duration = 5s; time t; within w; unless n == 0;
+        begin all_of ( a where n == 1; b where n == 2; ); having a.t > b.t;
+    }";
+    (Folder::new(pattern).cep("graph p.cep").prints("P, within w"))
+        .prints("followed_by b<br>closes with the rest of all_of(a ..)")
+        .prints(r#"p0_s1 -->|"proceed<br>if b is missing"|"#)
+        .prints(r#"|"proceed<br>if all_of(a ..) is complete"| p0_having"#)
+        .prints(r#"p0_having -->|"proceed<br>a.t #62; b.t"| p0_match"#)
+        .prints(r#"|"forbid<br>unless<br>n == 0"| p0_over"#);
+}
+
+#[test]
 fn graph_escapes_text_in_dot() {
     (Folder::new(DRAWN).cep("graph p.cep --format dot").prints("digraph patterns {"))
         .prints(r#"-> p0_s0 [style=bold, label="take\ns == \"<i>\\\"&amp;lt;\\\\`\""];"#);

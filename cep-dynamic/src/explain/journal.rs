@@ -122,7 +122,7 @@ impl Journal {
     pub(super) fn take(
         &mut self,
         before: Option<PathId>,
-        (node, stage): (NodeId, &str),
+        (rank, stage): (NodeId, &str),
         event: EventNumber,
         inherits: bool,
     ) -> PathId {
@@ -132,7 +132,7 @@ impl Journal {
             RunNumber(self.runs)
         });
         let (id, len) = (PathId(self.story.paths.len()), parent.map_or(1, |it| it.len + 1));
-        let (stage, stage_rank) = (stage.to_owned(), node.index());
+        let (stage, stage_rank) = (stage.to_owned(), rank.index());
         self.story.paths.push(Path { run, before, stage, stage_rank, event, len });
         self.followers.entry((before, event)).or_default().push(id);
         self.note(before, What::Takes(id), inherits);

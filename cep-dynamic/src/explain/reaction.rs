@@ -2,7 +2,9 @@
 
 use std::collections::HashMap;
 
+use cep_dsl::internal::ast::GroupKind;
 use cep_dsl::internal::automaton::{Cause, Wait};
+use cep_dsl::internal::model::NodeId;
 use cep_runtime::__private::prelude::{EventId, Offer, Position};
 use cep_runtime::Pattern;
 
@@ -126,7 +128,12 @@ impl<'a> Reaction<'a> {
     ) {
         let (pattern, node) =
             (self.pattern, wait.target.expect("a wait for the end takes nothing"));
-        let child = journal.take(path, (node, pattern.model().outline.name(node)), event, inherits);
+        let outline = &pattern.model().outline;
+        let is_choice = |&id: &NodeId| {
+            outline.nodes[id].group().is_some_and(|it| it.kind != GroupKind::Sequence)
+        };
+        let rank = outline.outwards(node).filter(is_choice).last().unwrap_or(node);
+        let child = journal.take(path, (rank, outline.name(node)), event, inherits);
         let slot = EventId::UNSTORED;
         let (mut position, memory) = pattern.take(self.after.place, bit as u32, self.offer, slot);
         if pattern.complete(&mut position) {

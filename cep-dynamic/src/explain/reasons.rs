@@ -1,7 +1,7 @@
 //! Why a wait did or did not take an event, in words.
 
 use cep_dsl::internal::ast::{Link, Logic, Nanos};
-use cep_dsl::internal::automaton::{Cause, Wait};
+use cep_dsl::internal::automaton::{Cause, CountUpdate, Wait};
 use cep_dsl::internal::model::{Condition, Expr, ExprKind, NodeId, TimeLimit};
 use cep_runtime::__private::prelude::{Past, Position};
 
@@ -74,6 +74,10 @@ pub(super) fn completion<'a>(
     })
 }
 
+fn is_between_members(wait: &Wait) -> bool {
+    wait.updates.iter().any(|update| matches!(update, CountUpdate::Raise(_)))
+}
+
 /// One event as one run sees it.
 pub(super) struct Reasons<'a, 'r> {
     pub(super) pattern: &'a Interpreter,
@@ -107,7 +111,11 @@ impl<'a> Reasons<'a, '_> {
             (_, None) => self.not_forbidden(wait),
             (_, Some(stage)) if self.fits(stage) => self.until(stage),
             (Some(Cause::Next), Some(stage)) if wait.link == Link::Next => {
-                let word = if wait.repeats.is_some() { "consecutive" } else { "next" };
+                let word = if wait.repeats.is_some() || is_between_members(wait) {
+                    "consecutive"
+                } else {
+                    "next"
+                };
                 format!(
                     "{}, and `{word}` allows no event between",
                     self.of(Condition::Where(stage))

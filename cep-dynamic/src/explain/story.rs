@@ -34,7 +34,7 @@ pub struct Path {
     pub run: RunNumber,
     pub before: Option<PathId>,
     pub stage: String,
-    /// Stages that are written later have greater ranks.
+    /// Stages that are written later have greater ranks, but all in one `any_of` or `all_of` share one.
     pub stage_rank: usize,
     pub event: EventNumber,
     pub len: usize,

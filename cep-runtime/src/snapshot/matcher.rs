@@ -15,7 +15,8 @@ use crate::engine::Reported;
 use crate::machine::Saved;
 use crate::state::Scalar;
 use crate::stateful::States;
-use crate::{Limit, Matcher, Pattern, StatefulMatcher, Storage, TimeDelta, Timestamp};
+use crate::time::Seconds;
+use crate::{Limit, Matcher, Pattern, StatefulMatcher, Storage, Timestamp};
 
 impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
     /// The whole state: runs, held matches, buffered events, the watermark, parameters and counts.
@@ -167,9 +168,9 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
                 && pattern.is_fixed(name)
                 && own != saved
             {
-                let [own, saved] = [own, saved].map(TimeDelta::from_nanos);
+                let [own, saved] = [own, saved].map(Seconds);
                 outcome = Err(Error::Unsuitable(format!(
-                    "the snapshot has the limit `{name}` fixed at {saved:?}, but here it is {own:?}"
+                    "the snapshot has the limit `{name}` fixed at {saved}, but here it is {own}"
                 )));
             }
         });

@@ -155,7 +155,7 @@ impl Neg for TimeDelta {
 }
 
 /// Writes nanoseconds as seconds, such as `-1.25s`.
-struct Seconds(i128);
+pub(crate) struct Seconds(pub(crate) i128);
 
 impl fmt::Display for Seconds {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

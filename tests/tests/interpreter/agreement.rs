@@ -26,6 +26,7 @@ both! {
         floats: Floats(total mean least most narrow whole chosen)
         texts: Texts(first least note long domain)
         times: Times(span total later half times)
+        unordered: Unordered() sets: Sets(notes floats colours wide chosen suffixes speed)
     ]
 
     enum Colour { Red, Green, Blue }
@@ -94,6 +95,25 @@ both! {
         begin a{1,3} where !starts_with(name, start) || contains(note ?? "", "é");
         followed_by b where name >= max(a.name) && (ends_with(name, "n") | (suffix(name, key) != "b"));
         emit { first: first(a.note), least: min(a.note), note: note ?? last(a.name), long: len(name) > 2, domain: suffix(name, 2) };
+    }
+    pattern Unordered on Ev {
+        param pause_limit: duration = 9ms;
+        key key; time t; out_of_order 20ms; within 40ms; skip to_next; unless kind == 'd' && flag && v > 2;
+        begin all_of ( a+ greedy gap pause_limit where kind == 'a'; any_of ( b where kind == 'b'; c within 5ms where v > 1; ); );
+        followed_by any_of ( d where colour is Red; ( begin e where flag; not_next f where kind == 'a'; ); ){1,2};
+        having count(a) + count(d) > 1;
+    }
+    pattern Sets on Ev {
+        param scale: f32 = 2;
+        key key; time at; out_of_order 20ms; within 30ms;
+        begin a{2,5} where !(x in a.x) || (note ?? "") in a.note;
+        followed_by b where distinct(a.y) + distinct(a.n) > 3 || v in a.big || max(a.y * scale) > y;
+        having min(if a.flag { a.name } else { a.note }) != name && distinct(a.pause) > 1;
+        emit {
+            notes: distinct(a.note), floats: distinct(a.x * 0), colours: colour in a.colour, wide: sum(a.big * a.big * a.v),
+            chosen: if flag { n } else if v > 0 { big } else { none }, suffixes: distinct(suffix(a.name, a.key)),
+            speed: avg(millis(a.pause)) / seconds(at - first(a.at)),
+        };
     }
     pattern Times on Ev {
         key key; time at; out_of_order 20ms; within 30ms;

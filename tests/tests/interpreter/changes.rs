@@ -236,3 +236,20 @@ fn a_tick_moves_only_processing_time() {
     assert_eq!(outputs(|sink| set.tick(sink)), ["Clock timeout 0"]);
     assert_eq!(push(&mut set, "b1"), ["Events match 0 1"]);
 }
+
+#[test]
+fn a_limit_can_be_set_until_the_first_record() {
+    let text = pair("One", 'b', "param window: duration = 100ms;")
+        .replace("within 100ms", "within window");
+    let mut set = set_of(&[&text]);
+    let mut fix =
+        |millis| set.set_param("One", "window", cep_dynamic::TimeDelta::from_millis(millis));
+    assert!(fix(-1).unwrap_err().to_string().contains("cannot be negative"));
+    fix(5).unwrap();
+    assert_eq!(push(&mut set, "a0 a3 b6"), ["One timeout 0", "One match 3 6"]);
+
+    let mut fix =
+        |millis| set.set_param("One", "window", cep_dynamic::TimeDelta::from_millis(millis));
+    assert!(fix(6).unwrap_err().to_string().contains("has been fixed at"));
+    fix(5).unwrap();
+}

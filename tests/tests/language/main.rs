@@ -2,13 +2,17 @@
 
 mod aggregates;
 mod arithmetic;
+mod branches;
+mod choices;
 mod docs;
 mod emit;
 mod enums;
 mod events;
+mod fixed_params;
 mod functions;
 mod names;
 mod operators;
+mod over_events;
 mod own_types;
 mod params;
 mod places;
@@ -17,6 +21,7 @@ mod size;
 mod text;
 mod times;
 mod views;
+mod whole_runs;
 
 use cep_runtime::{Matcher, Output, Pattern};
 

@@ -173,6 +173,7 @@ fn items_with_the_names_of_generated_locals() {
     }
     units!(best completes elapsed event f facts id left memory offer one other pattern place);
     units!(position right run stage total trace value variant variants verdict wait);
+    units!(index past sought);
     cep_runtime::cep! {
         enum Kind { Plain }
         event Input { Number { n: u8?, at: i64, kind: Kind } }
@@ -181,6 +182,7 @@ fn items_with_the_names_of_generated_locals() {
             time at; ties by n; within 1s;
             begin numbers{2} gap 1ms where 8 / (n ?? 0) ?? 0 > max(numbers.n) ?? least;
             next last;
+            having 1 in numbers.n;
             emit { kind, sum: sum(numbers.n) };
         }
     }

@@ -12,7 +12,7 @@ const SEED: u64 = 0x5EED;
 const DICTIONARY: &str = include_str!("words.dict");
 
 /// With them, most mangled texts get past the parser.
-const VALID: [&str; 3] = [
+const VALID: [&str; 4] = [
     r#"enum Status { Good, Bad }
     #[derive(Clone)] pub event Login { user: u64, ip: str?, status: Status, score: f64, at: timestamp("%s") from "t" }
     extern fn local(str, u64?) -> bool = crate::net::local::<u8>;
@@ -36,6 +36,12 @@ const VALID: [&str; 3] = [
         begin a ?; next ( begin b * greedy; followed_by_any c {2,3} combinations; not_followed_by d; next i; ) {2} until n < 0;
         followed_by ( begin ( begin e; next f ?; ) + consecutive; next g; ) optional; next h where abs(n) > prev(n);
         emit { n, e: first(e.n), mean: avg(c.n) };
+    }",
+    "enum S { A, B } event E { Up { at: timestamp, n: u8, s: S? }, Down { at: timestamp } } pattern Choices on E {
+        param w: duration = 5s; time at; within w; unless is Up && n == 0;
+        begin all_of ( a: Up + gap w where !(n in a.n); any_of ( b within w; ( begin c: Down; not_next d; ); ) {2}; ) consecutive;
+        followed_by any_of ( e where seconds(at - last(a.at)) > 1; f: Up where s is A; ) ?;
+        having distinct(a.s) > if e is Up { 1 } else if is Down { 2 } else { sum(a.n * 2) };
     }",
 ];
 

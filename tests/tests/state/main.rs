@@ -5,6 +5,7 @@ mod damage;
 mod key_state;
 mod parts;
 mod version_1;
+mod version_1_choices;
 
 use cep_runtime::{Output, PartialRun, Pattern, RunView};
 use fastrand::Rng;
@@ -38,6 +39,16 @@ cep_runtime::cep! {
         not_next n where v == 0;
         followed_by b? where kind != 'd';
         followed_by c where kind == 'c' && x < avg(a.x);
+    }
+    pattern Unordered on Ev {
+        param window: duration = 40ms; param pause: duration = 15ms; param large: i32 = 2;
+        key colour; time t; within window; skip to_next; unless kind == 'd' && v == 0;
+        begin all_of (
+            a{1,3} gap pause where kind == 'a' && !(v in a.v);
+            any_of ( b where kind == 'b'; c where kind == 'c' && distinct(a.name) != 1; ){1,2};
+            d where kind == 'd';
+        );
+        having sum(if a.v > large { a.v } else { 1 }) > 1;
     }
 }
 
@@ -84,6 +95,7 @@ macro_rules! for_each_pattern {
                 $check::<crate::Quiet>(rng);
                 $check::<crate::Rivals>(rng);
                 $check::<crate::Marked>(rng);
+                $check::<crate::Unordered>(rng);
             }
         }
     };

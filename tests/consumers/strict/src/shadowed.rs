@@ -78,6 +78,16 @@ patterns::cep! {
         not_followed_by paid: Paid within 15m;
     }
 
+    pub pattern Settled on Order {
+        param window: duration = 1h;
+        /// How long a gift may wait.
+        param grace: duration = 5m;
+        time at; within window; unless is Placed && gift;
+        begin all_of ( placed: Placed+ gap grace where !(id in placed.id); any_of ( paid: Paid; other; ); );
+        having distinct(placed.id) > if paid is Paid { 1 } else { 2 } && seconds(grace) > 1;
+        emit { gifts: sum(if placed.gift { 1 } else { 0 }), ids: distinct(placed.id % 2) };
+    }
+
     enum Side = crate::own::Side { Buy, Sell }
     event Market = crate::own::Message {
         Trade(Trade) { symbol: str, side: Side, price: f64 = lot.0, quantity: u64 = lot.1, venue: str?, at: timestamp },
