@@ -160,7 +160,7 @@ fn the_page_of_a_long_story_shows_the_part_with_the_match() {
 
 #[test]
 fn rivals_close_together() {
-    let body = "within 9s; begin s where a; followed_by any_of ( u where b; w where x; ); next z;";
+    let body = "within 9s; begin s+ where a; followed_by any_of ( u where b; w where x; ); next z;";
     explain(body, "a0@0 x0@1").prints(
         "run 1 stops waiting for `followed_by u`: `kind == 'b'` is false (kind = 'x'), and the event fits its rival `w`",
     );
