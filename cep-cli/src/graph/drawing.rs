@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 
 use cep_dsl::internal::ast::Link;
 use cep_dsl::internal::automaton::{CountTest, Place, Wait, WaitId};
-use cep_dsl::internal::model::{Condition, Counter, Expr, Flag, Id, NodeId, Pattern, Schema};
+use cep_dsl::internal::model::{
+    Condition, Counter, Expr, Flag, Id, NodeId, Pattern, Schema, TimeLimit,
+};
 
 /// Labels are lists of lines of plain text. Ids are plain words that no other drawing has.
 pub struct Drawing {
@@ -167,12 +169,13 @@ impl Drafter<'_> {
             Some(stage) if wait.repeats == wait.target => format!("another {}", self.name(stage)),
             Some(stage) => format!("{} {}", wait.link, self.name(stage)),
         }];
-        label.extend(
-            wait.limit.map(|limit| format!("for less than {}", self.pattern.show_limit(limit))),
-        );
-        label.extend(
-            wait.rivals.map(|it| format!("closes with the rest of {}", self.pattern.node_name(it))),
-        );
+        label.extend(wait.limit.map(|limit| match (limit, self.pattern.show_limit(limit)) {
+            (TimeLimit::Literal(_), length) => format!("for less than {length}"),
+            (TimeLimit::Param(_), name) => format!("for less than the param {name}"),
+        }));
+        label.extend(wait.rivals.and_then(|choice| outline.nodes[choice].group()).map(|choice| {
+            format!("closes when any open member of its {} fits", choice.kind.keyword())
+        }));
         let around = wait.target.into_iter().flat_map(|stage| outline.outwards(stage));
         let untils = around.filter(|&node| outline.nodes[node].has_until);
         label.extend(untils.map(|node| format!("until {}", self.show(Condition::Until(node)))));

@@ -189,3 +189,11 @@ fn a_limit_that_is_a_parameter_shows_its_value() {
     let body = "param w: duration = 2s; within w; begin s where a; followed_by u where b;";
     explain(body, "a0@0").prints("`within w` (2s) has passed");
 }
+
+#[test]
+fn a_let_keeps_its_name_and_only_needed_parentheses_stay() {
+    let body = "let rise = v - s.v; let each = s.v * 2; begin s; next u where rise * rise - (t - 1) + 2 > sum(each) * (v + 1);";
+    explain(body, "a5@0 a3@1").prints(
+        "`rise * rise - (t - 1) + 2 > sum(each) * (v + 1)` is false (rise = -2, t = 1, sum(each) = 10, v = 3)",
+    );
+}

@@ -62,7 +62,7 @@ fn graph_draws_members_and_what_ends_whole_runs() {
         begin all_of ( a where n == 1; b where n == 2; ); having a.t > b.t;
     }";
     (Folder::new(pattern).cep("graph p.cep").prints("P, within w"))
-        .prints("followed_by b<br>closes with the rest of all_of(a #46;#46;)")
+        .prints("followed_by b<br>closes when any open member of its all_of fits")
         .prints(r#"p0_s1 -->|"proceed<br>if b is missing"|"#)
         .prints(r#"|"proceed<br>if all_of(a #46;#46;) is complete"| p0_having"#)
         .prints(r#"p0_having -->|"proceed<br>a.t #62; b.t"| p0_match"#)

@@ -92,7 +92,7 @@ fn check_pattern(
     let of_match = || Vantage::of_match(&stages.outline, &automaton);
     let having = declared.having.map(|it| typer.condition(it, of_match())).transpose();
     let emit = emit::check(source, &automaton, &mut typer);
-    typer.check_unused_lets();
+    let bindings = typer.finish();
 
     let (header, settings, params, conditions, having, emit) =
         (source.header.clone(), declared.settings?, params?, conditions?, having?, emit?);
@@ -106,6 +106,7 @@ fn check_pattern(
         conditions,
         having,
         emit,
+        bindings,
     };
     // Beside an error no warning is shown, and the pattern may be a guess.
     if diagnostics.status().is_ok() {

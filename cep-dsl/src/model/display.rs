@@ -1,12 +1,23 @@
 //! Writes a typed expression back in the language, without the conversions that the checker added.
-//! Its text is part of the [normal form](super::normal_form), and so is fixed.
 
 use super::{Expr, ExprKind, Fold, NodeId, Pattern, Scalar, Schema, TimeLimit, Value};
-use crate::syntax::ast::{Logic, Nanos};
+use crate::syntax::ast::{Level, Logic, Nanos};
 
 impl Pattern {
+    /// For people: with the names of `let`s, and without parentheses that precedence makes needless.
     pub fn show(&self, schema: &Schema, expr: &Expr) -> String {
-        Printer { schema, pattern: self, stage: None }.expr(expr, false)
+        Printer { schema, pattern: self, stage: None, is_normal: false }.expr(expr, Level::Any)
+    }
+
+    /// For the [normal form](super::normal_form), so this text is fixed.
+    pub(super) fn spell_out(&self, schema: &Schema, expr: &Expr) -> String {
+        Printer { schema, pattern: self, stage: None, is_normal: true }.expr(expr, Level::Any)
+    }
+
+    /// The `let` that an expression stands for. `stage` is that of the aggregate around it.
+    pub fn name_of(&self, expr: &Expr, stage: Option<NodeId>) -> Option<&str> {
+        let found = self.bindings.iter().find(|it| it.stage == stage && it.value == *expr);
+        found.map(|binding| &binding.name[..])
     }
 
     pub fn show_limit(&self, limit: TimeLimit) -> String {
@@ -21,30 +32,47 @@ struct Printer<'a> {
     schema: &'a Schema,
     pattern: &'a Pattern,
     /// The stage whose events are read, inside an aggregate.
-    stage: Option<&'a str>,
+    stage: Option<NodeId>,
+    is_normal: bool,
 }
 
 impl Printer<'_> {
     fn over(&self, stage: NodeId) -> Self {
-        Self { stage: Some(self.pattern.outline.name(stage)), ..*self }
+        Self { stage: Some(stage), ..*self }
     }
 
-    fn expr(&self, expr: &Expr, is_operand: bool) -> String {
+    /// `beside` is the level of the operator that it is an operand of.
+    fn expr(&self, expr: &Expr, beside: Level) -> String {
+        if !self.is_normal
+            && let Some(name) = self.pattern.name_of(expr, self.stage)
+        {
+            return name.to_owned();
+        }
         let event = &self.schema.events[self.pattern.event];
-        let enclosed = |text: String| if is_operand { format!("({text})") } else { text };
-        let infix = |operands: Vec<&Expr>, symbol: &str| {
-            let operands: Vec<String> =
-                operands.into_iter().map(|operand| self.expr(operand, true)).collect();
-            enclosed(operands.join(&format!(" {symbol} ")))
+        let stage = self.stage.map(|stage| self.pattern.outline.name(stage));
+        let enclosed = |text: String, own: Level| {
+            let is_plain = beside == Level::Any || (own > beside && !self.is_normal);
+            if is_plain { text } else { format!("({text})") }
+        };
+        let infix = |operands: Vec<&Expr>, symbol: &str, level: Level| {
+            let operands = operands.into_iter().enumerate().map(|(index, operand)| {
+                let continues =
+                    matches!(operand.kind, ExprKind::Arithmetic(it, ..) if it.level() == level);
+                self.expr(
+                    operand,
+                    if index == 0 && continues && !self.is_normal { Level::Any } else { level },
+                )
+            });
+            Vec::from_iter(operands).join(&format!(" {symbol} "))
         };
         match &expr.kind {
             ExprKind::Literal(value) => self.value(value, expr.ty.scalar),
-            ExprKind::Field(field) => match (self.stage, &event.fields[*field].name) {
+            ExprKind::Field(field) => match (stage, &event.fields[*field].name) {
                 (Some(stage), field) => format!("{stage}.{field}"),
                 (None, field) => field.clone(),
             },
-            ExprKind::IsVariant(variant) => match (self.stage, &event.variants[*variant].name) {
-                (Some(stage), variant) => enclosed(format!("{stage} is {variant}")),
+            ExprKind::IsVariant(variant) => match (stage, &event.variants[*variant].name) {
+                (Some(stage), variant) => enclosed(format!("{stage} is {variant}"), Level::Compare),
                 (None, variant) => format!("is {variant}"),
             },
             ExprKind::Param(param) => self.pattern.params[*param].name.text.clone(),
@@ -57,38 +85,55 @@ impl Printer<'_> {
                     (Fold::Last, ExprKind::Field(_) | ExprKind::IsVariant(_))
                         if !self.pattern.outline.takes_many(aggregate.stage) =>
                     {
-                        inside.expr(&aggregate.value, is_operand)
+                        inside.expr(&aggregate.value, beside)
                     }
                     (fold, _) => {
-                        format!("{}({})", fold.name(), inside.expr(&aggregate.value, false))
+                        format!("{}({})", fold.name(), inside.expr(&aggregate.value, Level::Any))
                     }
                 }
             }
-            ExprKind::Among(value, stage, each) => enclosed(format!(
-                "{} in {}",
-                self.expr(value, true),
-                self.over(*stage).expr(each, true)
-            )),
-            ExprKind::If(parts) => {
-                let [test, then, otherwise] = parts.each_ref().map(|part| self.expr(part, false));
-                enclosed(format!("if {test} {{ {then} }} else {{ {otherwise} }}"))
+            ExprKind::Among(value, stage, each) => {
+                let (value, each) = (
+                    self.expr(value, Level::Compare),
+                    self.over(*stage).expr(each, Level::Compare),
+                );
+                enclosed(format!("{value} in {each}"), Level::Compare)
             }
-            ExprKind::Mean(sum, _) => self.expr(sum, false).replacen("sum", "avg", 1),
+            ExprKind::If(parts) => {
+                let [test, then, otherwise] =
+                    parts.each_ref().map(|part| self.expr(part, Level::Any));
+                enclosed(format!("if {test} {{ {then} }} else {{ {otherwise} }}"), Level::Any)
+            }
+            ExprKind::Mean(sum, _) => self.expr(sum, Level::Any).replacen("sum", "avg", 1),
             ExprKind::Cast(inner) => {
-                format!("({} as {})", self.expr(inner, true), expr.ty.scalar.name(self.schema))
+                format!(
+                    "({} as {})",
+                    self.expr(inner, Level::Cast),
+                    expr.ty.scalar.name(self.schema)
+                )
             }
             ExprKind::Sure(inner)
             | ExprKind::Present(inner)
             | ExprKind::Convert(inner)
-            | ExprKind::Saturate(inner) => self.expr(inner, is_operand),
-            ExprKind::Not(inner) => format!("!{}", self.expr(inner, true)),
-            ExprKind::Negate(inner) => format!("-{}", self.expr(inner, true)),
-            ExprKind::Arithmetic(operator, ..) => infix(expr.operands(), operator.symbol()),
-            ExprKind::Compare(comparison, ..) => infix(expr.operands(), comparison.symbol()),
-            ExprKind::OrElse(..) => infix(expr.operands(), "??"),
-            ExprKind::Logic(logic, _) => infix(terms(*logic, expr), logic.symbol()),
+            | ExprKind::Saturate(inner) => self.expr(inner, beside),
+            ExprKind::Not(inner) => format!("!{}", self.expr(inner, Level::Prefix)),
+            ExprKind::Negate(inner) => format!("-{}", self.expr(inner, Level::Prefix)),
+            ExprKind::Arithmetic(operator, ..) => enclosed(
+                infix(expr.operands(), operator.symbol(), operator.level()),
+                operator.level(),
+            ),
+            ExprKind::Compare(comparison, ..) => enclosed(
+                infix(expr.operands(), comparison.symbol(), Level::Compare),
+                Level::Compare,
+            ),
+            // Few readers know how tightly `??` binds, so it keeps its parentheses.
+            ExprKind::OrElse(..) => enclosed(infix(expr.operands(), "??", Level::Cast), Level::Any),
+            ExprKind::Logic(logic, _) => {
+                enclosed(infix(terms(*logic, expr), logic.symbol(), logic.level()), logic.level())
+            }
             ExprKind::In(value, list) => {
-                enclosed(format!("{} in [{}]", self.expr(value, true), self.list(list)))
+                let value = self.expr(value, Level::Compare);
+                enclosed(format!("{value} in [{}]", self.list(list)), Level::Compare)
             }
             ExprKind::Builtin(builtin, arguments) => {
                 format!("{}({})", builtin.name(), self.list(arguments))
@@ -104,7 +149,7 @@ impl Printer<'_> {
     }
 
     fn list(&self, list: &[Expr]) -> String {
-        list.iter().map(|expr| self.expr(expr, false)).collect::<Vec<_>>().join(", ")
+        list.iter().map(|expr| self.expr(expr, Level::Any)).collect::<Vec<_>>().join(", ")
     }
 
     fn value(&self, value: &Value, scalar: Scalar) -> String {

@@ -12,7 +12,9 @@ mod types;
 
 pub use expr::{Aggregate, Builtin, Expr, ExprKind, Fold, Value};
 pub use outline::{Counter, Flag, Group, Node, NodeId, Outline, Repeat, Role, Stage};
-pub use pattern::{Condition, Emit, EmitEntry, Param, ParamId, Pattern, Settings, Time, TimeLimit};
+pub use pattern::{
+    Binding, Condition, Emit, EmitEntry, Param, ParamId, Pattern, Settings, Time, TimeLimit,
+};
 pub use schema::{
     Enum, EnumId, Event, EventId, Field, FieldId, Function, FunctionId, Schema, Source, Variant,
     VariantId,

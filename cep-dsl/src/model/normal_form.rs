@@ -2,7 +2,7 @@
 //! the order of its settings.
 //!
 //! Snapshots name their pattern by a hash of this, so for a pattern that compiles today neither this
-//! nor [`Pattern::show`] may ever give another text.
+//! nor [`Pattern::spell_out`] may ever give another text.
 
 use super::{
     Condition, EnumId, EventId, FieldId, FunctionId, NodeId, Pattern, Role, Scalar, Schema, Time,
@@ -65,17 +65,17 @@ impl Pattern {
                 "param {}: {} = {}",
                 param.name,
                 schema.normal_type(param.ty),
-                self.show(schema, &param.default)
+                self.spell_out(schema, &param.default)
             )
         });
         lines.extend(std::collections::BTreeSet::from_iter(params));
         lines.push(self.normal_stages(schema, self.outline.first()));
-        lines.extend(self.having.iter().map(|it| format!("having {}", self.show(schema, it))));
+        lines.extend(self.having.iter().map(|it| format!("having {}", self.spell_out(schema, it))));
         lines.extend(self.emit.iter().map(|emit| {
             let entries = emit
                 .entries
                 .iter()
-                .map(|it| format!("{}: {}", it.name, self.show(schema, &it.value)));
+                .map(|it| format!("{}: {}", it.name, self.spell_out(schema, &it.value)));
             format!("emit {{ {} }}", list(entries))
         }));
         lines.join("\n")
@@ -108,7 +108,7 @@ impl Pattern {
             skip,
             self.conditions
                 .get(&Condition::Unless)
-                .map(|it| format!("unless {}", self.show(schema, it))),
+                .map(|it| format!("unless {}", self.spell_out(schema, it))),
         ];
         all.into_iter().flatten().collect()
     }
@@ -125,7 +125,10 @@ impl Pattern {
                 }
             };
             let clause = |word, condition| {
-                Some(format!(" {word} {}", self.show(schema, self.conditions.get(&condition)?)))
+                Some(format!(
+                    " {word} {}",
+                    self.spell_out(schema, self.conditions.get(&condition)?)
+                ))
             };
             let parts = [
                 node.repeat.map(|it| {

@@ -20,6 +20,16 @@ pub struct Pattern {
     pub conditions: BTreeMap<Condition, Expr>,
     pub having: Option<Expr>,
     pub emit: Option<Emit>,
+    pub bindings: Vec<Binding>,
+}
+
+/// What a `let` came to at one of its uses. It is only for explaining.
+#[derive(Debug, PartialEq)]
+pub struct Binding {
+    pub name: String,
+    pub value: Expr,
+    /// That of the aggregate around the use.
+    pub stage: Option<NodeId>,
 }
 
 impl Pattern {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
+pub use super::operators::{Arithmetic, Comparison, Level, Logic};
 use crate::diagnostic::Reported;
 use crate::span::{Span, Spanned};
 
@@ -409,67 +410,4 @@ pub enum Literal {
     Int(i128, Option<&'static str>),
     Float(f64, Option<&'static str>),
     Duration(Nanos),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Arithmetic {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Remainder,
-    BitAnd,
-    BitOr,
-}
-
-impl Arithmetic {
-    pub fn symbol(self) -> &'static str {
-        match self {
-            Self::Add => "+",
-            Self::Subtract => "-",
-            Self::Multiply => "*",
-            Self::Divide => "/",
-            Self::Remainder => "%",
-            Self::BitAnd => "&",
-            Self::BitOr => "|",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Comparison {
-    Equal,
-    NotEqual,
-    Less,
-    AtMost,
-    Greater,
-    AtLeast,
-}
-
-impl Comparison {
-    pub fn symbol(self) -> &'static str {
-        match self {
-            Self::Equal => "==",
-            Self::NotEqual => "!=",
-            Self::Less => "<",
-            Self::AtMost => "<=",
-            Self::Greater => ">",
-            Self::AtLeast => ">=",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Logic {
-    And,
-    Or,
-}
-
-impl Logic {
-    pub fn symbol(self) -> &'static str {
-        match self {
-            Self::And => "&&",
-            Self::Or => "||",
-        }
-    }
 }

@@ -4,29 +4,13 @@ use std::iter::Peekable;
 
 use pest::iterators::Pairs;
 
-use super::ast::{Arithmetic, Comparison, Expr, ExprKind, Literal, Logic};
+use super::ast::{Arithmetic, Comparison, Expr, ExprKind, Level, Literal, Logic};
 use super::{Pair, Parser, Rule, child, children, first, required};
 use crate::diagnostic::{Diagnostics, Reported, all};
 use crate::limits;
 use crate::span::{Span, Spanned};
 
 type Parts<'a> = Peekable<Pairs<'a, Rule>>;
-
-/// The loosest first.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Level {
-    Any,
-    Or,
-    And,
-    Compare,
-    BitOr,
-    BitAnd,
-    Default,
-    Sum,
-    Product,
-    Cast,
-    Prefix,
-}
 
 #[derive(Clone, Copy)]
 enum Operator {
@@ -41,13 +25,14 @@ enum Operator {
 
 fn operator(pair: &Pair<'_>) -> (Operator, Level) {
     let compare = |comparison| (Operator::Compare(comparison), Level::Compare);
-    let arithmetic = |operator, level| (Operator::Arithmetic(operator), level);
+    let arithmetic = |operator: Arithmetic| (Operator::Arithmetic(operator), operator.level());
+    let logic = |logic: Logic| (Operator::Logic(logic), logic.level());
     match (pair.as_rule(), pair.as_str()) {
         (Rule::cast, _) => (Operator::Cast, Level::Cast),
         (Rule::list, _) => (Operator::In, Level::Compare),
         (Rule::is_variant, _) => (Operator::Is, Level::Compare),
-        (_, "||") => (Operator::Logic(Logic::Or), Level::Or),
-        (_, "&&") => (Operator::Logic(Logic::And), Level::And),
+        (_, "||") => logic(Logic::Or),
+        (_, "&&") => logic(Logic::And),
         (_, "??") => (Operator::OrElse, Level::Default),
         (_, "==") => compare(Comparison::Equal),
         (_, "!=") => compare(Comparison::NotEqual),
@@ -55,13 +40,13 @@ fn operator(pair: &Pair<'_>) -> (Operator, Level) {
         (_, "<=") => compare(Comparison::AtMost),
         (_, ">") => compare(Comparison::Greater),
         (_, ">=") => compare(Comparison::AtLeast),
-        (_, "|") => arithmetic(Arithmetic::BitOr, Level::BitOr),
-        (_, "&") => arithmetic(Arithmetic::BitAnd, Level::BitAnd),
-        (_, "+") => arithmetic(Arithmetic::Add, Level::Sum),
-        (_, "-") => arithmetic(Arithmetic::Subtract, Level::Sum),
-        (_, "*") => arithmetic(Arithmetic::Multiply, Level::Product),
-        (_, "/") => arithmetic(Arithmetic::Divide, Level::Product),
-        _ => arithmetic(Arithmetic::Remainder, Level::Product),
+        (_, "|") => arithmetic(Arithmetic::BitOr),
+        (_, "&") => arithmetic(Arithmetic::BitAnd),
+        (_, "+") => arithmetic(Arithmetic::Add),
+        (_, "-") => arithmetic(Arithmetic::Subtract),
+        (_, "*") => arithmetic(Arithmetic::Multiply),
+        (_, "/") => arithmetic(Arithmetic::Divide),
+        _ => arithmetic(Arithmetic::Remainder),
     }
 }
 

@@ -9,6 +9,7 @@ mod items;
 mod keywords;
 mod literals;
 mod mistakes;
+mod operators;
 mod passed_on;
 mod pattern;
 mod tokens;

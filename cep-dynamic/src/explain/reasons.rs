@@ -183,7 +183,7 @@ impl<'a> Reasons<'a, '_> {
                     .map(|term| self.deciding_part(term));
                 Vec::from_iter(parts).join(", and ")
             }
-            ExprKind::Literal(_) if holds => "every event fits".to_owned(),
+            ExprKind::Literal(_) if holds => "it has no `where`".to_owned(),
             ExprKind::IsVariant(variant) => {
                 let name = &self.pattern.event().variants[*variant].name;
                 format!("the event is {}`{name}`", if holds { "" } else { "not " })
@@ -224,7 +224,9 @@ impl<'a> Reasons<'a, '_> {
     /// What an expression reads, without the parts that its evaluation skips.
     fn gather_values(&self, expr: &'a Expr, values: &mut Vec<(String, String)>) {
         use ExprKind::*;
+        let is_named = self.pattern.model().name_of(expr, None).is_some();
         match &expr.kind {
+            _ if is_named => {}
             Logic(logic, terms) => {
                 for term in terms {
                     self.gather_values(term, values);
@@ -249,10 +251,12 @@ impl<'a> Reasons<'a, '_> {
                 expr.operands().into_iter().for_each(|operand| self.gather_values(operand, values))
             }
         }
-        if matches!(
-            expr.kind,
-            Field(_) | Param(_) | Previous(_) | Aggregate(_) | Mean(..) | Call(..)
-        ) {
+        if is_named
+            || matches!(
+                expr.kind,
+                Field(_) | Param(_) | Previous(_) | Aggregate(_) | Mean(..) | Call(..)
+            )
+        {
             let entry = (self.show(expr), self.scope.value(expr).to_string());
             if !values.contains(&entry) {
                 values.push(entry);

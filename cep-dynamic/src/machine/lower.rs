@@ -5,7 +5,8 @@ use cep_dsl::internal::automaton::{
     self, Action, Cause, CountTest, Facts, Mark, Rule, Test, WaitId,
 };
 use cep_dsl::internal::model::{Condition, Expr, Id, NodeId, Pattern, TimeLimit};
-use cep_runtime::__private::prelude::{Position, Skip, StageId};
+use cep_runtime::__private::prelude::{Position, Settings, Skip, StageId};
+use cep_runtime::TimeDelta;
 
 use super::Set;
 
@@ -16,8 +17,6 @@ pub(crate) struct Tables {
     /// For each node that is a stage and takes events.
     stages: Vec<Option<StageId>>,
     pub(super) limits: Vec<TimeLimit>,
-    pub(super) skip: Option<Skip>,
-    pub(super) fan_out: u32,
     /// A stored run changes only if one of these facts holds.
     pub(super) telling_facts: Option<Set>,
 }
@@ -95,13 +94,6 @@ impl Tables {
             });
             Place { stage: place.stage, region, openings: openings.collect() }
         };
-        let skip = match pattern.settings.skip {
-            ast::Skip::None => None,
-            ast::Skip::ToNext => Some(Skip::ToNext),
-            ast::Skip::PastLast => Some(Skip::PastLast),
-            ast::Skip::ToFirst(stage) => stages[stage.index()].map(Skip::ToFirst),
-            ast::Skip::ToLast(stage) => stages[stage.index()].map(Skip::ToLast),
-        };
         Self {
             places: automaton.places.iter().map(place).collect(),
             regions: automaton
@@ -111,11 +103,29 @@ impl Tables {
                 .collect(),
             stages,
             limits: automaton.limits().into_iter().collect(),
-            skip,
-            fan_out: automaton.fan_out() as u32,
             telling_facts: facts
                 .telling(automaton)
                 .map(|facts| facts.into_iter().map(Id::index).collect()),
+        }
+    }
+
+    /// Without the window, which may be a parameter.
+    pub(super) fn settings(&self, pattern: &Pattern) -> Settings {
+        let settings = &pattern.settings;
+        Settings {
+            keyed: !settings.key.is_empty(),
+            window: None,
+            limits: self.limits.len(),
+            out_of_order: TimeDelta::from_nanos(settings.out_of_order.0),
+            has_ties: settings.ties.is_some(),
+            skip: match settings.skip {
+                ast::Skip::None => None,
+                ast::Skip::ToNext => Some(Skip::ToNext),
+                ast::Skip::PastLast => Some(Skip::PastLast),
+                ast::Skip::ToFirst(stage) => Some(Skip::ToFirst(self.stage(stage))),
+                ast::Skip::ToLast(stage) => Some(Skip::ToLast(self.stage(stage))),
+            },
+            fan_out: pattern.automaton.fan_out() as u32,
         }
     }
 

@@ -18,7 +18,7 @@ use cep_dsl::internal::automaton::Facts;
 use cep_dsl::internal::model::{
     Event, FieldId, Id, Param, Pattern, Program, Scalar, Schema, TimeLimit, Type,
 };
-use cep_runtime::__private::prelude::{Position, StageId};
+use cep_runtime::__private::prelude::{Position, Settings, StageId};
 use cep_runtime::TimeDelta;
 
 pub(crate) use bits::Set;
@@ -39,6 +39,8 @@ pub(crate) struct Interpreter {
     index: usize,
     facts: Facts,
     pub(crate) tables: Tables,
+    /// The runtime reads these several times an event.
+    settings: Settings,
     start: Position<Set>,
     /// One for each fact.
     short_cuts: Vec<Option<ShortCut>>,
@@ -74,7 +76,8 @@ impl Interpreter {
             }
             _ => None,
         };
-        Self {
+        let mut interpreter = Self {
+            settings: tables.settings(pattern),
             program,
             index,
             facts,
@@ -85,14 +88,25 @@ impl Interpreter {
             functions,
             params,
             recorder: None,
-        }
+        };
+        interpreter.fix_window();
+        interpreter
+    }
+
+    fn fix_window(&mut self) {
+        self.settings.window = self.model().settings.window.map(|window| self.duration(window));
     }
 
     /// The same pattern, with the same parameters.
     #[cfg(feature = "serde")]
     pub(crate) fn anew(&self) -> Self {
         let copy = Self::new(self.program.clone(), self.index, self.functions.clone());
-        Self { params: self.params.clone(), recorder: self.recorder.clone(), ..copy }
+        Self {
+            params: self.params.clone(),
+            settings: self.settings,
+            recorder: self.recorder.clone(),
+            ..copy
+        }
     }
 
     #[inline]
@@ -156,6 +170,7 @@ impl Interpreter {
             }
         }
         self.params[id.index()] = Kept::new(value);
+        self.fix_window();
         Ok(())
     }
 }

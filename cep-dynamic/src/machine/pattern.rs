@@ -33,16 +33,7 @@ impl Pattern for Interpreter {
 
     #[inline]
     fn settings(&self) -> Settings {
-        let (settings, tables) = (&self.model().settings, &self.tables);
-        Settings {
-            keyed: !settings.key.is_empty(),
-            window: settings.window.map(|window| self.duration(window)),
-            limits: tables.limits.len(),
-            out_of_order: TimeDelta::from_nanos(settings.out_of_order.0),
-            has_ties: settings.ties.is_some(),
-            skip: tables.skip,
-            fan_out: tables.fan_out,
-        }
+        self.settings
     }
 
     #[inline]

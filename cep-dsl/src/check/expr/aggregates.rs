@@ -14,7 +14,7 @@ const MOST_EVENTS: u64 = 1 << 30;
 pub(super) struct Inside {
     function: String,
     /// The first that the argument names.
-    stage: Option<NodeId>,
+    pub(super) stage: Option<NodeId>,
 }
 
 /// A value as it is read from each event of a stage.

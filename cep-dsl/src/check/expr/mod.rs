@@ -18,7 +18,7 @@ use super::stages::Stages;
 use crate::diagnostic::{Reported, all, suggest};
 use crate::limits;
 use crate::model::{
-    EnumId, Expr, ExprKind, Id, IntType, Param, ParamId, Scalar, Table, Value, VariantId,
+    Binding, EnumId, Expr, ExprKind, Id, IntType, Param, ParamId, Scalar, Table, Value, VariantId,
 };
 use crate::span::Span;
 use crate::syntax::ast::{self, Name};
@@ -40,6 +40,8 @@ pub struct Typer<'a, 'b> {
     pub(super) stages: &'a Stages<'a>,
     declared: &'a Declared<'a>,
     lets: Vec<LetState>,
+    /// For each `let`, its different uses.
+    bindings: Vec<Vec<Binding>>,
     vantage: Vantage,
     inside: Option<Inside>,
     /// The variant that an `is` has shown the event in hand to have, or inside an aggregate each event.
@@ -63,6 +65,7 @@ impl<'a, 'b> Typer<'a, 'b> {
             cx,
             stages,
             declared,
+            bindings: Vec::from_iter(lets.iter().map(|_| Vec::new())),
             lets,
             vantage,
             inside: None,
@@ -107,14 +110,16 @@ impl<'a, 'b> Typer<'a, 'b> {
         Ok(params)
     }
 
-    /// A `let` that nothing uses can still be wrong.
-    pub fn check_unused_lets(&mut self) {
+    /// Gives the uses of the `let`s. One that nothing uses can still be wrong.
+    pub fn finish(mut self) -> Vec<Binding> {
+        let used = self.bindings.iter_mut().flat_map(std::mem::take).collect();
         self.vantage = Vantage::default();
         for (index, (name, _)) in self.declared.lets.iter().enumerate() {
             if matches!(self.lets[index], LetState::Unused) {
                 self.binding(index, name).ok();
             }
         }
+        used
     }
 
     fn error(
@@ -302,7 +307,20 @@ impl<'a, 'b> Typer<'a, 'b> {
                 if matches!(self.lets[index], LetState::Open) {
                     self.lets[index] = LetState::Used;
                 }
-                typed
+                typed.inspect(|typed| self.note_binding(index, name, &typed.expr))
+            }
+        }
+    }
+
+    /// A condition explains itself better by its terms, and a lone value by itself.
+    fn note_binding(&mut self, index: usize, name: &Name, value: &Expr) {
+        let is_computed = value.operands().len() > 1
+            || matches!(value.kind, ExprKind::Builtin(..) | ExprKind::Call(..));
+        if is_computed && value.ty.scalar != Scalar::Bool {
+            let stage = self.inside.as_ref().and_then(|inside| inside.stage);
+            let binding = Binding { name: name.text.clone(), value: value.clone(), stage };
+            if !self.bindings[index].contains(&binding) {
+                self.bindings[index].push(binding);
             }
         }
     }
