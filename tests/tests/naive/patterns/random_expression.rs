@@ -7,8 +7,8 @@ use super::scope::{self, Readable};
 use super::tree::*;
 
 pub fn fill(pattern: &mut Pattern, rng: &mut Rng) {
-    let careless = pattern.careless;
-    let mut draw = Draw { rng, careless, stages: Vec::new(), variant: None, each: None };
+    let (careless, has_pause) = (pattern.careless, pattern.has_pause());
+    let mut draw = Draw { rng, careless, has_pause, stages: Vec::new(), variant: None, each: None };
     if chance(draw.rng, 20) {
         pattern.unless = Some(draw.rare_condition());
     }
@@ -77,6 +77,7 @@ fn is_optional(field: Field) -> bool {
 struct Draw<'a> {
     rng: &'a mut Rng,
     careless: bool,
+    has_pause: bool,
     stages: Vec<Readable>,
     /// What the event in hand is known to be.
     variant: Option<Variant>,
@@ -163,6 +164,7 @@ impl Draw<'_> {
     fn operand(&mut self, ty: Type, depth: u32) -> Expr {
         match self.rng.u8(..4) {
             0 if ty == Type::Int => Expr::Bound,
+            0 if ty == Type::Duration && self.has_pause => Expr::Pause,
             0 | 1 => self.literal(ty),
             _ => self.plain(ty, depth),
         }
@@ -173,8 +175,13 @@ impl Draw<'_> {
             Some(both) => both,
             None => (self.plain(Type::Bool, depth), self.any(ty, depth)),
         };
-        let no = self.operand(ty, depth);
-        Drawn { expr: Expr::If(Box::new([test, yes.expr, no])), ..yes }
+        let no = match self.rng.u8(..8) {
+            0 => Drawn { expr: Expr::Literal(Value::Absent), may_be_absent: true },
+            1..4 => self.any(ty, depth),
+            _ => present(self.operand(ty, depth)),
+        };
+        let may_be_absent = yes.may_be_absent || no.may_be_absent;
+        Drawn { expr: Expr::If(Box::new([test, yes.expr, no.expr])), may_be_absent }
     }
 
     /// Often, where it can be said: `is V`, and something that may read the fields of `V`.
@@ -225,8 +232,8 @@ impl Draw<'_> {
                 binary(Binary::OrElse, test, Expr::Literal(Value::Bool(false)))
             }
             (3..6, None, Some(stage)) => {
-                let value = Box::new(self.leaf(ty).expr);
-                Expr::InStage(value, stage.id, self.field(ty, stage.variant))
+                let value = if self.rng.bool() { self.leaf(ty) } else { self.any(ty, depth) };
+                Expr::InStage(Box::new(value.expr), stage.id, self.field(ty, stage.variant))
             }
             (6..8, ..) => {
                 let operator = pick(self.rng, &[Binary::Equal, Binary::Unequal]);

@@ -119,6 +119,7 @@ impl Display for Expr {
     fn fmt(&self, f: &mut Formatter) -> Result {
         match self {
             Expr::Literal(value) => write!(f, "{value}"),
+            Expr::Pause => write!(f, "pause"),
             Expr::Bound => write!(f, "bound"),
             Expr::Field(field) => write!(f, "{field}"),
             Expr::Prev(field) => write!(f, "prev({field})"),

@@ -145,6 +145,7 @@ pub enum Expr {
     Literal(Value),
     /// The integer parameter `bound`, which changes while the pattern runs.
     Bound,
+    Pause,
     Field(Field),
     Prev(Field),
     Is(Variant),

@@ -23,6 +23,7 @@ impl Scope<'_> {
         let of = |stage: StageId| self.run.iter().filter(move |taken| taken.stage == stage);
         match expr {
             Expr::Literal(value) => value.clone(),
+            Expr::Pause => Value::Duration(self.rules.pause),
             Expr::Bound => Value::Int(self.rules.bound),
             Expr::Field(field) => read(self.event, *field),
             Expr::Prev(field) => self.run.last().map_or(Value::Absent, |it| read(it.event, *field)),
