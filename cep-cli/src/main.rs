@@ -1,4 +1,7 @@
 //! The `cep` command.
+//!
+//! Each subcommand of [`args`] has a module of its name, which starts from a [`pattern_file`]. For `run`
+//! and `explain`, a [`job`] joins the patterns to the [`input`].
 
 mod args;
 mod check;

@@ -1,4 +1,5 @@
-//! `cep explain`
+//! `cep explain`. The story of one [`key`] is put into words by [`narration`], headed by its [`lead`],
+//! and written as [`plain`] text or as a [`page`] with a [`timeline`].
 
 mod key;
 mod lead;

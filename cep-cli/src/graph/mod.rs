@@ -1,4 +1,4 @@
-//! `cep graph`
+//! `cep graph`. An automaton becomes a [`drawing`], which is written as [`mermaid`] or [`dot`].
 
 mod dot;
 mod drawing;

@@ -1,4 +1,5 @@
-//! `cep run`
+//! `cep run`. The [`printer`] writes a [`report`] of each output as [`json`] or in a [`table`], and the
+//! [`summary`] ends the run. [`state`] carries the runs over to the next.
 
 mod json;
 mod printer;

@@ -1,9 +1,9 @@
 //! The outline of a pattern as an automaton. The matching rules for one run are all here.
 //!
-//! [`waits`] finds the waits that a run opens at each place, as its [`counters`] allow. [`regions`] gathers the places that
-//! share waits, and numbers those as bits. [`rules`] says, as plain tests and actions on the bits,
-//! what an event or a deadline does. [`facts`] splits conditions into what reads only the event and
-//! the rest.
+//! [`waits`] finds the waits that a run opens at each place, as its [`counters`] allow. [`regions`]
+//! gathers the places that share waits, and numbers those as bits. [`rules`] says, as plain tests and
+//! actions on the bits, what an event or a deadline does. [`facts`] splits conditions into what reads
+//! only the event and the rest.
 
 mod counters;
 mod display;

@@ -1,5 +1,9 @@
 //! Syntax tree to checked program.
 //!
+//! [`names`] and [`schema`] check the items. Each pattern then goes through [`order`], [`stages`] (with
+//! [`nesting`], [`modifiers`] and [`time_limits`]), [`settings`], [`shape`], [`expr`], [`emit`] and
+//! [`warnings`]. [`visibility`] comes last.
+//!
 //! Every pass goes on after a mistake with its best guess at what was meant, so that all mistakes
 //! are reported, and each only once.
 
@@ -7,6 +11,7 @@ mod emit;
 mod expr;
 mod modifiers;
 mod names;
+mod nesting;
 mod order;
 mod schema;
 mod settings;

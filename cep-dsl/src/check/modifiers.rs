@@ -1,5 +1,6 @@
 //! A stage's or group's count, modifiers and `until`. What cannot apply is reported and left out.
 
+use super::nesting::Nesting;
 use super::settings::DeclaredParam;
 use super::{Context, time_limits};
 use crate::diagnostic::Diagnostics;
@@ -9,22 +10,15 @@ use crate::syntax::ast::{Count, Element, GroupKind, Link, Modifier, WrittenModif
 
 const ADD_COUNT: &str = "add a count such as `+` or `{2,}`, or remove this";
 
-/// What a node's count and modifiers depend on.
-pub(super) struct Surroundings<'a> {
-    /// The first that no group around the node uses.
-    pub(super) counter: Counter,
-    pub(super) kind: GroupKind,
-    pub(super) params: &'a [DeclaredParam<'a>],
-}
-
 pub(super) fn apply(
     element: &Element,
     node: &mut Node,
-    around: &Surroundings<'_>,
+    around: &Nesting,
+    params: &[DeclaredParam<'_>],
     cx: &mut Context<'_>,
 ) {
     if let Some(count) = element.count {
-        apply_count(count, node, around.counter, cx.diagnostics);
+        apply_count(count, node, around.free, cx.diagnostics);
     }
     let mut earlier = Vec::new();
     for &WrittenModifier { modifier, ref limit, span } in &element.modifiers {
@@ -35,7 +29,7 @@ pub(super) fn apply(
         if let Some((message, help)) = objection(modifier, &earlier, node, around.kind) {
             cx.diagnostics.error(span, message, help);
         } else {
-            let resolve = |limit| time_limits::resolve(limit, ("limit", span), around.params, cx);
+            let resolve = |limit| time_limits::resolve(limit, ("limit", span), params, cx);
             apply_modifier(modifier, limit.as_ref().map(resolve), node);
         }
         earlier.push(modifier);

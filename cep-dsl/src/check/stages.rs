@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use super::names::Namespace;
+use super::nesting::Nesting;
 use super::settings::DeclaredParam;
 use super::{Context, modifiers, order};
 use crate::diagnostic::{Reported, suggest};
 use crate::limits;
-use crate::model::{Counter, Flag, Group, Id, Node, NodeId, Outline, Role, Stage};
+use crate::model::{Group, Id, Node, NodeId, Outline, Role, Stage};
 use crate::span::Span;
 use crate::syntax::ast::{
     self, Clause, ClauseKind, Element, ElementKind, GroupKind, Link, Name, Setting,
@@ -67,14 +68,7 @@ pub(super) fn outline<'a>(
         is_exact: true,
     };
     let mut builder = Builder { stages, names: Namespace::default(), groups: 0, params, cx };
-    let top = Level {
-        parent: None,
-        kind: GroupKind::Sequence,
-        flags: None,
-        free: Counter::new(0),
-        depth: 0,
-    };
-    if builder.body(&pattern.body, top)?.is_none() {
+    if builder.body(&pattern.body, Nesting::top())?.is_none() {
         let name = &pattern.header.name;
         let help = "add one, as in `begin first where ..;`";
         return Err(builder.cx.diagnostics.error(
@@ -94,34 +88,26 @@ struct Builder<'a, 'b, 'c> {
     cx: &'b mut Context<'c>,
 }
 
-/// The pattern or group whose nodes are being added.
-#[derive(Clone, Copy)]
-struct Level {
-    parent: Option<NodeId>,
-    kind: GroupKind,
-    /// Of an `all_of`, the counter at which its flags start.
-    flags: Option<Counter>,
-    /// The first counter that neither it nor a group around it uses.
-    free: Counter,
-    depth: usize,
-}
-
 impl<'a> Builder<'a, '_, '_> {
     /// Adds the stages of a pattern or group, and gives the first.
-    fn body(&mut self, clauses: &'a [Clause], level: Level) -> Result<Option<NodeId>, Reported> {
+    fn body(
+        &mut self,
+        clauses: &'a [Clause],
+        nesting: Nesting,
+    ) -> Result<Option<NodeId>, Reported> {
         let (mut first, mut previous) = (None, None);
         for (number, clause) in clauses.iter().enumerate() {
             self.check_attributes(clause);
             let id = match &clause.kind {
                 ClauseKind::Element(element) => {
-                    let before = previous.filter(|_| level.kind == GroupKind::Sequence);
-                    self.element(clause, element, level, before)?
+                    let before = previous.filter(|_| nesting.kind == GroupKind::Sequence);
+                    self.element(clause, element, nesting, before)?
                 }
                 ClauseKind::Damaged(reported) => {
-                    self.stand_in(clause.keyword.span, level.parent, *reported)?
+                    self.stand_in(clause.keyword.span, nesting.parent, *reported)?
                 }
                 ClauseKind::Setting(_) | ClauseKind::Emit(_) => {
-                    if level.parent.is_some() {
+                    if nesting.parent.is_some() {
                         self.stages.is_exact = false;
                         order::refuse_in_group(clause, self.cx.diagnostics);
                     }
@@ -129,7 +115,7 @@ impl<'a> Builder<'a, '_, '_> {
                 }
             };
             let nodes = &mut self.stages.outline.nodes;
-            nodes[id].flag = level.flags.map(|first| Flag::new(first, number));
+            nodes[id].flag = nesting.flag(number);
             if let Some(previous) = previous.replace(id) {
                 nodes[previous].next = Some(id);
             }
@@ -195,10 +181,10 @@ impl<'a> Builder<'a, '_, '_> {
         &mut self,
         clause: &Clause,
         element: &'a Element,
-        level: Level,
+        nesting: Nesting,
         previous: Option<NodeId>,
     ) -> Result<NodeId, Reported> {
-        let (link, parent) = (self.link(clause.keyword.span, element, previous), level.parent);
+        let (link, parent) = (self.link(clause.keyword.span, element, previous), nesting.parent);
         let (mut node, unknown_variant) = match &element.kind {
             ElementKind::Stage { name, variant } => {
                 self.declare(name);
@@ -216,69 +202,28 @@ impl<'a> Builder<'a, '_, '_> {
                 (plain_node(Role::Group(group), opening, parent, link), None)
             }
         };
-        let around =
-            modifiers::Surroundings { counter: level.free, kind: level.kind, params: self.params };
         let errors_before = self.cx.diagnostics.error_count();
-        modifiers::apply(element, &mut node, &around, self.cx);
+        modifiers::apply(element, &mut node, &nesting, self.params, self.cx);
         self.stages.is_exact &=
             self.cx.diagnostics.error_count() == errors_before && !self.cx.diagnostics.is_full();
 
-        let counters = level.free.index() + usize::from(node.counter().is_some());
         let id = self.add(node)?;
         self.stages.elements.insert(id, element);
         self.stages.unknown_variants.extend(unknown_variant.map(|reported| (id, reported)));
-        let ElementKind::Group { kind, body, .. } = &element.kind else {
-            return self.check_counters(id, counters).map(|()| id);
+        let body = match &element.kind {
+            ElementKind::Group { body, .. } => Some(body),
+            ElementKind::Stage { .. } => None,
         };
-        let flags = (*kind == GroupKind::AllOf).then(|| Counter::new(counters));
-        let last = flags.map(|first| Flag::new(first, body.len().saturating_sub(1)));
-        let free = Counter::new(last.map_or(counters, |flag| flag.counter.index() + 1));
-        let inner = Level { parent: Some(id), kind: *kind, flags, free, depth: level.depth + 1 };
-        self.check_size(id, body, inner)?;
-        self.group(id, body, inner)?;
+        let (node, members) = (&self.stages.outline.nodes[id], body.map_or(0, Vec::len));
+        let inside = nesting.inside((id, node), members, self.cx.diagnostics)?;
+        body.map_or(Ok(()), |body| self.group(id, body, inside))?;
         Ok(id)
     }
 
-    fn check_size(&mut self, id: NodeId, body: &[Clause], level: Level) -> Result<(), Reported> {
-        let (message, help) = if level.depth > limits::GROUP_DEPTH {
-            (
-                format!("groups are nested deeper than the limit of {}", limits::GROUP_DEPTH),
-                "remove groups that have no count",
-            )
-        } else if level.kind == GroupKind::AllOf && body.len() > limits::ALL_OF_MEMBERS {
-            (
-                format!(
-                    "this `all_of` has more members than the limit of {}",
-                    limits::ALL_OF_MEMBERS
-                ),
-                "use one stage with a count, and `distinct` in `having`",
-            )
-        } else {
-            return self.check_counters(id, level.free.index());
-        };
-        Err(self.cx.diagnostics.error(self.stages.outline.nodes[id].span, message, help))
-    }
-
-    fn check_counters(&mut self, id: NodeId, counters: usize) -> Result<(), Reported> {
-        if counters <= limits::COUNTERS {
-            return Ok(());
-        }
-        let message = format!(
-            "counts and `all_of`s are nested deeper than the limit of {}",
-            limits::COUNTERS
-        );
-        let span = self.stages.outline.nodes[id].span;
-        Err(self.cx.diagnostics.error(
-            span,
-            message,
-            "an `all_of` counts once for each 16 members; nest fewer",
-        ))
-    }
-
-    fn group(&mut self, id: NodeId, body: &'a [Clause], level: Level) -> Result<(), Reported> {
+    fn group(&mut self, id: NodeId, body: &'a [Clause], nesting: Nesting) -> Result<(), Reported> {
         let opening = self.stages.outline.nodes[id].span;
-        let Some(first) = self.body(body, level)? else {
-            let (message, help) = match level.kind.keyword() {
+        let Some(first) = self.body(body, nesting)? else {
+            let (message, help) = match nesting.kind.keyword() {
                 "" => (
                     "this group has no stage".to_owned(),
                     "add one, as in `( begin first; )`".to_owned(),

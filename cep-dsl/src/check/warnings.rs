@@ -6,7 +6,7 @@ use crate::automaton::Wait;
 use crate::diagnostic::{Diagnostics, Warning};
 use crate::model::{Condition, Expr, NodeId, Pattern};
 use crate::span::Span;
-use crate::syntax::ast::{Link, Skip};
+use crate::syntax::ast::{GroupKind, Link, Skip};
 
 pub fn check(
     pattern: &Pattern,
@@ -17,6 +17,7 @@ pub fn check(
     let mut warner = Warner { pattern, allowed, diagnostics };
     warner.endless_waits();
     warner.multiplying_runs();
+    warner.like_members();
     warner.negated_loops();
     warner.negations_before_optional();
     warner.useless_limits();
@@ -130,6 +131,32 @@ impl<'a> Warner<'a> {
         }
     }
 
+    fn like_members(&mut self) {
+        let Pattern { outline, conditions, .. } = self.pattern;
+        let mut members = outline
+            .takers()
+            .map(|(id, _)| id)
+            .filter(|&id| outline.kind_around(id) == GroupKind::AllOf);
+        let condition = |id| conditions.get(&Condition::Where(id));
+        let like = members.find_map(|id| {
+            let twin =
+                outline.onwards(outline.nodes[id].next).find(|&it| condition(it) == condition(id));
+            Some((self.name(id), twin?))
+        });
+        if let Some((first, twin)) = like {
+            let message = format!(
+                "`{first}` and `{}` fit the same events, so each order of them is a run of its own",
+                self.name(twin)
+            );
+            self.warn_at(
+                Warning::MultiplyingRuns,
+                twin,
+                message,
+                "use one member with a count, as in `{2}`",
+            );
+        }
+    }
+
     fn negated_loops(&mut self) {
         let Pattern { outline, conditions, .. } = self.pattern;
         for (id, _) in outline.takers() {
@@ -194,7 +221,7 @@ impl<'a> Warner<'a> {
         let Pattern { outline, automaton, settings, .. } = self.pattern;
         let (Skip::ToFirst(stage) | Skip::ToLast(stage)) = settings.skip else { return };
         let is_first = outline.takers().next().is_some_and(|(first, _)| first == stage)
-            && outline.outwards(stage).all(|id| outline.nodes[id].flag.is_none());
+            && !outline.is_in_all_of(stage);
         let is_sure = automaton.endings().into_iter().all(|ending| outline.is_sure(stage, ending));
         let only_first_event =
             !outline.takes_many(stage) || (is_sure && matches!(settings.skip, Skip::ToFirst(_)));

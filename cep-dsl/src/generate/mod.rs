@@ -15,6 +15,10 @@
 //!
 //! So the user's paths resolve where the user wrote them, and the machine has short names that
 //! nothing of the user's can shadow.
+//!
+//! [`items`], [`enums`] and [`fields`] write what the declarations need. For a pattern, [`params`],
+//! [`views`] and [`emit`] write its types, and [`machine`] puts its state machine together from
+//! [`settings`], [`bits`], [`transitions`], [`expr`], [`aggregates`] and [`saving`].
 
 mod aggregates;
 mod bits;

@@ -1,4 +1,8 @@
 //! The checked program: every name resolved and every expression typed.
+//!
+//! A [`Program`] is a [`schema`] and its [`pattern`]s, each an [`outline`] with [`expr`]essions of
+//! [`types`]. [`standpoint`] and [`reads`] answer questions about one, and [`display`] and
+//! [`normal_form`] turn it back into text.
 
 mod display;
 mod expr;

@@ -149,6 +149,10 @@ impl Outline {
         group.map_or(GroupKind::Sequence, |group| group.kind)
     }
 
+    pub fn is_in_all_of(&self, id: NodeId) -> bool {
+        self.outwards(id).any(|id| self.kind_around(id) == GroupKind::AllOf)
+    }
+
     /// What comes after a node in its sequence. A member has nothing after it.
     pub fn following(&self, id: NodeId) -> Option<NodeId> {
         self.nodes[id].next.filter(|_| self.kind_around(id) == GroupKind::Sequence)

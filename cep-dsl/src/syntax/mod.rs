@@ -2,6 +2,7 @@
 //!
 //! [`tokens`] first refuses what is not made of balanced Rust tokens. The grammar then skips each
 //! item, field or clause that it cannot parse, and [`mistakes`] words an error for it.
+//! [`items`], [`pattern`], [`expression`] and [`literals`] turn the rest into the [`ast`].
 
 pub mod ast;
 mod expression;

@@ -183,7 +183,7 @@ impl<'a> Reasons<'a, '_> {
                     .map(|term| self.deciding_part(term));
                 Vec::from_iter(parts).join(", and ")
             }
-            ExprKind::Literal(_) if holds => "it has no `where`".to_owned(),
+            ExprKind::Literal(_) if holds => "its condition holds for every event".to_owned(),
             ExprKind::IsVariant(variant) => {
                 let name = &self.pattern.event().variants[*variant].name;
                 format!("the event is {}`{name}`", if holds { "" } else { "not " })

@@ -101,9 +101,7 @@ impl Typer<'_, '_> {
             }
             Some(id) if id == stage => format!("the stage `{name}` is optional"),
             Some(_) => format!("`{name}` is in an optional group"),
-            None if is_earlier
-                && outline.outwards(stage).any(|id| outline.nodes[id].flag.is_some()) =>
-            {
+            None if is_earlier && outline.is_in_all_of(stage) => {
                 format!("`{name}` is in an `all_of`, and may come later")
             }
             None => format!("`{name}` has taken no event yet when this is first tried"),

@@ -1,0 +1,65 @@
+//! Where a stage or group stands among the groups around it, and which counters are left for it.
+
+use crate::diagnostic::{Diagnostics, Reported};
+use crate::limits;
+use crate::model::{Counter, Flag, Id, Node, NodeId};
+use crate::syntax::ast::GroupKind;
+
+#[derive(Clone, Copy)]
+pub struct Nesting {
+    pub parent: Option<NodeId>,
+    /// That of the parent. A pattern is a sequence.
+    pub kind: GroupKind,
+    /// The first counter that no group around uses.
+    pub free: Counter,
+    /// In an `all_of`, the counter at which its flags start.
+    flags: Option<Counter>,
+    depth: usize,
+}
+
+impl Nesting {
+    pub fn top() -> Self {
+        Self {
+            parent: None,
+            kind: GroupKind::Sequence,
+            free: Counter::new(0),
+            flags: None,
+            depth: 0,
+        }
+    }
+
+    /// That of the member with this number, in an `all_of`.
+    pub fn flag(&self, number: usize) -> Option<Flag> {
+        self.flags.map(|first| Flag::new(first, number))
+    }
+
+    /// The nesting inside a node that stands here and has so many members. It refuses a node that
+    /// is past a limit.
+    pub fn inside(
+        &self,
+        (id, node): (NodeId, &Node),
+        members: usize,
+        diagnostics: &mut Diagnostics,
+    ) -> Result<Self, Reported> {
+        let kind = node.group().map_or(GroupKind::Sequence, |group| group.kind);
+        let after = |counter: Counter| Counter::new(counter.index() + 1);
+        let free = node.counter().map_or(self.free, after);
+        let flags = (kind == GroupKind::AllOf).then_some(free);
+        let free =
+            flags.map_or(free, |first| after(Flag::new(first, members.saturating_sub(1)).counter));
+        let depth = self.depth + usize::from(node.group().is_some());
+
+        let (excess, limit, help) = if depth > limits::GROUP_DEPTH {
+            ("groups are nested deeper", limits::GROUP_DEPTH, "remove groups that have no count")
+        } else if flags.is_some() && members > limits::ALL_OF_MEMBERS {
+            let help = "use one stage with a count, and `distinct` in `having`";
+            ("this `all_of` has more members", limits::ALL_OF_MEMBERS, help)
+        } else if free.index() > limits::COUNTERS {
+            let help = "an `all_of` counts once for each 16 members; nest fewer";
+            ("counts and `all_of`s are nested deeper", limits::COUNTERS, help)
+        } else {
+            return Ok(Self { parent: Some(id), kind, free, flags, depth });
+        };
+        Err(diagnostics.error(node.span, format!("{excess} than the limit of {limit}"), help))
+    }
+}
