@@ -28,7 +28,6 @@ pattern Conditions on E {
     next b where ip.starts_with("10.");
     next c where ip.is_some();
     next d where a.ip.trim() == "";
-    next e where if ok { n > 1 } else { n < 1 };
     next f where n in 1..5;
     next g where n << 1 > 2;
     next h where &ip == "x";

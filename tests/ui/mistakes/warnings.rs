@@ -63,5 +63,15 @@ pattern UselessLimit on E {
     time at;
     begin a+ consecutive starts_within 1s;
 }
+
+pattern LikeMembers on E {
+    time at;
+    begin all_of ( a; b; ) consecutive;
+}
+
+pattern UselessMemberLimit on E {
+    time at;
+    begin any_of ( a within 1s; b; );
+}
 }
 fn main() {}
