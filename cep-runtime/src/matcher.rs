@@ -171,6 +171,9 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
 
     /// The pattern, to set its parameters: `param limit` has the method `set_limit`. A new value
     /// counts for every event matched from then on, buffered ones included.
+    ///
+    /// A parameter that is a limit has no setter; see [`Builder::fix`]. If you assign a whole pattern,
+    /// it has to have the same limits, or open runs may miss their deadlines.
     pub fn params_mut(&mut self) -> &mut P {
         &mut self.engine.pattern
     }

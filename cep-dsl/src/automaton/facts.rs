@@ -74,6 +74,8 @@ impl Facts {
     }
 }
 
+/// Each part keeps the order of its terms, and the fact is tried first. So a term stays behind the `is`
+/// that [shows](Expr::shows) its fields to be there.
 fn split(condition: &Expr) -> (Option<Expr>, Option<Expr>) {
     let (mut fact, mut rest, mut pending) = (Vec::new(), Vec::new(), vec![condition]);
     while let Some(term) = pending.pop() {

@@ -26,7 +26,7 @@ pub(super) fn apply(
             cx.diagnostics.error(span, format!("`{modifier}` is given twice"), "remove one");
             continue;
         }
-        if let Some((message, help)) = objection(modifier, &earlier, node, around.kind) {
+        if let Some((message, help)) = objection(modifier, &earlier, node, around) {
             cx.diagnostics.error(span, message, help);
         } else {
             let resolve = |limit| time_limits::resolve(limit, ("limit", span), params, cx);
@@ -44,7 +44,7 @@ pub(super) fn apply(
         diagnostics.error(node.span, message, help);
     }
     if let Some(until) = &element.until {
-        node.has_until = node.repeat.is_some();
+        node.has_until = node.repeat.is_some() || node.is_all_of();
         if node.link.is_negation() {
             diagnostics.error(until.span, "a negation takes no `until`", "remove it");
         } else if !node.has_until {
@@ -95,7 +95,7 @@ fn objection(
     modifier: Modifier,
     earlier: &[Modifier],
     node: &Node,
-    around: GroupKind,
+    around: &Nesting,
 ) -> Option<(String, &'static str)> {
     use Modifier::*;
     let (repeats, is_group) = (node.repeat.is_some(), node.stage().is_none());
@@ -111,6 +111,10 @@ fn objection(
             format!("a negation takes no `{modifier}`"),
             "remove it; only a last `not_followed_by` takes a modifier, and that is `within`",
         ),
+        Within if node.is_all_of() => (
+            "an `all_of` takes no `within`".to_owned(),
+            "use the setting `within`, or compare times in each member's `where`; a member's own `within` counts from the event before it",
+        ),
         Greedy | Within | StartsWithin | Gap if is_group => (
             format!("a group takes no `{modifier}`"),
             "put it on a stage; a group takes only `optional`, `consecutive` and `combinations`",
@@ -119,16 +123,14 @@ fn objection(
             "`within` on a stage that repeats would read as a limit on the whole count".to_owned(),
             "use `starts_within` for its first event, `gap` between repeats, or the setting `within` for the whole match",
         ),
-        Within if node.link == Link::Begin && around == GroupKind::Sequence => (
+        Within if node.link == Link::Begin && !around.is_member_start(node) => (
             "a `begin` stage takes no `within`".to_owned(),
             "to limit the whole match, put `within` among the settings, before the stages",
         ),
         StartsWithin if !repeats => {
             ("`starts_within` needs a count that repeats".to_owned(), "write `within`")
         }
-        Consecutive if !repeats && node.group().is_some_and(|it| it.kind == GroupKind::AllOf) => {
-            return None;
-        }
+        Consecutive if !repeats && node.is_all_of() => return None,
         Consecutive | Combinations | Greedy | Gap if !repeats => {
             (format!("`{modifier}` needs a count that repeats"), ADD_COUNT)
         }

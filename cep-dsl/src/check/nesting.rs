@@ -3,7 +3,7 @@
 use crate::diagnostic::{Diagnostics, Reported};
 use crate::limits;
 use crate::model::{Counter, Flag, Id, Node, NodeId};
-use crate::syntax::ast::GroupKind;
+use crate::syntax::ast::{GroupKind, Link};
 
 #[derive(Clone, Copy)]
 pub struct Nesting {
@@ -14,6 +14,8 @@ pub struct Nesting {
     pub free: Counter,
     /// In an `all_of`, the counter at which its flags start.
     flags: Option<Counter>,
+    /// It is in a member, with only `begin`s in between.
+    starts_member: bool,
     depth: usize,
 }
 
@@ -24,6 +26,7 @@ impl Nesting {
             kind: GroupKind::Sequence,
             free: Counter::new(0),
             flags: None,
+            starts_member: false,
             depth: 0,
         }
     }
@@ -31,6 +34,11 @@ impl Nesting {
     /// That of the member with this number, in an `all_of`.
     pub fn flag(&self, number: usize) -> Option<Flag> {
         self.flags.map(|first| Flag::new(first, number))
+    }
+
+    /// Whether a node here is a member of an `any_of` or `all_of`, or begins one.
+    pub fn is_member_start(&self, node: &Node) -> bool {
+        self.kind != GroupKind::Sequence || (self.starts_member && node.link == Link::Begin)
     }
 
     /// The nesting inside a node that stands here and has so many members. It refuses a node that
@@ -58,7 +66,14 @@ impl Nesting {
             let help = "an `all_of` counts once for each 16 members; nest fewer";
             ("counts and `all_of`s are nested deeper", limits::COUNTERS, help)
         } else {
-            return Ok(Self { parent: Some(id), kind, free, flags, depth });
+            return Ok(Self {
+                parent: Some(id),
+                kind,
+                free,
+                flags,
+                starts_member: self.is_member_start(node),
+                depth,
+            });
         };
         Err(diagnostics.error(node.span, format!("{excess} than the limit of {limit}"), help))
     }

@@ -333,7 +333,7 @@ impl Context<'_> {
                     _ => format!("the field `{name}` has different types in different variants"),
                 },
                 format!(
-                    "read it in a stage that picks a variant, as in `name: {owner}`, or after `is {owner} &&`"
+                    "read it in a stage that picks a variant, as in `name: {owner}`, or after a test such as `is {owner} &&` or `stage is {owner} &&`"
                 ),
             ),
         };

@@ -60,6 +60,14 @@ pub enum Value {
     Variant(VariantId),
 }
 
+/// That an event is of a variant.
+#[derive(Clone, Copy)]
+pub struct Shown {
+    /// The stage whose last event it is, or `None` for the event in hand.
+    pub stage: Option<NodeId>,
+    pub variant: VariantId,
+}
+
 /// A value over the events that a stage has taken.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Aggregate {
@@ -189,12 +197,19 @@ impl Expr {
         })
     }
 
-    /// The variant that the event in hand has if this condition holds.
-    pub fn shown_variant(&self) -> Option<VariantId> {
+    /// What is known of variants if this condition holds. Their fields are read without a further
+    /// test, so nothing may move such a read ahead of the condition.
+    pub fn shows(&self) -> Vec<Shown> {
         match &self.kind {
-            ExprKind::IsVariant(variant) => Some(*variant),
-            ExprKind::Logic(Logic::And, terms) => terms.iter().find_map(Self::shown_variant),
-            _ => None,
+            ExprKind::IsVariant(variant) => vec![Shown { stage: None, variant: *variant }],
+            ExprKind::Aggregate(Aggregate { fold: Fold::Last, stage, value }) => {
+                let of_stage = |shown: Shown| Shown { stage: Some(*stage), ..shown };
+                value.shows().into_iter().map(of_stage).collect()
+            }
+            ExprKind::Sure(inner) => inner.shows(),
+            ExprKind::OrElse(inner, default) if **default == Self::truth(false) => inner.shows(),
+            ExprKind::Logic(Logic::And, terms) => terms.iter().flat_map(Self::shows).collect(),
+            _ => Vec::new(),
         }
     }
 

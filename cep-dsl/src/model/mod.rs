@@ -14,7 +14,7 @@ mod schema;
 mod standpoint;
 mod types;
 
-pub use expr::{Aggregate, Builtin, Expr, ExprKind, Fold, Value};
+pub use expr::{Aggregate, Builtin, Expr, ExprKind, Fold, Shown, Value};
 pub use outline::{Counter, Flag, Group, Node, NodeId, Outline, Repeat, Role, Stage};
 pub use pattern::{
     Binding, Condition, Emit, EmitEntry, Param, ParamId, Pattern, Settings, Time, TimeLimit,

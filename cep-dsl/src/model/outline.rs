@@ -95,6 +95,10 @@ impl Node {
         }
     }
 
+    pub fn is_all_of(&self) -> bool {
+        self.group().is_some_and(|group| group.kind == GroupKind::AllOf)
+    }
+
     pub fn counter(&self) -> Option<Counter> {
         self.repeat?.counter
     }

@@ -60,6 +60,9 @@ struct AnyVariant {
 
 impl AnyVariant {
     fn given(self, condition: &Expr) -> Self {
-        Self { current: self.current && condition.shown_variant().is_none(), ..self }
+        Self {
+            current: self.current && condition.shows().iter().all(|it| it.stage.is_some()),
+            ..self
+        }
     }
 }

@@ -37,6 +37,8 @@ patterns! {
     AnyOrder { begin c where kind == "c"; followed_by all_of ( a where kind == "a"; b where kind == "b"; ); }
     Adjacent { begin all_of ( a where kind == "a"; b where kind == "b"; ) consecutive; }
     CountedMember { begin all_of ( a{2} where kind == "a"; b where kind == "b"; ); }
+    GuardedMember { begin c where kind == "c"; not_followed_by n where kind == "n"; followed_by all_of ( a where kind == "a"; b where kind == "b"; ); }
+    Stopped { begin c where kind == "c"; followed_by all_of ( a where kind == "a"; b where kind == "b"; ) until kind == "x"; }
     Unless { unless kind == "x"; begin a where kind == "a"; followed_by b where kind == "b"; }
     Having { begin a+ where kind == "a"; having count(a) == 2; }
     HavingSkip { skip past_last; begin a+ where kind == "a"; next b where kind == "b"; having count(a) == 2; }

@@ -51,6 +51,15 @@ cep! {
             codes: sum(if rest is Close && rest.code > 1 { 1 } else { 0 }),
         };
     }
+
+    pattern Earlier on Own {
+        processing_time; allow endless_wait;
+        let unused = more.code * 2;
+        begin code;
+        next maybe? where code is Open && code.price > 1 && is Close;
+        next more: Close+ consecutive where !(code is Close && code.code == code);
+        emit { price: if code is Open { code.price } else { -1 }, maybe: if maybe is Close { maybe.code } else { 0 } };
+    }
 }
 
 #[test]
@@ -92,4 +101,15 @@ fn is_opens_the_fields_of_a_variant() {
     });
     assert_eq!(found, [(4, false, false, 3.0, 1), (2, true, false, 0.0, 0)]);
     assert_eq!(count::<Session>([Other, Close { code: 2 }, Close { code: 0 }]), 0);
+}
+
+#[test]
+fn is_opens_the_fields_of_an_earlier_event() {
+    use Message::*;
+    let read = |it: EarlierMatch<'_>| (it.events().len(), it.emit().price, it.emit().maybe);
+    let found = matches::<Earlier, _>([Other, Close { code: 1 }, Close { code: 1 }], read);
+    assert_eq!(found, [(2, -1.0, 0), (3, -1.0, 0)]);
+    let found =
+        matches::<Earlier, _>([Open { price: 2.0 }, Close { code: 7 }, Close { code: 7 }], read);
+    assert_eq!(found, [(2, 2.0, 0), (3, 2.0, 7), (3, 2.0, 0)]);
 }

@@ -21,6 +21,12 @@ cep! {
         having one.at > two.at;
     }
 
+    pattern Soon on Step {
+        time at;
+        begin one where kind == 1;
+        followed_by any_of ( ( begin two within 2ms where kind == 2; next more; ); three within 9ms where kind == 3; );
+    }
+
     pattern Named on Step { time at; begin any_of; next all_of{2}; }
 }
 
@@ -42,6 +48,12 @@ fn every_member_of_all_of_is_sure_and_none_of_any_of() {
         matches::<Last, _>(steps([1, 2, 1]), |found| (found.one().at, found.two().at)),
         [(2, 1)]
     );
+}
+
+#[test]
+fn the_first_stage_of_a_member_takes_a_limit() {
+    assert_eq!(matches::<Soon, _>(steps([1, 2, 3]), |it| it.two().is_some()), [true]);
+    assert_eq!(matches::<Soon, _>(steps([1, 0, 2, 3]), |it| it.three().is_some()), [true]);
 }
 
 #[test]

@@ -3,7 +3,9 @@
 use super::Typer;
 use super::typed::Typed;
 use crate::diagnostic::Reported;
-use crate::model::{Aggregate, Expr, ExprKind, Fold, IntRange, IntType, NodeId, Scalar, Value};
+use crate::model::{
+    Aggregate, Expr, ExprKind, Fold, IntRange, IntType, NodeId, Scalar, Value, VariantId,
+};
 use crate::span::Span;
 use crate::syntax::ast::{self, Name};
 
@@ -35,7 +37,7 @@ impl Typer<'_, '_> {
     pub(super) fn each(&mut self, function: &str, argument: &ast::Expr) -> Result<Each, Reported> {
         self.refuse_in_aggregate(&format!("`{function}`"), argument.span)?;
         self.inside = Some(Inside { function: function.to_owned(), stage: None });
-        let outer = (self.shown.take(), self.wanted.take());
+        let outer = (std::mem::take(&mut self.shown), self.wanted.take());
         let value = self.check(argument);
         (self.shown, self.wanted) = outer;
         let (stage, value) = (self.inside.take().and_then(|inside| inside.stage), value?);
@@ -68,17 +70,16 @@ impl Typer<'_, '_> {
     ) -> Result<Typed, Reported> {
         let stage = self.stages.taker(name, self.cx)?;
         let Some(inside) = &mut self.inside else {
-            if self.stages.outline.takes_many(stage) {
+            // A `let` that nothing uses may be meant for an aggregate.
+            if self.stages.outline.takes_many(stage) && !self.vantage.variants.is_empty() {
                 let help = format!(
                     "say which, as in `first({name}{spelling})` or `last({name}{spelling})`"
                 );
                 return Err(self.error(span, format!("`{name}` can take several events"), help));
             }
             self.earlier_stage(name)?;
-            let shown = self.shown.take();
-            let value = read(self, stage);
-            self.shown = shown;
-            return Ok(self.picked(Fold::Last, Each { stage, value: value? }));
+            let value = read(self, stage)?;
+            return Ok(self.picked(Fold::Last, Each { stage, value }));
         };
         if *inside.stage.get_or_insert(stage) != stage {
             self.refuse_in_aggregate(&format!("the second stage `{name}`"), name.span)?;
@@ -99,12 +100,45 @@ impl Typer<'_, '_> {
             );
             return Err(self.cx.unknown(stage, format!("`{stage}` is a field, not a stage"), help));
         }
+        let id = self.stages.taker(stage, self.cx)?;
+        if let Some(variant) =
+            self.shown_variant(Some(id)).filter(|_| !self.stages.outline.takes_many(id))
+        {
+            return self.field_of_shown(id, variant, field);
+        }
         self.of_stage(stage, (&format!(".{field}"), span), |typer, stage| {
             typer.stages.unknown_variants.get(&stage).map_or(Ok(()), |&reported| Err(reported))?;
-            let variant = typer.shown.or(typer.stages.outline.variant(stage));
+            let variant = typer.shown_variant(None).filter(|_| typer.inside.is_some());
+            let variant = variant.or(typer.stages.outline.variant(stage));
             let field = typer.cx.field(field, &[variant], &[])?;
             Ok(typer.field_value(ExprKind::Field(field), field))
         })
+    }
+
+    /// A run keeps the field when the stage takes its event, which may then be of any variant.
+    fn field_of_shown(
+        &mut self,
+        stage: NodeId,
+        variant: VariantId,
+        field: &Name,
+    ) -> Result<Typed, Reported> {
+        let id = self.cx.field(field, &[Some(variant)], &[])?;
+        let field = self.field_value(ExprKind::Field(id), id);
+        let ty = field.scalar().optional();
+        let value = if self.cx.event.has(id, self.stages.outline.variant(stage)) {
+            field.expr.clone()
+        } else {
+            let test = Typed::condition(ExprKind::IsVariant(variant)).expr;
+            let absent = Expr { kind: ExprKind::Literal(Value::Absent), ty };
+            Expr {
+                kind: ExprKind::If(Box::new([test, field.clone().lifted(true).expr, absent])),
+                ty,
+            }
+        };
+        let kind =
+            ExprKind::Aggregate(Aggregate { fold: Fold::Last, stage, value: Box::new(value) });
+        let kept = Typed { absence: field.absence, ..Typed::new(kind, ty) };
+        Ok(if field.expr.ty.optional { kept } else { kept.sure() })
     }
 
     /// An aggregate whose value is that of one of the events.

@@ -1,23 +1,37 @@
-//! `&&`, `||`, `if` and `is`. What follows a test of the event's variant can read that one's fields.
+//! `&&`, `||`, `if` and `is`. What follows a test of an event's variant can read that one's fields.
 
 use super::Typer;
 use super::typed::{Typed, common_type};
 use crate::diagnostic::{Reported, all};
-use crate::model::{Expr, ExprKind, Scalar};
+use crate::model::{Expr, ExprKind, NodeId, Scalar, VariantId};
 use crate::span::Span;
 use crate::syntax::ast::{self, Comparison, Logic, Name};
 
 impl Typer<'_, '_> {
+    /// The variant that the tests before have shown, as [`Shown::stage`](crate::model::Shown) names it.
+    pub(super) fn shown_variant(&self, stage: Option<NodeId>) -> Option<VariantId> {
+        self.shown.iter().rfind(|shown| shown.stage == stage).map(|shown| shown.variant)
+    }
+
+    /// Types what is read only if `test` holds.
+    fn given<T>(&mut self, test: &Expr, work: impl FnOnce(&mut Self) -> T) -> T {
+        let known = self.shown.len();
+        self.shown.extend(test.shows());
+        let result = work(self);
+        self.shown.truncate(known);
+        result
+    }
+
     pub(super) fn logic(&mut self, logic: Logic, terms: &[ast::Expr]) -> Result<Typed, Reported> {
-        let outer = self.shown;
+        let known = self.shown.len();
         let terms = all(terms.iter().map(|term| {
             let term = self.boolean(term)?;
             if logic == Logic::And {
-                self.shown = term.shown_variant().or(self.shown);
+                self.shown.extend(term.shows());
             }
             Ok(term)
         }));
-        self.shown = outer;
+        self.shown.truncate(known);
         Ok(Typed::condition(ExprKind::Logic(logic, terms?)))
     }
 
@@ -25,20 +39,14 @@ impl Typer<'_, '_> {
         &mut self,
         [test, then, otherwise]: &[ast::Expr; 3],
     ) -> Result<Typed, Reported> {
-        let (shown, wanted) = (self.shown, self.wanted.take());
+        let wanted = self.wanted.take();
         let test = self.boolean(test);
         self.wanted = wanted;
         let test = test?;
 
-        let given_test = test.shown_variant().or(shown);
-        self.shown = given_test;
-        let one = self.check(then);
-        self.shown = shown;
-        let (other, one) = (self.check(otherwise)?, one?);
-        self.shown = given_test;
-        let one = self.adapt(then, one, other.scalar());
-        self.shown = shown;
-        let one = one?;
+        let (one, other) = (self.given(&test, |typer| typer.check(then)), self.check(otherwise));
+        let (one, other) = (one?, other?);
+        let one = self.given(&test, |typer| typer.adapt(then, one, other.scalar()))?;
         let other = self.adapt(otherwise, other, one.scalar())?;
 
         let scalar = common_type(&[&one, &other]).ok_or_else(|| {
@@ -73,8 +81,15 @@ impl Typer<'_, '_> {
             self.refuse_in_aggregate("`is` without a stage", span)?;
             return test(self);
         };
+        let is_of_event = self.cx.event.variants.find(|it| it.name.text == variant.text).is_some();
         match &subject.kind {
-            ast::ExprKind::Name(name) if self.is_stage(name) && !self.is_value(name) => {
+            ast::ExprKind::Not(_) => {
+                let message = "`!` binds more tightly than `is`";
+                Err(self.error(subject.span, message, format!("write `!(x is {variant})`")))
+            }
+            ast::ExprKind::Name(name)
+                if self.is_stage(name) && (is_of_event || !self.is_value(name)) =>
+            {
                 let spelling = format!(" is {variant}");
                 let taken = self.of_stage(name, (&spelling, span), |typer, _| test(typer))?;
                 Ok(match taken.expr.ty.optional {

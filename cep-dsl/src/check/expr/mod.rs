@@ -21,7 +21,7 @@ use super::settings::Declared;
 use super::stages::Stages;
 use crate::diagnostic::{Reported, all};
 use crate::limits;
-use crate::model::{Binding, Expr, IntType, Param, ParamId, Scalar, Table, VariantId};
+use crate::model::{Binding, Expr, IntType, Param, ParamId, Scalar, Shown, Table};
 use crate::span::Span;
 use crate::syntax::ast;
 use crate::syntax::too_deep;
@@ -39,8 +39,8 @@ pub struct Typer<'a, 'b> {
     bindings: Vec<Vec<Binding>>,
     vantage: Vantage,
     inside: Option<Inside>,
-    /// The variant that an `is` has shown the event in hand to have, or inside an aggregate each event.
-    shown: Option<VariantId>,
+    /// By the tests before. Inside an aggregate, the event in hand is each of the stage's.
+    shown: Vec<Shown>,
     /// The type that literals take, while an expression of literals alone is typed to fit its context.
     wanted: Option<Scalar>,
     depth: usize,
@@ -64,7 +64,7 @@ impl<'a, 'b> Typer<'a, 'b> {
             lets,
             vantage,
             inside: None,
-            shown: None,
+            shown: Vec::new(),
             wanted: None,
             depth: 0,
             size: 0,

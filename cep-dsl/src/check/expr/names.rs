@@ -37,8 +37,8 @@ impl Typer<'_, '_> {
             Some(node) => self.stages.unknown_variants.get(&node),
             None => self.stages.unknown_variants.values().next(),
         };
-        let variants = match self.shown {
-            Some(_) => &[self.shown][..],
+        let variants = match self.shown_variant(None) {
+            Some(shown) => &[Some(shown)][..],
             None if unknown_variant.is_some() => &[],
             None => &self.vantage.variants,
         };

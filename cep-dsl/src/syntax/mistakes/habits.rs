@@ -278,7 +278,7 @@ fn expression(stuck: &Stuck<'_>) -> Option<&'static str> {
         "and" => "write `&&`",
         "or" => "write `||`",
         "not" | "!" if after == "in" => "write `!(x in [a, b])`",
-        "is" if after == "not" => "write `x != none`",
+        "is" if after == "not" => "write `x != none`, or for a variant `!(x is Paid)`",
         "is" => "write `x == none`",
         "like" | "matches" => {
             "use `contains`, `starts_with` or `ends_with`, or call an `extern fn`"

@@ -29,7 +29,7 @@ fn fill_nodes(order: Order, nodes: &mut [Node], outer: &[Readable], looped: bool
         draw.stages = stages.clone();
         let node = &mut nodes[index];
         let (repeats, negation) = (node.repeats(), node.is_negation());
-        if repeats && chance(draw.rng, 30) {
+        if (repeats || matches!(node.body, Body::Group(Order::AllOf, _))) && chance(draw.rng, 30) {
             node.until = Some(draw.rare_condition());
         }
         match &mut node.body {

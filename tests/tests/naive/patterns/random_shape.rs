@@ -106,9 +106,20 @@ impl Shape<'_> {
             Order::Sequence => Body::Group(Order::Sequence, self.sequence(depth)),
             order => {
                 let members = 0..pick(self.rng, &[2, 2, 2, 3, 3, 4]);
-                Body::Group(order, members.map(|_| self.node(Link::Member, depth)).collect())
+                Body::Group(order, members.map(|_| self.member(depth)).collect())
             }
         }
+    }
+
+    /// The stage that begins a member takes a limit too.
+    fn member(&mut self, depth: u32) -> Node {
+        let mut member = self.node(Link::Member, depth);
+        if let Body::Group(Order::Sequence, inside) = &mut member.body
+            && matches!(inside[0].body, Body::Stage { .. })
+        {
+            inside[0].first_limit = self.limit(20, 5);
+        }
+        member
     }
 
     fn limit(&mut self, percent: u32, longest: Millis) -> Option<Limit> {
