@@ -34,5 +34,7 @@ pattern Path on E { time at; begin a where side is Side::Buy; }
 pattern Misspelt on V { time at; begin a where is Opne; }
 pattern NotShown on V { time at; begin a where is Open || price > 1; }
 pattern Several on V { time at; begin a+; next b where a is Open; }
+pattern Negated on V { time at; begin a; next b where !a is Open; }
+pattern OtherEvent on V { time at; begin a; next b where is Open && a.price > 1; }
 }
 fn main() {}
