@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use cep_bench::by_hand::paid_within;
 use cep_bench::drive::{Rate, tally};
-use cep_bench::patterns::{Crowd, LongOrder, OrderTimeout, ShortOrder};
+use cep_bench::patterns::{Crowd, LongOrder, OrderTimeout, ShortOrder, ThreeMembers, TwelveMembers};
 use cep_bench::stream::{Ev, events};
 use cep_bench::workloads::orders;
 use cep_runtime::{Matcher, Pattern};
@@ -34,6 +34,11 @@ fn main() {
         || rate::<ShortOrder>(&long),
         || rate::<OrderTimeout>(&long),
     );
+    compare(
+        "`all_of`: 3 to 12 members, in random orders",
+        || in_any_order::<ThreeMembers>(3),
+        || in_any_order::<TwelveMembers>(12),
+    );
     let by_hand = |events: &[Ev], window| Rate::of(events.len(), || paid_within(events, window)).0;
     compare(
         "the loop by hand: 1 to 10 million events",
@@ -59,6 +64,25 @@ fn compare(change: &str, before: impl Fn() -> Rate, after: impl Fn() -> Rate) {
 
 fn rate<P: Pattern<Event = Ev>>(events: &[Ev]) -> Rate {
     Rate::of(events.len(), || tally::<P>(events)).0
+}
+
+/// A thousand keys take turns. Each opens a run, and then gives it every member.
+fn in_any_order<P: Pattern<Event = Ev>>(members: usize) -> Rate {
+    const KEYS: usize = 1_000;
+    let mut stream = events(1_040_000, 1, &[('a', 100)]);
+    let mut rng = fastrand::Rng::with_seed(1);
+    for round in stream.chunks_exact_mut(KEYS * (members + 1)) {
+        for key in 0..KEYS {
+            let mut values = Vec::from_iter(0..=members as i32);
+            rng.shuffle(&mut values[1..]);
+            for (event, v) in round[key..].iter_mut().step_by(KEYS).zip(values) {
+                (event.key, event.v) = (key as u32, v);
+            }
+        }
+    }
+    let (rate, tally) = Rate::of(stream.len(), || tally::<P>(&stream));
+    assert_eq!(tally.matches as usize, stream.len() / (members + 1));
+    rate
 }
 
 fn passing_by(runs: u64) -> Rate {
