@@ -93,19 +93,29 @@ impl<S: Storage> Heap<S> {
         loop {
             let first = CHILDREN * hole + 1;
             let children = heap.get(first..).unwrap_or_default();
-            let earlier = |a: usize, b: usize| {
-                select_unpredictable(children[b].precedes(&children[a], &ties), b, a)
-            };
             let child = match children.len() {
                 0 => break,
-                CHILDREN.. => earlier(earlier(0, 1), earlier(2, 3)),
-                few => (1..few).fold(0, earlier),
+                CHILDREN.. => {
+                    let pair = [earlier(children, [0, 1], &ties), earlier(children, [2, 3], &ties)];
+                    earlier(children, pair, &ties)
+                }
+                few => (1..few).fold(0, |best, next| earlier(children, [best, next], &ties)),
             };
             heap[hole] = heap[first + child];
             hole = first + child;
         }
         sift_up(heap, hole, last, &ties);
     }
+}
+
+/// The index of whichever of two entries leaves first.
+#[inline(always)]
+fn earlier(
+    entries: &[Waiting],
+    [a, b]: [usize; 2],
+    ties: &impl Fn(EventId, EventId) -> Ordering,
+) -> usize {
+    select_unpredictable(entries[b].precedes(&entries[a], ties), b, a)
 }
 
 #[inline(always)]

@@ -4,7 +4,9 @@ use std::hint::black_box;
 
 use cep_bench::by_hand::paid_within;
 use cep_bench::drive::{Rate, tally};
-use cep_bench::patterns::{Crowd, LongOrder, OrderTimeout, ShortOrder, ThreeMembers, TwelveMembers};
+use cep_bench::patterns::{
+    Crowd, LongOrder, OrderTimeout, ShortOrder, ThreeMembers, TwelveMembers,
+};
 use cep_bench::stream::{Ev, events};
 use cep_bench::workloads::orders;
 use cep_runtime::{Matcher, Pattern};
