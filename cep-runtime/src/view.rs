@@ -73,7 +73,7 @@ impl<'a, P: Pattern> Trace<'a, P> {
 
     #[inline]
     pub fn last_event(&self) -> &'a P::Event {
-        self.path.backwards().next().expect("a run has taken an event").1
+        self.past().previous().expect("a run has taken an event")
     }
 
     #[inline]

@@ -201,8 +201,7 @@ impl<'a> Warner<'a> {
         for (id, _) in outline.takers().filter(|&(id, _)| outline.nodes[id].limit.is_some()) {
             let follows_event = |wait: &Wait| wait.link != Link::Begin && wait.repeats != Some(id);
             if !self.waits_for_stages().any(|(stage, wait)| stage == id && follows_event(wait)) {
-                let word =
-                    if outline.nodes[id].repeat.is_some() { "starts_within" } else { "within" };
+                let word = outline.nodes[id].limit_modifier();
                 let message = format!(
                     "no event comes before `{}`, so `{word}` limits nothing",
                     self.name(id)

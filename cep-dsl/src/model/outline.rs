@@ -2,7 +2,7 @@
 
 use super::{Id, Table, TimeLimit, VariantId, ids};
 use crate::span::Span;
-use crate::syntax::ast::{Attribute, GroupKind, Link, Name};
+use crate::syntax::ast::{Attribute, GroupKind, Link, Modifier, Name};
 
 ids!(NodeId Counter);
 
@@ -97,6 +97,11 @@ impl Node {
 
     pub fn is_all_of(&self) -> bool {
         self.group().is_some_and(|group| group.kind == GroupKind::AllOf)
+    }
+
+    /// The modifier that its `limit` is written with.
+    pub fn limit_modifier(&self) -> Modifier {
+        if self.repeat.is_some() { Modifier::StartsWithin } else { Modifier::Within }
     }
 
     pub fn counter(&self) -> Option<Counter> {

@@ -1,6 +1,6 @@
 //! Why a wait did or did not take an event, in words.
 
-use cep_dsl::internal::ast::{Link, Logic, Nanos};
+use cep_dsl::internal::ast::{Link, Logic, Modifier, Nanos};
 use cep_dsl::internal::automaton::{Cause, CountUpdate, Wait};
 use cep_dsl::internal::model::{Condition, Expr, ExprKind, NodeId, TimeLimit};
 use cep_runtime::__private::prelude::{Past, Position};
@@ -40,9 +40,9 @@ pub(super) fn waits_in_words(pattern: &Interpreter, position: &Position<Set>) ->
 /// The limit of a single wait, as the pattern writes it.
 pub(super) fn limit_of(pattern: &Interpreter, wait: &Wait) -> String {
     let word = match wait.target {
-        Some(_) if wait.repeats == wait.target => "gap",
-        Some(stage) if pattern.model().outline.nodes[stage].repeat.is_some() => "starts_within",
-        _ => "within",
+        Some(_) if wait.repeats == wait.target => Modifier::Gap,
+        Some(stage) => pattern.model().outline.nodes[stage].limit_modifier(),
+        None => Modifier::Within,
     };
     match wait.limit {
         Some(limit) => {
@@ -53,7 +53,7 @@ pub(super) fn limit_of(pattern: &Interpreter, wait: &Wait) -> String {
 }
 
 /// As in "`gap 5s`", and for a parameter with its value.
-pub(super) fn clause(pattern: &Interpreter, word: &str, limit: TimeLimit) -> String {
+pub(super) fn clause(pattern: &Interpreter, word: Modifier, limit: TimeLimit) -> String {
     let clause = format!("`{word} {}`", pattern.model().show_limit(limit));
     match limit {
         TimeLimit::Literal(_) => clause,

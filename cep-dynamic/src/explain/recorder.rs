@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use cep_dsl::internal::ast::Modifier;
 use cep_runtime::__private::prelude::{Observer, Offer, Position, Trace};
 use cep_runtime::{Limit, Timestamp};
 
@@ -51,7 +52,7 @@ fn note_timeout(journal: &mut Journal, run: &Run<'_>) {
         (Some((expired, why)), _) if expired == path => why,
         (_, Some(window)) => format!(
             "{} has passed since its first event, while it waited for {}",
-            clause(run.trace.pattern, "within", window),
+            clause(run.trace.pattern, Modifier::Within, window),
             journal.waits_of(path)
         ),
         (_, None) => unreachable!("only a limit or the window makes a timeout"),

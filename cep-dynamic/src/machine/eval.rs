@@ -52,10 +52,8 @@ impl<'a, 'r> Scope<'a, 'r> {
         self.past.expect("a fact reads no run")
     }
 
-    /// What `each` gives for the records that a stage has taken, the latest first.
     pub(crate) fn values(&self, stage: NodeId, each: &'a Expr) -> impl Iterator<Item = Value<'a>> {
-        let records = self.past().taken_by(self.pattern.tables.stage(stage));
-        records.map(move |record| Self::of_record(self.pattern, record).operand(each))
+        self.pattern.values(self.past(), stage, each)
     }
 
     pub(crate) fn holds(&self, expr: &'a Expr) -> bool {

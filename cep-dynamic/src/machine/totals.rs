@@ -4,7 +4,7 @@
 use cep_dsl::internal::COUNTERS;
 use cep_dsl::internal::ast::Arithmetic;
 use cep_dsl::internal::automaton::CountUpdate;
-use cep_dsl::internal::model::{Aggregate, Fold, Id, NodeId};
+use cep_dsl::internal::model::{Aggregate, Expr, Fold, Id, NodeId};
 use cep_runtime::__private::prelude::{
     EventId, Offer, Past, Vacant, distinct, is_new_max, is_new_min, is_new_value,
 };
@@ -61,8 +61,8 @@ impl<'a, F> Folder<'a, '_, F> {
 
     /// Those of the run's records that are present.
     fn values(&self) -> impl Iterator<Item = Value<'a>> + Clone {
-        let records = self.past.taken_by(self.pattern.tables.stage(self.aggregate.stage));
-        records.map(|record| self.read(record)).filter(|value| *value != Value::None)
+        let all = self.pattern.values(self.past, self.aggregate.stage, &self.aggregate.value);
+        all.filter(|value| *value != Value::None)
     }
 
     fn sum<R>(&self, total: Total<R>) -> Value<'static> {
@@ -111,6 +111,17 @@ impl<'a, F> Folder<'a, '_, F> {
 }
 
 impl Interpreter {
+    /// What `each` gives for the records that a stage has taken, the latest first.
+    pub(super) fn values<'a>(
+        &'a self,
+        past: &Past<'a, Self>,
+        stage: NodeId,
+        each: &'a Expr,
+    ) -> impl Iterator<Item = Value<'a>> + Clone + use<'a> {
+        past.taken_by(self.tables.stage(stage))
+            .map(move |record| Scope::of_record(self, record).value(each))
+    }
+
     pub(super) fn add_to_totals(
         &self,
         memory: &mut Memory,

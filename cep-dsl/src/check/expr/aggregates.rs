@@ -64,11 +64,10 @@ impl Typer<'_, '_> {
     /// only one. `spelling` follows the stage's name.
     pub(super) fn of_stage(
         &mut self,
-        name: &Name,
+        (name, stage): (&Name, NodeId),
         (spelling, span): (&str, Span),
-        read: impl FnOnce(&mut Self, NodeId) -> Result<Typed, Reported>,
+        read: impl FnOnce(&mut Self) -> Result<Typed, Reported>,
     ) -> Result<Typed, Reported> {
-        let stage = self.stages.taker(name, self.cx)?;
         let Some(inside) = &mut self.inside else {
             // A `let` that nothing uses may be meant for an aggregate.
             if self.stages.outline.takes_many(stage) && !self.vantage.variants.is_empty() {
@@ -78,14 +77,14 @@ impl Typer<'_, '_> {
                 return Err(self.error(span, format!("`{name}` can take several events"), help));
             }
             self.earlier_stage(name)?;
-            let value = read(self, stage)?;
+            let value = read(self)?;
             return Ok(self.picked(Fold::Last, Each { stage, value }));
         };
         if *inside.stage.get_or_insert(stage) != stage {
             self.refuse_in_aggregate(&format!("the second stage `{name}`"), name.span)?;
         }
         self.earlier_stage(name)?;
-        read(self, stage)
+        read(self)
     }
 
     pub(super) fn member(
@@ -106,10 +105,10 @@ impl Typer<'_, '_> {
         {
             return self.field_of_shown(id, variant, field);
         }
-        self.of_stage(stage, (&format!(".{field}"), span), |typer, stage| {
-            typer.stages.unknown_variants.get(&stage).map_or(Ok(()), |&reported| Err(reported))?;
+        self.of_stage((stage, id), (&format!(".{field}"), span), |typer| {
+            typer.stages.unknown_variants.get(&id).map_or(Ok(()), |&reported| Err(reported))?;
             let variant = typer.shown_variant(None).filter(|_| typer.inside.is_some());
-            let variant = variant.or(typer.stages.outline.variant(stage));
+            let variant = variant.or(typer.stages.outline.variant(id));
             let field = typer.cx.field(field, &[variant], &[])?;
             Ok(typer.field_value(ExprKind::Field(field), field))
         })

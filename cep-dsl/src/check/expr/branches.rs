@@ -91,7 +91,8 @@ impl Typer<'_, '_> {
                 if self.is_stage(name) && (is_of_event || !self.is_value(name)) =>
             {
                 let spelling = format!(" is {variant}");
-                let taken = self.of_stage(name, (&spelling, span), |typer, _| test(typer))?;
+                let stage = self.stages.taker(name, self.cx)?;
+                let taken = self.of_stage((name, stage), (&spelling, span), test)?;
                 Ok(match taken.expr.ty.optional {
                     true => Typed::condition(ExprKind::OrElse(
                         Box::new(taken.expr),
