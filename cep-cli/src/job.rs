@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, anyhow, bail};
 use cep_dsl::internal::model::{Pattern, Schema, Time};
+use cep_dsl::internal::plan::EventTime;
 use cep_dsl::internal::{Diagnostic, suggest};
 use cep_dynamic::{EventType, PatternSet};
 
@@ -44,7 +45,8 @@ impl<'a> Job<'a> {
     pub fn feed(&self, args: &JobArgs, stop: &Stop) -> Result<Feed> {
         let event = &self.schema.events[self.patterns[0].event];
         let order = self.order(args)?;
-        let layout = Layout::new(self.schema, event, self.patterns[0].settings.time);
+        let layout =
+            Layout::new(self.schema, event, EventTime::new(self.patterns[0].settings.time));
         let types = layout.shapes.iter().map(|shape| self.set.event_type(&shape.path));
         let types = types.collect::<Result<Vec<EventType>, _>>()?;
         Feed::start(&args.events, &args.input, layout, order, types, stop.clone())

@@ -4,8 +4,10 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use cep_dsl::internal::ast::Header;
-use cep_dsl::internal::model::{Pattern, Program};
+use cep_dsl::internal::Program;
+use cep_dsl::internal::model::Pattern;
+use cep_dsl::internal::plan::Plan;
+use cep_dsl::internal::vocabulary::Header;
 use cep_dsl::internal::{Diagnostic, Span, compile, declared_names, render, suggest};
 
 use crate::args::FileArgs;
@@ -77,6 +79,12 @@ impl PatternFile {
         }
         let is_wanted = |it: &&Pattern| names.is_empty() || names.contains(&it.header.name.text);
         Ok(patterns.iter().filter(is_wanted).collect())
+    }
+
+    /// `pattern` is one of this file's.
+    pub fn plan(&self, pattern: &Pattern) -> &Plan {
+        let found = self.program.planned().find(|&(it, _)| std::ptr::eq(it, pattern));
+        found.expect("the pattern is of this file").1
     }
 
     /// The text without the other patterns.

@@ -1,6 +1,6 @@
 //! Values and events as people read them. Control characters always come out escaped.
 
-use cep_dsl::internal::ast::Nanos;
+use cep_dsl::internal::vocabulary::Nanos;
 use cep_dynamic::{Record, TimeDelta, Value};
 
 /// In quotes, and cut short if it is long.

@@ -16,29 +16,31 @@ mod generate;
 mod limits;
 mod macro_input;
 mod model;
+mod plan;
+mod program;
 #[cfg(feature = "build")]
 mod render;
 mod span;
 mod syntax;
+mod vocabulary;
 
 use diagnostic::{Diagnostic, Diagnostics};
-use model::Program;
+use program::Program;
 
 /// For the other crates of this project. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::automaton::describe;
     pub use crate::diagnostic::{Diagnostic, suggest};
     pub use crate::generate::generate_from_text;
     pub use crate::limits::COUNTERS;
     pub use crate::macro_input::{expand_checked_file, expand_macro};
-    pub use crate::model::Program;
+    pub use crate::program::Program;
     #[cfg(feature = "build")]
     pub use crate::render::render;
     pub use crate::span::Span;
 
-    pub mod ast {
-        pub use crate::syntax::ast::*;
+    pub mod vocabulary {
+        pub use crate::vocabulary::*;
     }
 
     pub mod automaton {
@@ -47,6 +49,10 @@ pub mod internal {
 
     pub mod model {
         pub use crate::model::*;
+    }
+
+    pub mod plan {
+        pub use crate::plan::*;
     }
 
     /// The events, enums and functions that a text declares, whatever mistakes it has.
@@ -82,7 +88,9 @@ fn compile(text: &str) -> (Option<Program>, Vec<Diagnostic>) {
     let mut diagnostics = Diagnostics::default();
     // Rules out what is not Rust tokens, nesting past the limit, and what the grammar does not know.
     let file = syntax::parse(text, &mut diagnostics);
-    // Rules out unknown names, wrong types and shapes without a meaning, and builds each automaton.
-    let program = file.and_then(|file| check::check(file, &mut diagnostics));
+    // Rules out unknown names, wrong types and shapes without a meaning.
+    let checked = file.and_then(|file| check::check(file, &mut diagnostics));
+    // Decides how each pattern is carried out, which rules out nothing.
+    let program = checked.map(|(schema, patterns)| Program::new(schema, patterns));
     (program.ok(), diagnostics.into_sorted())
 }

@@ -4,7 +4,8 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use cep_dsl::internal::model::{Event, EventId, FieldId, Id, Program, Scalar, VariantId};
+use cep_dsl::internal::Program;
+use cep_dsl::internal::model::{Event, EventId, FieldId, Id, Scalar, VariantId};
 
 use crate::value::Kept;
 use crate::{Error, Record, Value};

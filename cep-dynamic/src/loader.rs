@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use cep_dsl::internal::ast::Header;
-use cep_dsl::internal::model::Program;
+use cep_dsl::internal::Program;
+use cep_dsl::internal::vocabulary::Header;
 use cep_dsl::internal::{Diagnostic, Span, compile, declared_names, render};
 
 use crate::Error;

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use cep_dsl::internal::ast::Nanos;
 use cep_dsl::internal::model::{FloatType, Scalar, Schema, Type};
+use cep_dsl::internal::vocabulary::Nanos;
 use cep_runtime::__private::prelude::{Loadable, Saved};
 use cep_runtime::{TimeDelta, Timestamp};
 use compact_str::CompactString;

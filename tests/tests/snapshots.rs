@@ -24,7 +24,7 @@ fn check(name: &str, kind: &str, show: impl Fn(&Program, &str) -> String) {
 }
 
 fn automaton(program: &Program, _: &str) -> String {
-    program.patterns.iter().map(|pattern| internal::describe(&program.schema, pattern)).collect()
+    program.planned().map(|(pattern, plan)| plan.describe(&program.schema, pattern)).collect()
 }
 
 fn code(program: &Program, text: &str) -> String {

@@ -3,11 +3,11 @@
 
 use std::collections::BTreeSet;
 
-use cep_dsl::internal::ast::Link;
-use cep_dsl::internal::automaton::{CountTest, Place, Wait, WaitId};
+use cep_dsl::internal::automaton::{Automaton, CountTest, Place, Wait, WaitId};
 use cep_dsl::internal::model::{
-    Condition, Counter, Expr, Flag, Id, NodeId, Pattern, Schema, TimeLimit,
+    Condition, Counter, Duration, Expr, Flag, Id, NodeId, Pattern, Schema,
 };
+use cep_dsl::internal::vocabulary::Link;
 
 /// Labels are lists of lines of plain text. Ids are plain words that no other drawing has.
 pub struct Drawing {
@@ -47,17 +47,17 @@ pub enum Move {
 
 impl Drawing {
     /// `index` tells it from the other drawings.
-    pub fn new(schema: &Schema, pattern: &Pattern, index: usize) -> Self {
+    pub fn new(schema: &Schema, pattern: &Pattern, automaton: &Automaton, index: usize) -> Self {
         let mut title = pattern.header.name.text.clone();
         title.extend(
             pattern
                 .settings
                 .window
-                .map(|window| format!(", within {}", pattern.show_limit(window))),
+                .map(|window| format!(", within {}", pattern.show_duration(window))),
         );
         let drawing = Self { id: format!("p{index}"), title, nodes: Vec::new(), edges: Vec::new() };
-        let mut drafter = Drafter { schema, pattern, drawing, drawn: BTreeSet::new() };
-        pattern.automaton.places.iter().for_each(|place| drafter.draw_place(place));
+        let mut drafter = Drafter { schema, pattern, automaton, drawing, drawn: BTreeSet::new() };
+        automaton.places.iter().for_each(|place| drafter.draw_place(place));
         drafter.draw_unless();
         drafter.drawing
     }
@@ -66,6 +66,7 @@ impl Drawing {
 struct Drafter<'a> {
     schema: &'a Schema,
     pattern: &'a Pattern,
+    automaton: &'a Automaton,
     drawing: Drawing,
     drawn: BTreeSet<String>,
 }
@@ -139,7 +140,7 @@ impl Drafter<'_> {
     }
 
     fn draw_place(&mut self, place: &Place) {
-        let (from, automaton) = (self.place(place.stage), &self.pattern.automaton);
+        let (from, automaton) = (self.place(place.stage), self.automaton);
         let is_end_held = place.waits().any(|id| automaton.waits[id].holds_end);
         for opening in &place.openings {
             for &id in &opening.waits {
@@ -169,9 +170,9 @@ impl Drafter<'_> {
             Some(stage) if wait.repeats == wait.target => format!("another {}", self.name(stage)),
             Some(stage) => format!("{} {}", wait.link, self.name(stage)),
         }];
-        label.extend(wait.limit.map(|limit| match (limit, self.pattern.show_limit(limit)) {
-            (TimeLimit::Literal(_), length) => format!("for less than {length}"),
-            (TimeLimit::Param(_), name) => format!("for less than the param {name}"),
+        label.extend(wait.timer.map(|timer| match (timer, self.pattern.show_duration(timer)) {
+            (Duration::Literal(_), length) => format!("for less than {length}"),
+            (Duration::Param(_), name) => format!("for less than the param {name}"),
         }));
         label.extend(wait.rivals.and_then(|choice| outline.nodes[choice].group()).map(|choice| {
             format!("closes when any open member of its {} fits", choice.kind.keyword())

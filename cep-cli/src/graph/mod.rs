@@ -14,7 +14,8 @@ use drawing::Drawing;
 pub fn graph(args: &GraphArgs) -> Result<()> {
     let file = PatternFile::load(&args.patterns.source)?;
     let patterns = file.select(&args.patterns.names)?.into_iter().enumerate();
-    let drawings = patterns.map(|(index, it)| Drawing::new(&file.program.schema, it, index));
+    let drawings = patterns
+        .map(|(index, it)| Drawing::new(&file.program.schema, it, &file.plan(it).automaton, index));
     let (drawings, mut text) = (Vec::from_iter(drawings), String::new());
     match args.format {
         GraphFormat::Mermaid => mermaid::write(&mut text, &drawings)?,

@@ -1,6 +1,7 @@
 //! What has to be read for an event: its fields, their types, and where they are found.
 
-use cep_dsl::internal::model::{Event, FieldId, Id, Schema, Time, VariantId};
+use cep_dsl::internal::model::{Event, Id, Schema, VariantId};
+use cep_dsl::internal::plan::EventTime;
 use cep_dynamic::{Timestamp, Value};
 
 use super::cell::{self, CellType};
@@ -9,7 +10,7 @@ use crate::text::quoted;
 pub struct Layout {
     /// One for each variant, or the event's only one.
     pub shapes: Vec<Shape>,
-    time: Time,
+    time: Option<EventTime>,
 }
 
 /// An index into [`Layout::shapes`].
@@ -31,7 +32,7 @@ pub struct Field {
 }
 
 impl Layout {
-    pub fn new(schema: &Schema, event: &Event, time: Time) -> Self {
+    pub fn new(schema: &Schema, event: &Event, time: Option<EventTime>) -> Self {
         let shape = |id| Shape::new(schema, event, id, time);
         let shapes = match event.variants.values().len() {
             0 => vec![shape(None)],
@@ -54,12 +55,12 @@ impl Layout {
     /// The event time of a row, given a way to read its fields.
     pub fn time_of<'a>(&self, shape: ShapeId, field: impl Fn(usize) -> Value<'a>) -> Timestamp {
         let position = self.shapes[shape.0].time_position;
-        position.and_then(|at| instant(self.time, field(at))).unwrap_or(Timestamp::MIN)
+        position.and_then(|at| instant(self.time?, field(at))).unwrap_or(Timestamp::MIN)
     }
 }
 
 impl Shape {
-    fn new(schema: &Schema, event: &Event, id: Option<VariantId>, time: Time) -> Self {
+    fn new(schema: &Schema, event: &Event, id: Option<VariantId>, time: Option<EventTime>) -> Self {
         let (declared, name) = (event.fields_of(id), &event.header.name);
         let variant = id.map(|id| event.variants[id].name.text.clone());
         let fields = declared.iter().map(|&(id, source)| Field {
@@ -70,25 +71,16 @@ impl Shape {
             path: variant.as_ref().map_or_else(|| name.to_string(), |it| format!("{name}::{it}")),
             variant,
             fields: fields.collect(),
-            time_position: declared.iter().position(|&(id, _)| Some(id) == time_field(time)),
+            time_position: declared.iter().position(|&(id, _)| Some(id) == time.map(|it| it.field)),
         }
     }
 }
 
-pub fn time_field(time: Time) -> Option<FieldId> {
-    match time {
-        Time::Processing => None,
-        Time::Timestamp(field) | Time::Integer { field, .. } => Some(field),
-    }
-}
-
-/// What the value of the [`time_field`] stands for.
-pub fn instant(time: Time, value: Value<'_>) -> Option<Timestamp> {
-    match (time, value) {
-        (Time::Integer { unit, .. }, Value::Int(count)) => {
-            Some(Timestamp::from_nanos(count.saturating_mul(unit.0)))
-        }
-        (_, Value::Timestamp(instant)) => Some(instant),
+/// What the value of the time's field stands for.
+pub fn instant(time: EventTime, value: Value<'_>) -> Option<Timestamp> {
+    match value {
+        Value::Int(count) => Some(Timestamp::from_nanos(time.nanos(count))),
+        Value::Timestamp(instant) => Some(instant),
         _ => None,
     }
 }

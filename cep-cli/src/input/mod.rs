@@ -22,6 +22,6 @@ pub mod time;
 
 pub use cell::{CellType, Notation};
 pub use feed::{Arrival, Feed};
-pub use layout::{Layout, instant, time_field};
+pub use layout::{Layout, instant};
 pub use order::Order;
 pub use table::format_of;

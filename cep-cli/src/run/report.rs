@@ -1,9 +1,10 @@
 //! One output of a pattern, as both formats see it.
 
 use cep_dsl::internal::model::{Event, Pattern};
+use cep_dsl::internal::plan::EventTime;
 use cep_dynamic::{Output, Record, Run, Timestamp, Value};
 
-use crate::input::{instant, time_field};
+use crate::input::instant;
 
 pub struct Report<'a> {
     pub kind: &'static str,
@@ -42,7 +43,7 @@ impl<'a> Report<'a> {
             Subject::Event(record) => {
                 let read = |field| record.get(&event.fields[field].name).unwrap_or(Value::None);
                 let (key, time) = (&pattern.settings.key, pattern.settings.time);
-                let time = time_field(time).and_then(|field| instant(time, read(field)));
+                let time = EventTime::new(time).and_then(|time| instant(time, read(time.field)));
                 (key.iter().copied().map(read).collect(), time)
             }
         };

@@ -1,57 +1,35 @@
-//! The outline of a pattern as an automaton. The matching rules for one run are all here.
+//! The outline of a pattern as places and waits.
 //!
-//! [`waits`] finds the waits that a run opens at each place, as its [`counters`] allow. [`regions`]
-//! gathers the places that share waits, and numbers those as bits. [`rules`] says, as plain tests and
-//! actions on the bits, what an event or a deadline does. [`facts`] splits conditions into what reads
-//! only the event and the rest.
+//! [`waits`] finds the waits that a run opens at each place, as its [`counters`] allow. The checker
+//! learns from them what a condition can read, and the plan numbers them and gives them rules.
 
 mod counters;
-mod display;
-mod facts;
-mod regions;
-mod rules;
 mod waits;
 
 use std::collections::BTreeSet;
 
 pub use counters::{CountTest, CountUpdate};
-pub use display::describe;
-pub use facts::{FactId, Facts, Split};
-pub use regions::Region;
-pub use rules::{Action, Cause, Mark, Rule, Rules, Test};
 pub use waits::{Place, Wait, WaitId};
 
-use crate::model::{Condition, NodeId, Outline, Standpoint, Table, TimeLimit};
+use crate::model::{Condition, NodeId, Outline, Progress, Table};
 
 #[derive(Debug)]
 pub struct Automaton {
     pub waits: Table<WaitId, Wait>,
     /// That of the empty run first.
     pub places: Vec<Place>,
-    /// That of the empty run first.
-    pub regions: Vec<Region>,
 }
 
 impl Automaton {
     pub fn new(outline: &Outline) -> Self {
         let (waits, places) = waits::find(outline);
-        let regions = regions::gather(outline, &waits, &places);
-        Self { waits, places, regions }
+        Self { waits, places }
     }
 
     /// The runs for which a condition is tried. `None` is the empty run.
-    pub fn places_trying(&self, condition: Condition) -> Vec<Option<Standpoint>> {
+    pub fn places_trying(&self, condition: Condition) -> Vec<Option<Progress>> {
         let each = self.places.iter().filter_map(|place| place.tries.get(&condition));
         each.flatten().copied().collect()
-    }
-
-    pub fn region(&self, place: &Place) -> &Region {
-        &self.regions[self.region_index(place)]
-    }
-
-    pub fn region_index(&self, place: &Place) -> usize {
-        let holds_it = |region: &Region| region.places.contains(&place.stage);
-        self.regions.iter().position(holds_it).expect("a place has a region")
     }
 
     /// The waits that a stored run can have open at a place: all but an end that nothing holds back.
@@ -63,18 +41,13 @@ impl Automaton {
     }
 
     /// The runs that can complete.
-    pub fn endings(&self) -> Vec<Standpoint> {
+    pub fn endings(&self) -> Vec<Progress> {
         self.places.iter().filter_map(|place| place.ending).collect()
     }
 
     /// The stages that can take the last event of a match.
     pub fn last_stages(&self) -> Vec<NodeId> {
         self.endings().into_iter().map(|ending| ending.place).collect()
-    }
-
-    /// The distinct limits of single waits.
-    pub fn limits(&self) -> BTreeSet<TimeLimit> {
-        self.waits.values().iter().filter_map(|wait| wait.limit).collect()
     }
 
     /// The most waits of one run that can take the same event.

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::counters::{CountTest, CountUpdate, Entry};
-use crate::model::{Condition, NodeId, Outline, Standpoint, Table, TimeLimit, ids};
-use crate::syntax::ast::{GroupKind, Link};
+use crate::model::{Condition, Duration, NodeId, Outline, Progress, Table, ids};
+use crate::vocabulary::{GroupKind, Link};
 
 ids!(WaitId);
 
@@ -21,7 +21,8 @@ pub struct Wait {
     pub rivals: Option<NodeId>,
     pub updates: Vec<CountUpdate>,
     pub guards: Vec<NodeId>,
-    pub limit: Option<TimeLimit>,
+    /// How long it stays open after the run's last event.
+    pub timer: Option<Duration>,
     /// It waits for a greedy stage that has marked the run's wait for the end.
     pub holds_end: bool,
 }
@@ -37,9 +38,9 @@ pub struct Place {
     /// Negations that the wait for the end escapes, by passing over an optional stage.
     pub escaped: Vec<NodeId>,
     /// With what is known of the run then, which for the empty run is `None`.
-    pub tries: BTreeMap<Condition, BTreeSet<Option<Standpoint>>>,
+    pub tries: BTreeMap<Condition, BTreeSet<Option<Progress>>>,
     /// What is known of a run that completes here, if one can.
-    pub ending: Option<Standpoint>,
+    pub ending: Option<Progress>,
 }
 
 /// Waits that open if all of some tests hold.
@@ -47,6 +48,12 @@ pub struct Place {
 pub struct Opening {
     pub tests: Vec<CountTest>,
     pub waits: Vec<WaitId>,
+}
+
+impl Wait {
+    pub fn is_guarded(&self, outline: &Outline, by: Link) -> bool {
+        self.guards.iter().any(|&guard| outline.nodes[guard].link == by)
+    }
 }
 
 impl Place {
@@ -87,7 +94,7 @@ struct Gathered {
     /// How many of the guards came before the last optional stage that was passed over.
     escaped_guards: usize,
     marks: Vec<NodeId>,
-    standpoint: Option<Standpoint>,
+    progress: Option<Progress>,
 }
 
 /// A link, and the outermost `any_of` or `all_of` whose members share it.
@@ -117,8 +124,7 @@ struct Walk<'a> {
 impl Walk<'_> {
     /// Opens the waits after `stage`, then those after each group that so has done a repeat.
     fn leave(&mut self, stage: NodeId) {
-        let mut gathered =
-            Gathered { standpoint: Some(Standpoint::at(stage)), ..Gathered::default() };
+        let mut gathered = Gathered { progress: Some(Progress::at(stage)), ..Gathered::default() };
         for id in self.outline.outwards(stage) {
             self.repeat(id, &mut gathered);
             gathered.marks.extend(self.outline.nodes[id].greedy.then_some(id));
@@ -152,21 +158,19 @@ impl Walk<'_> {
         for member in self.outline.members(all_of).filter(|&member| member != done) {
             let mut towards = gathered.clone();
             towards.tests.extend(nodes[member].flag.map(CountTest::Lacks));
-            towards.standpoint =
-                towards.standpoint.map(|it| Standpoint { lacking: Some(member), ..it });
+            towards.progress = towards.progress.map(|it| Progress { lacking: Some(member), ..it });
             let entry = Entry { node: member, is_repeat: false };
             self.enter(member, Way { link, choice: Some(all_of) }, entry, &towards);
         }
         let flags = self.outline.flags(all_of).into_iter();
         gathered.tests.extend(flags.map(|(counter, all)| CountTest::HasAll(counter, all)));
-        gathered.standpoint =
-            gathered.standpoint.map(|it| Standpoint { finished: Some(all_of), ..it });
+        gathered.progress = gathered.progress.map(|it| Progress { finished: Some(all_of), ..it });
     }
 
     fn end(&mut self, mut gathered: Gathered) {
         let guards = gathered.guards.split_off(gathered.escaped_guards);
         self.escaped = std::mem::take(&mut gathered.guards);
-        let limit = guards.iter().find_map(|&guard| self.outline.nodes[guard].limit);
+        let timer = guards.iter().find_map(|&guard| self.outline.nodes[guard].timer);
         let marks = std::mem::take(&mut gathered.marks);
         for Found { wait, .. } in &mut self.found {
             wait.holds_end = wait.target.is_some_and(|target| marks.contains(&target));
@@ -178,7 +182,7 @@ impl Walk<'_> {
             rivals: None,
             updates: Vec::new(),
             guards,
-            limit,
+            timer,
             holds_end: false,
         };
         self.found.push(Found { wait, gathered });
@@ -236,15 +240,15 @@ impl Walk<'_> {
             rivals: way.choice.filter(|_| way.link == Link::FollowedBy),
             updates: entry.updates(self.outline, stage),
             guards: gathered.guards.clone(),
-            limit: if repeats == Some(stage) {
+            timer: if repeats == Some(stage) {
                 node.repeat.and_then(|it| it.gap)
             } else {
-                node.limit
+                node.timer
             },
             holds_end: false,
         };
-        if gathered.standpoint.is_none() {
-            (wait.link, wait.rivals, wait.limit) = (Link::Begin, None, None);
+        if gathered.progress.is_none() {
+            (wait.link, wait.rivals, wait.timer) = (Link::Begin, None, None);
         }
         self.found.push(Found { wait, gathered: gathered.clone() });
     }
@@ -259,16 +263,16 @@ impl Walk<'_> {
             tries: BTreeMap::new(),
             ending: None,
         };
-        for Found { wait, gathered: Gathered { tests, marks, standpoint, .. } } in self.found {
+        for Found { wait, gathered: Gathered { tests, marks, progress, .. } } in self.found {
             let around = wait.target.into_iter().flat_map(|target| outline.outwards(target));
             let wheres = wait.target.iter().chain(&wait.guards).chain(&marks).copied();
             let untils =
                 around.chain(marks.iter().copied()).filter(|&id| outline.nodes[id].has_until);
             for condition in wheres.map(Condition::Where).chain(untils.map(Condition::Until)) {
-                place.tries.entry(condition).or_default().insert(standpoint);
+                place.tries.entry(condition).or_default().insert(progress);
             }
             if wait.target.is_none() {
-                place.ending = standpoint;
+                place.ending = progress;
             }
 
             let id = intern(wait);

@@ -5,7 +5,7 @@ use super::parsed::{Declaration, Parsed};
 use crate::diagnostic::{Diagnostic, Diagnostics, nearest};
 use crate::model::Scalar;
 use crate::span::Span;
-use crate::syntax::ast::{Name, Reach};
+use crate::vocabulary::{Name, Reach};
 
 pub struct Imports {
     pub text: String,

@@ -3,7 +3,8 @@
 use super::files::SourceFile;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::span::Span;
-use crate::syntax::ast::{self, Header, Name, Reach};
+use crate::syntax::ast;
+use crate::vocabulary::{Header, Name, Reach};
 
 pub struct Parsed<'a> {
     pub source: &'a SourceFile,

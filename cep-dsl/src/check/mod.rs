@@ -1,12 +1,13 @@
 //! Syntax tree to checked program.
 //!
 //! [`names`] and [`schema`] check the items. Each pattern then goes through [`order`], [`stages`] (with
-//! [`nesting`], [`modifiers`] and [`time_limits`]), [`settings`], [`shape`], [`expr`], [`emit`] and
+//! [`nesting`], [`modifiers`] and [`durations`]), [`settings`], [`shape`], [`expr`], [`emit`] and
 //! [`warnings`]. [`visibility`] comes last.
 //!
 //! Every pass goes on after a mistake with its best guess at what was meant, so that all mistakes
 //! are reported, and each only once.
 
+mod durations;
 mod emit;
 mod expr;
 mod modifiers;
@@ -17,7 +18,6 @@ mod schema;
 mod settings;
 mod shape;
 mod stages;
-mod time_limits;
 mod visibility;
 mod warnings;
 
@@ -25,10 +25,9 @@ use std::collections::BTreeMap;
 
 use crate::automaton::Automaton;
 use crate::diagnostic::{Diagnostics, Reported, all};
-use crate::model::{
-    Condition, Event, EventId, Expr, ExprKind, Pattern, Program, Scalar, Schema, Table,
-};
-use crate::syntax::ast::{self, Damage, Logic, Name};
+use crate::model::{Condition, Event, EventId, Expr, ExprKind, Pattern, Scalar, Schema, Table};
+use crate::syntax::ast::{self, Damage};
+use crate::vocabulary::{Logic, Name};
 use expr::{Typer, Vantage};
 use stages::Stages;
 
@@ -54,18 +53,20 @@ impl Context<'_> {
     }
 }
 
-pub fn check(mut file: ast::File, diagnostics: &mut Diagnostics) -> Result<Program, Reported> {
+pub fn check(
+    mut file: ast::File,
+    diagnostics: &mut Diagnostics,
+) -> Result<(Schema, Vec<Pattern>), Reported> {
     names::check_items(&file, diagnostics)?;
     let mut damage = std::mem::take(&mut file.damage);
-    let (schema, event_damage) = schema::declare(&file, &mut damage, diagnostics);
-    let patterns = all(file
+    let (mut schema, event_damage) = schema::declare(&file, &mut damage, diagnostics);
+    let patterns: Vec<_> = all(file
         .patterns
         .iter()
         .map(|pattern| check_pattern(pattern, &schema, &damage, &event_damage, diagnostics)))?;
     diagnostics.status()?;
-    let mut program = Program { schema, patterns };
-    visibility::widen(&mut program);
-    Ok(program)
+    visibility::widen(&mut schema, &patterns);
+    Ok((schema, patterns))
 }
 
 fn check_pattern(
@@ -107,7 +108,6 @@ fn check_pattern(
         settings,
         params,
         outline: stages.outline,
-        automaton,
         conditions,
         having,
         emit,
@@ -115,7 +115,7 @@ fn check_pattern(
     };
     // Beside an error no warning is shown, and the pattern may be a guess.
     if diagnostics.status().is_ok() {
-        warnings::check(&pattern, declared.skip_target, &declared.allowed, diagnostics);
+        warnings::check(&pattern, &automaton, declared.skip_target, &declared.allowed, diagnostics);
     }
     Ok(pattern)
 }

@@ -2,11 +2,12 @@
 
 use super::nesting::Nesting;
 use super::settings::DeclaredParam;
-use super::{Context, time_limits};
+use super::{Context, durations};
 use crate::diagnostic::Diagnostics;
-use crate::model::{Counter, Node, Repeat, Role, TimeLimit};
+use crate::model::{Counter, Duration, Node, Repeat, Role};
 use crate::span::Spanned;
-use crate::syntax::ast::{Count, Element, GroupKind, Link, Modifier, WrittenModifier};
+use crate::syntax::ast::{Count, Element, WrittenModifier};
+use crate::vocabulary::{GroupKind, Link, Modifier};
 
 const ADD_COUNT: &str = "add a count such as `+` or `{2,}`, or remove this";
 
@@ -29,7 +30,7 @@ pub(super) fn apply(
         if let Some((message, help)) = objection(modifier, &earlier, node, around) {
             cx.diagnostics.error(span, message, help);
         } else {
-            let resolve = |limit| time_limits::resolve(limit, ("limit", span), params, cx);
+            let resolve = |limit| durations::resolve(limit, ("limit", span), params, cx);
             apply_modifier(modifier, limit.as_ref().map(resolve), node);
         }
         earlier.push(modifier);
@@ -138,7 +139,7 @@ fn objection(
     })
 }
 
-fn apply_modifier(modifier: Modifier, limit: Option<TimeLimit>, node: &mut Node) {
+fn apply_modifier(modifier: Modifier, limit: Option<Duration>, node: &mut Node) {
     if let (Modifier::Consecutive, Role::Group(group)) = (modifier, &mut node.role)
         && group.kind == GroupKind::AllOf
     {
@@ -147,7 +148,7 @@ fn apply_modifier(modifier: Modifier, limit: Option<TimeLimit>, node: &mut Node)
     match (modifier, &mut node.repeat) {
         (Modifier::Optional, _) => node.optional = true,
         (Modifier::Greedy, _) => node.greedy = true,
-        (Modifier::Within | Modifier::StartsWithin, _) => node.limit = limit,
+        (Modifier::Within | Modifier::StartsWithin, _) => node.timer = limit,
         (Modifier::Consecutive, Some(repeat)) => repeat.link = Link::Next,
         (Modifier::Combinations, Some(repeat)) => repeat.link = Link::FollowedByAny,
         (Modifier::Gap, Some(repeat)) => repeat.gap = limit,

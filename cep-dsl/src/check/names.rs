@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use crate::diagnostic::{Diagnostics, Reported};
 use crate::limits;
-use crate::syntax::ast::{ClauseKind, File, Name};
+use crate::syntax::ast::{ClauseKind, File};
+use crate::vocabulary::Name;
 
 /// The names declared in one place, each with what it names.
 #[derive(Default)]

@@ -3,7 +3,7 @@
 use crate::diagnostic::{Diagnostics, Reported};
 use crate::limits;
 use crate::model::{Counter, Flag, Id, Node, NodeId};
-use crate::syntax::ast::{GroupKind, Link};
+use crate::vocabulary::{GroupKind, Link};
 
 #[derive(Clone, Copy)]
 pub struct Nesting {

@@ -1,7 +1,8 @@
 //! The order of a pattern's clauses: settings, stages, `having` and `emit`.
 
 use crate::diagnostic::Diagnostics;
-use crate::syntax::ast::{Clause, ClauseKind, Name, Setting};
+use crate::syntax::ast::{Clause, ClauseKind, Setting};
+use crate::vocabulary::Name;
 
 /// Checks the clauses of a pattern, and not those of its groups.
 pub fn check(clauses: &[Clause], diagnostics: &mut Diagnostics) {

@@ -7,7 +7,8 @@ use crate::model::{
     Enum, Event, EventId, Field, FieldId, Function, Scalar, Schema, Source, Table, Type, Variant,
     VariantId,
 };
-use crate::syntax::ast::{self, Damage, Name, Step};
+use crate::syntax::ast::{self, Damage};
+use crate::vocabulary::{Accessor, Name};
 
 /// What cannot be declared is noted as damage, so that its uses are no further mistakes.
 /// That of an event's fields and variants is kept apart, as it explains nothing about another event.
@@ -166,7 +167,7 @@ impl Declarer<'_> {
         let access = field
             .access
             .as_ref()
-            .map_or(vec![Step::Field(field.name.clone())], |it| it.value.clone());
+            .map_or(vec![Accessor::Field(field.name.clone())], |it| it.value.clone());
         if let (Some(access), None) = (&field.access, event.path) {
             let help = "remove it, or name your type as in `event E = path::To { .. }`";
             self.diagnostics.error(
@@ -176,7 +177,7 @@ impl Declarer<'_> {
             );
         }
         for step in &access {
-            if let Step::Field(name) | Step::Method(name) = step {
+            if let Accessor::Field(name) | Accessor::Method(name) = step {
                 check_spelling(name, self.diagnostics)?;
             }
         }

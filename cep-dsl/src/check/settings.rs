@@ -2,13 +2,14 @@
 
 use super::names::{Namespace, check_count};
 use super::stages::Stages;
-use super::{Context, time_limits};
+use super::{Context, durations};
 use crate::diagnostic::{Reported, Warning, all, suggest};
 use crate::limits;
 use crate::model::{FieldId, NodeId, Scalar, Settings, Time, Type};
 use crate::span::Span;
 use crate::syntax::LINKS;
-use crate::syntax::ast::{self, Attribute, ClauseKind, Name, Nanos, Setting, Skip};
+use crate::syntax::ast::{self, ClauseKind, Setting};
+use crate::vocabulary::{Attribute, Name, Nanos, Skip};
 
 const TIME_UNITS: [(&str, Nanos); 4] = [
     ("seconds", Nanos(1_000_000_000)),
@@ -75,8 +76,7 @@ pub(super) fn check<'a>(
             Setting::Ties(field) => ties = tie_field(field, cx).map(Some),
             Setting::OutOfOrder(lag) => out_of_order = lag.value,
             Setting::Within(limit) => {
-                window =
-                    Some(time_limits::resolve(&limit.value, ("window", limit.span), &params, cx))
+                window = Some(durations::resolve(&limit.value, ("window", limit.span), &params, cx))
             }
             Setting::Unless(condition) => unless = Some(condition),
             Setting::Having(condition) => having = Some(condition),

@@ -5,7 +5,7 @@ use super::stages::Stages;
 use crate::automaton::{Automaton, Place};
 use crate::model::NodeId;
 use crate::span::Span;
-use crate::syntax::ast::{GroupKind, Link, Modifier};
+use crate::vocabulary::{GroupKind, Link, Modifier};
 
 pub(super) fn check(
     stages: &Stages<'_>,
@@ -42,7 +42,7 @@ fn negation_limits(stages: &Stages<'_>, cx: &mut Context<'_>) {
     };
     for (id, node) in outline.nodes.iter() {
         if node.link == Link::NotFollowedBy
-            && node.limit.is_some()
+            && node.timer.is_some()
             && !outline.outwards(id).all(is_last)
         {
             let span = modifier_span(stages, id, Modifier::Within);
@@ -72,7 +72,7 @@ fn optional_greedy_ends(stages: &Stages<'_>, automaton: &Automaton, cx: &mut Con
 fn endless_absences(stages: &Stages<'_>, automaton: &Automaton, cx: &mut Context<'_>) {
     let nodes = &stages.outline.nodes;
     for end in
-        automaton.waits.values().iter().filter(|wait| wait.target.is_none() && wait.limit.is_none())
+        automaton.waits.values().iter().filter(|wait| wait.target.is_none() && wait.timer.is_none())
     {
         if let Some(&guard) =
             end.guards.iter().rfind(|&&guard| nodes[guard].link == Link::NotFollowedBy)

@@ -10,9 +10,8 @@ use crate::diagnostic::{Reported, suggest};
 use crate::limits;
 use crate::model::{Group, Id, Node, NodeId, Outline, Role, Stage};
 use crate::span::Span;
-use crate::syntax::ast::{
-    self, Clause, ClauseKind, Element, ElementKind, GroupKind, Link, Name, Setting,
-};
+use crate::syntax::ast::{self, Clause, ClauseKind, Element, ElementKind, Setting};
+use crate::vocabulary::{GroupKind, Link, Name};
 
 /// The methods that every view has.
 const VIEW_METHODS: [&str; 4] = ["key", "time", "events", "emit"];
@@ -306,7 +305,7 @@ fn plain_node(role: Role, span: Span, parent: Option<NodeId>, link: Link) -> Nod
         optional: false,
         greedy: false,
         repeat: None,
-        limit: None,
+        timer: None,
         has_until: false,
         flag: None,
     }

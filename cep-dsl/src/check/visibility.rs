@@ -1,13 +1,12 @@
 //! Rust refuses a public type whose interface has a private one. So an event is made as visible as
 //! the patterns on it, and an enum as visible as what uses it.
 
-use crate::model::{Program, Scalar, Type};
-use crate::syntax::ast::Header;
+use crate::model::{Pattern, Scalar, Schema, Type};
+use crate::vocabulary::Header;
 
-pub fn widen(program: &mut Program) {
-    let schema = &mut program.schema;
+pub fn widen(schema: &mut Schema, patterns: &[Pattern]) {
     let mut uses: Vec<(Type, Header)> = Vec::new();
-    for pattern in &program.patterns {
+    for pattern in patterns {
         widen_to(&mut schema.events[pattern.event].header, &pattern.header);
         let params = pattern.params.values().iter().map(|param| param.ty);
         let emitted =

@@ -2,19 +2,20 @@
 
 use std::collections::BTreeSet;
 
-use crate::automaton::Wait;
+use crate::automaton::{Automaton, Wait};
 use crate::diagnostic::{Diagnostics, Warning};
 use crate::model::{Condition, Expr, NodeId, Pattern};
 use crate::span::Span;
-use crate::syntax::ast::{GroupKind, Link, Skip};
+use crate::vocabulary::{GroupKind, Link, Skip};
 
 pub fn check(
     pattern: &Pattern,
+    automaton: &Automaton,
     skip_target: Option<Span>,
     allowed: &[Warning],
     diagnostics: &mut Diagnostics,
 ) {
-    let mut warner = Warner { pattern, allowed, diagnostics };
+    let mut warner = Warner { pattern, automaton, allowed, diagnostics };
     warner.endless_waits();
     warner.multiplying_runs();
     warner.like_members();
@@ -28,6 +29,7 @@ pub fn check(
 
 struct Warner<'a> {
     pattern: &'a Pattern,
+    automaton: &'a Automaton,
     allowed: &'a [Warning],
     diagnostics: &'a mut Diagnostics,
 }
@@ -48,7 +50,7 @@ impl<'a> Warner<'a> {
     }
 
     fn waits_for_stages(&self) -> impl Iterator<Item = (NodeId, &'a Wait)> + use<'a> {
-        self.pattern.automaton.waits.values().iter().filter_map(|wait| Some((wait.target?, wait)))
+        self.automaton.waits.values().iter().filter_map(|wait| Some((wait.target?, wait)))
     }
 
     /// One warning stands for all such waits, since one `within` mends them all.
@@ -56,7 +58,7 @@ impl<'a> Warner<'a> {
         let outline = &self.pattern.outline;
         let unlimited: Vec<_> = self
             .waits_for_stages()
-            .filter(|(_, wait)| wait.limit.is_none() && self.pattern.settings.window.is_none())
+            .filter(|(_, wait)| wait.timer.is_none() && self.pattern.settings.window.is_none())
             .collect();
         let fits_all =
             |stage| self.pattern.conditions[&Condition::Where(stage)] == Expr::truth(true);
@@ -99,7 +101,7 @@ impl<'a> Warner<'a> {
     }
 
     fn multiplying_runs(&mut self) {
-        let automaton = &self.pattern.automaton;
+        let automaton = self.automaton;
         let goes_on = |stage: NodeId| {
             let mut waits = automaton
                 .places
@@ -185,7 +187,7 @@ impl<'a> Warner<'a> {
 
     fn negations_before_optional(&mut self) {
         let escaped: BTreeSet<_> =
-            self.pattern.automaton.places.iter().flat_map(|place| &place.escaped).collect();
+            self.automaton.places.iter().flat_map(|place| &place.escaped).collect();
         for &negation in escaped {
             let message = format!(
                 "only optional stages follow `{}`, so a run matches without it",
@@ -198,10 +200,10 @@ impl<'a> Warner<'a> {
 
     fn useless_limits(&mut self) {
         let outline = &self.pattern.outline;
-        for (id, _) in outline.takers().filter(|&(id, _)| outline.nodes[id].limit.is_some()) {
+        for (id, _) in outline.takers().filter(|&(id, _)| outline.nodes[id].timer.is_some()) {
             let follows_event = |wait: &Wait| wait.link != Link::Begin && wait.repeats != Some(id);
             if !self.waits_for_stages().any(|(stage, wait)| stage == id && follows_event(wait)) {
-                let word = outline.nodes[id].limit_modifier();
+                let word = outline.nodes[id].timer_modifier();
                 let message = format!(
                     "no event comes before `{}`, so `{word}` limits nothing",
                     self.name(id)
@@ -217,11 +219,12 @@ impl<'a> Warner<'a> {
     }
 
     fn skip_target(&mut self, span: Span) {
-        let Pattern { outline, automaton, settings, .. } = self.pattern;
+        let Pattern { outline, settings, .. } = self.pattern;
         let (Skip::ToFirst(stage) | Skip::ToLast(stage)) = settings.skip else { return };
         let is_first = outline.takers().next().is_some_and(|(first, _)| first == stage)
             && !outline.is_in_all_of(stage);
-        let is_sure = automaton.endings().into_iter().all(|ending| outline.is_sure(stage, ending));
+        let is_sure =
+            self.automaton.endings().into_iter().all(|ending| outline.is_sure(stage, ending));
         let only_first_event =
             !outline.takes_many(stage) || (is_sure && matches!(settings.skip, Skip::ToFirst(_)));
         let name = self.name(stage);

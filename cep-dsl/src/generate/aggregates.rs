@@ -7,8 +7,9 @@ use quote::{format_ident, quote};
 
 use super::Machine;
 use super::expr::{Site, arithmetic};
-use crate::model::{Aggregate, ExprKind, Fold, NodeId, Scalar};
-use crate::syntax::ast::Arithmetic;
+use crate::model::{Aggregate, ExprKind, Fold, Id, NodeId, Scalar};
+use crate::plan::TotalId;
+use crate::vocabulary::Arithmetic;
 
 /// A run is `Copy`, so of a text it keeps the id of the event.
 fn keeps_id(aggregate: &Aggregate, site: Site) -> bool {
@@ -18,18 +19,9 @@ fn keeps_id(aggregate: &Aggregate, site: Site) -> bool {
 }
 
 impl Machine<'_> {
-    fn total_name(&self, aggregate: &Aggregate) -> Ident {
-        let index = self
-            .facts
-            .totals
-            .iter()
-            .position(|total| total == aggregate)
-            .expect("every total is listed");
-        format_ident!(
-            "{}{index}_{}",
-            aggregate.fold.name(),
-            self.pattern.outline.name(aggregate.stage)
-        )
+    fn total_name(&self, id: TotalId) -> Ident {
+        let Aggregate { fold, stage, .. } = self.plan.slots.totals[id];
+        format_ident!("{}{}_{}", fold.name(), id.index(), self.pattern.outline.name(stage))
     }
 
     /// The type of a total, and its value before any event.
@@ -54,12 +46,13 @@ impl Machine<'_> {
 
     /// The type of the run's totals, and its definition.
     pub(super) fn totals(&self) -> (TokenStream, TokenStream) {
-        if self.facts.totals.is_empty() {
+        let totals = &self.plan.slots.totals;
+        if totals.values().is_empty() {
             return (quote!(()), TokenStream::new());
         }
-        let names: Vec<_> = self.facts.totals.iter().map(|total| self.total_name(total)).collect();
+        let names: Vec<_> = totals.iter().map(|(id, _)| self.total_name(id)).collect();
         let (types, blanks): (Vec<_>, Vec<_>) =
-            self.facts.totals.iter().map(|it| self.blank(it, Site::Offer)).unzip();
+            totals.values().iter().map(|it| self.blank(it, Site::Offer)).unzip();
         let definition = quote! {
             #[derive(::core::clone::Clone, ::core::marker::Copy)]
             pub struct Totals { #(#names: #types),* }
@@ -73,11 +66,11 @@ impl Machine<'_> {
 
     /// Adds the local `event`, whose id is `id`, to the totals of a stage in `memory`.
     pub(super) fn updates(&self, stage: NodeId) -> TokenStream {
-        let update = |aggregate| {
-            let name = self.total_name(aggregate);
+        let update = |(id, aggregate)| {
+            let name = self.total_name(id);
             self.update(aggregate, &quote!(memory.totals.#name), Site::Offer)
         };
-        self.facts.totals.iter().filter(|total| total.stage == stage).map(update).collect()
+        self.plan.slots.totals_over(stage).map(update).collect()
     }
 
     fn update(&self, aggregate: &Aggregate, total: &TokenStream, site: Site) -> TokenStream {
@@ -146,8 +139,10 @@ impl Machine<'_> {
     }
 
     pub(super) fn aggregate(&self, aggregate: &Aggregate, site: Site) -> TokenStream {
-        if site == Site::Offer && aggregate.can_be_kept() {
-            let name = self.total_name(aggregate);
+        if site == Site::Offer
+            && let Some(id) = self.plan.slots.total_of(aggregate.id)
+        {
+            let name = self.total_name(id);
             return self.value_of(aggregate, &quote!(memory.totals.#name), site);
         }
         if aggregate.fold == Fold::Distinct {

@@ -8,7 +8,7 @@ use super::expr::Site;
 use super::names::{Layer, alias};
 use super::traits::{Member, Record, Trait, Traits};
 use crate::model::{Emit, EmitEntry, Scalar};
-use crate::syntax::ast::{Attribute, Name};
+use crate::vocabulary::{Attribute, Name};
 
 fn is_text(entry: &EmitEntry) -> bool {
     entry.value.ty.scalar == Scalar::Text

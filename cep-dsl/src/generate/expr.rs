@@ -6,7 +6,7 @@ use quote::{format_ident, quote};
 use super::Machine;
 use super::names::{alias, identifier};
 use crate::model::{Builtin, Expr, ExprKind, FloatType, IntType, Scalar, Type, Value};
-use crate::syntax::ast::{Arithmetic, Logic};
+use crate::vocabulary::{Arithmetic, Logic};
 
 /// Where an expression finds the run.
 #[derive(Clone, Copy, PartialEq)]

@@ -6,10 +6,8 @@ use quote::{format_ident, quote, quote_spanned};
 
 use super::Generator;
 use super::names::{alias, identifier, located};
-use crate::model::{
-    Event, EventId, Field, FieldId, Id, Pattern, Scalar, Source, Type, Variant, VariantId,
-};
-use crate::syntax::ast::{Header, Step};
+use crate::model::{Event, EventId, Field, FieldId, Id, Scalar, Source, Type, Variant, VariantId};
+use crate::vocabulary::{Accessor, Header};
 
 impl Generator<'_> {
     pub(super) fn readers(&self) -> TokenStream {
@@ -86,9 +84,9 @@ impl Generator<'_> {
     /// Has rustc check that no variant is left out, if a pattern counts on a field of every variant.
     fn variants_are_listed(&self, id: EventId) -> Option<TokenStream> {
         let event = &self.schema.events[id];
-        let patterns = self.program.patterns.iter().filter(|pattern| pattern.event == id);
-        let mut shared = patterns.flat_map(Pattern::fields_of_any_variant);
-        if event.path.is_none() || shared.all(|it| event.fields[it].sources[0].variant.is_none()) {
+        let patterns = self.program.planned().filter(|(pattern, _)| pattern.event == id);
+        let mut shared = patterns.flat_map(|(_, plan)| &plan.fields_of_any_variant);
+        if event.path.is_none() || shared.all(|&it| event.fields[it].sources[0].variant.is_none()) {
             return None;
         }
         let variants = event.variants.iter().map(|(variant, Variant { attributes, .. })| {
@@ -145,7 +143,7 @@ impl Generator<'_> {
             _ if event.variants[variant].wraps => {
                 (located(quote!({ 0: #local, .. }), span), &source.access[..])
             }
-            Some((first @ (Step::Field(_) | Step::Index(_)), rest)) => {
+            Some((first @ (Accessor::Field(_) | Accessor::Index(_)), rest)) => {
                 let member = self.step(first);
                 (quote!({ #member: #local, .. }), rest)
             }
@@ -158,15 +156,15 @@ impl Generator<'_> {
         quote!(#cfg #path #binding => #value,)
     }
 
-    fn step(&self, step: &Step) -> TokenStream {
+    fn step(&self, step: &Accessor) -> TokenStream {
         match step {
-            Step::Field(name) | Step::Method(name) => {
+            Accessor::Field(name) | Accessor::Method(name) => {
                 let ident = self.ident(name);
                 let call =
-                    matches!(step, Step::Method(_)).then(|| located(quote!(()), ident.span()));
+                    matches!(step, Accessor::Method(_)).then(|| located(quote!(()), ident.span()));
                 quote!(#ident #call)
             }
-            Step::Index(index) => {
+            Accessor::Index(index) => {
                 let literal = Literal::u16_unsuffixed(index.value);
                 located(quote!(#literal), self.origin.span(index.span))
             }
@@ -174,14 +172,14 @@ impl Generator<'_> {
     }
 
     /// Follows `steps` from a reference, and turns what is there into a value of the language.
-    fn access(&self, from: &Ident, steps: &[Step], source: &Source, ty: Type) -> TokenStream {
+    fn access(&self, from: &Ident, steps: &[Accessor], source: &Source, ty: Type) -> TokenStream {
         let here = |tokens| located(tokens, self.origin.span(source.name.span));
         let (dot, members) = (here(quote!(.)), steps.iter().map(|step| self.step(step)));
         let start = here(quote!((*#from)));
         let place = quote!(#start #(#dot #members)*);
         let borrowed = [here(quote!(&)), place.clone()].into_iter().collect();
         let (kind, argument) = match (ty.scalar, steps.last()) {
-            (Scalar::Text, Some(Step::Method(_))) => (quote!(StrMethod), place),
+            (Scalar::Text, Some(Accessor::Method(_))) => (quote!(StrMethod), place),
             (Scalar::Text, _) => (quote!(StrField), borrowed),
             (Scalar::Timestamp, _) => (quote!(TimestampField), borrowed),
             (Scalar::Duration, _) => (quote!(DurationField), borrowed),

@@ -6,8 +6,9 @@ use quote::{format_ident, quote};
 use super::Machine;
 use super::expr::Site;
 use super::names::{Layer, alias, located};
-use crate::model::{Condition, Time};
-use crate::syntax::ast::{Skip, Step};
+use crate::model::{Condition, Id};
+use crate::plan::Split;
+use crate::vocabulary::Skip;
 
 impl Machine<'_> {
     pub(super) fn aliases(&self) -> TokenStream {
@@ -26,7 +27,7 @@ impl Machine<'_> {
     /// away. For a large pattern, that would only multiply its code.
     pub(super) fn inline(&self) -> TokenStream {
         const MOST_WAITS: usize = 32;
-        if self.pattern.automaton.waits.values().len() <= MOST_WAITS {
+        if self.plan.automaton.waits.values().len() <= MOST_WAITS {
             quote!(#[inline(always)])
         } else {
             quote!(#[inline])
@@ -42,7 +43,7 @@ impl Machine<'_> {
     }
 
     pub(super) fn body(&self) -> TokenStream {
-        let (pattern, outline) = (self.pattern, &self.pattern.outline);
+        let (pattern, plan) = (self.pattern, self.plan);
         let name = &pattern.header.name;
         let (cfg, this) = (self.of.cfg(&pattern.header), alias(name));
         let (match_view, partial_view) = (alias(&name.match_view()), alias(&name.partial_view()));
@@ -50,32 +51,22 @@ impl Machine<'_> {
         let event = alias(&self.event.header.name);
         let event = located(quote!(type Event = #event;), self.of.origin.span(name.span));
 
-        let stages: Vec<_> =
-            outline.takers().map(|(id, _)| self.stage_constant(Some(id))).collect();
-        let numbers = (0..stages.len()).map(Literal::usize_unsuffixed);
-        let stage_names = outline.takers().map(|(_, stage)| &stage.name.text);
-        let counters = Literal::usize_unsuffixed(outline.counters());
-        let limits = pattern.automaton.limits().len();
-        let [skips, timers, arrivals] = [
-            !matches!(pattern.settings.skip, Skip::None),
-            limits > 0,
-            matches!(pattern.settings.time, Time::Processing),
-        ]
-        .map(|is_on| if is_on { quote!(On) } else { quote!(Off) });
-        let limits = Literal::usize_unsuffixed(limits);
+        let nodes = plan.stages.nodes.values();
+        let stages: Vec<_> = nodes.iter().map(|&id| self.stage_constant(Some(id))).collect();
+        let numbers = plan.stages.nodes.iter().map(|(it, _)| Literal::usize_unsuffixed(it.index()));
+        let stage_names = nodes.iter().map(|&id| pattern.outline.name(id));
+        let counters = Literal::usize_unsuffixed(plan.slots.counters);
+        let cursors = plan.timers.values().len();
+        let [skips, timers, arrivals] =
+            [!matches!(plan.skip, Skip::None), cursors > 0, plan.time.is_none()]
+                .map(|is_on| if is_on { quote!(On) } else { quote!(Off) });
+        let cursors = Literal::usize_unsuffixed(cursors);
 
-        let facts: Vec<_> = self
-            .facts
-            .facts
-            .values()
-            .iter()
-            .map(|(owner, _)| self.condition_name(*owner))
-            .collect();
-        let fact_values =
-            self.facts.facts.values().iter().map(|(_, fact)| self.expr(fact, Site::Offer));
-        let has_cheap_facts = self.facts.are_cheap() && !self.calls_methods();
-        let bit_constants =
-            pattern.automaton.regions.iter().map(|region| self.bit_constants(region));
+        let facts = plan.conditions.facts.values();
+        let fact_values = facts.iter().map(|fact| self.expr(&fact.value, Site::Offer));
+        let facts: Vec<_> = facts.iter().map(|fact| self.condition_name(fact.owner)).collect();
+        let has_cheap_facts = plan.has_cheap_facts;
+        let bit_constants = plan.regions.values().iter().map(|region| self.bit_constants(region));
         let (bits, (totals, totals_definition), key) =
             (self.bits_type(), self.totals(), self.key_type(Layer::Inner));
         let (conditions, entrances, transitions) =
@@ -109,7 +100,7 @@ impl Machine<'_> {
                     type Skips = #skips;
                     type Timers = #timers;
                     type Arrivals = #arrivals;
-                    type Cursors = [Option<RunId>; #limits];
+                    type Cursors = [Option<RunId>; #cursors];
 
                     const HAS_CHEAP_FACTS: bool = #has_cheap_facts;
                     const INITIAL: Option<Self> = Some(#initial);
@@ -145,12 +136,6 @@ impl Machine<'_> {
         }
     }
 
-    /// Whether a field is read through a method of the user's, which may cost anything.
-    fn calls_methods(&self) -> bool {
-        let sources = self.event.fields.values().iter().flat_map(|field| &field.sources);
-        sources.flat_map(|source| &source.access).any(|step| matches!(step, Step::Method(_)))
-    }
-
     fn having(&self) -> Option<TokenStream> {
         let value = self.expr(self.pattern.having.as_ref()?, Site::Offer);
         Some(quote! {
@@ -164,9 +149,11 @@ impl Machine<'_> {
 
     /// A function for the part of each condition that reads the run.
     fn conditions(&self) -> TokenStream {
-        let function = |(&condition, split): (_, &crate::automaton::Split)| {
-            let (name, value) =
-                (self.condition_name(condition), self.expr(split.rest.as_ref()?, Site::Offer));
+        let function = |split: &Split| {
+            let (name, value) = (
+                self.condition_name(split.condition),
+                self.expr(split.rest.as_ref()?, Site::Offer),
+            );
             Some(quote! {
                 #[inline]
                 fn #name(pattern: &This, offer: &Offer<'_, This>) -> bool {
@@ -175,6 +162,6 @@ impl Machine<'_> {
                 }
             })
         };
-        self.facts.conditions.iter().filter_map(function).collect()
+        self.plan.conditions.splits.values().iter().filter_map(function).collect()
     }
 }

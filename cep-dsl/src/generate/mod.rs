@@ -1,4 +1,4 @@
-//! Checked program to Rust tokens. Only this folder and the macro's front end see `quote`.
+//! A program and its plans to Rust tokens. Only this folder and the macro's front end see `quote`.
 //!
 //! The output has three layers:
 //!
@@ -41,10 +41,11 @@ use quote::quote;
 
 pub use names::identifier;
 
-use crate::automaton::Facts;
-use crate::model::{Event, Pattern, Program, Schema};
+use crate::model::{Event, Pattern, Schema};
+use crate::plan::Plan;
+use crate::program::Program;
 use crate::span::Span;
-use crate::syntax::ast::Header;
+use crate::vocabulary::Header;
 
 /// The way back from byte ranges to what the user wrote.
 pub trait Origin {
@@ -79,7 +80,7 @@ struct Machine<'a> {
     of: &'a Generator<'a>,
     pattern: &'a Pattern,
     event: &'a Event,
-    facts: Facts,
+    plan: &'a Plan,
 }
 
 /// The code of a program that was compiled from `text`, for a crate that depends on `cep_runtime`.
@@ -95,13 +96,12 @@ pub fn generate(
 ) -> TokenStream {
     let of = &Generator { program, schema: &program.schema, origin, runtime, imported_from };
     let machines: Vec<Machine<'_>> = program
-        .patterns
-        .iter()
-        .map(|pattern| Machine {
+        .planned()
+        .map(|(pattern, plan)| Machine {
             of,
             pattern,
             event: &of.schema.events[pattern.event],
-            facts: Facts::new(pattern),
+            plan,
         })
         .collect();
 

@@ -5,7 +5,7 @@ use quote::{format_ident, quote};
 
 use super::{Generator, Machine};
 use crate::model::{Id, NodeId, Scalar, Type};
-use crate::syntax::ast::{Attribute, Header, Name};
+use crate::vocabulary::{Attribute, Header, Name};
 
 const KEYWORDS: &str = "abstract as async await become box break const continue do dyn else enum extern false final \
     fn for gen if impl in let loop macro match mod move mut override priv pub ref return static struct trait true try \

@@ -7,19 +7,20 @@ use super::Machine;
 use super::expr::Site;
 use super::params::field_name;
 use super::settings::tuple;
-use crate::automaton::{Mark, Region};
 use crate::model::{EnumId, Expr, ExprKind, NodeId, Scalar, Type};
+use crate::plan::Region;
 
 impl Machine<'_> {
     pub(super) fn saving(&self) -> TokenStream {
         let fingerprint: Literal = format!("{:#018x}", self.pattern.fingerprint(self.of.schema))
             .parse()
             .expect("digits make a literal");
-        let waits = &self.pattern.automaton.waits;
-        let targets =
-            self.stages_of_bits(|region| region.waits.iter().map(|&id| waits[id].target).collect());
-        let owners = self
-            .stages_of_bits(|region| region.marks.iter().map(|mark| Mark::owner(*mark)).collect());
+        let targets = self.stages_of_bits(|region| {
+            region.bits.waits.iter().map(|(bit, _)| self.plan.wait(region, bit).target).collect()
+        });
+        let owners = self.stages_of_bits(|region| {
+            region.bits.marks.values().iter().map(|it| it.owner()).collect()
+        });
         let owners = self.pattern.outline.nodes.values().iter().any(|node| node.greedy).then(|| {
             quote!(#[inline] fn owner_of(&self, place: StageId, bit: u32) -> Option<StageId> { #owners })
         });

@@ -7,10 +7,11 @@ use super::Machine;
 use super::expr::int_literal;
 use super::names::Layer;
 use super::params::field_name;
-use crate::model::{FieldId, Scalar, Time, TimeLimit};
-use crate::syntax::ast::{Nanos, Skip};
+use crate::model::{Duration, FieldId};
+use crate::plan::{EventTime, KeyPart};
+use crate::vocabulary::{Nanos, Skip};
 
-fn duration(nanos: Nanos) -> TokenStream {
+fn time_delta(nanos: Nanos) -> TokenStream {
     let nanos = int_literal(nanos.0, "");
     quote!(TimeDelta::from_nanos(#nanos))
 }
@@ -33,20 +34,20 @@ impl Machine<'_> {
     }
 
     /// It may read `self`.
-    pub(super) fn time_limit(&self, limit: TimeLimit) -> TokenStream {
-        match limit {
-            TimeLimit::Literal(nanos) => duration(nanos),
-            TimeLimit::Param(param) => {
+    pub(super) fn duration(&self, duration: Duration) -> TokenStream {
+        match duration {
+            Duration::Literal(nanos) => time_delta(nanos),
+            Duration::Param(param) => {
                 let name = field_name(&self.pattern.params[param]);
                 quote!(self.#name)
             }
         }
     }
 
-    fn limit_method(&self) -> Option<TokenStream> {
-        let limits = self.pattern.automaton.limits().into_iter().map(|it| self.time_limit(it));
-        let limits: Vec<_> = limits.collect();
-        let (last, others) = limits.split_last()?;
+    fn timer_method(&self) -> Option<TokenStream> {
+        let durations =
+            Vec::from_iter(self.plan.timers.values().iter().map(|&it| self.duration(it)));
+        let (last, others) = durations.split_last()?;
         let indices = (0..others.len()).map(Literal::usize_unsuffixed);
         Some(quote! {
             #[inline(always)]
@@ -80,13 +81,13 @@ impl Machine<'_> {
         let identity = tuple(key.iter().map(|&field| self.read(field)));
         let (constants, packed, time) =
             (self.constants(), option(self.packed_key()), option(self.time()));
-        let limit = self.limit_method();
+        let timers = self.timer_method();
         let ties = self.pattern.settings.ties.map(|field| self.read(field)).into_iter();
         quote! {
             #[inline(always)]
             fn settings(&self) -> Settings { #constants }
 
-            #limit
+            #timers
 
             #[inline]
             fn key<'a>(&self, event: &'a Self::Event) -> Self::Key<'a> { #values }
@@ -111,19 +112,19 @@ impl Machine<'_> {
     }
 
     fn constants(&self) -> TokenStream {
-        let (settings, automaton) = (&self.pattern.settings, &self.pattern.automaton);
+        let (settings, plan) = (&self.pattern.settings, self.plan);
         let (keyed, has_ties) = (!settings.key.is_empty(), settings.ties.is_some());
         let (window, out_of_order) = (
-            option(settings.window.map(|it| self.time_limit(it))),
-            duration(settings.out_of_order),
+            option(settings.window.map(|it| self.duration(it))),
+            time_delta(settings.out_of_order),
         );
-        let limits = Literal::usize_unsuffixed(automaton.limits().len());
-        let fan_out = Literal::usize_unsuffixed(automaton.fan_out());
+        let timers = Literal::usize_unsuffixed(plan.timers.values().len());
+        let fan_out = Literal::usize_unsuffixed(plan.fan_out);
         let to = |strategy: TokenStream, stage| {
-            let stage = self.stage_constant(Some(stage));
+            let stage = self.stage_constant(Some(plan.stages.nodes[stage]));
             quote!(Skip::#strategy(#stage))
         };
-        let skip = option(match settings.skip {
+        let skip = option(match plan.skip {
             Skip::None => None,
             Skip::ToNext => Some(quote!(Skip::ToNext)),
             Skip::PastLast => Some(quote!(Skip::PastLast)),
@@ -134,7 +135,7 @@ impl Machine<'_> {
             Settings {
                 keyed: #keyed,
                 window: #window,
-                limits: #limits,
+                limits: #timers,
                 out_of_order: #out_of_order,
                 has_ties: #has_ties,
                 skip: #skip,
@@ -143,35 +144,21 @@ impl Machine<'_> {
         }
     }
 
-    /// A key that fits in 64 bits is compared without a look at any stored event.
     fn packed_key(&self) -> Option<TokenStream> {
-        let (mut parts, mut used) = (Vec::new(), 0);
-        for &field in &self.pattern.settings.key {
-            let ty = self.event.fields[field].ty;
-            let bits = match ty.scalar {
-                _ if ty.optional => return None,
-                Scalar::Bool => 8,
-                Scalar::Char => 32,
-                Scalar::Int(int) => int.bits,
-                _ => return None,
-            };
-            let (value, unsigned, shift) =
-                (self.read(field), format_ident!("u{bits}"), Literal::u32_unsuffixed(used));
-            let part = quote!(u64::from(#value as #unsigned));
-            parts.push(if used == 0 { part } else { quote!(#part << #shift) });
-            used += bits;
-        }
-        (1..=64).contains(&used).then(|| quote!(#(#parts)|*))
+        let parts = self.plan.packed_key.as_ref()?.iter().map(|&KeyPart { field, bits, shift }| {
+            let (value, unsigned) = (self.read(field), format_ident!("u{bits}"));
+            let shift = (shift > 0).then(|| Literal::u32_unsuffixed(shift)).into_iter();
+            quote!(u64::from(#value as #unsigned) #(<< #shift)*)
+        });
+        Some(quote!(#(#parts)|*))
     }
 
     fn time(&self) -> Option<TokenStream> {
-        match self.pattern.settings.time {
-            Time::Processing => None,
-            Time::Timestamp(field) => Some(self.read(field)),
-            Time::Integer { field, unit } => {
-                let (count, unit) = (self.read(field), int_literal(unit.0, ""));
-                Some(quote!(Timestamp::from_nanos(i128::from(#count) * #unit)))
-            }
-        }
+        let EventTime { field, unit } = self.plan.time?;
+        let value = self.read(field);
+        Some(match unit.map(|unit| int_literal(unit.0, "")) {
+            Some(unit) => quote!(Timestamp::from_nanos(i128::from(#value) * #unit)),
+            None => value,
+        })
     }
 }

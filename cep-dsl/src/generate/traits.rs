@@ -10,7 +10,7 @@ use quote::{ToTokens, format_ident, quote};
 
 use super::Generator;
 use crate::model::{Scalar, Type};
-use crate::syntax::ast::Attribute;
+use crate::vocabulary::Attribute;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Trait {

@@ -1,15 +1,14 @@
-//! The automaton's rules as straight-line tests, under a `match` on the run's place.
+//! The plan's rules as straight-line tests, under a `match` on the run's place.
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
 use super::Machine;
 use super::expr::chain;
-use crate::automaton::{
-    Action, CountTest, CountUpdate, FactId, Place, Region, Rule, Rules, Test, Wait,
-};
+use crate::automaton::{CountTest, CountUpdate, Wait};
 use crate::model::{Counter, Id, NodeId};
-use crate::syntax::ast::Logic;
+use crate::plan::{Action, FactId, Place, Region, Rule, Rules, Test};
+use crate::vocabulary::Logic;
 
 fn repeats(counter: Counter) -> TokenStream {
     let index = Literal::usize_unsuffixed(counter.index());
@@ -50,8 +49,7 @@ fn count_update(update: &CountUpdate) -> TokenStream {
 impl Machine<'_> {
     /// The methods of `Pattern` that move a run.
     pub(super) fn transitions(&self) -> TokenStream {
-        let automaton = &self.pattern.automaton;
-        let start = self.opening(&automaton.places[0]);
+        let start = self.opening(self.plan.place(None));
         let concerns_any = self.concerns_any();
         let concerns =
             self.by_place(quote!(run.place), quote!(false), |region| self.concerns(region));
@@ -65,8 +63,8 @@ impl Machine<'_> {
         let (offer, complete) =
             (carry_out(|rules| &rules.on_event), carry_out(|rules| &rules.on_change));
         let (expire, close) =
-            (carry_out(|rules| &rules.on_limit), carry_out(|rules| &rules.on_close));
-        let expire = (!automaton.limits().is_empty()).then(|| {
+            (carry_out(|rules| &rules.on_deadline), carry_out(|rules| &rules.on_close));
+        let expire = (!self.plan.timers.values().is_empty()).then(|| {
             quote! {
                 fn expire(&self, run: &mut Position<Set>, elapsed: TimeDelta) -> bool {
                     let mut completes = false;
@@ -123,15 +121,18 @@ impl Machine<'_> {
     /// Each place where a run can rest gets its own copy of the runtime's loop, if they are few.
     fn specialisations(&self) -> Option<TokenStream> {
         const MOST_PLACES: usize = 4;
-        let automaton = &self.pattern.automaton;
-        let places =
-            automaton.places[1..].iter().map(|place| (place, automaton.lasting_waits(place)));
-        let places: Vec<_> = places.filter(|(_, waits)| !waits.is_empty()).collect();
-        let arms = places.iter().map(|(place, waits)| {
-            let (region, stage) = (automaton.region(place), self.stage_constant(place.stage));
+        let places = self.plan.places[1..].iter().filter(|place| !place.lasting_waits.is_empty());
+        let places = Vec::from_iter(places);
+        let arms = places.iter().map(|place| {
+            let (region, waits) = (&self.plan.regions[place.region], &place.lasting_waits);
+            let stage = self.stage_constant(place.stage);
             let open =
                 if waits.len() == 1 { self.wait_set(region, waits) } else { quote!(run.open) };
-            let marks = if region.marks.is_empty() { quote!(Set::NONE) } else { quote!(run.marks) };
+            let marks = if region.bits.marks.values().is_empty() {
+                quote!(Set::NONE)
+            } else {
+                quote!(run.marks)
+            };
             quote!(#stage => visit(Position { place: #stage, open: #open, marks: #marks }),)
         });
         (places.len() <= MOST_PLACES).then(|| {
@@ -151,7 +152,7 @@ impl Machine<'_> {
         otherwise: TokenStream,
         body: impl Fn(&Region) -> TokenStream,
     ) -> TokenStream {
-        let arms = self.pattern.automaton.regions.iter().filter_map(|region| {
+        let arms = self.plan.regions.values().iter().filter_map(|region| {
             let (places, body) =
                 (region.places.iter().map(|&place| self.stage_constant(place)), body(region));
             (!body.is_empty()).then(|| quote!(#(#places)|* => { #body }))
@@ -197,9 +198,12 @@ impl Machine<'_> {
                 quote!(#not run.marks.has(#set))
             }
             Test::Holds(condition) => {
-                let split = &self.facts.conditions[condition];
-                let rest =
-                    split.rest.as_ref().filter(|_| exact).map(|_| self.condition_name(*condition));
+                let split = &self.plan.conditions.splits[*condition];
+                let rest = split
+                    .rest
+                    .as_ref()
+                    .filter(|_| exact)
+                    .map(|_| self.condition_name(split.condition));
                 let rest = rest.map(|name| quote!(#name(self, offer)));
                 return split.fact.map(|fact| self.fact(fact)).into_iter().chain(rest).collect();
             }
@@ -208,15 +212,15 @@ impl Machine<'_> {
                 let holds = chain(Logic::And, self.test(region, &Test::Holds(*condition), exact));
                 quote!(!(#holds))
             }
-            Test::Elapsed(limit) => {
-                let limit = self.time_limit(*limit);
-                quote!(elapsed >= #limit)
+            Test::Elapsed(timer) => {
+                let duration = self.duration(self.plan.timers[*timer]);
+                quote!(elapsed >= #duration)
             }
         }]
     }
 
     fn fact(&self, fact: FactId) -> TokenStream {
-        let name = self.condition_name(self.facts.facts[fact].0);
+        let name = self.condition_name(self.plan.conditions.facts[fact].owner);
         quote!(facts.#name)
     }
 
@@ -238,16 +242,18 @@ impl Machine<'_> {
 
     /// The same for every position at once.
     fn concerns_any(&self) -> TokenStream {
-        match self.facts.telling(&self.pattern.automaton) {
-            Some(facts) => {
-                chain(Logic::Or, facts.into_iter().map(|fact| self.fact(fact)).collect())
-            }
+        match &self.plan.waking_facts {
+            Some(facts) => chain(Logic::Or, facts.iter().map(|&fact| self.fact(fact)).collect()),
             None => quote!(true),
         }
     }
 
     fn takes(&self, region: &Region) -> TokenStream {
-        let waits = region.waits.iter().map(|&id| &self.pattern.automaton.waits[id]).enumerate();
+        let waits = region
+            .bits
+            .waits
+            .iter()
+            .map(|(bit, &id)| (bit.index(), &self.plan.automaton.waits[id]));
         let arms: Vec<_> = waits
             .filter_map(|(number, wait)| Some((number, self.take(wait, wait.target?))))
             .collect();
@@ -289,17 +295,15 @@ impl Machine<'_> {
                 }
             })
         };
-        self.pattern.automaton.places.iter().filter_map(entrance).collect()
+        self.plan.places.iter().filter_map(entrance).collect()
     }
 
     fn opening(&self, place: &Place) -> TokenStream {
-        let automaton = &self.pattern.automaton;
-        let region = automaton.region(place);
+        let region = &self.plan.regions[place.region];
         let openings = place.openings.iter().map(|opening| {
             let waits = self.wait_set(region, &opening.waits);
-            let marks =
-                place.marks(&self.pattern.outline, &automaton.waits, opening.waits.iter().copied());
-            let marks = (!marks.is_empty()).then(|| self.mark_set(region, &marks)).into_iter();
+            let marks = (!opening.marks.is_empty()).then(|| self.mark_set(region, &opening.marks));
+            let marks = marks.into_iter();
             let open = quote!(run.open.insert(#waits); #(run.marks.insert(#marks);)*);
             let tests = opening.tests.iter().map(count_test);
             if opening.tests.is_empty() { open } else { quote!(if #(#tests)&&* { #open }) }

@@ -5,8 +5,8 @@ use quote::quote;
 
 use super::Machine;
 use super::names::{Layer, alias};
-use crate::model::{NodeId, Stage, Standpoint};
-use crate::syntax::ast::Name;
+use crate::model::{NodeId, Progress, Stage};
+use crate::vocabulary::Name;
 
 impl Machine<'_> {
     pub(super) fn view_types(&self) -> TokenStream {
@@ -37,8 +37,8 @@ impl Machine<'_> {
     pub(super) fn view_methods(&self) -> TokenStream {
         let (name, runtime) = (&self.pattern.header.name, self.of.runtime);
         let anywhere =
-            Vec::from_iter(self.pattern.outline.takers().map(|(id, _)| Standpoint::at(id)));
-        let matched = self.view(&name.match_view(), &self.pattern.automaton.endings());
+            Vec::from_iter(self.pattern.outline.takers().map(|(id, _)| Progress::at(id)));
+        let matched = self.view(&name.match_view(), &self.plan.automaton.endings());
         let (partial, partial_name) =
             (self.view(&name.partial_view(), &anywhere), alias(&name.partial_view()));
         quote! {
@@ -49,7 +49,7 @@ impl Machine<'_> {
     }
 
     /// `places` are those that a run in this view can be at.
-    fn view(&self, name: &Name, places: &[Standpoint]) -> TokenStream {
+    fn view(&self, name: &Name, places: &[Progress]) -> TokenStream {
         let (view, runtime, key) = (alias(name), self.of.runtime, self.key_type(Layer::Inner));
         let accessors =
             self.pattern.outline.takers().map(|(id, stage)| self.accessor(id, stage, places));
@@ -79,7 +79,7 @@ impl Machine<'_> {
         }
     }
 
-    fn accessor(&self, id: NodeId, stage: &Stage, places: &[Standpoint]) -> TokenStream {
+    fn accessor(&self, id: NodeId, stage: &Stage, places: &[Progress]) -> TokenStream {
         let (outline, runtime, event) =
             (&self.pattern.outline, self.of.runtime, alias(&self.event.header.name));
         let constant = self.stage_constant(Some(id));

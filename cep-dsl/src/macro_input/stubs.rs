@@ -13,7 +13,7 @@ use quote::{format_ident, quote};
 use super::flatten::{Flattened, Leaf, LeafKind};
 use crate::diagnostic::nearest;
 use crate::generate::identifier;
-use crate::syntax::ast::Name;
+use crate::vocabulary::Name;
 
 pub fn with_errors(source: &Flattened, errors: TokenStream) -> TokenStream {
     let types = declared_types(source);

@@ -1,7 +1,7 @@
 //! Writes a typed expression back in the language, without the conversions that the checker added.
 
-use super::{Expr, ExprKind, Fold, NodeId, Pattern, Scalar, Schema, TimeLimit, Value};
-use crate::syntax::ast::{Level, Logic, Nanos};
+use super::{Duration, Expr, ExprKind, Fold, NodeId, Pattern, Scalar, Schema, Value};
+use crate::vocabulary::{Level, Logic, Nanos};
 
 impl Pattern {
     /// For people: with the names of `let`s, and without parentheses that precedence makes needless.
@@ -20,10 +20,19 @@ impl Pattern {
         found.map(|binding| &binding.name[..])
     }
 
-    pub fn show_limit(&self, limit: TimeLimit) -> String {
-        match limit {
-            TimeLimit::Literal(nanos) => nanos.to_string(),
-            TimeLimit::Param(param) => self.params[param].name.text.clone(),
+    /// A stage's name, or a group as in `any_of(sms ..)`.
+    pub fn node_name(&self, id: NodeId) -> String {
+        let name = self.outline.name(id);
+        match self.outline.nodes[id].group() {
+            Some(group) => format!("{}({name} ..)", group.kind.keyword()),
+            None => name.to_owned(),
+        }
+    }
+
+    pub fn show_duration(&self, duration: Duration) -> String {
+        match duration {
+            Duration::Literal(nanos) => nanos.to_string(),
+            Duration::Param(param) => self.params[param].name.text.clone(),
         }
     }
 }

@@ -1,7 +1,9 @@
 //! Typed expressions. Every conversion is a node of its own, so a back end decides nothing.
 
-use super::{FieldId, FunctionId, NodeId, ParamId, Scalar, Type, VariantId};
-use crate::syntax::ast::{Arithmetic, Comparison, Logic};
+use super::{FieldId, FunctionId, NodeId, ParamId, Scalar, Type, VariantId, ids};
+use crate::vocabulary::{Arithmetic, Comparison, Logic};
+
+ids!(AggregateId);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Expr {
@@ -71,6 +73,8 @@ pub struct Shown {
 /// A value over the events that a stage has taken.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Aggregate {
+    /// Equal aggregates of a pattern have the same id.
+    pub id: AggregateId,
     pub fold: Fold,
     pub stage: NodeId,
     /// Read from each event. But for `First` and `Last`, absent values are passed over.
@@ -202,7 +206,7 @@ impl Expr {
     pub fn shows(&self) -> Vec<Shown> {
         match &self.kind {
             ExprKind::IsVariant(variant) => vec![Shown { stage: None, variant: *variant }],
-            ExprKind::Aggregate(Aggregate { fold: Fold::Last, stage, value }) => {
+            ExprKind::Aggregate(Aggregate { fold: Fold::Last, stage, value, .. }) => {
                 let of_stage = |shown: Shown| Shown { stage: Some(*stage), ..shown };
                 value.shows().into_iter().map(of_stage).collect()
             }

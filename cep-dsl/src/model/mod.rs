@@ -1,105 +1,29 @@
 //! The checked program: every name resolved and every expression typed.
 //!
-//! A [`Program`] is a [`schema`] and its [`pattern`]s, each an [`outline`] with [`expr`]essions of
-//! [`types`]. [`standpoint`] and [`reads`] answer questions about one, and [`display`] and
-//! [`normal_form`] turn it back into text.
+//! A [`schema`] declares what the [`pattern`]s read. Each of those is an [`outline`] with
+//! [`expr`]essions of [`types`]. [`progress`] says which stages of a run have an event. [`display`]
+//! writes text for people, and [`normal_form`] the text that a fingerprint is taken of.
 
 mod display;
 mod expr;
 mod normal_form;
 mod outline;
 mod pattern;
-mod reads;
+mod progress;
 mod schema;
-mod standpoint;
+mod table;
 mod types;
 
-pub use expr::{Aggregate, Builtin, Expr, ExprKind, Fold, Shown, Value};
+pub use expr::{Aggregate, AggregateId, Builtin, Expr, ExprKind, Fold, Shown, Value};
 pub use outline::{Counter, Flag, Group, Node, NodeId, Outline, Repeat, Role, Stage};
 pub use pattern::{
-    Binding, Condition, Emit, EmitEntry, Param, ParamId, Pattern, Settings, Time, TimeLimit,
+    Binding, Condition, Duration, Emit, EmitEntry, Param, ParamId, Pattern, Settings, Time,
 };
+pub use progress::Progress;
 pub use schema::{
     Enum, EnumId, Event, EventId, Field, FieldId, Function, FunctionId, Schema, Source, Variant,
     VariantId,
 };
-pub use standpoint::Standpoint;
+pub(crate) use table::ids;
+pub use table::{Id, Table};
 pub use types::{FloatType, IntRange, IntType, Scalar, Type};
-
-use std::marker::PhantomData;
-use std::ops::{Index, IndexMut};
-
-#[derive(Debug)]
-pub struct Program {
-    pub schema: Schema,
-    pub patterns: Vec<Pattern>,
-}
-
-/// The index of a [`Table`].
-pub trait Id: Copy {
-    fn new(index: usize) -> Self;
-    fn index(self) -> usize;
-}
-
-macro_rules! ids {
-    ($($name:ident)*) => {$(
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub struct $name(usize);
-
-        impl $crate::model::Id for $name {
-            #[inline]
-            fn new(index: usize) -> Self {
-                Self(index)
-            }
-
-            #[inline]
-            fn index(self) -> usize {
-                self.0
-            }
-        }
-    )*};
-}
-pub(crate) use ids;
-
-/// A vector that only its own kind of id can index.
-#[derive(Debug)]
-pub struct Table<I, T>(Vec<T>, PhantomData<I>);
-
-impl<I, T> Default for Table<I, T> {
-    fn default() -> Self {
-        Self(Vec::new(), PhantomData)
-    }
-}
-
-impl<I: Id, T> Table<I, T> {
-    pub fn push(&mut self, value: T) -> I {
-        self.0.push(value);
-        I::new(self.0.len() - 1)
-    }
-
-    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (I, &T)> + Clone {
-        self.0.iter().enumerate().map(|(index, value)| (I::new(index), value))
-    }
-
-    pub fn values(&self) -> &[T] {
-        &self.0
-    }
-
-    pub fn find(&self, wanted: impl Fn(&T) -> bool) -> Option<I> {
-        self.0.iter().position(wanted).map(I::new)
-    }
-}
-
-impl<I: Id, T> Index<I> for Table<I, T> {
-    type Output = T;
-
-    fn index(&self, id: I) -> &T {
-        &self.0[id.index()]
-    }
-}
-
-impl<I: Id, T> IndexMut<I> for Table<I, T> {
-    fn index_mut(&mut self, id: I) -> &mut T {
-        &mut self.0[id.index()]
-    }
-}

@@ -8,7 +8,7 @@ use super::{
     Condition, EnumId, EventId, FieldId, FunctionId, NodeId, Pattern, Role, Scalar, Schema, Time,
     Type,
 };
-use crate::syntax::ast::{Link, Skip};
+use crate::vocabulary::{Link, Skip};
 
 fn list(parts: impl IntoIterator<Item = String>) -> String {
     Vec::from_iter(parts).join(", ")
@@ -104,7 +104,7 @@ impl Pattern {
             settings.ties.map(|field| format!("ties by {}", name(field))),
             (settings.out_of_order.0 != 0)
                 .then(|| format!("out_of_order {}", settings.out_of_order)),
-            settings.window.map(|window| format!("within {}", self.show_limit(window))),
+            settings.window.map(|window| format!("within {}", self.show_duration(window))),
             skip,
             self.conditions
                 .get(&Condition::Unless)
@@ -141,10 +141,10 @@ impl Pattern {
                 }),
                 node.repeat
                     .and_then(|it| it.gap)
-                    .map(|gap| format!(" gap {}", self.show_limit(gap))),
+                    .map(|gap| format!(" gap {}", self.show_duration(gap))),
                 node.optional.then(|| " optional".to_owned()),
                 node.greedy.then(|| " greedy".to_owned()),
-                node.limit.map(|limit| format!(" within {}", self.show_limit(limit))),
+                node.timer.map(|limit| format!(" within {}", self.show_duration(limit))),
                 clause("where", Condition::Where(id)),
                 clause("until", Condition::Until(id)),
             ];

@@ -1,8 +1,8 @@
 //! The tree of a pattern's stages and groups, without their conditions.
 
-use super::{Id, Table, TimeLimit, VariantId, ids};
+use super::{Duration, Id, Table, VariantId, ids};
 use crate::span::Span;
-use crate::syntax::ast::{Attribute, GroupKind, Link, Modifier, Name};
+use crate::vocabulary::{Attribute, GroupKind, Link, Modifier, Name};
 
 ids!(NodeId Counter);
 
@@ -26,8 +26,8 @@ pub struct Node {
     pub optional: bool,
     pub greedy: bool,
     pub repeat: Option<Repeat>,
-    /// On the wait for its first event; of a last `not_followed_by`, on the wait for the end.
-    pub limit: Option<TimeLimit>,
+    /// The timer on the wait for its first event; of a last `not_followed_by`, on the wait for the end.
+    pub timer: Option<Duration>,
     pub has_until: bool,
     pub flag: Option<Flag>,
 }
@@ -75,7 +75,7 @@ pub struct Repeat {
     pub least: u16,
     pub most: Option<u16>,
     pub link: Link,
-    pub gap: Option<TimeLimit>,
+    pub gap: Option<Duration>,
     /// Where a run counts the repeats, if the number matters. Nodes side by side share one.
     pub counter: Option<Counter>,
 }
@@ -99,8 +99,8 @@ impl Node {
         self.group().is_some_and(|group| group.kind == GroupKind::AllOf)
     }
 
-    /// The modifier that its `limit` is written with.
-    pub fn limit_modifier(&self) -> Modifier {
+    /// The modifier that its timer is written with.
+    pub fn timer_modifier(&self) -> Modifier {
         if self.repeat.is_some() { Modifier::StartsWithin } else { Modifier::Within }
     }
 

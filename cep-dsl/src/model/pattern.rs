@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{EventId, Expr, ExprKind, FieldId, FunctionId, NodeId, Outline, Table, Type, ids};
-use crate::automaton::Automaton;
-use crate::syntax::ast::{Attribute, Header, Name, Nanos, Skip};
+use crate::vocabulary::{Attribute, Header, Name, Nanos, Skip};
 
 ids!(ParamId);
 
@@ -15,7 +14,6 @@ pub struct Pattern {
     pub settings: Settings,
     pub params: Table<ParamId, Param>,
     pub outline: Outline,
-    pub automaton: Automaton,
     /// Each stage's `where`, with the test of its variant, each `until`, and the `unless`.
     pub conditions: BTreeMap<Condition, Expr>,
     pub having: Option<Expr>,
@@ -48,17 +46,17 @@ impl Pattern {
         parts.filter_map(called).collect()
     }
 
-    /// Whether a limit names the parameter, which then cannot change once the matcher is made.
+    /// Whether a timer or the window names the parameter, which then cannot change once the matcher is made.
     pub fn is_fixed(&self, param: ParamId) -> bool {
         let nodes = self.outline.nodes.values().iter();
-        let limits = nodes.flat_map(|node| [node.limit, node.repeat.and_then(|it| it.gap)]);
-        limits.chain([self.settings.window]).any(|limit| limit == Some(TimeLimit::Param(param)))
+        let timers = nodes.flat_map(|node| [node.timer, node.repeat.and_then(|it| it.gap)]);
+        timers.chain([self.settings.window]).any(|it| it == Some(Duration::Param(param)))
     }
 }
 
 /// The length of a `within`, `starts_within` or `gap`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum TimeLimit {
+pub enum Duration {
     Literal(Nanos),
     Param(ParamId),
 }
@@ -69,7 +67,7 @@ pub struct Settings {
     pub time: Time,
     pub ties: Option<FieldId>,
     pub out_of_order: Nanos,
-    pub window: Option<TimeLimit>,
+    pub window: Option<Duration>,
     pub skip: Skip<NodeId>,
 }
 

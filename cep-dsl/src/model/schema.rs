@@ -2,7 +2,7 @@
 
 use super::{Table, Type, ids};
 use crate::span::Span;
-use crate::syntax::ast::{Attribute, Header, Name, Step};
+use crate::vocabulary::{Accessor, Attribute, Header, Name};
 
 ids!(EventId EnumId FunctionId FieldId VariantId);
 
@@ -47,7 +47,7 @@ pub struct Source {
     pub attributes: Vec<Attribute>,
     pub name: Name,
     pub type_span: Span,
-    pub access: Vec<Step>,
+    pub access: Vec<Accessor>,
     /// How a timestamp is spelled in text.
     pub format: Option<String>,
     /// The column or JSON path, if it is not the name.

@@ -1,11 +1,13 @@
 //! The syntax tree: what was written and where, with nothing resolved.
 
 use std::collections::BTreeSet;
-use std::fmt;
 
-pub use super::operators::{Arithmetic, Comparison, Level, Logic};
 use crate::diagnostic::Reported;
 use crate::span::{Span, Spanned};
+use crate::vocabulary::{
+    Accessor, Arithmetic, Attribute, Comparison, GroupKind, Header, Link, Logic, Modifier, Name,
+    Nanos, Skip,
+};
 
 #[derive(Debug, Default)]
 pub struct File {
@@ -38,65 +40,6 @@ impl Damage {
 
     pub fn explains(&self, name: &str) -> Option<Reported> {
         self.reported.filter(|_| self.words.contains(name))
-    }
-}
-
-/// Without `r#`, and in NFC.
-#[derive(Clone, Debug)]
-pub struct Name {
-    pub text: String,
-    pub span: Span,
-}
-
-impl Name {
-    pub fn is_possible_in_rust(&self) -> bool {
-        !["_", "self", "Self", "super", "crate", "$crate"].contains(&&self.text[..])
-    }
-}
-
-impl fmt::Display for Name {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.text)
-    }
-}
-
-/// What every item starts with.
-#[derive(Clone, Debug)]
-pub struct Header {
-    pub attributes: Vec<Attribute>,
-    pub visibility: Option<Spanned<Reach>>,
-    pub name: Name,
-    /// Of the whole item.
-    pub span: Span,
-}
-
-impl Header {
-    pub fn reach(&self) -> Reach {
-        self.visibility.map_or(Reach::Module, |visibility| visibility.value)
-    }
-}
-
-/// How far a visibility goes, roughly.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Reach {
-    Module,
-    Parent,
-    Path,
-    Crate,
-    Everywhere,
-}
-
-/// An attribute or a doc comment, which passes through to Rust as it is.
-#[derive(Clone, Debug)]
-pub struct Attribute {
-    pub span: Span,
-    /// The names in it; `doc` alone for a doc comment.
-    pub words: Vec<String>,
-}
-
-impl Attribute {
-    pub fn is(&self, name: &str) -> bool {
-        self.words.first().is_some_and(|word| word == name)
     }
 }
 
@@ -134,15 +77,7 @@ pub struct Field {
     /// After `from`.
     pub column: Option<String>,
     /// After `=`.
-    pub access: Option<Spanned<Vec<Step>>>,
-}
-
-/// One step of the way to a field in the user's own type.
-#[derive(Clone, Debug)]
-pub enum Step {
-    Field(Name),
-    Index(Spanned<u16>),
-    Method(Name),
+    pub access: Option<Spanned<Vec<Accessor>>>,
 }
 
 #[derive(Debug)]
@@ -209,15 +144,6 @@ pub enum Setting {
     Allow(Vec<Name>),
 }
 
-#[derive(Clone, Copy, Debug)]
-pub enum Skip<Target> {
-    None,
-    ToNext,
-    PastLast,
-    ToFirst(Target),
-    ToLast(Target),
-}
-
 /// A stage or a group.
 #[derive(Debug)]
 pub struct Element {
@@ -237,68 +163,10 @@ pub enum ElementKind {
     Group { kind: GroupKind, opening: Span, body: Vec<Clause> },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum GroupKind {
-    Sequence,
-    AnyOf,
-    AllOf,
-}
-
-impl GroupKind {
-    /// What stands before its parentheses.
-    pub fn keyword(self) -> &'static str {
-        match self {
-            Self::Sequence => "",
-            Self::AnyOf => "any_of",
-            Self::AllOf => "all_of",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Link {
-    Begin,
-    Next,
-    FollowedBy,
-    FollowedByAny,
-    NotNext,
-    NotFollowedBy,
-}
-
-impl Link {
-    pub fn is_negation(self) -> bool {
-        matches!(self, Self::NotNext | Self::NotFollowedBy)
-    }
-}
-
-impl fmt::Display for Link {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Begin => "begin",
-            Self::Next => "next",
-            Self::FollowedBy => "followed_by",
-            Self::FollowedByAny => "followed_by_any",
-            Self::NotNext => "not_next",
-            Self::NotFollowedBy => "not_followed_by",
-        })
-    }
-}
-
 #[derive(Clone, Copy, Debug)]
 pub struct Count {
     pub least: u16,
     pub most: Option<u16>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Modifier {
-    Optional,
-    Consecutive,
-    Combinations,
-    Greedy,
-    Within,
-    StartsWithin,
-    Gap,
 }
 
 #[derive(Debug)]
@@ -315,20 +183,6 @@ pub enum Limit {
     Named(Name),
 }
 
-impl fmt::Display for Modifier {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Optional => "optional",
-            Self::Consecutive => "consecutive",
-            Self::Combinations => "combinations",
-            Self::Greedy => "greedy",
-            Self::Within => "within",
-            Self::StartsWithin => "starts_within",
-            Self::Gap => "gap",
-        })
-    }
-}
-
 #[derive(Debug)]
 pub struct Emit {
     pub name: Option<Name>,
@@ -340,31 +194,6 @@ pub struct Entry {
     pub attributes: Vec<Attribute>,
     pub name: Name,
     pub value: Expr,
-}
-
-/// A duration.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Nanos(pub i128);
-
-impl Nanos {
-    /// The units of a duration, the longest first.
-    pub const UNITS: [(&str, i128); 7] = [
-        ("d", 86_400_000_000_000),
-        ("h", 3_600_000_000_000),
-        ("m", 60_000_000_000),
-        ("s", 1_000_000_000),
-        ("ms", 1_000_000),
-        ("us", 1_000),
-        ("ns", 1),
-    ];
-}
-
-impl fmt::Display for Nanos {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (unit, nanos) =
-            Self::UNITS.into_iter().find(|(_, nanos)| self.0 % nanos == 0).unwrap_or(("ns", 1));
-        write!(f, "{}{}", self.0 / nanos, if self.0 == 0 { "s" } else { unit })
-    }
 }
 
 #[derive(Debug)]

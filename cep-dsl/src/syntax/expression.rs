@@ -4,11 +4,12 @@ use std::iter::Peekable;
 
 use pest::iterators::Pairs;
 
-use super::ast::{Arithmetic, Comparison, Expr, ExprKind, Level, Literal, Logic};
+use super::ast::{Expr, ExprKind, Literal};
 use super::{Pair, Parser, Rule, child, children, first, required};
 use crate::diagnostic::{Diagnostics, Reported, all};
 use crate::limits;
 use crate::span::{Span, Spanned};
+use crate::vocabulary::{Arithmetic, Comparison, Level, Logic};
 
 type Parts<'a> = Peekable<Pairs<'a, Rule>>;
 

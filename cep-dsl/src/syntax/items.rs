@@ -1,11 +1,10 @@
 //! Events, enums and functions, and what all items share.
 
-use super::ast::{
-    Attribute, Damage, Enum, Event, Field, File, Function, Header, Reach, Step, Type, Variant,
-};
+use super::ast::{Damage, Enum, Event, Field, File, Function, Type, Variant};
 use super::{Pair, Parser, Part, Rule, child, children, required};
 use crate::diagnostic::{Reported, all};
 use crate::span::Spanned;
+use crate::vocabulary::{Accessor, Attribute, Header, Reach};
 
 impl Parser<'_> {
     pub(super) fn file<'a>(&mut self, parts: impl Iterator<Item = Pair<'a>>) -> File {
@@ -128,14 +127,16 @@ impl Parser<'_> {
         }))
     }
 
-    fn access(&mut self, pair: &Pair<'_>) -> Result<Spanned<Vec<Step>>, Reported> {
+    fn access(&mut self, pair: &Pair<'_>) -> Result<Spanned<Vec<Accessor>>, Reported> {
         let steps = all(children(pair, Rule::step).map(|step| {
             Ok(match child(&step, Rule::index) {
                 Some(index) => {
-                    Step::Index(Spanned { value: self.index(&index)?, span: self.span(&index) })
+                    Accessor::Index(Spanned { value: self.index(&index)?, span: self.span(&index) })
                 }
-                None if child(&step, Rule::parens).is_some() => Step::Method(self.name_in(&step)),
-                None => Step::Field(self.name_in(&step)),
+                None if child(&step, Rule::parens).is_some() => {
+                    Accessor::Method(self.name_in(&step))
+                }
+                None => Accessor::Field(self.name_in(&step)),
             })
         }));
         Ok(Spanned { value: steps?, span: self.span(pair) })

@@ -1,9 +1,10 @@
 //! The values of numbers, durations, texts and characters.
 
-use super::ast::{Literal, Nanos};
+use super::ast::Literal;
 use super::{Pair, Parser};
 use crate::diagnostic::Reported;
 use crate::span::Spanned;
+use crate::vocabulary::Nanos;
 
 const INTEGER_SUFFIXES: [&str; 8] = ["i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64"];
 const FLOAT_SUFFIXES: [&str; 2] = ["f32", "f64"];

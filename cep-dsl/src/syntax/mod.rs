@@ -10,7 +10,6 @@ mod items;
 mod keywords;
 mod literals;
 mod mistakes;
-mod operators;
 mod passed_on;
 mod pattern;
 mod tokens;
@@ -20,6 +19,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::diagnostic::{Diagnostics, Reported};
 use crate::span::Span;
+use crate::vocabulary::Name;
 pub use expression::too_deep;
 use grammar::{Grammar, Rule};
 pub use keywords::LINKS;
@@ -47,7 +47,7 @@ pub fn parse(text: &str, diagnostics: &mut Diagnostics) -> Result<ast::File, Rep
 struct Parser<'a> {
     text: &'a str,
     tokens: Tokens,
-    type_uses: Vec<ast::Name>,
+    type_uses: Vec<Name>,
     diagnostics: &'a mut Diagnostics,
 }
 
@@ -59,21 +59,21 @@ impl Parser<'_> {
         Span { start, end: last.map_or(end, |token| token.end.clamp(start, end)) }
     }
 
-    fn name(&self, pair: &Pair<'_>) -> ast::Name {
-        ast::Name { text: plain_name(pair.as_str()), span: self.span(pair) }
+    fn name(&self, pair: &Pair<'_>) -> Name {
+        Name { text: plain_name(pair.as_str()), span: self.span(pair) }
     }
 
-    fn type_use(&mut self, name: ast::Name) -> ast::Name {
+    fn type_use(&mut self, name: Name) -> Name {
         self.type_uses.push(name.clone());
         name
     }
 
-    fn names(&self, pair: &Pair<'_>) -> Vec<ast::Name> {
+    fn names(&self, pair: &Pair<'_>) -> Vec<Name> {
         children(pair, Rule::name).map(|name| self.name(&name)).collect()
     }
 
     /// The first name directly inside a pair that is sure to have one.
-    fn name_in(&self, pair: &Pair<'_>) -> ast::Name {
+    fn name_in(&self, pair: &Pair<'_>) -> Name {
         self.name(&required(pair, Rule::name))
     }
 }

@@ -1,12 +1,13 @@
 //! A pattern's clauses: settings, stages and `emit`.
 
 use super::ast::{
-    Clause, ClauseKind, Count, Damage, Element, ElementKind, Emit, Entry, Expr, ExprKind,
-    GroupKind, Header, Limit, Link, Modifier, Pattern, Setting, Skip, WrittenModifier,
+    Clause, ClauseKind, Count, Damage, Element, ElementKind, Emit, Entry, Expr, ExprKind, Limit,
+    Pattern, Setting, WrittenModifier,
 };
 use super::{Pair, Parser, Part, Rule, child, children, first, required};
 use crate::diagnostic::{Reported, all};
 use crate::span::Spanned;
+use crate::vocabulary::{GroupKind, Header, Link, Modifier, Skip};
 
 impl Parser<'_> {
     pub(super) fn pattern(&mut self, header: Header, pair: &Pair<'_>) -> Pattern {

@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
-use cep_dsl::internal::ast::GroupKind;
-use cep_dsl::internal::automaton::{Cause, Wait};
+use cep_dsl::internal::automaton::Wait;
 use cep_dsl::internal::model::NodeId;
+use cep_dsl::internal::plan::Cause;
+use cep_dsl::internal::vocabulary::GroupKind;
 use cep_runtime::__private::prelude::{EventId, Offer, Position};
 use cep_runtime::Pattern;
 
@@ -20,7 +21,7 @@ pub(super) fn open_waits<'a>(
 ) -> Vec<(usize, &'a Wait)> {
     let waits = pattern.tables.region(position.place).waits.iter().enumerate();
     let open = waits.filter(|&(bit, _)| position.open.contains(bit));
-    open.map(|(bit, &id)| (bit, &pattern.model().automaton.waits[id])).collect()
+    open.map(|(bit, &id)| (bit, &pattern.plan().automaton.waits[id])).collect()
 }
 
 pub(super) struct Reaction<'a> {

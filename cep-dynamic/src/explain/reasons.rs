@@ -1,8 +1,9 @@
 //! Why a wait did or did not take an event, in words.
 
-use cep_dsl::internal::ast::{Link, Logic, Modifier, Nanos};
-use cep_dsl::internal::automaton::{Cause, CountUpdate, Wait};
-use cep_dsl::internal::model::{Condition, Expr, ExprKind, NodeId, TimeLimit};
+use cep_dsl::internal::automaton::{CountUpdate, Wait};
+use cep_dsl::internal::model::{Condition, Duration, Expr, ExprKind, NodeId};
+use cep_dsl::internal::plan::Cause;
+use cep_dsl::internal::vocabulary::{Link, Logic, Modifier, Nanos};
 use cep_runtime::__private::prelude::{Past, Position};
 
 use super::reaction::open_waits;
@@ -41,10 +42,10 @@ pub(super) fn waits_in_words(pattern: &Interpreter, position: &Position<Set>) ->
 pub(super) fn limit_of(pattern: &Interpreter, wait: &Wait) -> String {
     let word = match wait.target {
         Some(_) if wait.repeats == wait.target => Modifier::Gap,
-        Some(stage) => pattern.model().outline.nodes[stage].limit_modifier(),
+        Some(stage) => pattern.model().outline.nodes[stage].timer_modifier(),
         None => Modifier::Within,
     };
-    match wait.limit {
+    match wait.timer {
         Some(limit) => {
             format!("{} has passed since the run's last event", clause(pattern, word, limit))
         }
@@ -53,11 +54,11 @@ pub(super) fn limit_of(pattern: &Interpreter, wait: &Wait) -> String {
 }
 
 /// As in "`gap 5s`", and for a parameter with its value.
-pub(super) fn clause(pattern: &Interpreter, word: Modifier, limit: TimeLimit) -> String {
-    let clause = format!("`{word} {}`", pattern.model().show_limit(limit));
+pub(super) fn clause(pattern: &Interpreter, word: Modifier, limit: Duration) -> String {
+    let clause = format!("`{word} {}`", pattern.model().show_duration(limit));
     match limit {
-        TimeLimit::Literal(_) => clause,
-        TimeLimit::Param(_) => format!("{clause} ({})", Nanos(pattern.duration(limit).as_nanos())),
+        Duration::Literal(_) => clause,
+        Duration::Param(_) => format!("{clause} ({})", Nanos(pattern.duration(limit).as_nanos())),
     }
 }
 

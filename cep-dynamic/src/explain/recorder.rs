@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use cep_dsl::internal::ast::Modifier;
+use cep_dsl::internal::vocabulary::Modifier;
 use cep_runtime::__private::prelude::{Observer, Offer, Position, Trace};
 use cep_runtime::{Limit, Timestamp};
 
@@ -101,7 +101,7 @@ impl Observer<Interpreter> for Recorder {
         let Some(path) = journal.find(run) else { return };
         journal.pass_time(run.time());
         let mut closed = open_waits(pattern, before);
-        closed.retain(|(bit, wait)| !after.open.contains(*bit) && wait.limit.is_some());
+        closed.retain(|(bit, wait)| !after.open.contains(*bit) && wait.timer.is_some());
         let closed =
             closed.iter().map(|(_, wait)| (wait, name_of(pattern, wait), limit_of(pattern, wait)));
         if after.is_live() {

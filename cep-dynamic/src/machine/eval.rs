@@ -1,9 +1,9 @@
 //! Works out typed expressions. The checker has made every conversion explicit.
 
-use cep_dsl::internal::ast::Logic;
 use cep_dsl::internal::model::{
     self, Builtin, Expr, ExprKind, FloatType, FunctionId, Id, NodeId, Scalar, Schema,
 };
+use cep_dsl::internal::vocabulary::Logic;
 use cep_runtime::__private::prelude::{Offer, Past, mean, millis, seconds, sure};
 use cep_runtime::TimeDelta;
 use smallvec::SmallVec;

@@ -1,7 +1,7 @@
 //! The facts of a record. Every record pays for them, so the commonest kind has a short cut.
 
-use cep_dsl::internal::ast::Comparison;
 use cep_dsl::internal::model::{Expr, ExprKind, FieldId, Id, Scalar, Schema};
+use cep_dsl::internal::vocabulary::Comparison;
 
 use super::eval::constant;
 use super::operators::compare;
@@ -34,10 +34,10 @@ impl Interpreter {
     #[inline]
     pub(super) fn facts_of(&self, record: &Record) -> Set {
         let mut facts = Set::default();
-        for ((id, (_, fact)), short_cut) in self.facts.facts.iter().zip(&self.short_cuts) {
+        for ((id, fact), short_cut) in self.plan().conditions.facts.iter().zip(&self.short_cuts) {
             let holds = match short_cut {
                 Some(it) => compare(it.comparison, record.whole_number(it.field), it.literal),
-                None => Scope::of_record(self, record).holds(fact),
+                None => Scope::of_record(self, record).holds(&fact.value),
             };
             facts.add_if(holds, id.index());
         }

@@ -1,10 +1,11 @@
-//! The automaton with its waits and marks numbered as bits, ready to be looked up by place.
+//! The plan with its bits as sets, ready to be looked up by place.
 
-use cep_dsl::internal::ast;
-use cep_dsl::internal::automaton::{
-    self, Action, Cause, CountTest, Facts, Mark, Rule, Test, WaitId,
+use cep_dsl::internal::automaton::{CountTest, WaitId};
+use cep_dsl::internal::model::{Duration, Expr, Id, NodeId, Pattern};
+use cep_dsl::internal::plan::{
+    self, Action, Cause, ConditionId, Mark, Plan, Rule, StageNumber, Test,
 };
-use cep_dsl::internal::model::{Condition, Expr, Id, NodeId, Pattern, TimeLimit};
+use cep_dsl::internal::vocabulary;
 use cep_runtime::__private::prelude::{Position, Settings, Skip, StageId};
 use cep_runtime::TimeDelta;
 
@@ -16,7 +17,7 @@ pub(crate) struct Tables {
     regions: Vec<Region>,
     /// For each node that is a stage and takes events.
     stages: Vec<Option<StageId>>,
-    pub(super) limits: Vec<TimeLimit>,
+    pub(super) limits: Vec<Duration>,
     /// A stored run changes only if one of these facts holds.
     pub(super) telling_facts: Option<Set>,
 }
@@ -38,7 +39,7 @@ pub(crate) struct Region {
     pub(crate) waits: Vec<WaitId>,
     pub(super) marks: Vec<Mark>,
     pub(super) on_event: Vec<Step>,
-    pub(super) on_limit: Vec<Step>,
+    pub(super) on_deadline: Vec<Step>,
     pub(super) on_change: Vec<Step>,
     pub(super) on_close: Vec<Step>,
 }
@@ -55,7 +56,7 @@ pub(super) enum Check {
     Open(Set, bool),
     Marked(Set, bool),
     Holds(Split, bool),
-    Elapsed(TimeLimit),
+    Elapsed(Duration),
 }
 
 /// A condition holds if both parts do.
@@ -74,43 +75,31 @@ pub(super) enum Effect {
 }
 
 impl Tables {
-    pub(super) fn new(pattern: &Pattern, facts: &Facts) -> Self {
-        let (automaton, outline) = (&pattern.automaton, &pattern.outline);
-        let mut stages = vec![None; outline.nodes.values().len()];
-        for ((id, _), number) in outline.takers().zip(0..) {
-            stages[id.index()] = Some(StageId(number));
+    pub(super) fn new(pattern: &Pattern, plan: &Plan) -> Self {
+        let mut stages = vec![None; pattern.outline.nodes.values().len()];
+        for (number, node) in plan.stages.nodes.iter() {
+            stages[node.index()] = Some(stage_id(number));
         }
-        let place = |place: &automaton::Place| {
-            let region = automaton.region_index(place);
-            let bits = Numbering { region: &automaton.regions[region], facts };
+        let place = |place: &plan::Place| {
             let openings = place.openings.iter().map(|opening| Opening {
                 tests: opening.tests.clone(),
-                waits: bits.waits(&opening.waits),
-                marks: bits.marks(&place.marks(
-                    outline,
-                    &automaton.waits,
-                    opening.waits.iter().copied(),
-                )),
+                waits: set(&opening.waits),
+                marks: set(&opening.marks),
             });
-            Place { stage: place.stage, region, openings: openings.collect() }
+            Place { stage: place.stage, region: place.region.index(), openings: openings.collect() }
         };
         Self {
-            places: automaton.places.iter().map(place).collect(),
-            regions: automaton
-                .regions
-                .iter()
-                .map(|region| Numbering { region, facts }.lower())
-                .collect(),
+            places: plan.places.iter().map(place).collect(),
+            regions: plan.regions.values().iter().map(|it| Lowering { plan }.region(it)).collect(),
             stages,
-            limits: automaton.limits().into_iter().collect(),
-            telling_facts: facts
-                .telling(automaton)
-                .map(|facts| facts.into_iter().map(Id::index).collect()),
+            limits: plan.timers.values().to_vec(),
+            telling_facts: (plan.waking_facts.as_ref())
+                .map(|facts| facts.iter().map(|fact| fact.index()).collect()),
         }
     }
 
     /// Without the window, which may be a parameter.
-    pub(super) fn settings(&self, pattern: &Pattern) -> Settings {
+    pub(super) fn settings(&self, pattern: &Pattern, plan: &Plan) -> Settings {
         let settings = &pattern.settings;
         Settings {
             keyed: !settings.key.is_empty(),
@@ -118,14 +107,14 @@ impl Tables {
             limits: self.limits.len(),
             out_of_order: TimeDelta::from_nanos(settings.out_of_order.0),
             has_ties: settings.ties.is_some(),
-            skip: match settings.skip {
-                ast::Skip::None => None,
-                ast::Skip::ToNext => Some(Skip::ToNext),
-                ast::Skip::PastLast => Some(Skip::PastLast),
-                ast::Skip::ToFirst(stage) => Some(Skip::ToFirst(self.stage(stage))),
-                ast::Skip::ToLast(stage) => Some(Skip::ToLast(self.stage(stage))),
+            skip: match plan.skip {
+                vocabulary::Skip::None => None,
+                vocabulary::Skip::ToNext => Some(Skip::ToNext),
+                vocabulary::Skip::PastLast => Some(Skip::PastLast),
+                vocabulary::Skip::ToFirst(stage) => Some(Skip::ToFirst(stage_id(stage))),
+                vocabulary::Skip::ToLast(stage) => Some(Skip::ToLast(stage_id(stage))),
             },
-            fan_out: pattern.automaton.fan_out() as u32,
+            fan_out: plan.fan_out as u32,
         }
     }
 
@@ -162,29 +151,27 @@ impl Tables {
     }
 }
 
-struct Numbering<'a> {
-    region: &'a automaton::Region,
-    facts: &'a Facts,
+fn stage_id(stage: StageNumber) -> StageId {
+    StageId(stage.index() as _)
 }
 
-impl Numbering<'_> {
-    fn waits(&self, waits: &[WaitId]) -> Set {
-        waits.iter().filter_map(|wait| self.region.waits.binary_search(wait).ok()).collect()
-    }
+fn set(bits: &[impl Id]) -> Set {
+    bits.iter().map(|bit| bit.index()).collect()
+}
 
-    fn marks(&self, marks: &[Mark]) -> Set {
-        marks.iter().filter_map(|mark| self.region.marks.binary_search(mark).ok()).collect()
-    }
+struct Lowering<'a> {
+    plan: &'a Plan,
+}
 
-    fn lower(&self) -> Region {
-        let (rules, all) = (&self.region.rules, |rules: &[Rule]| {
-            rules.iter().map(|rule| self.step(rule)).collect()
-        });
+impl Lowering<'_> {
+    fn region(&self, region: &plan::Region) -> Region {
+        let rules = &region.rules;
+        let all = |rules: &[Rule]| rules.iter().map(|rule| self.step(rule)).collect();
         Region {
-            waits: self.region.waits.clone(),
-            marks: self.region.marks.clone(),
+            waits: region.bits.waits.values().to_vec(),
+            marks: region.bits.marks.values().to_vec(),
             on_event: all(&rules.on_event),
-            on_limit: all(&rules.on_limit),
+            on_deadline: all(&rules.on_deadline),
             on_change: all(&rules.on_change),
             on_close: all(&rules.on_close),
         }
@@ -192,18 +179,18 @@ impl Numbering<'_> {
 
     fn step(&self, rule: &Rule) -> Step {
         let when = rule.when.iter().map(|test| match test {
-            Test::AnyOpen(waits) => Check::Open(self.waits(waits), true),
-            Test::NoneOpen(waits) => Check::Open(self.waits(waits), false),
-            Test::Marked(mark) => Check::Marked(self.marks(&[*mark]), true),
-            Test::Unmarked(mark) => Check::Marked(self.marks(&[*mark]), false),
+            Test::AnyOpen(waits) => Check::Open(set(waits), true),
+            Test::NoneOpen(waits) => Check::Open(set(waits), false),
+            Test::Marked(mark) => Check::Marked(set(&[*mark]), true),
+            Test::Unmarked(mark) => Check::Marked(set(&[*mark]), false),
             Test::Holds(condition) => Check::Holds(self.split(condition), true),
             Test::Fails(condition) => Check::Holds(self.split(condition), false),
-            Test::Elapsed(limit) => Check::Elapsed(*limit),
+            Test::Elapsed(timer) => Check::Elapsed(self.plan.timers[*timer]),
         });
         let then = rule.then.iter().map(|action| match action {
-            Action::Take(wait) => Effect::Take(self.waits(&[*wait])),
-            Action::Close(waits) => Effect::Close(self.waits(waits)),
-            Action::Unmark(mark) => Effect::Unmark(self.marks(&[*mark])),
+            Action::Take(wait) => Effect::Take(set(&[*wait])),
+            Action::Close(waits) => Effect::Close(set(waits)),
+            Action::Unmark(mark) => Effect::Unmark(set(&[*mark])),
             Action::Forbid => Effect::Forbid,
             Action::Complete => Effect::Complete,
             Action::If(inner) => Effect::If(self.step(inner)),
@@ -211,8 +198,8 @@ impl Numbering<'_> {
         Step { cause: rule.cause, when: when.collect(), then: then.collect() }
     }
 
-    fn split(&self, condition: &Condition) -> Split {
-        let split = &self.facts.conditions[condition];
+    fn split(&self, condition: &ConditionId) -> Split {
+        let split = &self.plan.conditions.splits[*condition];
         Split { fact: split.fact.map(Id::index), rest: split.rest.clone().map(Box::new) }
     }
 }

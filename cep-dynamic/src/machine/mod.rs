@@ -14,10 +14,9 @@ mod totals;
 
 use std::sync::Arc;
 
-use cep_dsl::internal::automaton::Facts;
-use cep_dsl::internal::model::{
-    Event, FieldId, Id, Param, Pattern, Program, Scalar, Schema, TimeLimit, Type,
-};
+use cep_dsl::internal::Program;
+use cep_dsl::internal::model::{Duration, Event, Id, Param, Pattern, Schema};
+use cep_dsl::internal::plan::Plan;
 use cep_runtime::__private::prelude::{Position, Settings, StageId};
 use cep_runtime::TimeDelta;
 
@@ -37,15 +36,12 @@ pub(crate) struct Interpreter {
     program: Arc<Program>,
     /// Of the pattern in the program.
     index: usize,
-    facts: Facts,
     pub(crate) tables: Tables,
     /// The runtime reads these several times an event.
     settings: Settings,
     start: Position<Set>,
     /// One for each fact.
     short_cuts: Vec<Option<ShortCut>>,
-    /// The key, if it is one integer.
-    packed_key: Option<FieldId>,
     functions: Vec<Option<Function>>,
     params: Vec<Kept>,
     pub(crate) recorder: Option<Recorder>,
@@ -58,33 +54,25 @@ impl Interpreter {
         functions: Vec<Option<Function>>,
     ) -> Self {
         let pattern = &program.patterns[index];
-        let facts = Facts::new(pattern);
-        let tables = Tables::new(pattern, &facts);
+        let plan = &program.plans[index];
+        let tables = Tables::new(pattern, plan);
         let default = |param: &Param| Kept::new(eval::constant(&param.default, &program.schema));
         let params = pattern.params.values().iter().map(default).collect();
         let start = tables.open(StageId::START, &[]);
-        let short_cuts = facts
+        let short_cuts = plan
+            .conditions
             .facts
             .values()
             .iter()
-            .map(|(_, fact)| ShortCut::new(fact, &program.schema))
+            .map(|fact| ShortCut::new(&fact.value, &program.schema))
             .collect();
-        let fields = &program.schema.events[pattern.event].fields;
-        let packed_key = match pattern.settings.key[..] {
-            [id] if matches!(fields[id].ty, Type { scalar: Scalar::Int(_), optional: false }) => {
-                Some(id)
-            }
-            _ => None,
-        };
         let mut interpreter = Self {
-            settings: tables.settings(pattern),
+            settings: tables.settings(pattern, plan),
             program,
             index,
-            facts,
             tables,
             start,
             short_cuts,
-            packed_key,
             functions,
             params,
             recorder: None,
@@ -115,15 +103,20 @@ impl Interpreter {
     }
 
     #[inline]
+    pub(crate) fn plan(&self) -> &Plan {
+        &self.program.plans[self.index]
+    }
+
+    #[inline]
     pub(crate) fn schema(&self) -> &Schema {
         &self.program.schema
     }
 
     #[inline]
-    pub(crate) fn duration(&self, limit: TimeLimit) -> TimeDelta {
+    pub(crate) fn duration(&self, limit: Duration) -> TimeDelta {
         TimeDelta::from_nanos(match limit {
-            TimeLimit::Literal(nanos) => nanos.0,
-            TimeLimit::Param(param) => self.params[param.index()].get().integer(),
+            Duration::Literal(nanos) => nanos.0,
+            Duration::Param(param) => self.params[param.index()].get().integer(),
         })
     }
 

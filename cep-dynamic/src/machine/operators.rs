@@ -2,8 +2,8 @@
 
 use std::cmp::Ordering;
 
-use cep_dsl::internal::ast::{Arithmetic, Comparison};
 use cep_dsl::internal::model::{FloatType, Scalar};
+use cep_dsl::internal::vocabulary::{Arithmetic, Comparison};
 use cep_runtime::{TimeDelta, Timestamp};
 
 use crate::Value;

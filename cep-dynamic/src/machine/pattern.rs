@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 
-use cep_dsl::internal::model::{FieldId, Time};
+use cep_dsl::internal::model::FieldId;
 use cep_runtime::__private::prelude::{
     EventId, Observer, Offer, On, Past, Position, RunId, Saved, Settings, StageId, Trace, Verdict,
     tie_order,
@@ -53,17 +53,14 @@ impl Pattern for Interpreter {
 
     #[inline]
     fn packed_key(&self, record: &Record) -> Option<u64> {
-        self.packed_key.map(|field| record.whole_number(field) as u64)
+        let parts = self.plan().packed_key.as_ref()?.iter();
+        Some(parts.fold(0, |key, part| key | part.pack(record.whole_number(part.field) as u64)))
     }
 
     #[inline]
     fn time(&self, record: &Record) -> Option<Timestamp> {
-        let (field, unit) = match self.model().settings.time {
-            Time::Processing => return None,
-            Time::Timestamp(field) => (field, 1),
-            Time::Integer { field, unit } => (field, unit.0),
-        };
-        Some(Timestamp::from_nanos(record.whole_number(field) * unit))
+        let time = self.plan().time?;
+        Some(Timestamp::from_nanos(time.nanos(record.whole_number(time.field))))
     }
 
     fn tie_order(&self, one: &Record, other: &Record) -> Ordering {
@@ -109,8 +106,8 @@ impl Pattern for Interpreter {
         offer: &Offer<'_, Self>,
         id: EventId,
     ) -> (Position<Set>, Memory) {
-        let (model, mut memory) = (self.model(), offer.memory.clone());
-        let wait = &model.automaton.waits[self.tables.region(place).waits[wait as usize]];
+        let (plan, mut memory) = (self.plan(), offer.memory.clone());
+        let wait = &plan.automaton.waits[self.tables.region(place).waits[wait as usize]];
         let stage = wait.target.expect("a wait for the end takes nothing");
         wait.updates.iter().for_each(|&update| memory.count(update));
         self.add_to_totals(&mut memory, stage, offer, id);
@@ -142,7 +139,7 @@ impl Pattern for Interpreter {
 
     fn target_of(&self, place: StageId, wait: u32) -> Option<StageId> {
         let wait = self.tables.region(place).waits[wait as usize];
-        self.model().automaton.waits[wait].target.map(|node| self.tables.stage(node))
+        self.plan().automaton.waits[wait].target.map(|node| self.tables.stage(node))
     }
 
     fn owner_of(&self, place: StageId, mark: u32) -> Option<StageId> {

@@ -34,7 +34,7 @@ impl Interpreter {
         let region = self.tables.region(run.place);
         let steps = match occasion {
             Occasion::Event(_) => &region.on_event,
-            Occasion::Limit(_) => &region.on_limit,
+            Occasion::Limit(_) => &region.on_deadline,
             Occasion::Change => &region.on_change,
             Occasion::Close => &region.on_close,
         };

@@ -2,9 +2,9 @@
 //! its events.
 
 use cep_dsl::internal::COUNTERS;
-use cep_dsl::internal::ast::Arithmetic;
 use cep_dsl::internal::automaton::CountUpdate;
 use cep_dsl::internal::model::{Aggregate, Expr, Fold, Id, NodeId};
+use cep_dsl::internal::vocabulary::Arithmetic;
 use cep_runtime::__private::prelude::{
     EventId, Offer, Past, Vacant, distinct, is_new_max, is_new_min, is_new_value,
 };
@@ -129,8 +129,8 @@ impl Interpreter {
         offer: &Offer<'_, Self>,
         id: EventId,
     ) {
-        memory.totals.resize(self.facts.totals.len(), Total::Empty);
-        for (aggregate, total) in self.facts.totals.iter().zip(&mut memory.totals) {
+        memory.totals.resize(self.plan().slots.totals.values().len(), Total::Empty);
+        for (aggregate, total) in self.plan().slots.totals.values().iter().zip(&mut memory.totals) {
             if aggregate.stage == stage {
                 let past = &offer.past;
                 let folder = Folder { pattern: self, aggregate, past, find: |id| past.event(id) };
@@ -147,7 +147,7 @@ impl Interpreter {
         past: &Past<'a, Self>,
     ) -> Value<'a> {
         if let Some(memory) = memory
-            && let Some(index) = self.facts.totals.iter().position(|kept| kept == aggregate)
+            && let Some(index) = self.plan().slots.total_of(aggregate.id).map(Id::index)
         {
             let total = memory.totals.get(index).copied().unwrap_or(Total::Empty);
             return Folder { pattern: self, aggregate, past, find: |id| past.event(id) }

@@ -99,7 +99,7 @@ fn places_and_waits_grow_with_the_members_and_not_with_their_orders() {
         let stages = String::from_iter((0..members).map(|it| format!("m{it} where n == {it};")));
         let text =
             format!("event E {{ n: i64 }} pattern P on E {{ time n; begin all_of ({stages}); }}");
-        let automaton = &compile(&text).program.unwrap().patterns[0].automaton;
+        let automaton = &compile(&text).program.unwrap().plans[0].automaton;
         assert_eq!(
             (automaton.places.len(), automaton.waits.values().len()),
             (members + 1, 2 * members + 1)

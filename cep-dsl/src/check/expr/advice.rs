@@ -1,7 +1,8 @@
 //! What to do about values whose types do not go together.
 
 use crate::model::Scalar::{self, *};
-use crate::syntax::ast::{Arithmetic, Expr, ExprKind};
+use crate::syntax::ast::{Expr, ExprKind};
+use crate::vocabulary::Arithmetic;
 
 /// For two values that should have one type.
 pub fn for_mismatch(one: Scalar, other: Scalar) -> &'static str {

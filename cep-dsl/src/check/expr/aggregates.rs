@@ -7,7 +7,8 @@ use crate::model::{
     Aggregate, Expr, ExprKind, Fold, IntRange, IntType, NodeId, Scalar, Value, VariantId,
 };
 use crate::span::Span;
-use crate::syntax::ast::{self, Name};
+use crate::syntax::ast;
+use crate::vocabulary::Name;
 
 /// The runtime stores no more events than this, which bounds counts and sums.
 const MOST_EVENTS: u64 = 1 << 30;
@@ -25,14 +26,14 @@ pub(super) struct Each {
     pub(super) value: Typed,
 }
 
-impl Each {
-    fn folded(&self, fold: Fold) -> ExprKind {
-        let value = Box::new(self.value.expr.clone());
-        ExprKind::Aggregate(Aggregate { fold, stage: self.stage, value })
-    }
-}
-
 impl Typer<'_, '_> {
+    /// Equal aggregates get the same id, so that a run keeps one total for them all.
+    fn aggregate(&mut self, fold: Fold, stage: NodeId, value: &Expr) -> ExprKind {
+        let known = self.aggregates.find(|it| (it.0, it.1, &it.2) == (fold, stage, value));
+        let id = known.unwrap_or_else(|| self.aggregates.push((fold, stage, value.clone())));
+        ExprKind::Aggregate(Aggregate { id, fold, stage, value: Box::new(value.clone()) })
+    }
+
     /// Types the argument of `function`, in which `stage.field` reads each of the stage's events.
     pub(super) fn each(&mut self, function: &str, argument: &ast::Expr) -> Result<Each, Reported> {
         self.refuse_in_aggregate(&format!("`{function}`"), argument.span)?;
@@ -134,8 +135,7 @@ impl Typer<'_, '_> {
                 ty,
             }
         };
-        let kind =
-            ExprKind::Aggregate(Aggregate { fold: Fold::Last, stage, value: Box::new(value) });
+        let kind = self.aggregate(Fold::Last, stage, &value);
         let kept = Typed { absence: field.absence, ..Typed::new(kind, ty) };
         Ok(if field.expr.ty.optional { kept } else { kept.sure() })
     }
@@ -149,9 +149,12 @@ impl Typer<'_, '_> {
         Ok(self.picked(fold, each))
     }
 
-    fn picked(&self, fold: Fold, each: Each) -> Typed {
+    fn picked(&mut self, fold: Fold, each: Each) -> Typed {
         let Typed { range, is_computed, .. } = each.value;
-        let value = Typed::new(each.folded(fold), each.value.scalar().plain());
+        let value = Typed::new(
+            self.aggregate(fold, each.stage, &each.value.expr),
+            each.value.scalar().plain(),
+        );
         self.absent_without_events(Typed { range, is_computed, ..value }, each)
     }
 
@@ -168,11 +171,15 @@ impl Typer<'_, '_> {
         IntRange { least: 0, greatest: most.into() }
     }
 
-    fn counted(&self, fold: Fold, each: &Each) -> Typed {
-        Typed::computed(each.folded(fold), IntType::I64, self.event_counts(each.stage))
+    fn counted(&mut self, fold: Fold, each: &Each) -> Typed {
+        Typed::computed(
+            self.aggregate(fold, each.stage, &each.value.expr),
+            IntType::I64,
+            self.event_counts(each.stage),
+        )
     }
 
-    fn events(&self, stage: NodeId) -> Typed {
+    fn events(&mut self, stage: NodeId) -> Typed {
         let value = Typed::condition(ExprKind::Literal(Value::Bool(true)));
         self.counted(Fold::Count, &Each { stage, value })
     }
@@ -186,11 +193,11 @@ impl Typer<'_, '_> {
         self.each("distinct", argument).map(|each| self.counted(Fold::Distinct, &each))
     }
 
-    fn total(&self, stage: NodeId, value: Typed) -> Typed {
+    fn total(&mut self, stage: NodeId, value: Typed) -> Typed {
         let range = value.range.combine(self.event_counts(stage), i128::saturating_mul);
         let is_float = matches!(value.scalar(), Scalar::Float(_));
         let scalar = if is_float { value.scalar() } else { Scalar::Int(range.working_type()) };
-        let kind = Each { stage, value: value.converted(scalar) }.folded(Fold::Sum);
+        let kind = self.aggregate(Fold::Sum, stage, &value.converted(scalar).expr);
         Typed { range, is_computed: !is_float, ..Typed::new(kind, scalar.plain()) }
     }
 

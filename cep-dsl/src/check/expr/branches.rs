@@ -5,7 +5,8 @@ use super::typed::{Typed, common_type};
 use crate::diagnostic::{Reported, all};
 use crate::model::{Expr, ExprKind, NodeId, Scalar, VariantId};
 use crate::span::Span;
-use crate::syntax::ast::{self, Comparison, Logic, Name};
+use crate::syntax::ast;
+use crate::vocabulary::{Comparison, Logic, Name};
 
 impl Typer<'_, '_> {
     /// The variant that the tests before have shown, as [`Shown::stage`](crate::model::Shown) names it.

@@ -5,7 +5,8 @@ use super::typed::Typed;
 use crate::diagnostic::{Reported, all, nearest, suggest};
 use crate::model::{Builtin, ExprKind, Fold, FunctionId, IntRange, IntType, Scalar};
 use crate::span::Span;
-use crate::syntax::ast::{self, Name};
+use crate::syntax::ast;
+use crate::vocabulary::Name;
 
 const BUILT_IN: [(&str, &str); 16] = [
     ("first", "first(stage.field)"),

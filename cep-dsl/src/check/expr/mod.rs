@@ -21,7 +21,9 @@ use super::settings::Declared;
 use super::stages::Stages;
 use crate::diagnostic::{Reported, all};
 use crate::limits;
-use crate::model::{Binding, Expr, IntType, Param, ParamId, Scalar, Shown, Table};
+use crate::model::{
+    AggregateId, Binding, Expr, Fold, IntType, NodeId, Param, ParamId, Scalar, Shown, Table,
+};
 use crate::span::Span;
 use crate::syntax::ast;
 use crate::syntax::too_deep;
@@ -37,6 +39,8 @@ pub struct Typer<'a, 'b> {
     lets: Vec<LetState>,
     /// For each `let`, its different uses.
     bindings: Vec<Vec<Binding>>,
+    /// The different aggregates so far, each as its fold, its stage and what it reads.
+    aggregates: Table<AggregateId, (Fold, NodeId, Expr)>,
     vantage: Vantage,
     inside: Option<Inside>,
     /// By the tests before. Inside an aggregate, the event in hand is each of the stage's.
@@ -62,6 +66,7 @@ impl<'a, 'b> Typer<'a, 'b> {
             declared,
             bindings: Vec::from_iter(lets.iter().map(|_| Vec::new())),
             lets,
+            aggregates: Table::default(),
             vantage,
             inside: None,
             shown: Vec::new(),

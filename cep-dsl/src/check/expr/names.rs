@@ -5,7 +5,7 @@ use super::typed::Typed;
 use crate::check::settings::Declared;
 use crate::diagnostic::{Reported, suggest};
 use crate::model::{Binding, EnumId, Expr, ExprKind, FieldId, Id, ParamId, Scalar, Value};
-use crate::syntax::ast::Name;
+use crate::vocabulary::Name;
 
 #[derive(Clone, Copy)]
 pub(super) enum LetState {

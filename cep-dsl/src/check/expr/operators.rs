@@ -6,7 +6,8 @@ use super::{Typer, advice};
 use crate::diagnostic::{Reported, Warning, all};
 use crate::model::{ExprKind, IntRange, IntType, Scalar, Value};
 use crate::span::{Span, Spanned};
-use crate::syntax::ast::{self, Arithmetic, Comparison, Literal};
+use crate::syntax::ast::{self, Literal};
+use crate::vocabulary::{Arithmetic, Comparison};
 
 impl Typer<'_, '_> {
     fn mismatch(&mut self, span: Span, symbol: &str, left: &Typed, right: &Typed) -> Reported {

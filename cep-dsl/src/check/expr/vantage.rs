@@ -4,16 +4,16 @@ use super::Typer;
 use super::typed::Typed;
 use crate::automaton::Automaton;
 use crate::diagnostic::Reported;
-use crate::model::{ExprKind, NodeId, Outline, Standpoint, VariantId};
+use crate::model::{ExprKind, NodeId, Outline, Progress, VariantId};
 use crate::span::Span;
-use crate::syntax::ast::{GroupKind, Name};
+use crate::vocabulary::{GroupKind, Name};
 
 #[derive(Clone, Default)]
 pub struct Vantage {
     /// Those that the event in hand can have; `None` stands for every variant.
     pub variants: Vec<Option<VariantId>>,
     /// The runs that it is read for; `None` is the empty run. With none, anything goes.
-    pub places: Vec<Option<Standpoint>>,
+    pub places: Vec<Option<Progress>>,
     /// The stage or group whose condition it is.
     pub node: Option<NodeId>,
     pub sees_no_run: bool,

@@ -8,10 +8,11 @@ mod stuck;
 use pest::Parser as _;
 use pest::error::{Error, ErrorVariant, InputLocation};
 
-use super::ast::{Damage, Name};
+use super::ast::Damage;
 use super::{Grammar, Pair, Parser, Rule, plain_name};
 use crate::diagnostic::Reported;
 use crate::span::Span;
+use crate::vocabulary::Name;
 pub(super) use stuck::Part;
 use stuck::{Stuck, shown};
 

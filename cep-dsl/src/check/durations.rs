@@ -3,9 +3,10 @@
 use super::Context;
 use super::settings::DeclaredParam;
 use crate::diagnostic::{Reported, suggest};
-use crate::model::{Id, ParamId, Scalar, TimeLimit};
+use crate::model::{Duration, Id, ParamId, Scalar};
 use crate::span::Span;
-use crate::syntax::ast::{ExprKind, Limit, Literal, Name, Nanos};
+use crate::syntax::ast::{ExprKind, Limit, Literal};
+use crate::vocabulary::{Name, Nanos};
 
 /// `what` is the word for it in a message.
 pub(super) fn resolve(
@@ -13,17 +14,17 @@ pub(super) fn resolve(
     (what, span): (&str, Span),
     params: &[DeclaredParam<'_>],
     cx: &mut Context<'_>,
-) -> TimeLimit {
+) -> Duration {
     let resolved = match limit {
         Limit::Literal(Nanos(0)) => Err(cx.diagnostics.error(
             span,
             format!("a {what} of 0 lets no event in"),
             format!("a {what} excludes its end; `1ns` admits only equal times"),
         )),
-        Limit::Literal(nanos) => Ok(TimeLimit::Literal(*nanos)),
-        Limit::Named(name) => param(name, params, cx).map(TimeLimit::Param),
+        Limit::Literal(nanos) => Ok(Duration::Literal(*nanos)),
+        Limit::Named(name) => param(name, params, cx).map(Duration::Param),
     };
-    resolved.unwrap_or(TimeLimit::Literal(Nanos(1)))
+    resolved.unwrap_or(Duration::Literal(Nanos(1)))
 }
 
 fn param(

@@ -1,10 +1,10 @@
 //! What is known of a run where a condition or a view reads it.
 
 use super::{NodeId, Outline};
-use crate::syntax::ast::GroupKind;
+use crate::vocabulary::GroupKind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Standpoint {
+pub struct Progress {
     /// The stage that took the run's last event.
     pub place: NodeId,
     /// The outermost `all_of` around that stage which has all its members.
@@ -13,7 +13,7 @@ pub struct Standpoint {
     pub lacking: Option<NodeId>,
 }
 
-impl Standpoint {
+impl Progress {
     pub fn at(place: NodeId) -> Self {
         Self { place, finished: None, lacking: None }
     }
@@ -21,7 +21,7 @@ impl Standpoint {
 
 impl Outline {
     /// Whether `stage` has taken an event in every such run.
-    pub fn is_sure(&self, stage: NodeId, from: Standpoint) -> bool {
+    pub fn is_sure(&self, stage: NodeId, from: Progress) -> bool {
         let is_sure_after = |node| {
             let in_order = self.apart(stage, node).last().is_none_or(|outermost| {
                 self.nodes[outermost].parent == Some(node)
@@ -33,7 +33,7 @@ impl Outline {
     }
 
     /// Whether `stage` has taken an event in some such run.
-    pub fn is_possible(&self, stage: NodeId, from: Standpoint) -> bool {
+    pub fn is_possible(&self, stage: NodeId, from: Progress) -> bool {
         let Some(outermost) = self.apart(stage, from.place).last() else { return true };
         let repeats = self.outwards(outermost).skip(1).any(|id| self.nodes[id].repeat.is_some());
         repeats

@@ -1,76 +1,65 @@
 //! Splits each condition into a *fact*, which reads only the event and is worked out once for all
 //! runs, and the rest. A false fact shows that whole cohorts of runs need no visit.
 
-use std::collections::{BTreeMap, BTreeSet};
+use crate::model::{Condition, Event, Expr, ExprKind, Id, Pattern, Scalar, Table, ids};
+use crate::vocabulary::{Accessor, Logic};
 
-use super::{Automaton, Rule, Test};
-use crate::model::{Aggregate, Condition, Expr, ExprKind, Pattern, Scalar, Table, ids};
-use crate::syntax::ast::Logic;
-
-ids!(FactId);
+ids!(ConditionId FactId);
 
 #[derive(Debug, Default)]
-pub struct Facts {
-    /// Each with the first condition that has it.
-    pub facts: Table<FactId, (Condition, Expr)>,
-    pub conditions: BTreeMap<Condition, Split>,
-    /// The aggregates that a run has to keep.
-    pub totals: Vec<Aggregate>,
+pub struct Conditions {
+    /// Conditions that ask the same of the event share a fact.
+    pub facts: Table<FactId, Fact>,
+    /// In the order of their `condition`s.
+    pub splits: Table<ConditionId, Split>,
 }
 
-/// A condition holds if both parts do.
+#[derive(Debug)]
+pub struct Fact {
+    /// The first condition that has it, after which it is named.
+    pub owner: Condition,
+    pub value: Expr,
+}
+
+/// A condition holds if both parts do. A part that is absent holds.
 #[derive(Debug)]
 pub struct Split {
+    pub condition: Condition,
     pub fact: Option<FactId>,
     pub rest: Option<Expr>,
 }
 
-impl Facts {
-    pub fn new(pattern: &Pattern) -> Self {
+impl Conditions {
+    pub(super) fn new(pattern: &Pattern) -> Self {
         let mut all = Self::default();
         for (&condition, expr) in &pattern.conditions {
             let (fact, rest) = split(expr);
-            let fact = fact.map(|fact| {
-                all.facts
-                    .find(|(_, known)| *known == fact)
-                    .unwrap_or_else(|| all.facts.push((condition, fact)))
+            let fact = fact.map(|value| {
+                let known = all.facts.find(|known| known.value == value);
+                known.unwrap_or_else(|| all.facts.push(Fact { owner: condition, value }))
             });
-            all.conditions.insert(condition, Split { fact, rest });
-        }
-        for part in pattern.conditions.values().chain(&pattern.having).flat_map(Expr::parts) {
-            if let ExprKind::Aggregate(aggregate) = &part.kind
-                && aggregate.can_be_kept()
-                && !all.totals.contains(aggregate)
-            {
-                all.totals.push(aggregate.clone());
-            }
+            all.splits.push(Split { condition, fact, rest });
         }
         all
     }
 
-    /// Facts of which one has to hold for an event to change any stored run, if there are such.
-    pub fn telling(&self, automaton: &Automaton) -> Option<BTreeSet<FactId>> {
-        let needed_fact = |rule: &Rule| {
-            rule.when.iter().find_map(|test| match test {
-                Test::Holds(condition) => self.conditions[condition].fact,
-                _ => None,
-            })
-        };
-        automaton.regions[1..]
-            .iter()
-            .flat_map(|region| &region.rules.on_event)
-            .map(needed_fact)
-            .collect()
+    pub fn id(&self, condition: Condition) -> ConditionId {
+        let found = self.splits.values().binary_search_by_key(&condition, |split| split.condition);
+        ConditionId::new(found.expect("the pattern has the condition"))
     }
 
-    /// Whether they come to a few instructions in all.
-    pub fn are_cheap(&self) -> bool {
+    /// A field that is read through a method of the user's may cost anything.
+    pub(super) fn has_cheap_facts(&self, event: &Event) -> bool {
         const MOST_PARTS: usize = 32;
-        let parts = self.facts.values().iter().flat_map(|(_, fact)| fact.parts());
+        let sources = event.fields.values().iter().flat_map(|field| &field.sources);
+        let calls_methods =
+            sources.flat_map(|source| &source.access).any(|it| matches!(it, Accessor::Method(_)));
+        let parts = self.facts.values().iter().flat_map(|fact| fact.value.parts());
         let is_cheap = |part: &Expr| {
             part.ty.scalar != Scalar::Text && !matches!(part.kind, ExprKind::Call(..))
         };
-        parts.enumerate().all(|(index, part)| index < MOST_PARTS && is_cheap(part))
+        !calls_methods
+            && parts.enumerate().all(|(index, part)| index < MOST_PARTS && is_cheap(part))
     }
 }
 

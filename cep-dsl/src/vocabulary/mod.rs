@@ -1,0 +1,11 @@
+//! The terms that mean the same in the syntax tree, the model and the plan.
+
+mod declarations;
+mod nanos;
+mod operators;
+mod stages;
+
+pub use declarations::{Accessor, Attribute, Header, Name, Reach};
+pub use nanos::Nanos;
+pub use operators::{Arithmetic, Comparison, Level, Logic};
+pub use stages::{GroupKind, Link, Modifier, Skip};
