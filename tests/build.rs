@@ -42,10 +42,13 @@ fn main() -> Result<(), Box<dyn Error>> {
 /// Turns each case into a `cep!` and a test.
 fn write_conformance_cases(out_dir: &Path) -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=conformance");
-    let corpus = fs::read_to_string("conformance/named.jsonl")?
-        + &fs::read_to_string("conformance/random.jsonl")?;
+    let named = fs::read_to_string("conformance/named.jsonl")?;
+    let random = fs::read_to_string("conformance/random.jsonl")?;
+    let check_random = if cfg!(feature = "every-storage") { "check_on_both" } else { "check" };
+    let cases = (named.lines().map(|line| ("check_on_both", line)))
+        .chain(random.lines().map(|line| (check_random, line)));
     let (mut parts, mut total) = ([const { String::new() }; PARTS], 0);
-    for (index, line) in corpus.lines().enumerate() {
+    for (index, (check, line)) in cases.enumerate() {
         let Case { name, source, streams } = serde_json::from_str(line)?;
         let pattern = source.split_whitespace().nth(1).ok_or("a case has no pattern")?;
         let streams: Vec<_> =
@@ -54,7 +57,7 @@ fn write_conformance_cases(out_dir: &Path) -> Result<(), Box<dyn Error>> {
             streams.iter().map(|(a, b, c)| format!("({a:?}, &{b:?}, &{c:?})")).collect();
         writeln!(
             parts[index % PARTS],
-            "case! {{ {name} {pattern} [{}] {source} }}",
+            "case! {{ {check} {name} {pattern} [{}] {source} }}",
             listed.join(", ")
         )?;
         total += streams.len();

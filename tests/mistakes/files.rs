@@ -2,9 +2,9 @@
 
 use std::fs;
 
-/// The name and the text of each, in the order of their names.
-pub fn all() -> Vec<(String, String)> {
-    let paths = fs::read_dir("mistakes").unwrap().map(|entry| entry.unwrap().path());
+/// The name and the text of each, in the order of their names. `folder` leads here from the package.
+pub fn all(folder: &str) -> Vec<(String, String)> {
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let mut files: Vec<_> = paths
         .filter(|path| path.extension().is_some_and(|extension| extension == "cep"))
         .map(|path| {

@@ -1,7 +1,7 @@
 //! Runs the cases of `conformance/`, whose README gives the notation.
 
 use cep_dynamic::{PatternSet, Run};
-use cep_runtime::{Fixed, Matcher, Output, Pattern, Pooled, RunView, Storage};
+use cep_runtime::{Fixed, Matcher, Output, Pattern, Pooled, RunView, Stats, Storage, Timestamp};
 
 /// The event of every case.
 #[derive(Debug)]
@@ -22,7 +22,7 @@ pub type Stream = (&'static str, &'static [&'static str], &'static [&'static str
 /// Defines a pattern and the test of its streams.
 #[macro_export]
 macro_rules! case {
-    ($name:ident $pattern:ident $streams:tt $($source:tt)*) => {
+    ($check:ident $name:ident $pattern:ident $streams:tt $($source:tt)*) => {
         cep_runtime::cep! {
             event Ev = $crate::conformance::Ev { id: u32, t: i64, kind: str, v: i32 }
             $($source)*
@@ -30,7 +30,7 @@ macro_rules! case {
 
         #[test]
         fn $name() {
-            $crate::conformance::check::<$pattern>(stringify!($($source)*), &$streams);
+            $crate::conformance::$check::<$pattern>(stringify!($($source)*), &$streams);
         }
     };
 }
@@ -44,19 +44,18 @@ pub fn events(stream: &str) -> Vec<Ev> {
     stream.split_whitespace().zip(0..).map(event).collect()
 }
 
-/// Writes `s0:1 s1:4`.
-pub fn show(taken: &mut dyn Iterator<Item = (&str, &Ev)>) -> String {
-    taken.map(|(stage, event)| format!("{stage}:{}", event.id)).collect::<Vec<_>>().join(" ")
+/// Writes `s0:1 s1:4`, and `@12` for a timeout. It is not generic, as each case would get a copy.
+fn show(taken: &mut dyn Iterator<Item = (&str, &Ev)>, deadline: Option<Timestamp>) -> String {
+    let taken = taken.map(|(stage, event)| format!("{stage}:{}", event.id));
+    Vec::from_iter(taken.chain(deadline.map(|time| format!("@{}", time.as_millis())))).join(" ")
 }
 
 /// The matches and timeouts of a stream, in the order in which they come.
 pub fn run<P: Pattern<Event = Ev>, S: Storage>(stream: &str) -> Vec<String> {
     let mut found = Vec::new();
     let mut sink = |output: Output<'_, P>| match output {
-        Output::Match(run) => found.push(show(&mut run.events())),
-        Output::Timeout(run) => {
-            found.push(format!("{} @{}", show(&mut run.events()), run.time().as_millis()))
-        }
+        Output::Match(run) => found.push(show(&mut run.events(), None)),
+        Output::Timeout(run) => found.push(show(&mut run.events(), Some(run.time()))),
         _ => panic!("an event or a run of `{stream}` was lost"),
     };
     let mut matcher = Matcher::<P, S>::new();
@@ -64,15 +63,17 @@ pub fn run<P: Pattern<Event = Ev>, S: Storage>(stream: &str) -> Vec<String> {
         matcher.push(event, &mut sink);
     }
     matcher.finish(&mut sink);
-    let stats = matcher.stats();
-    assert_eq!((stats.live_runs, stats.live_keys, stats.held_matches), (0, 0, 0));
+    assert_is_empty(matcher.stats());
     found
 }
 
+fn assert_is_empty(stats: Stats) {
+    assert_eq!((stats.live_runs, stats.live_keys, stats.held_matches), (0, 0, 0));
+}
+
 /// The same for the interpreter. Its state goes through a snapshot before the event `cut`.
-pub fn interpret(source: &str, stream: &str, cut: Option<u32>) -> Vec<String> {
-    let (mut set, mut found) = (PatternSet::new(), Vec::new());
-    set.add(&format!("event Ev {{ id: u32, t: i64, kind: str, v: i32 }} {source}")).unwrap();
+fn interpret(set: &mut PatternSet, stream: &str, cut: Option<u32>) -> Vec<String> {
+    let (unused, mut found) = (set.snapshot().unwrap(), Vec::new());
     let mut sink = |_: &str, output: cep_dynamic::Output<'_>| {
         let show = |run: Run<'_>| {
             let taken = run
@@ -97,27 +98,42 @@ pub fn interpret(source: &str, stream: &str, cut: Option<u32>) -> Vec<String> {
             .unwrap();
     }
     set.finish(&mut sink);
+    set.restore(&unused).unwrap();
     found
 }
 
-/// Checks the results on pooled storage, and that fixed storage and the interpreter give them in the
-/// same order.
+type Roomy = Fixed<2048, 32, 2048, 0>;
+
+/// Checks the results of generated code on fixed storage, and that the interpreter, whose storage is
+/// pooled, gives them in the same order.
 pub fn check<P: Pattern<Event = Ev>>(source: &str, streams: &[Stream]) {
-    compare(source, streams, run::<P, Pooled>, run::<P, Fixed<2048, 32, 2048, 0>>);
+    compare(source, streams, run::<P, Roomy>, None);
+}
+
+/// The same, with generated code on pooled storage too.
+pub fn check_on_both<P: Pattern<Event = Ev>>(source: &str, streams: &[Stream]) {
+    compare(source, streams, run::<P, Roomy>, Some(run::<P, Pooled>));
 }
 
 type Backend = fn(&str) -> Vec<String>;
 
-fn compare(source: &str, streams: &[Stream], pooled: Backend, fixed: Backend) {
-    let mut rng = fastrand::Rng::with_seed(source.len() as u64);
+fn compare(source: &str, streams: &[Stream], fixed: Backend, pooled: Option<Backend>) {
+    let (mut set, mut rng) = (PatternSet::new(), fastrand::Rng::with_seed(source.len() as u64));
+    set.add(&format!("event Ev {{ id: u32, t: i64, kind: str, v: i32 }} {source}")).unwrap();
     for &(events, matches, timeouts) in streams {
-        let mut found = pooled(events);
-        assert_eq!(found, fixed(events), "the kinds of storage differ on `{events}`");
-        assert_eq!(found, interpret(source, events, None), "the interpreter differs on `{events}`");
+        let mut found = fixed(events);
+        if let Some(pooled) = pooled {
+            assert_eq!(found, pooled(events), "the kinds of storage differ on `{events}`");
+        }
+        assert_eq!(
+            found,
+            interpret(&mut set, events, None),
+            "the interpreter differs on `{events}`"
+        );
         let cut = rng.u32(..=events.split_whitespace().count() as u32);
         assert_eq!(
             found,
-            interpret(source, events, Some(cut)),
+            interpret(&mut set, events, Some(cut)),
             "a snapshot before {cut} changes `{events}`"
         );
         found.sort();

@@ -1,6 +1,6 @@
 //! What the compiler says about each file in `mistakes/`, kept in a snapshot beside the file.
 //!
-//! `INSTA_UPDATE=always` accepts new output. `compile_errors.rs` holds the macro to the same.
+//! `INSTA_UPDATE=always` accepts new output.
 
 #[path = "../mistakes/files.rs"]
 mod files;
@@ -26,7 +26,7 @@ fn snapshots() -> insta::Settings {
 
 #[test]
 fn each_file_gives_its_snapshot() {
-    for (name, text) in files::all() {
+    for (name, text) in files::all("mistakes") {
         let output = rendered(&format!("{name}.cep"), &text);
         assert!(!output.is_empty(), "{name}.cep has no mistake");
         snapshots().bind(|| insta::assert_snapshot!(name, output));
@@ -59,7 +59,7 @@ fn broken_brackets_and_encodings_give_one_error() {
 fn a_byte_order_mark_and_crlf_change_nothing() {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("line_ends");
     fs::create_dir_all(&folder).unwrap();
-    for (name, text) in files::all() {
+    for (name, text) in files::all("mistakes") {
         let path = folder.join(format!("{name}.cep"));
         fs::write(&path, format!("\u{FEFF}{}", text.replace('\n', "\r\n"))).unwrap();
         let builder = Builder::new().path(&path).out_dir(&folder).deny_warnings();
@@ -85,4 +85,34 @@ fn a_text_without_items_is_valid() {
     for text in ["", "// Nothing yet.", "//! About this file.\n"] {
         assert!(compile(text).program.is_some(), "{}", rendered("empty.cep", text));
     }
+}
+
+/// `compile_errors` holds rustc to the text that this reads.
+#[test]
+fn the_macro_reports_what_a_file_reports() {
+    const LINES_BEFORE_TEXT: usize = 3;
+    let mut files = files::all("mistakes");
+    // rustc refuses these itself, before the macro runs.
+    files.retain(|(name, _)| !name.starts_with("tokens_"));
+    for (name, text) in &files {
+        let path = format!("compile_errors/ui/mistakes/{name}.stderr");
+        let stderr = fs::read_to_string(path).unwrap();
+        let diagnostics = compile(text).diagnostics;
+        let reports: Vec<_> = stderr.split("\n\n").collect();
+        for diagnostic in &diagnostics {
+            let (message, help) = (&diagnostic.message, &diagnostic.help);
+            let (line, column) = position(&text[..diagnostic.span.start]);
+            let place = format!("{name}.rs:{}:{column}\n", line + LINES_BEFORE_TEXT);
+            let is_it =
+                |report: &&str| [message, help, &place].iter().all(|&it| report.contains(it));
+            assert!(reports.iter().any(is_it), "the macro does not say at {place}{message}");
+        }
+        assert_eq!(reports.len(), diagnostics.len(), "the macro says more about {name}.cep");
+    }
+}
+
+/// The line and column of what follows `before`.
+fn position(before: &str) -> (usize, usize) {
+    let line_start = before.rfind('\n').map_or(0, |at| at + 1);
+    (before.matches('\n').count() + 1, before[line_start..].chars().count() + 1)
 }

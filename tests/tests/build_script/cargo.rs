@@ -83,7 +83,7 @@ fn user_crate() -> Scratch {
         "package = {{ name = 'scratch', edition = '2021' }}\n\
          dependencies.cep = {{ package = 'cep-runtime', path = {:?} }}\n\
          build-dependencies.cep-dsl.path = {:?}\n\
-         profile.dev.debug = false\n\
+         profile.dev = {{ debug = false, incremental = false }}\n\
          [workspace]\n",
         workspace.join("cep-runtime"),
         workspace.join("cep-dsl"),
@@ -101,8 +101,8 @@ fn user_crate() -> Scratch {
 }
 
 fn cargo_run(scratch: &Scratch) -> Run {
-    // Outside the scratch folder, so that the dependencies are built only once.
-    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).join("build_script_target");
+    // With trybuild's folder and the same profile, the dependencies are built only once.
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("tests").join("trybuild");
     let output = Command::new(env!("CARGO"))
         .args(["run", "--offline", "--color=never", "--target-dir"])
         .arg(target)

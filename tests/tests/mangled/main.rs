@@ -120,7 +120,7 @@ fn mangled_valid_patterns() {
 
 #[test]
 fn mangled_mistakes() {
-    let files = files::all();
+    let files = files::all("mistakes");
     feed(&Vec::from_iter(files.iter().map(|(_, text)| &text[..])), 300);
 }
 
