@@ -12,6 +12,7 @@ mod automaton;
 pub mod build;
 mod check;
 mod diagnostic;
+mod fingerprint;
 mod generate;
 mod limits;
 mod macro_input;

@@ -1,17 +1,62 @@
-//! Writes a typed expression back in the language, without the conversions that the checker added.
+//! Writes parts of the model back in the language, for people.
 
-use super::{Duration, Expr, ExprKind, Fold, NodeId, Pattern, Scalar, Schema, Value};
-use crate::vocabulary::{Level, Logic, Nanos};
+use super::{
+    Duration, Expr, ExprKind, FieldId, Fold, FunctionId, NodeId, Pattern, Scalar, Schema, Time,
+    Value,
+};
+use crate::vocabulary::{Level, Logic, Nanos, Skip};
+
+impl Schema {
+    pub fn signature(&self, id: FunctionId) -> String {
+        let function = &self.functions[id];
+        let parameters = Vec::from_iter(function.parameters.iter().map(|ty| ty.name(self)));
+        format!(
+            "{}({}) -> {}",
+            function.header.name,
+            parameters.join(", "),
+            function.result.name(self)
+        )
+    }
+}
 
 impl Pattern {
-    /// For people: with the names of `let`s, and without parentheses that precedence makes needless.
+    /// An expression with the names of its `let`s, and without the conversions that the checker added
+    /// or parentheses that precedence makes needless.
     pub fn show(&self, schema: &Schema, expr: &Expr) -> String {
-        Printer { schema, pattern: self, stage: None, is_normal: false }.expr(expr, Level::Any)
+        Printer { schema, pattern: self, stage: None }.expr(expr, Level::Any)
     }
 
-    /// For the [normal form](super::normal_form), so this text is fixed.
-    pub(super) fn spell_out(&self, schema: &Schema, expr: &Expr) -> String {
-        Printer { schema, pattern: self, stage: None, is_normal: true }.expr(expr, Level::Any)
+    /// The settings that differ from their defaults, but for `unless` and `having`.
+    pub fn show_settings(&self, schema: &Schema) -> Vec<String> {
+        let settings = &self.settings;
+        let name = |field: FieldId| &schema.events[self.event].fields[field].name[..];
+        let key = Vec::from_iter(settings.key.iter().copied().map(name)).join(", ");
+        let time = match settings.time {
+            Time::Processing => "processing_time".to_owned(),
+            Time::Timestamp(field) => format!("time {}", name(field)),
+            Time::Integer { field, unit } => format!("time {} in units of {unit}", name(field)),
+        };
+        let all = [
+            (!key.is_empty()).then(|| format!("key {key}")),
+            Some(time),
+            settings.ties.map(|field| format!("ties by {}", name(field))),
+            (settings.out_of_order.0 != 0)
+                .then(|| format!("out_of_order {}", settings.out_of_order)),
+            settings.window.map(|window| format!("within {}", self.show_duration(window))),
+            self.show_skip(),
+        ];
+        all.into_iter().flatten().collect()
+    }
+
+    /// The `skip` setting, unless it is the default.
+    pub fn show_skip(&self) -> Option<String> {
+        Some(match self.settings.skip.map(|stage| self.outline.name(stage)) {
+            Skip::None => return None,
+            Skip::ToNext => "skip to_next".to_owned(),
+            Skip::PastLast => "skip past_last".to_owned(),
+            Skip::ToFirst(stage) => format!("skip to_first({stage})"),
+            Skip::ToLast(stage) => format!("skip to_last({stage})"),
+        })
     }
 
     /// The `let` that an expression stands for. `stage` is that of the aggregate around it.
@@ -42,7 +87,6 @@ struct Printer<'a> {
     pattern: &'a Pattern,
     /// The stage whose events are read, inside an aggregate.
     stage: Option<NodeId>,
-    is_normal: bool,
 }
 
 impl Printer<'_> {
@@ -52,25 +96,20 @@ impl Printer<'_> {
 
     /// `beside` is the level of the operator that it is an operand of.
     fn expr(&self, expr: &Expr, beside: Level) -> String {
-        if !self.is_normal
-            && let Some(name) = self.pattern.name_of(expr, self.stage)
-        {
+        if let Some(name) = self.pattern.name_of(expr, self.stage) {
             return name.to_owned();
         }
         let event = &self.schema.events[self.pattern.event];
         let stage = self.stage.map(|stage| self.pattern.outline.name(stage));
         let enclosed = |text: String, own: Level| {
-            let is_plain = beside == Level::Any || (own > beside && !self.is_normal);
+            let is_plain = beside == Level::Any || own > beside;
             if is_plain { text } else { format!("({text})") }
         };
         let infix = |operands: Vec<&Expr>, symbol: &str, level: Level| {
             let operands = operands.into_iter().enumerate().map(|(index, operand)| {
                 let continues =
                     matches!(operand.kind, ExprKind::Arithmetic(it, ..) if it.level() == level);
-                self.expr(
-                    operand,
-                    if index == 0 && continues && !self.is_normal { Level::Any } else { level },
-                )
+                self.expr(operand, if index == 0 && continues { Level::Any } else { level })
             });
             Vec::from_iter(operands).join(&format!(" {symbol} "))
         };
@@ -195,7 +234,7 @@ fn terms(logic: Logic, expr: &Expr) -> Vec<&Expr> {
     }
 }
 
-/// Not by `Debug`, whose escapes change with the compiler's version of Unicode.
+/// `Debug` would also escape marks that a reader expects to see as they were written.
 fn quoted(text: impl IntoIterator<Item = char>, quote: char) -> String {
     let escaped = text.into_iter().map(|letter| match letter {
         _ if letter == quote || letter == '\\' => format!("\\{letter}"),

@@ -2,11 +2,10 @@
 //!
 //! A [`schema`] declares what the [`pattern`]s read. Each of those is an [`outline`] with
 //! [`expr`]essions of [`types`]. [`progress`] says which stages of a run have an event. [`display`]
-//! writes text for people, and [`normal_form`] the text that a fingerprint is taken of.
+//! writes text for people.
 
 mod display;
 mod expr;
-mod normal_form;
 mod outline;
 mod pattern;
 mod progress;

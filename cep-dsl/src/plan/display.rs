@@ -45,7 +45,7 @@ struct Printer<'a> {
 impl Display for Printer<'_> {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         writeln!(out, "pattern {}", self.pattern.header.name)?;
-        writeln!(out, "  {}", self.pattern.normal_settings(self.schema).join("; "))?;
+        writeln!(out, "  {}", self.pattern.show_settings(self.schema).join("; "))?;
         self.write_conditions(out)?;
         for (id, region) in self.plan.regions.iter() {
             writeln!(out)?;

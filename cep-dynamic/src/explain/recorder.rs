@@ -133,8 +133,7 @@ impl Observer<Interpreter> for Recorder {
         if journal.is_short_of_room && !was_held {
             journal.retract(Some(path));
         }
-        let settings = run.pattern.model().normal_settings(run.pattern.schema());
-        let strategy = settings.into_iter().find(|it| it.starts_with("skip")).unwrap_or_default();
+        let strategy = run.pattern.model().show_skip().unwrap_or_default();
         journal.note(Some(path), What::Skipped { by, strategy, was_held }, !was_held);
     }
 }

@@ -1,0 +1,136 @@
+//! The normal form of an expression. `let`s are spelled out, the conversions that the checker added
+//! are left out, and an operand that has an operator of its own stands in parentheses.
+
+use super::words::{self, list};
+use crate::model::{Aggregate, Expr, ExprKind, Fold, NodeId, Pattern, Scalar, Schema, Value};
+use crate::vocabulary::{Logic, Nanos};
+
+#[derive(Clone, Copy)]
+pub struct Writer<'a> {
+    schema: &'a Schema,
+    pattern: &'a Pattern,
+    /// The stage whose events are read, inside an aggregate.
+    stage: Option<NodeId>,
+}
+
+#[derive(Clone, Copy)]
+enum Role {
+    Whole,
+    Operand,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(schema: &'a Schema, pattern: &'a Pattern) -> Self {
+        Self { schema, pattern, stage: None }
+    }
+
+    pub fn whole(self, expr: &Expr) -> String {
+        self.write(expr, Role::Whole)
+    }
+
+    fn operand(self, expr: &Expr) -> String {
+        self.write(expr, Role::Operand)
+    }
+
+    fn over(self, stage: NodeId) -> Self {
+        Self { stage: Some(stage), ..self }
+    }
+
+    fn write(self, expr: &Expr, role: Role) -> String {
+        let event = &self.schema.events[self.pattern.event];
+        let stage = self.stage.map(|stage| self.pattern.outline.name(stage));
+        let enclosed = |text: String| match role {
+            Role::Whole => text,
+            Role::Operand => format!("({text})"),
+        };
+        let infix = |symbol: &str, operands: &[&Expr]| {
+            let operands = Vec::from_iter(operands.iter().map(|it| self.operand(it)));
+            enclosed(operands.join(&format!(" {symbol} ")))
+        };
+        let all = |members: &[Expr]| list(members.iter().map(|it| self.whole(it)));
+        match &expr.kind {
+            ExprKind::Literal(value) => self.literal(value, expr.ty.scalar),
+            ExprKind::Field(field) => match (stage, &event.fields[*field].name) {
+                (Some(stage), field) => format!("{stage}.{field}"),
+                (None, field) => field.clone(),
+            },
+            ExprKind::IsVariant(variant) => match (stage, &event.variants[*variant].name.text) {
+                (Some(stage), variant) => enclosed(format!("{stage} is {variant}")),
+                (None, variant) => format!("is {variant}"),
+            },
+            ExprKind::Param(param) => self.pattern.params[*param].name.text.clone(),
+            ExprKind::Previous(field) => format!("prev({})", event.fields[*field].name),
+            ExprKind::Aggregate(aggregate) => self.aggregate(aggregate, role),
+            ExprKind::Mean(sum, _) => self.whole(sum).replacen("sum", "avg", 1),
+            ExprKind::Sure(inner)
+            | ExprKind::Present(inner)
+            | ExprKind::Convert(inner)
+            | ExprKind::Saturate(inner) => self.write(inner, role),
+            ExprKind::Cast(inner) => {
+                let ty = words::scalar(self.schema, expr.ty.scalar);
+                format!("({} as {ty})", self.operand(inner))
+            }
+            ExprKind::Not(inner) => format!("!{}", self.operand(inner)),
+            ExprKind::Negate(inner) => format!("-{}", self.operand(inner)),
+            ExprKind::Arithmetic(it, left, right) => infix(words::arithmetic(*it), &[left, right]),
+            ExprKind::Compare(it, left, right) => infix(words::comparison(*it), &[left, right]),
+            ExprKind::OrElse(value, default) => infix("??", &[value, default]),
+            ExprKind::Logic(logic, _) => infix(words::logic(*logic), &terms(*logic, expr)),
+            ExprKind::In(value, members) => {
+                enclosed(format!("{} in [{}]", self.operand(value), all(members)))
+            }
+            ExprKind::Among(value, stage, each) => {
+                enclosed(format!("{} in {}", self.operand(value), self.over(*stage).operand(each)))
+            }
+            ExprKind::If(parts) => {
+                let [test, then, otherwise] = parts.each_ref().map(|part| self.whole(part));
+                enclosed(format!("if {test} {{ {then} }} else {{ {otherwise} }}"))
+            }
+            ExprKind::Builtin(builtin, arguments) => {
+                format!("{}({})", words::builtin(*builtin), all(arguments))
+            }
+            ExprKind::Call(function, arguments) => {
+                format!("{}({})", self.schema.functions[*function].header.name.text, all(arguments))
+            }
+        }
+    }
+
+    fn aggregate(self, aggregate: &Aggregate, role: Role) -> String {
+        let (outline, Aggregate { fold, stage, value, .. }) = (&self.pattern.outline, aggregate);
+        match (fold, &value.kind) {
+            (Fold::Count, ExprKind::Literal(_)) => format!("count({})", outline.name(*stage)),
+            (Fold::Last, ExprKind::Field(_) | ExprKind::IsVariant(_))
+                if !outline.takes_many(*stage) =>
+            {
+                self.over(*stage).write(value, role)
+            }
+            _ => format!("{}({})", words::fold(*fold), self.over(*stage).whole(value)),
+        }
+    }
+
+    fn literal(self, value: &Value, scalar: Scalar) -> String {
+        match (value, scalar) {
+            (Value::Int(nanos), Scalar::Duration) => words::nanos(Nanos(*nanos)),
+            (Value::Variant(variant), Scalar::Enum(id)) => {
+                let declared = &self.schema.enums[id];
+                format!("{}::{}", declared.header.name.text, declared.variants[*variant].1.text)
+            }
+            (Value::Bool(value), _) => value.to_string(),
+            (Value::Char(value), _) => words::quoted([*value], '\''),
+            (Value::Int(value), _) => value.to_string(),
+            (Value::Float(value), _) => words::float(*value),
+            (Value::Text(value), _) => words::quoted(value.chars(), '"'),
+            (Value::Absent | Value::Variant(_), _) => "none".to_owned(),
+        }
+    }
+}
+
+/// The terms of a chain of `&&` or `||`, however it is nested.
+fn terms(logic: Logic, expr: &Expr) -> Vec<&Expr> {
+    match &expr.kind {
+        ExprKind::Logic(own, inner) if *own == logic => {
+            inner.iter().flat_map(|term| terms(logic, term)).collect()
+        }
+        _ => vec![expr],
+    }
+}
