@@ -11,6 +11,7 @@ mod automaton;
 #[warn(missing_docs)]
 pub mod build;
 mod check;
+mod compile;
 mod diagnostic;
 mod fingerprint;
 mod generate;
@@ -25,12 +26,10 @@ mod span;
 mod syntax;
 mod vocabulary;
 
-use diagnostic::{Diagnostic, Diagnostics};
-use program::Program;
-
 /// For the other crates of this project. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::compile::{Compiled, compile};
     pub use crate::diagnostic::{Diagnostic, suggest};
     pub use crate::generate::generate_from_text;
     pub use crate::limits::COUNTERS;
@@ -58,7 +57,7 @@ pub mod internal {
 
     /// The events, enums and functions that a text declares, whatever mistakes it has.
     pub fn declared_names(text: &str) -> Vec<String> {
-        let Ok(file) = crate::syntax::parse(text, &mut crate::Diagnostics::default()) else {
+        let Ok(file) = crate::syntax::parse(text, &mut Default::default()) else {
             return Vec::new();
         };
         let (events, enums) = (
@@ -71,27 +70,4 @@ pub mod internal {
             .map(|it| it.name.text)
             .collect()
     }
-
-    pub struct Compiled {
-        /// `None` if there is an error.
-        pub program: Option<Program>,
-        pub diagnostics: Vec<Diagnostic>,
-    }
-
-    pub fn compile(text: &str) -> Compiled {
-        let (program, diagnostics) = crate::compile(text);
-        Compiled { program, diagnostics }
-    }
-}
-
-/// All passes that can fail. Generating code from the program cannot.
-fn compile(text: &str) -> (Option<Program>, Vec<Diagnostic>) {
-    let mut diagnostics = Diagnostics::default();
-    // Rules out what is not Rust tokens, nesting past the limit, and what the grammar does not know.
-    let file = syntax::parse(text, &mut diagnostics);
-    // Rules out unknown names, wrong types and shapes without a meaning.
-    let checked = file.and_then(|file| check::check(file, &mut diagnostics));
-    // Decides how each pattern is carried out, which rules out nothing.
-    let program = checked.map(|(schema, patterns)| Program::new(schema, patterns));
-    (program.ok(), diagnostics.into_sorted())
 }

@@ -27,7 +27,7 @@ impl Automaton {
     }
 
     /// The runs for which a condition is tried. `None` is the empty run.
-    pub fn places_trying(&self, condition: Condition) -> Vec<Option<Progress>> {
+    pub fn runs_trying(&self, condition: Condition) -> Vec<Option<Progress>> {
         let each = self.places.iter().filter_map(|place| place.tries.get(&condition));
         each.flatten().copied().collect()
     }

@@ -2,6 +2,7 @@
 
 use super::imports::Imports;
 use super::parsed::Parsed;
+use crate::compile::compile;
 use crate::diagnostic::Diagnostic;
 use crate::render::render;
 use crate::span::Span;
@@ -35,7 +36,7 @@ fn check_file((file, imports): (&Parsed<'_>, &Imports)) -> (Vec<Diagnostic>, Vec
     }
     // The imports go first, so that an unfinished item at the end of the file cannot run into them.
     let offset = imports.text.len();
-    let (_, found) = crate::compile(&format!("{}{}", imports.text, file.source.text));
+    let found = compile(&format!("{}{}", imports.text, file.source.text)).diagnostics;
     let (mut own, mut imported) = (imports.errors.clone(), Vec::new());
     for diagnostic in found {
         let Span { start, end } = diagnostic.span;

@@ -1,28 +1,28 @@
 //! The length of a `within`, `starts_within` or `gap`, which is a literal or a parameter.
 
 use super::Context;
-use super::settings::DeclaredParam;
+use super::params::DeclaredParam;
 use crate::diagnostic::{Reported, suggest};
 use crate::model::{Duration, Id, ParamId, Scalar};
 use crate::span::Span;
-use crate::syntax::ast::{ExprKind, Limit, Literal};
+use crate::syntax::ast::{self, ExprKind, Literal};
 use crate::vocabulary::{Name, Nanos};
 
 /// `what` is the word for it in a message.
 pub(super) fn resolve(
-    limit: &Limit,
+    written: &ast::Duration,
     (what, span): (&str, Span),
     params: &[DeclaredParam<'_>],
     cx: &mut Context<'_>,
 ) -> Duration {
-    let resolved = match limit {
-        Limit::Literal(Nanos(0)) => Err(cx.diagnostics.error(
+    let resolved = match written {
+        ast::Duration::Literal(Nanos(0)) => Err(cx.diagnostics.error(
             span,
             format!("a {what} of 0 lets no event in"),
             format!("a {what} excludes its end; `1ns` admits only equal times"),
         )),
-        Limit::Literal(nanos) => Ok(Duration::Literal(*nanos)),
-        Limit::Named(name) => param(name, params, cx).map(Duration::Param),
+        ast::Duration::Literal(nanos) => Ok(Duration::Literal(*nanos)),
+        ast::Duration::Named(name) => param(name, params, cx).map(Duration::Param),
     };
     resolved.unwrap_or(Duration::Literal(Nanos(1)))
 }

@@ -1,6 +1,6 @@
 //! A pattern's `emit`.
 
-use super::expr::{Typer, Vantage};
+use super::expr::{Scope, Typer};
 use super::names::{Namespace, check_count};
 use crate::automaton::Automaton;
 use crate::diagnostic::{Reported, all};
@@ -29,11 +29,11 @@ pub(super) fn check(
         );
     }
 
-    let vantage = Vantage::of_match(&typer.stages.outline, automaton);
+    let scope = Scope::of_match(&typer.stages.outline, automaton);
     let mut names = Namespace::default();
     let entries = all(emit.entries.iter().map(|entry| {
         names.declare(&entry.name, "a field of this `emit`", typer.cx.diagnostics).ok();
-        let value = typer.emitted(&entry.value, vantage.clone())?;
+        let value = typer.emitted(&entry.value, scope.clone())?;
         Ok(EmitEntry { attributes: entry.attributes.clone(), name: entry.name.clone(), value })
     }))?;
     let name = emit.name.clone().unwrap_or_else(|| pattern.header.name.default_emit());

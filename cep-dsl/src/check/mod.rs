@@ -1,8 +1,8 @@
 //! Syntax tree to checked program.
 //!
-//! [`names`] and [`schema`] check the items. Each pattern then goes through [`order`], [`stages`] (with
-//! [`nesting`], [`modifiers`] and [`durations`]), [`settings`], [`shape`], [`expr`], [`emit`] and
-//! [`warnings`]. [`visibility`] comes last.
+//! [`names`] and [`schema`] check the items. Each pattern then goes through [`order`], [`params`],
+//! [`stages`] (with [`nesting`], [`modifiers`] and [`durations`]), [`settings`], [`shape`], [`expr`],
+//! [`emit`] and [`warnings`]. [`visibility`] comes last.
 //!
 //! Every pass goes on after a mistake with its best guess at what was meant, so that all mistakes
 //! are reported, and each only once.
@@ -14,6 +14,7 @@ mod modifiers;
 mod names;
 mod nesting;
 mod order;
+mod params;
 mod schema;
 mod settings;
 mod shape;
@@ -28,7 +29,7 @@ use crate::diagnostic::{Diagnostics, Reported, all};
 use crate::model::{Condition, Event, EventId, Expr, ExprKind, Pattern, Scalar, Schema, Table};
 use crate::syntax::ast::{self, Damage};
 use crate::vocabulary::{Logic, Name};
-use expr::{Typer, Vantage};
+use expr::{Scope, Typer};
 use stages::Stages;
 
 /// What the passes over one pattern share.
@@ -86,7 +87,7 @@ fn check_pattern(
     };
 
     order::check(&source.body, cx.diagnostics);
-    let params = settings::params(source, cx);
+    let params = params::declare(source, cx);
     let stages = stages::outline(source, &params, cx)?;
     let declared = settings::check(source, params, &stages, cx);
     let automaton = Automaton::new(&stages.outline);
@@ -95,7 +96,7 @@ fn check_pattern(
     let mut typer = Typer::new(&stages, &declared, cx);
     let params = typer.params();
     let conditions = conditions(&stages, &automaton, declared.unless, &mut typer);
-    let of_match = || Vantage::of_match(&stages.outline, &automaton);
+    let of_match = || Scope::of_match(&stages.outline, &automaton);
     let having = declared.having.map(|it| typer.condition(it, of_match())).transpose();
     let emit = emit::check(source, &automaton, &mut typer);
     let bindings = typer.finish();
@@ -126,22 +127,19 @@ fn conditions(
     unless: Option<&ast::Expr>,
     typer: &mut Typer<'_, '_>,
 ) -> Result<BTreeMap<Condition, Expr>, Reported> {
-    let unless =
-        unless.map(|it| Ok((Condition::Unless, typer.condition(it, Vantage::of_event())?)));
+    let unless = unless.map(|it| Ok((Condition::Unless, typer.condition(it, Scope::of_event())?)));
     let mut typed = Vec::from_iter(unless);
     for (&id, element) in &stages.elements {
-        let vantage = |condition, variant| Vantage {
+        let scope = |condition, variant| Scope {
             variants: vec![variant],
-            places: automaton.places_trying(condition),
+            runs: automaton.runs_trying(condition),
             node: Some(id),
             sees_no_run: false,
         };
         if let Some(until) = &element.until {
             let condition = Condition::Until(id);
             typed.push(
-                typer
-                    .condition(&until.value, vantage(condition, None))
-                    .map(|expr| (condition, expr)),
+                typer.condition(&until.value, scope(condition, None)).map(|expr| (condition, expr)),
             );
         }
         if stages.outline.nodes[id].stage().is_some() {
@@ -149,7 +147,7 @@ fn conditions(
             let written = element
                 .condition
                 .as_ref()
-                .map(|it| typer.condition(&it.value, vantage(condition, variant)));
+                .map(|it| typer.condition(&it.value, scope(condition, variant)));
             let is_variant =
                 variant.map(|it| Expr { kind: ExprKind::IsVariant(it), ty: Scalar::Bool.plain() });
             typed.push(written.transpose().map(|written| {

@@ -1,7 +1,7 @@
 //! A stage's or group's count, modifiers and `until`. What cannot apply is reported and left out.
 
 use super::nesting::Nesting;
-use super::settings::DeclaredParam;
+use super::params::DeclaredParam;
 use super::{Context, durations};
 use crate::diagnostic::Diagnostics;
 use crate::model::{Counter, Duration, Node, Repeat, Role};
@@ -22,7 +22,7 @@ pub(super) fn apply(
         apply_count(count, node, around.free, cx.diagnostics);
     }
     let mut earlier = Vec::new();
-    for &WrittenModifier { modifier, ref limit, span } in &element.modifiers {
+    for &WrittenModifier { modifier, ref duration, span } in &element.modifiers {
         if earlier.contains(&modifier) {
             cx.diagnostics.error(span, format!("`{modifier}` is given twice"), "remove one");
             continue;
@@ -30,8 +30,8 @@ pub(super) fn apply(
         if let Some((message, help)) = objection(modifier, &earlier, node, around) {
             cx.diagnostics.error(span, message, help);
         } else {
-            let resolve = |limit| durations::resolve(limit, ("limit", span), params, cx);
-            apply_modifier(modifier, limit.as_ref().map(resolve), node);
+            let resolve = |it| durations::resolve(it, ("limit", span), params, cx);
+            apply_modifier(modifier, duration.as_ref().map(resolve), node);
         }
         earlier.push(modifier);
     }
@@ -139,7 +139,7 @@ fn objection(
     })
 }
 
-fn apply_modifier(modifier: Modifier, limit: Option<Duration>, node: &mut Node) {
+fn apply_modifier(modifier: Modifier, duration: Option<Duration>, node: &mut Node) {
     if let (Modifier::Consecutive, Role::Group(group)) = (modifier, &mut node.role)
         && group.kind == GroupKind::AllOf
     {
@@ -148,10 +148,10 @@ fn apply_modifier(modifier: Modifier, limit: Option<Duration>, node: &mut Node) 
     match (modifier, &mut node.repeat) {
         (Modifier::Optional, _) => node.optional = true,
         (Modifier::Greedy, _) => node.greedy = true,
-        (Modifier::Within | Modifier::StartsWithin, _) => node.timer = limit,
+        (Modifier::Within | Modifier::StartsWithin, _) => node.timer = duration,
         (Modifier::Consecutive, Some(repeat)) => repeat.link = Link::Next,
         (Modifier::Combinations, Some(repeat)) => repeat.link = Link::FollowedByAny,
-        (Modifier::Gap, Some(repeat)) => repeat.gap = limit,
+        (Modifier::Gap, Some(repeat)) => repeat.gap = duration,
         (_, None) => {}
     }
 }

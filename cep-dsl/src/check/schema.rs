@@ -176,8 +176,8 @@ impl Declarer<'_> {
                 help,
             );
         }
-        for step in &access {
-            if let Accessor::Field(name) | Accessor::Method(name) = step {
+        for accessor in &access {
+            if let Accessor::Field(name) | Accessor::Method(name) = accessor {
                 check_spelling(name, self.diagnostics)?;
             }
         }

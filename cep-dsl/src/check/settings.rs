@@ -1,15 +1,16 @@
 //! A pattern's settings.
 
 use super::names::{Namespace, check_count};
+use super::params::DeclaredParam;
 use super::stages::Stages;
 use super::{Context, durations};
 use crate::diagnostic::{Reported, Warning, all, suggest};
 use crate::limits;
-use crate::model::{FieldId, NodeId, Scalar, Settings, Time, Type};
+use crate::model::{FieldId, NodeId, Scalar, Settings, Time};
 use crate::span::Span;
 use crate::syntax::LINKS;
 use crate::syntax::ast::{self, ClauseKind, Setting};
-use crate::vocabulary::{Attribute, Name, Nanos, Skip};
+use crate::vocabulary::{Name, Nanos, Skip};
 
 const TIME_UNITS: [(&str, Nanos); 4] = [
     ("seconds", Nanos(1_000_000_000)),
@@ -28,30 +29,6 @@ pub struct Declared<'a> {
     pub lets: Vec<(&'a Name, &'a ast::Expr)>,
     pub unless: Option<&'a ast::Expr>,
     pub having: Option<&'a ast::Expr>,
-}
-
-pub struct DeclaredParam<'a> {
-    pub attributes: &'a [Attribute],
-    pub name: &'a Name,
-    pub ty: Result<Type, Reported>,
-    pub default: &'a ast::Expr,
-}
-
-/// These come first, since a stage's limit can name one.
-pub(super) fn params<'a>(
-    pattern: &'a ast::Pattern,
-    cx: &mut Context<'_>,
-) -> Vec<DeclaredParam<'a>> {
-    let declare = |clause: &'a ast::Clause| match &clause.kind {
-        ClauseKind::Setting(Setting::Param { name, ty, default }) => Some(DeclaredParam {
-            attributes: &clause.attributes,
-            name,
-            ty: cx.resolve_type(ty),
-            default,
-        }),
-        _ => None,
-    };
-    pattern.body.iter().filter_map(declare).collect()
 }
 
 pub(super) fn check<'a>(
@@ -75,8 +52,13 @@ pub(super) fn check<'a>(
             Setting::ProcessingTime => time = Some(Ok(Time::Processing)),
             Setting::Ties(field) => ties = tie_field(field, cx).map(Some),
             Setting::OutOfOrder(lag) => out_of_order = lag.value,
-            Setting::Within(limit) => {
-                window = Some(durations::resolve(&limit.value, ("window", limit.span), &params, cx))
+            Setting::Within(duration) => {
+                window = Some(durations::resolve(
+                    &duration.value,
+                    ("window", duration.span),
+                    &params,
+                    cx,
+                ))
             }
             Setting::Unless(condition) => unless = Some(condition),
             Setting::Having(condition) => having = Some(condition),

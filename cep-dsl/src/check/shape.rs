@@ -17,7 +17,7 @@ pub(super) fn check(
     if !stages.is_exact {
         return;
     }
-    negation_limits(stages, cx);
+    negation_timers(stages, cx);
     optional_greedy_ends(stages, automaton, cx);
     if !has_window {
         endless_absences(stages, automaton, cx);
@@ -32,7 +32,7 @@ fn modifier_span(stages: &Stages<'_>, id: NodeId, wanted: Modifier) -> Span {
     modifier.map_or(stages.outline.nodes[id].span, |modifier| modifier.span)
 }
 
-fn negation_limits(stages: &Stages<'_>, cx: &mut Context<'_>) {
+fn negation_timers(stages: &Stages<'_>, cx: &mut Context<'_>) {
     let outline = &stages.outline;
     let is_last = |id| {
         outline.kind_around(id) != GroupKind::AllOf

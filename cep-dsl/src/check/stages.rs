@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::names::Namespace;
 use super::nesting::Nesting;
-use super::settings::DeclaredParam;
+use super::params::DeclaredParam;
 use super::{Context, modifiers, order};
 use crate::diagnostic::{Reported, suggest};
 use crate::limits;

@@ -21,7 +21,7 @@ pub fn check(
     warner.like_members();
     warner.negated_loops();
     warner.negations_before_optional();
-    warner.useless_limits();
+    warner.useless_timers();
     if let Some(span) = skip_target {
         warner.skip_target(span);
     }
@@ -56,7 +56,7 @@ impl<'a> Warner<'a> {
     /// One warning stands for all such waits, since one `within` mends them all.
     fn endless_waits(&mut self) {
         let outline = &self.pattern.outline;
-        let unlimited: Vec<_> = self
+        let untimed: Vec<_> = self
             .waits_for_stages()
             .filter(|(_, wait)| wait.timer.is_none() && self.pattern.settings.window.is_none())
             .collect();
@@ -77,7 +77,7 @@ impl<'a> Warner<'a> {
                 && !has_until
                 && !can_break_off
         };
-        if let Some(&(stage, _)) = unlimited.iter().find(never_done) {
+        if let Some(&(stage, _)) = untimed.iter().find(never_done) {
             let message =
                 format!("only the end of input can finish the greedy stage `{}`", self.name(stage));
             self.warn_at(
@@ -86,7 +86,7 @@ impl<'a> Warner<'a> {
                 message,
                 "add `gap`, `until` or the setting `within`, or `consecutive` with a `where`",
             );
-        } else if let Some(&(stage, _)) = unlimited.iter().find(outlasts_events) {
+        } else if let Some(&(stage, _)) = untimed.iter().find(outlasts_events) {
             let message = format!(
                 "the wait for `{}` can stay open for ever, and runs pile up",
                 self.name(stage)
@@ -198,7 +198,7 @@ impl<'a> Warner<'a> {
         }
     }
 
-    fn useless_limits(&mut self) {
+    fn useless_timers(&mut self) {
         let outline = &self.pattern.outline;
         for (id, _) in outline.takers().filter(|&(id, _)| outline.nodes[id].timer.is_some()) {
             let follows_event = |wait: &Wait| wait.link != Link::Begin && wait.repeats != Some(id);

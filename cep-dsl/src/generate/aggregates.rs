@@ -6,14 +6,14 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use super::Machine;
-use super::expr::{Site, arithmetic};
+use super::expr::{Reading, arithmetic};
 use crate::model::{Aggregate, ExprKind, Fold, Id, NodeId, Scalar};
 use crate::plan::TotalId;
 use crate::vocabulary::Arithmetic;
 
 /// A run is `Copy`, so of a text it keeps the id of the event.
-fn keeps_id(aggregate: &Aggregate, site: Site) -> bool {
-    site == Site::Offer
+fn keeps_id(aggregate: &Aggregate, reading: Reading) -> bool {
+    reading == Reading::Totals
         && aggregate.value.ty.scalar == Scalar::Text
         && !matches!(aggregate.fold, Fold::Count | Fold::Distinct)
 }
@@ -25,9 +25,9 @@ impl Machine<'_> {
     }
 
     /// The type of a total, and its value before any event.
-    fn blank(&self, aggregate: &Aggregate, site: Site) -> (TokenStream, TokenStream) {
+    fn blank(&self, aggregate: &Aggregate, reading: Reading) -> (TokenStream, TokenStream) {
         let ty = aggregate.value.ty;
-        let scalar = if site == Site::Trace && ty.scalar == Scalar::Text {
+        let scalar = if reading == Reading::Events && ty.scalar == Scalar::Text {
             quote!(&str)
         } else {
             self.of.value_type(ty.scalar.plain())
@@ -36,7 +36,7 @@ impl Machine<'_> {
             Fold::Count | Fold::Distinct => (quote!(i64), quote!(0)),
             Fold::Sum if matches!(ty.scalar, Scalar::Float(_)) => (scalar, quote!(0.0)),
             Fold::Sum => (scalar, quote!(0)),
-            _ if keeps_id(aggregate, site) => (quote!(Option<EventId>), quote!(None)),
+            _ if keeps_id(aggregate, reading) => (quote!(Option<EventId>), quote!(None)),
             Fold::First | Fold::Last if ty.optional => {
                 (quote!(Option<Option<#scalar>>), quote!(None))
             }
@@ -52,7 +52,7 @@ impl Machine<'_> {
         }
         let names: Vec<_> = totals.iter().map(|(id, _)| self.total_name(id)).collect();
         let (types, blanks): (Vec<_>, Vec<_>) =
-            totals.values().iter().map(|it| self.blank(it, Site::Offer)).unzip();
+            totals.values().iter().map(|it| self.blank(it, Reading::Totals)).unzip();
         let definition = quote! {
             #[derive(::core::clone::Clone, ::core::marker::Copy)]
             pub struct Totals { #(#names: #types),* }
@@ -68,15 +68,15 @@ impl Machine<'_> {
     pub(super) fn updates(&self, stage: NodeId) -> TokenStream {
         let update = |(id, aggregate)| {
             let name = self.total_name(id);
-            self.update(aggregate, &quote!(memory.totals.#name), Site::Offer)
+            self.update(aggregate, &quote!(memory.totals.#name), Reading::Totals)
         };
         self.plan.slots.totals_over(stage).map(update).collect()
     }
 
-    fn update(&self, aggregate: &Aggregate, total: &TokenStream, site: Site) -> TokenStream {
-        let (read, ty) = (self.expr(&aggregate.value, site), aggregate.value.ty);
+    fn update(&self, aggregate: &Aggregate, total: &TokenStream, reading: Reading) -> TokenStream {
+        let (read, ty) = (self.expr(&aggregate.value, reading), aggregate.value.ty);
         let keep = |value: &TokenStream| {
-            if keeps_id(aggregate, site) { quote!(id) } else { value.clone() }
+            if keeps_id(aggregate, reading) { quote!(id) } else { value.clone() }
         };
         let (kept_read, kept_value) = (keep(&read), keep(&quote!(value)));
         let statement = match aggregate.fold {
@@ -100,7 +100,7 @@ impl Machine<'_> {
                 } else {
                     quote!(is_new_max)
                 };
-                let best = self.value_of(aggregate, total, site);
+                let best = self.value_of(aggregate, total, reading);
                 quote! {
                     if #best.is_none_or(|best| #test(value, best)) {
                         #total = Some(#kept_value);
@@ -117,17 +117,24 @@ impl Machine<'_> {
 
     /// Those of the run's events that are present, the latest first.
     fn values(&self, aggregate: &Aggregate) -> TokenStream {
-        let (stage, read) =
-            (self.stage_constant(Some(aggregate.stage)), self.expr(&aggregate.value, Site::Trace));
+        let (stage, read) = (
+            self.stage_constant(Some(aggregate.stage)),
+            self.expr(&aggregate.value, Reading::Events),
+        );
         let map = if aggregate.value.ty.optional { quote!(filter_map) } else { quote!(map) };
         quote!(past.taken_by(#stage).#map(|event| #read))
     }
 
-    fn value_of(&self, aggregate: &Aggregate, total: &TokenStream, site: Site) -> TokenStream {
+    fn value_of(
+        &self,
+        aggregate: &Aggregate,
+        total: &TokenStream,
+        reading: Reading,
+    ) -> TokenStream {
         let is_optional = aggregate.value.ty.optional;
-        if keeps_id(aggregate, site) {
+        if keeps_id(aggregate, reading) {
             let (read, map) = (
-                self.expr(&aggregate.value, site),
+                self.expr(&aggregate.value, reading),
                 if is_optional { quote!(and_then) } else { quote!(map) },
             );
             quote!(#total.map(|id| past.event(id)).#map(|event| #read))
@@ -138,22 +145,22 @@ impl Machine<'_> {
         }
     }
 
-    pub(super) fn aggregate(&self, aggregate: &Aggregate, site: Site) -> TokenStream {
-        if site == Site::Offer
+    pub(super) fn aggregate(&self, aggregate: &Aggregate, reading: Reading) -> TokenStream {
+        if reading == Reading::Totals
             && let Some(id) = self.plan.slots.total_of(aggregate.id)
         {
             let name = self.total_name(id);
-            return self.value_of(aggregate, &quote!(memory.totals.#name), site);
+            return self.value_of(aggregate, &quote!(memory.totals.#name), reading);
         }
         if aggregate.fold == Fold::Distinct {
             let values = self.values(aggregate);
             return quote!(distinct(#values));
         }
-        let (stage, total, site) =
-            (self.stage_constant(Some(aggregate.stage)), quote!(total), Site::Trace);
+        let (stage, total, reading) =
+            (self.stage_constant(Some(aggregate.stage)), quote!(total), Reading::Events);
         let ((ty, blank), update) =
-            (self.blank(aggregate, site), self.update(aggregate, &total, site));
-        let value = self.value_of(aggregate, &total, site);
+            (self.blank(aggregate, reading), self.update(aggregate, &total, reading));
+        let value = self.value_of(aggregate, &total, reading);
         quote!({
             let mut total: #ty = #blank;
             for event in past.events_of(#stage) { #update }

@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use super::Machine;
-use super::expr::Site;
+use super::expr::Reading;
 use super::names::{Layer, alias};
 use super::traits::{Member, Record, Trait, Traits};
 use crate::model::{Emit, EmitEntry, Scalar};
@@ -132,7 +132,7 @@ impl Machine<'_> {
         let emit = self.pattern.emit.as_ref()?;
         let (view, name) = (alias(&self.pattern.header.name.match_view()), alias(&emit.name));
         let fields = emit.entries.iter().map(|entry| {
-            let value = self.of.outwards(self.expr(&entry.value, Site::Trace), entry.value.ty);
+            let value = self.of.outwards(self.expr(&entry.value, Reading::Events), entry.value.ty);
             let name = self.of.ident(&entry.name);
             quote!(#name: #value)
         });

@@ -8,13 +8,13 @@ use super::names::{alias, identifier};
 use crate::model::{Builtin, Expr, ExprKind, FloatType, IntType, Scalar, Type, Value};
 use crate::vocabulary::{Arithmetic, Logic};
 
-/// Where an expression finds the run.
+/// How an expression reads the aggregates of its run.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Site {
-    /// In a condition or `having`, with the totals that the run keeps.
-    Offer,
-    /// In `emit`, with the events of the match.
-    Trace,
+pub enum Reading {
+    /// A condition or `having` reads the totals that the run keeps.
+    Totals,
+    /// `emit` folds over the events of the match.
+    Events,
 }
 
 fn symbol(symbol: &str) -> TokenStream {
@@ -29,8 +29,8 @@ pub fn int_literal(value: i128, suffix: &str) -> TokenStream {
 
 impl Machine<'_> {
     /// An expression that can stand beside any operator, or before a method call.
-    pub(super) fn operand(&self, expr: &Expr, site: Site) -> TokenStream {
-        let code = self.expr(expr, site);
+    pub(super) fn operand(&self, expr: &Expr, reading: Reading) -> TokenStream {
+        let code = self.expr(expr, reading);
         let binds_loosely = |tree| match tree {
             TokenTree::Punct(punct) => !".:".contains(punct.as_char()),
             TokenTree::Ident(word) => word == "as",
@@ -40,8 +40,9 @@ impl Machine<'_> {
         if code.clone().into_iter().any(binds_loosely) { quote!((#code)) } else { code }
     }
 
-    pub(super) fn expr(&self, expr: &Expr, site: Site) -> TokenStream {
-        let (whole, operand) = (|inner| self.expr(inner, site), |inner| self.operand(inner, site));
+    pub(super) fn expr(&self, expr: &Expr, reading: Reading) -> TokenStream {
+        let (whole, operand) =
+            (|inner| self.expr(inner, reading), |inner| self.operand(inner, reading));
         match &expr.kind {
             ExprKind::Literal(value) => self.literal(value, expr.ty),
             ExprKind::Field(field) => self.of.read(self.pattern.event, *field),
@@ -66,7 +67,7 @@ impl Machine<'_> {
                 };
                 quote!(past.previous().#map(|event| #value))
             }
-            ExprKind::Aggregate(aggregate) => self.aggregate(aggregate, site),
+            ExprKind::Aggregate(aggregate) => self.aggregate(aggregate, reading),
             ExprKind::Mean(sum, count) => {
                 let (sum, count) = (operand(sum), whole(count));
                 quote!(mean(#sum as f64, #count))
@@ -80,9 +81,9 @@ impl Machine<'_> {
                 quote!(Some(#inner))
             }
             ExprKind::Cast(inner) | ExprKind::Convert(inner) => {
-                self.each(inner, site, |value| self.cast(value, inner.ty.scalar, expr.ty.scalar))
+                self.each(inner, reading, |value| self.cast(value, inner.ty.scalar, expr.ty.scalar))
             }
-            ExprKind::Saturate(inner) => self.each(inner, site, |value| {
+            ExprKind::Saturate(inner) => self.each(inner, reading, |value| {
                 let ty = self.of.value_type(expr.ty.scalar.plain());
                 quote!((#value as i128).clamp(#ty::MIN as i128, #ty::MAX as i128) as #ty)
             }),
@@ -114,7 +115,7 @@ impl Machine<'_> {
                     (operand(left), symbol(comparison.symbol()), operand(right));
                 quote!(#left #symbol #right)
             }
-            ExprKind::In(value, list) => self.membership(value, list, site),
+            ExprKind::In(value, list) => self.membership(value, list, reading),
             ExprKind::Among(value, stage, each) => {
                 let (value, stage, each) =
                     (whole(value), self.stage_constant(Some(*stage)), operand(each));
@@ -139,9 +140,9 @@ impl Machine<'_> {
             ExprKind::Logic(logic, terms) => {
                 let term = |term: &'_ Expr| match term.kind {
                     ExprKind::Compare(..) | ExprKind::Not(_) | ExprKind::In(..) => {
-                        self.expr(term, site)
+                        self.expr(term, reading)
                     }
-                    _ => self.operand(term, site),
+                    _ => self.operand(term, reading),
                 };
                 chain(*logic, terms.iter().map(term).collect())
             }
@@ -170,10 +171,10 @@ impl Machine<'_> {
     fn each(
         &self,
         inner: &Expr,
-        site: Site,
+        reading: Reading,
         convert: impl Fn(TokenStream) -> TokenStream,
     ) -> TokenStream {
-        let value = self.operand(inner, site);
+        let value = self.operand(inner, reading);
         if !inner.ty.optional {
             return convert(value);
         }
@@ -223,18 +224,18 @@ impl Machine<'_> {
         }
     }
 
-    fn membership(&self, value: &Expr, list: &[Expr], site: Site) -> TokenStream {
+    fn membership(&self, value: &Expr, list: &[Expr], reading: Reading) -> TokenStream {
         let is_pattern = |member: &Expr| {
             let can_match =
                 matches!(member.ty.scalar, Scalar::Int(_) | Scalar::Char | Scalar::Text);
             can_match && matches!(member.kind, ExprKind::Literal(_)) && !member.ty.optional
         };
-        let members = list.iter().map(|member| self.expr(member, site));
+        let members = list.iter().map(|member| self.expr(member, reading));
         if !list.is_empty() && list.iter().all(is_pattern) {
-            let value = self.expr(value, site);
+            let value = self.expr(value, reading);
             return quote!(::core::matches!(#value, #(#members)|*));
         }
-        let value = self.operand(value, site);
+        let value = self.operand(value, reading);
         quote!([#(#members),*].contains(&#value))
     }
 }

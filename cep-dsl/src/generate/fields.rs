@@ -144,7 +144,7 @@ impl Generator<'_> {
                 (located(quote!({ 0: #local, .. }), span), &source.access[..])
             }
             Some((first @ (Accessor::Field(_) | Accessor::Index(_)), rest)) => {
-                let member = self.step(first);
+                let member = self.accessor(first);
                 (quote!({ #member: #local, .. }), rest)
             }
             _ => {
@@ -156,12 +156,12 @@ impl Generator<'_> {
         quote!(#cfg #path #binding => #value,)
     }
 
-    fn step(&self, step: &Accessor) -> TokenStream {
-        match step {
+    fn accessor(&self, accessor: &Accessor) -> TokenStream {
+        match accessor {
             Accessor::Field(name) | Accessor::Method(name) => {
                 let ident = self.ident(name);
-                let call =
-                    matches!(step, Accessor::Method(_)).then(|| located(quote!(()), ident.span()));
+                let call = matches!(accessor, Accessor::Method(_))
+                    .then(|| located(quote!(()), ident.span()));
                 quote!(#ident #call)
             }
             Accessor::Index(index) => {
@@ -171,20 +171,27 @@ impl Generator<'_> {
         }
     }
 
-    /// Follows `steps` from a reference, and turns what is there into a value of the language.
-    fn access(&self, from: &Ident, steps: &[Accessor], source: &Source, ty: Type) -> TokenStream {
+    /// Follows `accessors` from a reference, and turns what is there into a value of the language.
+    fn access(
+        &self,
+        from: &Ident,
+        accessors: &[Accessor],
+        source: &Source,
+        ty: Type,
+    ) -> TokenStream {
         let here = |tokens| located(tokens, self.origin.span(source.name.span));
-        let (dot, members) = (here(quote!(.)), steps.iter().map(|step| self.step(step)));
+        let (dot, members) =
+            (here(quote!(.)), accessors.iter().map(|accessor| self.accessor(accessor)));
         let start = here(quote!((*#from)));
-        let place = quote!(#start #(#dot #members)*);
-        let borrowed = [here(quote!(&)), place.clone()].into_iter().collect();
-        let (kind, argument) = match (ty.scalar, steps.last()) {
-            (Scalar::Text, Some(Accessor::Method(_))) => (quote!(StrMethod), place),
+        let member = quote!(#start #(#dot #members)*);
+        let borrowed = [here(quote!(&)), member.clone()].into_iter().collect();
+        let (kind, argument) = match (ty.scalar, accessors.last()) {
+            (Scalar::Text, Some(Accessor::Method(_))) => (quote!(StrMethod), member),
             (Scalar::Text, _) => (quote!(StrField), borrowed),
             (Scalar::Timestamp, _) => (quote!(TimestampField), borrowed),
             (Scalar::Duration, _) => (quote!(DurationField), borrowed),
             (Scalar::Enum(_), _) => (quote!(EnumField), borrowed),
-            _ => (quote!(PlainField), place),
+            _ => (quote!(PlainField), member),
         };
         let (declared, span) = (self.value_type(ty), self.origin.span(source.type_span));
         let function = located(quote!(<#declared as #kind<_>>::read), span);

@@ -4,7 +4,7 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use super::Machine;
-use super::expr::Site;
+use super::expr::Reading;
 use super::names::{Layer, alias, located};
 use crate::model::{Condition, Id};
 use crate::plan::Split;
@@ -63,7 +63,7 @@ impl Machine<'_> {
         let cursors = Literal::usize_unsuffixed(cursors);
 
         let facts = plan.conditions.facts.values();
-        let fact_values = facts.iter().map(|fact| self.expr(&fact.value, Site::Offer));
+        let fact_values = facts.iter().map(|fact| self.expr(&fact.value, Reading::Totals));
         let facts: Vec<_> = facts.iter().map(|fact| self.condition_name(fact.owner)).collect();
         let has_cheap_facts = plan.has_cheap_facts;
         let bit_constants = plan.regions.values().iter().map(|region| self.bit_constants(region));
@@ -137,7 +137,7 @@ impl Machine<'_> {
     }
 
     fn having(&self) -> Option<TokenStream> {
-        let value = self.expr(self.pattern.having.as_ref()?, Site::Offer);
+        let value = self.expr(self.pattern.having.as_ref()?, Reading::Totals);
         Some(quote! {
             #[inline]
             fn accepts(&self, memory: &Self::Memory, past: Past<'_, Self>) -> bool {
@@ -152,7 +152,7 @@ impl Machine<'_> {
         let function = |split: &Split| {
             let (name, value) = (
                 self.condition_name(split.condition),
-                self.expr(split.rest.as_ref()?, Site::Offer),
+                self.expr(split.rest.as_ref()?, Reading::Totals),
             );
             Some(quote! {
                 #[inline]

@@ -42,7 +42,7 @@ impl Machine<'_> {
     pub(super) fn initial(&self) -> TokenStream {
         let fields = self.pattern.params.values().iter().map(|param| {
             let (name, value) =
-                (field_name(param), self.expr(&param.default, super::expr::Site::Offer));
+                (field_name(param), self.expr(&param.default, super::expr::Reading::Totals));
             let value = match param.default.kind {
                 ExprKind::Literal(Value::Absent) => return quote!(#name: None),
                 ExprKind::Literal(Value::Text(_)) => quote!(Text::from_static(#value)),

@@ -4,7 +4,7 @@ use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
 use super::Machine;
-use super::expr::Site;
+use super::expr::Reading;
 use super::params::field_name;
 use super::settings::tuple;
 use crate::model::{EnumId, Expr, ExprKind, NodeId, Scalar, Type};
@@ -65,7 +65,7 @@ impl Machine<'_> {
     }
 
     fn saved(&self, kind: ExprKind, ty: Type) -> TokenStream {
-        let value = self.expr(&Expr { kind, ty }, Site::Offer);
+        let value = self.expr(&Expr { kind, ty }, Reading::Totals);
         let Scalar::Enum(id) = ty.scalar else { return quote!(Saved::from(#value)) };
         let variants = self.variants(id);
         quote!(#variants.save(#value))

@@ -48,11 +48,11 @@ impl Machine<'_> {
         }
     }
 
-    /// `places` are those that a run in this view can be at.
-    fn view(&self, name: &Name, places: &[Progress]) -> TokenStream {
+    /// `runs` is how far a run in this view can have come.
+    fn view(&self, name: &Name, runs: &[Progress]) -> TokenStream {
         let (view, runtime, key) = (alias(name), self.of.runtime, self.key_type(Layer::Inner));
         let accessors =
-            self.pattern.outline.takers().map(|(id, stage)| self.accessor(id, stage, places));
+            self.pattern.outline.takers().map(|(id, stage)| self.accessor(id, stage, runs));
         quote! {
             impl<'a> #view<'a> {
                 /// Each event with the name of the stage that took it, in order.
@@ -79,7 +79,7 @@ impl Machine<'_> {
         }
     }
 
-    fn accessor(&self, id: NodeId, stage: &Stage, places: &[Progress]) -> TokenStream {
+    fn accessor(&self, id: NodeId, stage: &Stage, runs: &[Progress]) -> TokenStream {
         let (outline, runtime, event) =
             (&self.pattern.outline, self.of.runtime, alias(&self.event.header.name));
         let constant = self.stage_constant(Some(id));
@@ -89,7 +89,7 @@ impl Machine<'_> {
                 quote!(#runtime::StageEvents<'a, This>),
                 quote!(self.trace.events_of(#constant)),
             )
-        } else if places.iter().all(|&place| outline.is_sure(id, place)) {
+        } else if runs.iter().all(|&run| outline.is_sure(id, run)) {
             ("event", quote!(&'a #event), quote!(sure(self.trace.event_of(#constant))))
         } else {
             ("event, if any,", quote!(Option<&'a #event>), quote!(self.trace.event_of(#constant)))

@@ -6,6 +6,7 @@ mod stubs;
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::quote;
 
+use crate::compile::{Compiled, compile};
 use crate::diagnostic::Diagnostic;
 use crate::generate::{Origin, generate};
 use flatten::Flattened;
@@ -44,15 +45,15 @@ fn expand(
     imported_from: usize,
     warns: bool,
 ) -> TokenStream {
-    match crate::compile(&source.text) {
-        (Some(program), warnings) => {
+    match compile(&source.text) {
+        Compiled { program: Some(program), diagnostics: warnings } => {
             let mut code = generate(&program, source, runtime, imported_from);
             code.extend(
                 warnings.iter().filter(|_| warns).map(|diagnostic| warning(diagnostic, source)),
             );
             code
         }
-        (None, errors) => stubs::with_errors(
+        Compiled { program: None, diagnostics: errors } => stubs::with_errors(
             source,
             errors.iter().map(|diagnostic| error(diagnostic, source)).collect(),
         ),

@@ -1,9 +1,7 @@
 //! Typed expressions. Every conversion is a node of its own, so a back end decides nothing.
 
-use super::{FieldId, FunctionId, NodeId, ParamId, Scalar, Type, VariantId, ids};
+use super::{AggregateId, FieldId, FunctionId, NodeId, ParamId, Scalar, Type, VariantId};
 use crate::vocabulary::{Arithmetic, Comparison, Logic};
-
-ids!(AggregateId);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Expr {

@@ -5,7 +5,9 @@
 //! writes text for people.
 
 mod display;
+mod duration;
 mod expr;
+mod indices;
 mod outline;
 mod pattern;
 mod progress;
@@ -13,16 +15,15 @@ mod schema;
 mod table;
 mod types;
 
-pub use expr::{Aggregate, AggregateId, Builtin, Expr, ExprKind, Fold, Shown, Value};
-pub use outline::{Counter, Flag, Group, Node, NodeId, Outline, Repeat, Role, Stage};
-pub use pattern::{
-    Binding, Condition, Duration, Emit, EmitEntry, Param, ParamId, Pattern, Settings, Time,
+pub use duration::Duration;
+pub use expr::{Aggregate, Builtin, Expr, ExprKind, Fold, Shown, Value};
+pub use indices::{
+    AggregateId, Counter, EnumId, EventId, FieldId, FunctionId, NodeId, ParamId, VariantId,
 };
+pub use outline::{Flag, Group, Node, Outline, Repeat, Role, Stage};
+pub use pattern::{Binding, Condition, Emit, EmitEntry, Param, Pattern, Settings, Time};
 pub use progress::Progress;
-pub use schema::{
-    Enum, EnumId, Event, EventId, Field, FieldId, Function, FunctionId, Schema, Source, Variant,
-    VariantId,
-};
+pub use schema::{Enum, Event, Field, Function, Schema, Source, Variant};
 pub(crate) use table::ids;
 pub use table::{Id, Table};
 pub use types::{FloatType, IntRange, IntType, Scalar, Type};

@@ -1,10 +1,8 @@
 //! The tree of a pattern's stages and groups, without their conditions.
 
-use super::{Duration, Id, Table, VariantId, ids};
+use super::{Counter, Duration, Id, NodeId, Table, VariantId};
 use crate::span::Span;
 use crate::vocabulary::{Attribute, GroupKind, Link, Modifier, Name};
-
-ids!(NodeId Counter);
 
 /// Nodes are numbered in the order of the text, so a group comes before its stages.
 #[derive(Debug, Default)]

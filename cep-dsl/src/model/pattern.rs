@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{EventId, Expr, ExprKind, FieldId, FunctionId, NodeId, Outline, Table, Type, ids};
+use super::{
+    Duration, EventId, Expr, ExprKind, FieldId, FunctionId, NodeId, Outline, ParamId, Table, Type,
+};
 use crate::vocabulary::{Attribute, Header, Name, Nanos, Skip};
-
-ids!(ParamId);
 
 #[derive(Debug)]
 pub struct Pattern {
@@ -52,13 +52,6 @@ impl Pattern {
         let timers = nodes.flat_map(|node| [node.timer, node.repeat.and_then(|it| it.gap)]);
         timers.chain([self.settings.window]).any(|it| it == Some(Duration::Param(param)))
     }
-}
-
-/// The length of a `within`, `starts_within` or `gap`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Duration {
-    Literal(Nanos),
-    Param(ParamId),
 }
 
 #[derive(Debug)]

@@ -1,10 +1,8 @@
 //! Events, enums and functions.
 
-use super::{Table, Type, ids};
+use super::{EnumId, EventId, FieldId, FunctionId, Scalar, Table, Type, VariantId};
 use crate::span::Span;
 use crate::vocabulary::{Accessor, Attribute, Header, Name};
-
-ids!(EventId EnumId FunctionId FieldId VariantId);
 
 #[derive(Debug, Default)]
 pub struct Schema {
@@ -88,4 +86,22 @@ pub struct Function {
     pub parameters: Vec<Type>,
     pub result: Type,
     pub path: Span,
+}
+
+impl Scalar {
+    pub fn name(self, schema: &Schema) -> &str {
+        match self {
+            Self::Enum(id) => &schema.enums[id].header.name.text,
+            _ => Self::NAMED
+                .iter()
+                .find(|(_, scalar)| *scalar == self)
+                .map_or("i128", |(name, _)| name),
+        }
+    }
+}
+
+impl Type {
+    pub fn name(self, schema: &Schema) -> String {
+        format!("{}{}", self.scalar.name(schema), if self.optional { "?" } else { "" })
+    }
 }

@@ -1,6 +1,6 @@
 //! The types of the language, and the ranges that let exact integers use narrow Rust types.
 
-use super::{EnumId, Schema};
+use super::EnumId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Type {
@@ -77,16 +77,6 @@ impl Scalar {
         Self::NAMED.iter().find(|(known, _)| *known == name).map(|&(_, scalar)| scalar)
     }
 
-    pub fn name(self, schema: &Schema) -> &str {
-        match self {
-            Self::Enum(id) => &schema.enums[id].header.name.text,
-            _ => Self::NAMED
-                .iter()
-                .find(|(_, scalar)| *scalar == self)
-                .map_or("i128", |(name, _)| name),
-        }
-    }
-
     pub fn is_ordered(self) -> bool {
         !matches!(self, Self::Enum(_))
     }
@@ -97,12 +87,6 @@ impl Scalar {
 
     pub fn optional(self) -> Type {
         Type { scalar: self, optional: true }
-    }
-}
-
-impl Type {
-    pub fn name(self, schema: &Schema) -> String {
-        format!("{}{}", self.scalar.name(schema), if self.optional { "?" } else { "" })
     }
 }
 

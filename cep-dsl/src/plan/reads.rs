@@ -13,7 +13,7 @@ pub(super) fn fields_of_any_variant(pattern: &Pattern, automaton: &Automaton) ->
     let fields = settings.key.iter().copied().chain(settings.ties).chain(time).collect();
     let mut reads = Reads { outline: &pattern.outline, fields };
     for (&condition, expr) in &pattern.conditions {
-        let runs = automaton.places_trying(condition);
+        let runs = automaton.runs_trying(condition);
         let previous = runs.into_iter().flatten().any(|from| reads.takes_any(from.place));
         reads.gather(expr, AnyVariant { current: true, previous });
     }

@@ -135,7 +135,7 @@ pub enum Setting {
     ProcessingTime,
     Ties(Name),
     OutOfOrder(Spanned<Nanos>),
-    Within(Spanned<Limit>),
+    Within(Spanned<Duration>),
     Skip(Skip<Name>),
     Unless(Expr),
     Having(Expr),
@@ -172,13 +172,13 @@ pub struct Count {
 #[derive(Debug)]
 pub struct WrittenModifier {
     pub modifier: Modifier,
-    pub limit: Option<Limit>,
+    pub duration: Option<Duration>,
     pub span: Span,
 }
 
 /// What follows `within`, `starts_within` or `gap`.
 #[derive(Debug)]
-pub enum Limit {
+pub enum Duration {
     Literal(Nanos),
     Named(Name),
 }

@@ -128,18 +128,18 @@ impl Parser<'_> {
     }
 
     fn access(&mut self, pair: &Pair<'_>) -> Result<Spanned<Vec<Accessor>>, Reported> {
-        let steps = all(children(pair, Rule::step).map(|step| {
-            Ok(match child(&step, Rule::index) {
+        let accessors = all(children(pair, Rule::accessor).map(|accessor| {
+            Ok(match child(&accessor, Rule::index) {
                 Some(index) => {
                     Accessor::Index(Spanned { value: self.index(&index)?, span: self.span(&index) })
                 }
-                None if child(&step, Rule::parens).is_some() => {
-                    Accessor::Method(self.name_in(&step))
+                None if child(&accessor, Rule::parens).is_some() => {
+                    Accessor::Method(self.name_in(&accessor))
                 }
-                None => Accessor::Field(self.name_in(&step)),
+                None => Accessor::Field(self.name_in(&accessor)),
             })
         }));
-        Ok(Spanned { value: steps?, span: self.span(pair) })
+        Ok(Spanned { value: accessors?, span: self.span(pair) })
     }
 
     pub(super) fn type_in(&mut self, owner: &Pair<'_>) -> Result<Type, Reported> {

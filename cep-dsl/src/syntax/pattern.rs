@@ -1,7 +1,7 @@
 //! A pattern's clauses: settings, stages and `emit`.
 
 use super::ast::{
-    Clause, ClauseKind, Count, Damage, Element, ElementKind, Emit, Entry, Expr, ExprKind, Limit,
+    Clause, ClauseKind, Count, Damage, Duration, Element, ElementKind, Emit, Entry, Expr, ExprKind,
     Pattern, Setting, WrittenModifier,
 };
 use super::{Pair, Parser, Part, Rule, child, children, first, required};
@@ -61,7 +61,7 @@ impl Parser<'_> {
             Rule::out_of_order => {
                 Setting::OutOfOrder(self.duration(&required(pair, Rule::duration))?)
             }
-            Rule::within => Setting::Within(self.limit(pair)?),
+            Rule::within => Setting::Within(self.duration_or_param(pair)?),
             Rule::unless => Setting::Unless(self.expression_in(pair)?),
             Rule::having => Setting::Having(self.expression_in(pair)?),
             Rule::skip => {
@@ -135,8 +135,8 @@ impl Parser<'_> {
     }
 
     fn modifier(&mut self, pair: &Pair<'_>) -> Option<Result<WrittenModifier, Reported>> {
-        let has_limit = pair.as_rule() == Rule::limit;
-        let modifier = match if has_limit { first(pair).as_rule() } else { pair.as_rule() } {
+        let is_timer = pair.as_rule() == Rule::timer;
+        let modifier = match if is_timer { first(pair).as_rule() } else { pair.as_rule() } {
             Rule::kw_optional => Modifier::Optional,
             Rule::kw_consecutive => Modifier::Consecutive,
             Rule::kw_combinations => Modifier::Combinations,
@@ -146,16 +146,16 @@ impl Parser<'_> {
             Rule::kw_gap => Modifier::Gap,
             _ => return None,
         };
-        let limit = has_limit.then(|| Ok(self.limit(pair)?.value)).transpose();
-        Some(limit.map(|limit| WrittenModifier { modifier, limit, span: self.span(pair) }))
+        let duration = is_timer.then(|| Ok(self.duration_or_param(pair)?.value)).transpose();
+        Some(duration.map(|duration| WrittenModifier { modifier, duration, span: self.span(pair) }))
     }
 
-    fn limit(&mut self, owner: &Pair<'_>) -> Result<Spanned<Limit>, Reported> {
-        if let Some(name) = child(owner, Rule::limit_name).map(|name| self.name(&name)) {
-            return Ok(Spanned { span: name.span, value: Limit::Named(name) });
+    fn duration_or_param(&mut self, owner: &Pair<'_>) -> Result<Spanned<Duration>, Reported> {
+        if let Some(name) = child(owner, Rule::param_name).map(|name| self.name(&name)) {
+            return Ok(Spanned { span: name.span, value: Duration::Named(name) });
         }
         let Spanned { value, span } = self.duration(&required(owner, Rule::duration))?;
-        Ok(Spanned { value: Limit::Literal(value), span })
+        Ok(Spanned { value: Duration::Literal(value), span })
     }
 
     fn emit(&mut self, pair: &Pair<'_>) -> Result<Emit, Reported> {

@@ -71,7 +71,7 @@ impl Typer<'_, '_> {
     ) -> Result<Typed, Reported> {
         let Some(inside) = &mut self.inside else {
             // A `let` that nothing uses may be meant for an aggregate.
-            if self.stages.outline.takes_many(stage) && !self.vantage.variants.is_empty() {
+            if self.stages.outline.takes_many(stage) && !self.scope.variants.is_empty() {
                 let help = format!(
                     "say which, as in `first({name}{spelling})` or `last({name}{spelling})`"
                 );

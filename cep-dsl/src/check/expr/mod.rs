@@ -1,6 +1,6 @@
 //! Types expressions.
 //!
-//! An expression is typed from a [`Vantage`], because what a run is sure to have taken depends on
+//! An expression is typed from a [`Scope`], because what a run is sure to have taken depends on
 //! where it is read. A `let` is so typed anew at each use.
 //!
 //! `dispatch` hands each form to [`literals`], [`names`], [`operators`], [`branches`], [`calls`] or
@@ -13,8 +13,8 @@ mod calls;
 mod literals;
 mod names;
 mod operators;
+mod scope;
 mod typed;
-mod vantage;
 
 use super::Context;
 use super::settings::Declared;
@@ -29,8 +29,8 @@ use crate::syntax::ast;
 use crate::syntax::too_deep;
 use aggregates::Inside;
 use names::LetState;
+pub use scope::Scope;
 use typed::Typed;
-pub use vantage::Vantage;
 
 pub struct Typer<'a, 'b> {
     pub(super) cx: &'a mut Context<'b>,
@@ -41,7 +41,7 @@ pub struct Typer<'a, 'b> {
     bindings: Vec<Vec<Binding>>,
     /// The different aggregates so far, each as its fold, its stage and what it reads.
     aggregates: Table<AggregateId, (Fold, NodeId, Expr)>,
-    vantage: Vantage,
+    scope: Scope,
     inside: Option<Inside>,
     /// By the tests before. Inside an aggregate, the event in hand is each of the stage's.
     shown: Vec<Shown>,
@@ -59,7 +59,7 @@ impl<'a, 'b> Typer<'a, 'b> {
         declared: &'a Declared<'a>,
         cx: &'a mut Context<'b>,
     ) -> Self {
-        let (lets, vantage) = (vec![LetState::Unused; declared.lets.len()], Vantage::default());
+        let (lets, scope) = (vec![LetState::Unused; declared.lets.len()], Scope::default());
         Self {
             cx,
             stages,
@@ -67,7 +67,7 @@ impl<'a, 'b> Typer<'a, 'b> {
             bindings: Vec::from_iter(lets.iter().map(|_| Vec::new())),
             lets,
             aggregates: Table::default(),
-            vantage,
+            scope,
             inside: None,
             shown: Vec::new(),
             wanted: None,
@@ -77,13 +77,13 @@ impl<'a, 'b> Typer<'a, 'b> {
         }
     }
 
-    pub fn condition(&mut self, expr: &ast::Expr, vantage: Vantage) -> Result<Expr, Reported> {
-        self.vantage = vantage;
+    pub fn condition(&mut self, expr: &ast::Expr, scope: Scope) -> Result<Expr, Reported> {
+        self.scope = scope;
         self.boolean(expr)
     }
 
-    pub fn emitted(&mut self, expr: &ast::Expr, vantage: Vantage) -> Result<Expr, Reported> {
-        self.vantage = vantage;
+    pub fn emitted(&mut self, expr: &ast::Expr, scope: Scope) -> Result<Expr, Reported> {
+        self.scope = scope;
         let typed = self.check(expr)?;
         if typed.is_none() {
             return Err(self.error(
@@ -113,7 +113,7 @@ impl<'a, 'b> Typer<'a, 'b> {
     /// Gives the uses of the `let`s. One that nothing uses can still be wrong.
     pub fn finish(mut self) -> Vec<Binding> {
         let used = self.bindings.iter_mut().flat_map(std::mem::take).collect();
-        self.vantage = Vantage::default();
+        self.scope = Scope::default();
         for (index, (name, _)) in self.declared.lets.iter().enumerate() {
             if matches!(self.lets[index], LetState::Unused) {
                 self.binding(index, name).ok();

@@ -33,14 +33,14 @@ impl Typer<'_, '_> {
         self.refuse_in_aggregate(&format!("`{name}` without a stage"), name.span)?;
         let mut others: Vec<&str> = lets.iter().map(|(name, _)| &name.text[..]).collect();
         others.extend(params.iter().map(|param| &param.name.text[..]));
-        let unknown_variant = match self.vantage.node {
+        let unknown_variant = match self.scope.node {
             Some(node) => self.stages.unknown_variants.get(&node),
             None => self.stages.unknown_variants.values().next(),
         };
         let variants = match self.shown_variant(None) {
             Some(shown) => &[Some(shown)][..],
             None if unknown_variant.is_some() => &[],
-            None => &self.vantage.variants,
+            None => &self.scope.variants,
         };
         let field = self.cx.field(name, variants, &others)?;
         Ok(self.field_value(ExprKind::Field(field), field))

@@ -49,13 +49,13 @@ impl<'a> Stuck<'a> {
     }
 
     /// The token so many after the one that does not fit; empty outside the text.
-    pub fn at(&self, step: isize) -> &'a str {
-        self.token(self.found.checked_add_signed(step))
+    pub fn at(&self, offset: isize) -> &'a str {
+        self.token(self.found.checked_add_signed(offset))
     }
 
-    /// Likewise, but the last token stands for the end of the text.
-    pub fn span(&self, step: isize) -> Span {
-        let token = self.tokens.get(self.found.saturating_add_signed(step));
+    /// The span of the token that [`at`](Self::at) gives. The last one stands for the end of the text.
+    pub fn span(&self, offset: isize) -> Span {
+        let token = self.tokens.get(self.found.saturating_add_signed(offset));
         token.or(self.tokens.last()).copied().unwrap_or_default()
     }
 
@@ -106,9 +106,9 @@ impl<'a> Stuck<'a> {
                 keywords::clauses().map(str::to_owned).collect()
             }
             _ => {
-                let limits = keywords::MODIFIERS.iter().filter(|_| self.wants(Rule::limit));
+                let timers = keywords::MODIFIERS.iter().filter(|_| self.wants(Rule::timer));
                 let others = self.rules.iter().filter_map(|&rule| keyword(rule));
-                others.chain(limits.map(|&word| word.to_owned())).collect()
+                others.chain(timers.map(|&word| word.to_owned())).collect()
             }
         }
     }
@@ -180,7 +180,7 @@ fn describe(rule: Rule) -> Option<String> {
         | Rule::alternative
         | Rule::constant
         | Rule::entry
-        | Rule::step
+        | Rule::accessor
         | Rule::access => "a name",
 
         Rule::path => "a Rust path",
@@ -189,7 +189,7 @@ fn describe(rule: Rule) -> Option<String> {
         Rule::number => "a number",
         Rule::string => "a text in double quotes",
         Rule::count => "a count",
-        Rule::limit
+        Rule::timer
         | Rule::kw_optional
         | Rule::kw_consecutive
         | Rule::kw_combinations

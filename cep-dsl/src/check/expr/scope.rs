@@ -9,23 +9,23 @@ use crate::span::Span;
 use crate::vocabulary::{GroupKind, Name};
 
 #[derive(Clone, Default)]
-pub struct Vantage {
+pub struct Scope {
     /// Those that the event in hand can have; `None` stands for every variant.
     pub variants: Vec<Option<VariantId>>,
     /// The runs that it is read for; `None` is the empty run. With none, anything goes.
-    pub places: Vec<Option<Progress>>,
+    pub runs: Vec<Option<Progress>>,
     /// The stage or group whose condition it is.
     pub node: Option<NodeId>,
     pub sees_no_run: bool,
 }
 
-impl Vantage {
+impl Scope {
     /// That of `having` and `emit`.
     pub fn of_match(outline: &Outline, automaton: &Automaton) -> Self {
         let endings = automaton.endings();
         Self {
             variants: endings.iter().map(|ending| outline.variant(ending.place)).collect(),
-            places: endings.into_iter().map(Some).collect(),
+            runs: endings.into_iter().map(Some).collect(),
             ..Self::default()
         }
     }
@@ -38,7 +38,7 @@ impl Vantage {
 
 impl Typer<'_, '_> {
     fn require_run(&mut self, span: Span) -> Result<(), Reported> {
-        if !self.vantage.sees_no_run {
+        if !self.scope.sees_no_run {
             return Ok(());
         }
         let message = "`unless` ends every run of a key, so it cannot read one of them";
@@ -48,12 +48,12 @@ impl Typer<'_, '_> {
     pub(super) fn previous(&mut self, name: &Name, span: Span) -> Result<Typed, Reported> {
         self.refuse_in_aggregate("`prev`", span)?;
         self.require_run(span)?;
-        let places = &self.vantage.places;
-        let known = places.iter().flatten().map(|from| from.place);
+        let runs = &self.scope.runs;
+        let known = runs.iter().flatten().map(|from| from.place);
         let known = known.filter(|place| !self.stages.unknown_variants.contains_key(place));
         let variants: Vec<_> = known.map(|place| self.stages.outline.variant(place)).collect();
         let field = self.cx.field(name, if self.stages.is_exact { &variants } else { &[] }, &[])?;
-        if places[..] == [None] {
+        if runs[..] == [None] {
             return Err(self.error(
                 span,
                 "no event comes before the first of a run",
@@ -61,7 +61,7 @@ impl Typer<'_, '_> {
             ));
         }
         let value = self.field_value(ExprKind::Previous(field), field);
-        Ok(match places.contains(&None) {
+        Ok(match runs.contains(&None) {
             _ if value.expr.ty.optional => value,
             true => value.or_absent("this event may be the first of the run".to_owned()),
             false => value.or_absent(String::new()).sure(),
@@ -72,9 +72,9 @@ impl Typer<'_, '_> {
     pub(super) fn earlier_stage(&mut self, name: &Name) -> Result<NodeId, Reported> {
         let stage = self.stages.taker(name, self.cx)?;
         self.require_run(name.span)?;
-        let (outline, Vantage { places, node, .. }) = (&self.stages.outline, &self.vantage);
-        let is_possible = places.iter().flatten().any(|&from| outline.is_possible(stage, from));
-        if is_possible || places.is_empty() || (!self.stages.is_exact && *node == Some(stage)) {
+        let (outline, Scope { runs, node, .. }) = (&self.stages.outline, &self.scope);
+        let is_possible = runs.iter().flatten().any(|&from| outline.is_possible(stage, from));
+        if is_possible || runs.is_empty() || (!self.stages.is_exact && *node == Some(stage)) {
             return Ok(stage);
         }
         let help = match *node {
@@ -88,9 +88,9 @@ impl Typer<'_, '_> {
     /// Why a stage may have taken no event, if it may.
     pub(super) fn emptiness(&self, stage: NodeId) -> Option<String> {
         let (outline, name) = (&self.stages.outline, self.stages.outline.name(stage));
-        let mut places = self.vantage.places.iter();
-        let from = *places.find(|from| !from.is_some_and(|it| outline.is_sure(stage, it)))?;
-        let is_earlier = self.vantage.node.is_none_or(|node| stage < node);
+        let mut runs = self.scope.runs.iter();
+        let from = *runs.find(|from| !from.is_some_and(|it| outline.is_sure(stage, it)))?;
+        let is_earlier = self.scope.node.is_none_or(|node| stage < node);
         let left_out = from
             .and_then(|from| outline.bypass(stage, from.place))
             .or_else(|| outline.outwards(stage).find(|&id| outline.can_be_left_out(id)))

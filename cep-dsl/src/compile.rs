@@ -1,0 +1,23 @@
+//! The passes from a text to a program, in order.
+
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::program::Program;
+use crate::{check, syntax};
+
+pub struct Compiled {
+    /// `None` if there is an error.
+    pub program: Option<Program>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// Finds all mistakes, so generating code from the program cannot fail.
+pub fn compile(text: &str) -> Compiled {
+    let mut diagnostics = Diagnostics::default();
+    // Rules out what is not Rust tokens, nesting past the limit, and what the grammar does not know.
+    let file = syntax::parse(text, &mut diagnostics);
+    // Rules out unknown names, wrong types and shapes without a meaning.
+    let checked = file.and_then(|file| check::check(file, &mut diagnostics));
+    // Decides how each pattern is carried out, which rules out nothing.
+    let program = checked.map(|(schema, patterns)| Program::new(schema, patterns));
+    Compiled { program: program.ok(), diagnostics: diagnostics.into_sorted() }
+}

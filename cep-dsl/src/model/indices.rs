@@ -1,0 +1,6 @@
+//! The ids by which the parts of the model name each other.
+
+use super::table::ids;
+
+ids!(EventId EnumId FunctionId FieldId VariantId);
+ids!(NodeId ParamId AggregateId Counter);
