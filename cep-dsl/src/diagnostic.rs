@@ -106,7 +106,7 @@ impl Diagnostics {
         is_new
     }
 
-    /// If another error here would not be reported, so that there is no use in wording one.
+    /// `Some` if another error at `span` would not be reported, so that wording one is of no use.
     pub fn reported_at(&self, span: Span) -> Option<Reported> {
         let is_here = |old: &Diagnostic| old.span == span && old.warning.is_none();
         (self.is_full() || self.found.iter().any(is_here)).then_some(Reported(()))
@@ -126,7 +126,8 @@ impl Diagnostics {
         if self.errors == 0 { Ok(()) } else { Err(Reported(())) }
     }
 
-    /// In the order of the text. Warnings are left out beside errors, which may be their cause.
+    /// The diagnostics in the order of the text. Warnings are left out beside errors, which may be
+    /// their cause.
     pub fn into_sorted(mut self) -> Vec<Diagnostic> {
         self.found.retain(|diagnostic| self.errors == 0 || diagnostic.warning.is_none());
         self.found.sort_by_key(|diagnostic| diagnostic.span);
@@ -134,7 +135,7 @@ impl Diagnostics {
     }
 }
 
-/// The same for `followed_by` and `followedBy`.
+/// A spelling of the word that is the same for `followed_by` and `followedBy`.
 pub fn folded(word: &str) -> String {
     word.replace('_', "").to_lowercase()
 }

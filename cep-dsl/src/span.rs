@@ -1,4 +1,4 @@
-//! Byte ranges of the pattern text. Each front end maps them to places that its user knows.
+//! Byte ranges of the pattern text. Each front end maps them to locations that its user knows.
 
 use std::ops::Range;
 

@@ -16,7 +16,7 @@ use crate::model::{Condition, NodeId, Outline, Progress, Table};
 #[derive(Debug)]
 pub struct Automaton {
     pub waits: Table<WaitId, Wait>,
-    /// That of the empty run first.
+    /// The empty run's place, and then one for each stage that takes events.
     pub places: Vec<Place>,
 }
 

@@ -11,9 +11,9 @@ ids!(WaitId);
 /// Equal waits are one wait, whichever places open them.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Wait {
-    /// `None` for the end.
+    /// The stage that it waits for, or `None` for the end.
     pub target: Option<NodeId>,
-    /// `Begin` for the empty run's waits, and of no meaning for the end.
+    /// The link is `Begin` for the empty run's waits, and has no meaning for the end.
     pub link: Link,
     /// The stage or group whose repeat it starts.
     pub repeats: Option<NodeId>,
@@ -23,21 +23,21 @@ pub struct Wait {
     pub guards: Vec<NodeId>,
     /// How long it stays open after the run's last event.
     pub timer: Option<Duration>,
-    /// It waits for a greedy stage that has marked the run's wait for the end.
+    /// Whether it is for a greedy stage that has marked the run's wait for the end.
     pub holds_end: bool,
 }
 
 /// Where a run is after a stage has taken an event.
 #[derive(Debug)]
 pub struct Place {
-    /// `None` for the empty run.
+    /// The stage that took the run's last event, or `None` for the empty run.
     pub stage: Option<NodeId>,
     pub openings: Vec<Opening>,
     /// For each greedy stage, the waits for stages that it marks.
     pub marked: BTreeMap<NodeId, Vec<WaitId>>,
     /// Negations that the wait for the end escapes, by passing over an optional stage.
     pub escaped: Vec<NodeId>,
-    /// With what is known of the run then, which for the empty run is `None`.
+    /// The conditions that are tried here, each with the run's progress then. The empty run has none.
     pub tries: BTreeMap<Condition, BTreeSet<Option<Progress>>>,
     /// What is known of a run that completes here, if one can.
     pub ending: Option<Progress>,

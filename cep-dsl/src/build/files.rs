@@ -8,9 +8,9 @@ use super::Error;
 use crate::limits;
 
 pub struct SourceFile {
-    /// As the user gave it, for messages.
+    /// The path as the user gave it, for messages.
     pub path: PathBuf,
-    /// The same however the file was reached.
+    /// A path that is the same however the file was reached.
     pub canonical: PathBuf,
     /// Its path below the compiled folder, by which `include_cep!` knows it.
     pub name: PathBuf,

@@ -77,7 +77,7 @@ impl Builder {
         self
     }
 
-    /// Like [`compile`].
+    /// Compiles all the paths, and reports to Cargo as [`compile`] does.
     pub fn compile(self) {
         for path in &self.paths {
             println!("cargo::rerun-if-changed={}", path.display());
@@ -171,7 +171,7 @@ impl fmt::Display for Error {
     }
 }
 
-/// As `Display`, so that `unwrap` and `?` in `main` show the diagnostics.
+/// Prints what `Display` does, so that `unwrap` and `?` in `main` show the diagnostics.
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "\n{self}")

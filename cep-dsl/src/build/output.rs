@@ -52,7 +52,7 @@ fn write_if_changed(target: &Path, code: &str) -> io::Result<()> {
     }
 }
 
-/// So that a file that has been deleted cannot be included any more.
+/// Removes the outputs of deleted files, so that those cannot be included any more.
 fn remove_stale(folder: &Path, written: &BTreeMap<PathBuf, PathBuf>) -> io::Result<()> {
     fs::create_dir_all(folder)?;
     for entry in fs::read_dir(folder)? {

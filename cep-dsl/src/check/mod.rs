@@ -36,7 +36,7 @@ use stages::Stages;
 struct Context<'a> {
     schema: &'a Schema,
     event: &'a Event,
-    /// Of the file, the event and the pattern.
+    /// What did not parse in the file, in the event and in the pattern.
     damage: [&'a Damage; 3],
     diagnostics: &'a mut Diagnostics,
 }

@@ -7,7 +7,7 @@ use crate::limits;
 use crate::syntax::ast::{ClauseKind, File};
 use crate::vocabulary::Name;
 
-/// The names declared in one place, each with what it names.
+/// The names declared side by side, each with what it names.
 #[derive(Default)]
 pub struct Namespace(HashMap<String, String>);
 

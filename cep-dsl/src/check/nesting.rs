@@ -8,13 +8,13 @@ use crate::vocabulary::{GroupKind, Link};
 #[derive(Clone, Copy)]
 pub struct Nesting {
     pub parent: Option<NodeId>,
-    /// That of the parent. A pattern is a sequence.
+    /// The kind of the group around the node. A pattern is a sequence.
     pub kind: GroupKind,
     /// The first counter that no group around uses.
     pub free: Counter,
     /// In an `all_of`, the counter at which its flags start.
     flags: Option<Counter>,
-    /// It is in a member, with only `begin`s in between.
+    /// Whether the node is in a member, with only `begin`s in between.
     starts_member: bool,
     depth: usize,
 }
@@ -31,7 +31,7 @@ impl Nesting {
         }
     }
 
-    /// That of the member with this number, in an `all_of`.
+    /// The flag of the member with this number, in an `all_of`.
     pub fn flag(&self, number: usize) -> Option<Flag> {
         self.flags.map(|first| Flag::new(first, number))
     }

@@ -42,7 +42,7 @@ pub fn declare(
 struct Declarer<'a> {
     schema: Schema,
     damage: &'a mut Damage,
-    /// Of the event that is being declared.
+    /// The damage to the members of the event that is being declared.
     members: Damage,
     diagnostics: &'a mut Diagnostics,
 }

@@ -115,7 +115,7 @@ impl Machine<'_> {
         }
     }
 
-    /// Those of the run's events that are present, the latest first.
+    /// The values that the aggregate reads from the run's events, the latest first, without absent ones.
     fn values(&self, aggregate: &Aggregate) -> TokenStream {
         let (stage, read) = (
             self.stage_constant(Some(aggregate.stage)),

@@ -240,7 +240,7 @@ impl Machine<'_> {
     }
 }
 
-/// In `i64` the checker has shown that nothing overflows.
+/// Arithmetic in `i128` saturates. In `i64` the checker has shown that nothing overflows.
 pub fn arithmetic(
     operator: Arithmetic,
     left: &TokenStream,

@@ -71,7 +71,7 @@ impl Machine<'_> {
         quote!(#variants.save(#value))
     }
 
-    /// It leaves the function with `None` if the value is of another type.
+    /// Code that loads a value, and leaves its function with `None` if the type is another.
     fn loaded(&self, saved: &TokenStream, ty: Type) -> TokenStream {
         let Scalar::Enum(id) = ty.scalar else { return quote!(Loadable::load(#saved)?) };
         let (variants, load) =

@@ -33,7 +33,7 @@ impl Machine<'_> {
         self.of.read(self.pattern.event, field)
     }
 
-    /// It may read `self`.
+    /// Code for a duration, which reads `self` if that is a parameter.
     pub(super) fn duration(&self, duration: Duration) -> TokenStream {
         match duration {
             Duration::Literal(nanos) => time_delta(nanos),

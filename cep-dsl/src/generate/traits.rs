@@ -67,9 +67,9 @@ pub struct Member<'a> {
 /// What gives a type its traits.
 #[derive(Default)]
 pub struct Traits {
-    /// Goes on the type.
+    /// The attribute that goes on the type.
     pub derives: TokenStream,
-    /// Goes after it.
+    /// The items that go after the type.
     pub impls: TokenStream,
 }
 

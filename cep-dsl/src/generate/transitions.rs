@@ -224,7 +224,7 @@ impl Machine<'_> {
         quote!(facts.#name)
     }
 
-    /// An event that meets no rule's tests changes nothing.
+    /// Whether an event may change a run in the region. One that meets no rule's tests does not.
     fn concerns(&self, region: &Region) -> TokenStream {
         let may_apply = |rule: &Rule| {
             chain(
@@ -240,7 +240,7 @@ impl Machine<'_> {
         }
     }
 
-    /// The same for every position at once.
+    /// Whether an event may change a run at any position.
     fn concerns_any(&self) -> TokenStream {
         match &self.plan.waking_facts {
             Some(facts) => chain(Logic::Or, facts.iter().map(|&fact| self.fact(fact)).collect()),

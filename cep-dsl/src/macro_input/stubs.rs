@@ -33,7 +33,7 @@ pub fn with_errors(source: &Flattened, errors: TokenStream) -> TokenStream {
     }
 }
 
-/// Read from the tokens, as they may not parse.
+/// The names of the declared types. They are read from the tokens, since those may not parse.
 fn declared_types(source: &Flattened) -> BTreeMap<String, Span> {
     let word = |leaf: Option<&Leaf>| match &leaf?.kind {
         LeafKind::Token(TokenTree::Ident(ident)) => {

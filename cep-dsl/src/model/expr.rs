@@ -12,11 +12,11 @@ pub struct Expr {
 #[derive(Clone, Debug, PartialEq)]
 pub enum ExprKind {
     Literal(Value),
-    /// Of the event in hand.
+    /// A field of the event in hand.
     Field(FieldId),
     IsVariant(VariantId),
     Param(ParamId),
-    /// Of the event that the run took last; absent for the empty run.
+    /// A field of the event that the run took last; absent for the empty run.
     Previous(FieldId),
     Aggregate(Aggregate),
     /// A sum over a count; absent if that is 0.
@@ -53,14 +53,14 @@ pub enum Value {
     Absent,
     Bool(bool),
     Char(char),
-    /// Also the nanoseconds of a `timestamp` or a `duration`.
+    /// An integer, or the nanoseconds of a `timestamp` or a `duration`.
     Int(i128),
     Float(f64),
     Text(String),
     Variant(VariantId),
 }
 
-/// That an event is of a variant.
+/// The knowledge that an event is of a variant.
 #[derive(Clone, Copy)]
 pub struct Shown {
     /// The stage whose last event it is, or `None` for the event in hand.
@@ -75,7 +75,7 @@ pub struct Aggregate {
     pub id: AggregateId,
     pub fold: Fold,
     pub stage: NodeId,
-    /// Read from each event. But for `First` and `Last`, absent values are passed over.
+    /// What is read from each event. But for `First` and `Last`, absent values are passed over.
     pub value: Box<Expr>,
 }
 

@@ -17,14 +17,15 @@ pub struct Node {
     /// A stage's name, or a group's first token.
     pub span: Span,
     pub parent: Option<NodeId>,
-    /// In the text. [`Outline::following`] gives what a run goes on to.
+    /// The next node of its group in the text. [`Outline::following`] gives what a run goes on to.
     pub next: Option<NodeId>,
     /// `Begin` for a member, which has none.
     pub link: Link,
     pub optional: bool,
     pub greedy: bool,
     pub repeat: Option<Repeat>,
-    /// The timer on the wait for its first event; of a last `not_followed_by`, on the wait for the end.
+    /// The timer of the wait for its first event. A last `not_followed_by` puts it on the wait for
+    /// the end.
     pub timer: Option<Duration>,
     pub has_until: bool,
     pub flag: Option<Flag>,
@@ -41,7 +42,7 @@ pub enum Role {
 pub struct Group {
     pub kind: GroupKind,
     pub first: NodeId,
-    /// Of an `all_of`: the link between its members.
+    /// The link between the members of an `all_of`.
     pub between: Link,
 }
 
@@ -53,7 +54,7 @@ pub struct Flag {
 }
 
 impl Flag {
-    /// That of the member with this number, where the flags start at the counter `first`.
+    /// The flag of the member with this number, where the flags start at the counter `first`.
     pub fn new(first: Counter, number: usize) -> Self {
         let width = u16::BITS as usize;
         Self { counter: Counter::new(first.index() + number / width), bit: 1 << (number % width) }
@@ -69,7 +70,7 @@ pub struct Stage {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Repeat {
-    /// At least 1: a count from 0 is `optional`.
+    /// The fewest repeats. It is never 0, since a count from 0 is `optional`.
     pub least: u16,
     pub most: Option<u16>,
     pub link: Link,

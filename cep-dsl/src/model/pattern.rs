@@ -26,7 +26,7 @@ pub struct Pattern {
 pub struct Binding {
     pub name: String,
     pub value: Expr,
-    /// That of the aggregate around the use.
+    /// The stage of the aggregate around the use.
     pub stage: Option<NodeId>,
 }
 

@@ -24,7 +24,7 @@ pub struct Event {
 pub struct Variant {
     pub attributes: Vec<Attribute>,
     pub name: Name,
-    /// It is a tuple variant around a struct that has the fields.
+    /// Whether it is a tuple variant around a struct that has the fields.
     pub wraps: bool,
     pub has_braces: bool,
 }

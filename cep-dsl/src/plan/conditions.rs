@@ -10,7 +10,7 @@ ids!(ConditionId FactId);
 pub struct Conditions {
     /// Conditions that ask the same of the event share a fact.
     pub facts: Table<FactId, Fact>,
-    /// In the order of their `condition`s.
+    /// One split for each condition of the pattern, sorted by `condition`.
     pub splits: Table<ConditionId, Split>,
 }
 

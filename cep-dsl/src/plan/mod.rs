@@ -37,9 +37,9 @@ pub struct Plan {
     /// The places and waits that the bits stand for.
     pub automaton: Automaton,
     pub stages: Stages,
-    /// That of the empty run, and then one for each stage in the order of their numbers.
+    /// The empty run's place, and then one for each stage in the order of their numbers.
     pub places: Vec<Place>,
-    /// That of the empty run first.
+    /// The empty run's region comes first.
     pub regions: Table<RegionId, Region>,
     /// How many bits a position needs for its open waits, and again for its marks.
     pub width: usize,

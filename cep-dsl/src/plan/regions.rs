@@ -17,7 +17,7 @@ ids!(RegionId);
 
 #[derive(Debug)]
 pub struct Region {
-    /// `None` is the empty run's place.
+    /// The stages whose places it holds. `None` is the empty run's place.
     pub places: Vec<Option<NodeId>>,
     pub bits: Bits,
     pub rules: Rules,
@@ -26,7 +26,7 @@ pub struct Region {
 /// A place of the automaton, with the position that a run starts from there.
 #[derive(Debug)]
 pub struct Place {
-    /// `None` for the empty run.
+    /// The stage that took the run's last event, or `None` for the empty run.
     pub stage: Option<NodeId>,
     pub region: RegionId,
     pub openings: Vec<Opening>,

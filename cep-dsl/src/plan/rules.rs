@@ -15,11 +15,11 @@ use crate::vocabulary::Link;
 #[derive(Debug, Default)]
 pub struct Rules {
     pub on_event: Vec<Rule>,
-    /// When the timer of a wait ends.
+    /// The rules for the deadline of a wait's timer.
     pub on_deadline: Vec<Rule>,
-    /// After a run is made, and after either of the above.
+    /// The rules for a new run, which also follow those for an event or a deadline.
     pub on_change: Vec<Rule>,
-    /// When the window or the input ends, which closes every wait.
+    /// The rules for the end of the window or the input, which closes every wait.
     pub on_close: Vec<Rule>,
 }
 
@@ -237,7 +237,7 @@ impl Writer<'_> {
         }
     }
 
-    /// That a wait for the end is open and awaits no event for a `not_next`.
+    /// The tests that a wait for the end is open and awaits no event for a `not_next`.
     fn can_end(&self, bit: WaitBit, wait: &Wait) -> Vec<Test> {
         let awaits = wait
             .is_guarded(self.outline, Link::NotNext)

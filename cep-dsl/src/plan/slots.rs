@@ -10,7 +10,7 @@ pub struct Slots {
     pub counters: usize,
     /// The aggregates that a condition or `having` reads, and that can be kept event by event.
     pub totals: Table<TotalId, Aggregate>,
-    /// For each [`AggregateId`] up to the last that has a total.
+    /// The total of each [`AggregateId`], up to the last that has one.
     total_ids: Vec<Option<TotalId>>,
 }
 

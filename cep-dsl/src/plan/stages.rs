@@ -6,7 +6,7 @@ ids!(StageNumber);
 
 #[derive(Debug)]
 pub struct Stages {
-    /// In the order of the text.
+    /// The node of each stage. Numbers follow the order of the text.
     pub nodes: Table<StageNumber, NodeId>,
     numbers: Table<NodeId, Option<StageNumber>>,
 }

@@ -74,9 +74,9 @@ pub struct Field {
     pub attributes: Vec<Attribute>,
     pub name: Name,
     pub ty: Type,
-    /// After `from`.
+    /// The column's name after `from`.
     pub column: Option<String>,
-    /// After `=`.
+    /// The way to the field, after `=`.
     pub access: Option<Spanned<Vec<Accessor>>>,
 }
 
@@ -114,7 +114,7 @@ pub struct Pattern {
 #[derive(Debug)]
 pub struct Clause {
     pub attributes: Vec<Attribute>,
-    /// Its first word.
+    /// The clause's first word.
     pub keyword: Name,
     pub kind: ClauseKind,
 }
@@ -124,7 +124,7 @@ pub enum ClauseKind {
     Setting(Setting),
     Element(Box<Element>),
     Emit(Emit),
-    /// It did not parse, and may have been a stage.
+    /// A clause that did not parse, and may have been a stage.
     Damaged(Reported),
 }
 
@@ -152,7 +152,7 @@ pub struct Element {
     pub kind: ElementKind,
     pub count: Option<Spanned<Count>>,
     pub modifiers: Vec<WrittenModifier>,
-    /// Each with the span of its keyword.
+    /// The `where`. It and the `until` have the span of their keyword.
     pub condition: Option<Spanned<Expr>>,
     pub until: Option<Spanned<Expr>>,
 }
@@ -235,7 +235,7 @@ pub enum Literal {
     Bool(bool),
     Char(char),
     Text(String),
-    /// With its type suffix, if it has one.
+    /// An integer with its type suffix, if it has one.
     Int(i128, Option<&'static str>),
     Float(f64, Option<&'static str>),
     Duration(Nanos),

@@ -18,12 +18,12 @@ pub(super) struct Tokens {
 }
 
 impl Tokens {
-    /// Of the token at an offset, or else the next.
+    /// The index of the token at an offset, or else of the next.
     pub fn index_at(&self, offset: usize) -> usize {
         self.spans.partition_point(|token| token.end <= offset)
     }
 
-    /// Those that overlap a span.
+    /// The tokens that overlap a span.
     pub fn within(&self, span: Span) -> &[Span] {
         let rest = &self.spans[self.index_at(span.start)..];
         &rest[..rest.partition_point(|token| token.start < span.end)]

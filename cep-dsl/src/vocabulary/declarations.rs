@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::span::{Span, Spanned};
 
-/// Without `r#`, and in NFC.
+/// A name without its `r#`, in Unicode's NFC.
 #[derive(Clone, Debug)]
 pub struct Name {
     pub text: String,
@@ -29,7 +29,7 @@ pub struct Header {
     pub attributes: Vec<Attribute>,
     pub visibility: Option<Spanned<Reach>>,
     pub name: Name,
-    /// Of the whole item.
+    /// The span of the whole item.
     pub span: Span,
 }
 

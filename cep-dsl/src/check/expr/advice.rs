@@ -4,7 +4,7 @@ use crate::model::Scalar::{self, *};
 use crate::syntax::ast::{Expr, ExprKind};
 use crate::vocabulary::Arithmetic;
 
-/// For two values that should have one type.
+/// The help for two values that should have one type.
 pub fn for_mismatch(one: Scalar, other: Scalar) -> &'static str {
     let advice = |pair| match pair {
         (Int(_), Float(_)) => Some("convert the integer with `as f64`, or the float with `as i64`"),

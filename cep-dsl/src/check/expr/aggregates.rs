@@ -49,7 +49,7 @@ impl Typer<'_, '_> {
         Ok(Each { stage, value })
     }
 
-    /// For what reads another event than those of the aggregate's stage.
+    /// Inside an aggregate, refuses what reads another event than those of its stage.
     pub(super) fn refuse_in_aggregate(&mut self, what: &str, span: Span) -> Result<(), Reported> {
         let Some(Inside { function, .. }) = &self.inside else { return Ok(()) };
         let message =

@@ -43,7 +43,8 @@ pub struct Typer<'a, 'b> {
     aggregates: Table<AggregateId, (Fold, NodeId, Expr)>,
     scope: Scope,
     inside: Option<Inside>,
-    /// By the tests before. Inside an aggregate, the event in hand is each of the stage's.
+    /// The variants that earlier tests have shown. Inside an aggregate, the event in hand is each of
+    /// the stage's.
     shown: Vec<Shown>,
     /// The type that literals take, while an expression of literals alone is typed to fit its context.
     wanted: Option<Scalar>,

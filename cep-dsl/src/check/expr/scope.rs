@@ -10,7 +10,7 @@ use crate::vocabulary::{GroupKind, Name};
 
 #[derive(Clone, Default)]
 pub struct Scope {
-    /// Those that the event in hand can have; `None` stands for every variant.
+    /// The variants that the event in hand can have; `None` stands for every variant.
     pub variants: Vec<Option<VariantId>>,
     /// The runs that it is read for; `None` is the empty run. With none, anything goes.
     pub runs: Vec<Option<Progress>>,
@@ -20,7 +20,7 @@ pub struct Scope {
 }
 
 impl Scope {
-    /// That of `having` and `emit`.
+    /// The scope of `having` and `emit`.
     pub fn of_match(outline: &Outline, automaton: &Automaton) -> Self {
         let endings = automaton.endings();
         Self {
@@ -30,7 +30,7 @@ impl Scope {
         }
     }
 
-    /// That of `unless`.
+    /// The scope of `unless`.
     pub fn of_event() -> Self {
         Self { variants: vec![None], sees_no_run: true, ..Self::default() }
     }

@@ -5,11 +5,11 @@ use crate::model::{Expr, ExprKind, IntRange, IntType, Scalar, Type, Value};
 #[derive(Clone)]
 pub struct Typed {
     pub expr: Expr,
-    /// Of an integer, or of a time in nanoseconds.
+    /// The values that an integer can have, or a time in nanoseconds.
     pub range: IntRange,
     /// An integer that has no declared type.
     pub is_computed: bool,
-    /// It is made of literals alone, and takes its type from its context.
+    /// Whether it is made of literals alone, and so takes its type from its context.
     pub adapts: bool,
     /// Why it may be absent. It is there exactly if the type is optional.
     pub absence: Option<String>,
@@ -53,7 +53,7 @@ impl Typed {
         Self { expr: Expr { kind: kind(Box::new(self.expr)), ty }, ..self }
     }
 
-    /// In a type that holds all its values.
+    /// Converts it to a type that holds all its values.
     pub fn converted(self, to: Scalar) -> Self {
         self.retyped(ExprKind::Convert, to)
     }
@@ -86,7 +86,7 @@ impl Typed {
         }
     }
 
-    /// As a `T?` if `optional`.
+    /// Makes a `T` a `T?` if `optional`.
     pub fn lifted(self, optional: bool) -> Self {
         let ty = self.scalar().optional();
         if optional && !self.expr.ty.optional { self.wrapped(ExprKind::Present, ty) } else { self }

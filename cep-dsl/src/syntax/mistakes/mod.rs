@@ -109,7 +109,7 @@ impl Parser<'_> {
 }
 
 impl Stuck<'_> {
-    /// At the token that does not fit.
+    /// A slip at the token that does not fit.
     fn slip(&self, help: impl Into<String>) -> Slip {
         Slip { span: self.span(0), message: self.message(), help: help.into() }
     }

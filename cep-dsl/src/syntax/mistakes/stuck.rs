@@ -5,7 +5,7 @@ use crate::diagnostic::alternatives;
 use crate::span::Span;
 use crate::syntax::{Rule, keywords};
 
-/// In the order in which they would be written.
+/// What a list of expected words ends with, in the order in which they would be written.
 const LAST_MENTIONED: [&str; 7] = ["`where`", "`until`", "`,`", "`;`", "`)`", "`]`", "`}`"];
 
 /// What was being parsed.
