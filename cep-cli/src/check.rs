@@ -1,7 +1,7 @@
 //! `cep check`
 
 use anyhow::{Result, bail, ensure};
-use cep_dsl::build::Builder;
+use cep_dsl::build::{Builder, Checked};
 
 use crate::args::CheckArgs;
 use crate::console::{self, Diagnostics};
@@ -14,7 +14,8 @@ pub fn check(args: &CheckArgs) -> Result<()> {
         bail!("{} is a file of events; only pattern files can be checked", path.display());
     }
     let builder = args.paths.iter().fold(Builder::new(), Builder::path);
-    let warnings = builder.__check().map_err(|error| Diagnostics(error.to_string()))?;
+    let Checked { warnings, .. } =
+        builder.__check().map_err(|error| Diagnostics(error.to_string()))?;
     for warning in &warnings {
         console::tell(format_args!("{warning}\n"));
     }

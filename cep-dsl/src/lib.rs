@@ -22,6 +22,8 @@ mod plan;
 mod program;
 #[cfg(feature = "build")]
 mod render;
+#[cfg(feature = "build")]
+mod sharing;
 mod span;
 mod syntax;
 mod vocabulary;
@@ -37,6 +39,8 @@ pub mod internal {
     pub use crate::program::Program;
     #[cfg(feature = "build")]
     pub use crate::render::render;
+    #[cfg(feature = "build")]
+    pub use crate::sharing::{Export, Spliced};
     pub use crate::span::Span;
 
     pub mod vocabulary {
@@ -53,21 +57,5 @@ pub mod internal {
 
     pub mod plan {
         pub use crate::plan::*;
-    }
-
-    /// The events, enums and functions that a text declares, whatever mistakes it has.
-    pub fn declared_names(text: &str) -> Vec<String> {
-        let Ok(file) = crate::syntax::parse(text, &mut Default::default()) else {
-            return Vec::new();
-        };
-        let (events, enums) = (
-            file.events.into_iter().map(|it| it.header),
-            file.enums.into_iter().map(|it| it.header),
-        );
-        events
-            .chain(enums)
-            .chain(file.functions.into_iter().map(|it| it.header))
-            .map(|it| it.name.text)
-            .collect()
     }
 }

@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use cep_dsl::internal::Program;
-use cep_dsl::internal::vocabulary::Header;
-use cep_dsl::internal::{Diagnostic, Span, compile, declared_names, render};
+use cep_dsl::internal::{Diagnostic, Export, Spliced};
 
 use crate::Error;
 use crate::event_type::Declaration;
@@ -15,14 +13,7 @@ use crate::machine::Interpreter;
 pub(crate) struct Loader {
     pub(crate) functions: Functions,
     pub(crate) events: Vec<Declaration>,
-    items: Vec<Item>,
-}
-
-/// An event, an enum or a function of an earlier text.
-struct Item {
-    name: String,
-    text: String,
-    normal_form: String,
+    exports: Vec<Export>,
 }
 
 /// A text that has compiled. The loader has not kept anything of it yet.
@@ -30,7 +21,7 @@ pub(crate) struct Loaded {
     pub(crate) patterns: Vec<Interpreter>,
     pub(crate) warnings: Vec<String>,
     events: Vec<Declaration>,
-    items: Vec<Item>,
+    exports: Vec<Export>,
 }
 
 impl Loader {
@@ -41,44 +32,29 @@ impl Loader {
         text: &str,
         is_taken: impl Fn(&str) -> bool,
     ) -> Result<Loaded, Error> {
-        let text = text.strip_prefix('\u{FEFF}').unwrap_or(text);
-        let own = declared_names(text);
-        let earlier = self.items.iter().filter(|item| !own.contains(&item.name));
-        let prelude: String = earlier.flat_map(|item| [&item.text, "\n"]).collect();
-        let whole = format!("{prelude}{text}");
-        let show = |mut found: Diagnostic| {
-            let [start, end] =
-                [found.span.start, found.span.end].map(|at| at.saturating_sub(prelude.len()));
-            found.span = Span { start, end };
-            render(&found, path, text)
-        };
+        let spliced = Spliced::after(&self.exports, path, text);
+        let show = |found| spliced.render(found);
         let refuse = |errors: Vec<Diagnostic>| {
             Error(errors.into_iter().map(show).collect::<Vec<_>>().join("\n\n"))
         };
 
-        let compiled = compile(&whole);
+        let compiled = spliced.compile();
         let Some(program) = compiled.program.map(Arc::new) else {
             return Err(refuse(compiled.diagnostics));
         };
-        let (mut errors, mut items, mut patterns) = (Vec::new(), Vec::new(), Vec::new());
-        for (header, normal_form) in declarations(&program) {
-            match self.items.iter().find(|known| known.name == header.name.text) {
-                Some(known) if known.normal_form == normal_form => {}
-                // An event of the prelude differs only through an enum, which is then reported.
-                Some(_) if header.span.start < prelude.len() => {}
+        let (mut errors, mut exports, mut patterns) = (Vec::new(), Vec::new(), Vec::new());
+        for export in spliced.exports(&program.schema) {
+            let name = &export.header.name;
+            match self.exports.iter().find(|known| known.header.name.text == name.text) {
+                Some(known) if known.meaning == export.meaning => {}
+                // An imported event differs only through an enum, which is then reported.
+                Some(_) if spliced.is_imported(name.span) => {}
                 Some(known) => errors.push(Diagnostic::error(
-                    header.name.span,
-                    format!("`{}` is already declared in another way", known.name),
-                    format!(
-                        "records depend on `{}`; keep that, or use a new name",
-                        known.normal_form
-                    ),
+                    name.span,
+                    format!("`{name}` is already declared in another way"),
+                    format!("records depend on `{}`; keep that, or use a new name", known.meaning),
                 )),
-                None => {
-                    let (name, text) =
-                        (header.name.text.clone(), whole[header.span.range()].to_owned());
-                    items.push(Item { name, text, normal_form });
-                }
+                None => exports.push(export),
             }
         }
         for (index, pattern) in program.patterns.iter().enumerate() {
@@ -105,22 +81,13 @@ impl Loader {
             patterns,
             warnings: compiled.diagnostics.into_iter().map(show).collect(),
             events,
-            items,
+            exports,
         })
     }
 
     /// Makes a text's declarations known to later ones.
     pub(crate) fn keep(&mut self, loaded: &mut Loaded) {
         self.events.append(&mut loaded.events);
-        self.items.append(&mut loaded.items);
+        self.exports.append(&mut loaded.exports);
     }
-}
-
-fn declarations(program: &Program) -> impl Iterator<Item = (&Header, String)> {
-    let schema = &program.schema;
-    let enums = schema.enums.iter().map(|(id, it)| (&it.header, schema.normal_enum(id)));
-    let events = schema.events.iter().map(|(id, it)| (&it.header, schema.normal_event(id)));
-    enums
-        .chain(events)
-        .chain(schema.functions.iter().map(|(id, it)| (&it.header, schema.signature(id))))
 }

@@ -14,18 +14,16 @@
 //! `OUT_DIR`. The line is the same there, and so is the column from the second line on.
 
 mod files;
-mod imports;
 mod output;
-mod parsed;
 mod report;
 
 use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use crate::program::Program;
+use crate::sharing::{self, Imports, Parsed};
 use files::SourceFile;
-use imports::Imports;
-use parsed::Parsed;
 
 /// Compiles a `.cep` file, or all those in a folder and its subfolders.
 ///
@@ -52,6 +50,13 @@ pub struct Builder {
 /// Why files could not be compiled. It displays as all the diagnostics.
 #[derive(Clone)]
 pub struct Error(String);
+
+/// Files without a mistake.
+#[doc(hidden)]
+pub struct Checked {
+    pub warnings: Vec<String>,
+    pub programs: Vec<Program>,
+}
 
 impl Builder {
     /// A builder with no paths yet.
@@ -100,30 +105,32 @@ impl Builder {
     ///
     /// If a file has a mistake or cannot be read, or the output cannot be written.
     pub fn try_compile(self) -> Result<Vec<String>, Error> {
-        self.check_and(|files, imports| {
+        let checked = self.check_and(|sources, files, imports| {
             let out_dir =
                 self.out_dir.clone().or_else(|| std::env::var_os("OUT_DIR").map(PathBuf::from));
             let out_dir = out_dir
                 .ok_or_else(|| Error::new("`OUT_DIR` is not set; call this from build.rs"))?;
-            output::write(&out_dir.join("cep"), files, imports)
-        })
+            output::write(&out_dir.join("cep"), sources, files, imports)
+        })?;
+        Ok(checked.warnings)
     }
 
     /// For `cep check`. It writes nothing, so files may have the same name.
     #[doc(hidden)]
-    pub fn __check(self) -> Result<Vec<String>, Error> {
-        self.check_and(|_, _| Ok(()))
+    pub fn __check(self) -> Result<Checked, Error> {
+        self.check_and(|_, _, _| Ok(()))
     }
 
     fn check_and(
         &self,
-        write: impl FnOnce(&[Parsed<'_>], &[Imports]) -> Result<(), Error>,
-    ) -> Result<Vec<String>, Error> {
+        write: impl FnOnce(&[SourceFile], &[Parsed<'_>], &[Imports]) -> Result<(), Error>,
+    ) -> Result<Checked, Error> {
         let mut warnings = Vec::new();
         let sources = self.read(&mut warnings)?;
-        let files: Vec<_> = sources.iter().map(Parsed::new).collect();
-        let imports = imports::resolve(&files);
-        let report = report::check(&files, &imports);
+        let files: Vec<_> =
+            sources.iter().map(|it| Parsed::new(&it.path, &it.canonical, &it.text)).collect();
+        let imports = sharing::resolve(&files);
+        let report = report::check(&imports);
         if report.has_errors {
             return Err(Error(report.diagnostics.join("\n\n")));
         }
@@ -132,8 +139,8 @@ impl Builder {
             warnings.push(Error::new("`deny_warnings` makes a warning fail the build").0);
             return Err(Error(warnings.join("\n\n")));
         }
-        write(&files, &imports)?;
-        Ok(warnings)
+        write(&sources, &files, &imports)?;
+        Ok(Checked { warnings, programs: report.programs })
     }
 
     /// Each file once, without the outputs of earlier builds that a folder may hold.

@@ -8,8 +8,8 @@ use std::sync::{Mutex, PoisonError};
 use std::{fs, io};
 
 use super::Error;
-use super::imports::Imports;
-use super::parsed::Parsed;
+use super::files::SourceFile;
+use crate::sharing::{Imports, Parsed};
 
 /// How each output starts. A file that does not is the user's, and is never changed.
 const OPENING: &str = "__cep_checked_file!{{";
@@ -17,18 +17,24 @@ const OPENING: &str = "__cep_checked_file!{{";
 /// What this run of the build script has written, and from which file. It may compile many times.
 static WRITTEN: Mutex<BTreeMap<PathBuf, PathBuf>> = Mutex::new(BTreeMap::new());
 
-pub fn write(folder: &Path, files: &[Parsed<'_>], imports: &[Imports]) -> Result<(), Error> {
+pub fn write(
+    folder: &Path,
+    sources: &[SourceFile],
+    files: &[Parsed<'_>],
+    imports: &[Imports],
+) -> Result<(), Error> {
     let mut written = WRITTEN.lock().unwrap_or_else(PoisonError::into_inner);
     written.retain(|_, source| source.exists());
-    for (file, imports) in files.iter().zip(imports) {
-        let (source, target) = (file.source, folder.join(&file.source.name));
+    for ((source, file), imports) in sources.iter().zip(files).zip(imports) {
+        let target = folder.join(&source.name);
         let owner = written.entry(target.clone()).or_insert_with(|| source.canonical.clone());
         if *owner != source.canonical {
             let other = owner.display();
             let cause = format!("{other} has the same name for `include_cep!`; rename one");
             return Err(Error::io("compile", &source.path, cause));
         }
-        let code = format!("{OPENING}{}\n}} {{\n{}}}}}\n", file.items_text(), imports.text);
+        let (own, imported) = (file.items_text(), imports.spliced.imported_text());
+        let code = format!("{OPENING}{own}\n}} {{\n{imported}}}}}\n");
         write_if_changed(&target, &code).map_err(|cause| Error::io("write", &target, cause))?;
     }
     remove_stale(folder, &written).map_err(|cause| Error::io("clean", folder, cause))

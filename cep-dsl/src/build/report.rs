@@ -1,54 +1,51 @@
 //! Checks files that are compiled together, so that each mistake is reported once, in its own file.
 
-use super::imports::Imports;
-use super::parsed::Parsed;
-use crate::compile::compile;
+use crate::compile::Compiled;
 use crate::diagnostic::Diagnostic;
-use crate::render::render;
-use crate::span::Span;
+use crate::program::Program;
+use crate::sharing::Imports;
 
 pub struct Report {
-    /// Rendered, in the order of the files.
+    /// The rendered diagnostics, in the order of the files.
     pub diagnostics: Vec<String>,
     pub has_errors: bool,
+    /// The program of each file that compiled.
+    pub programs: Vec<Program>,
 }
 
-pub fn check(files: &[Parsed<'_>], imports: &[Imports]) -> Report {
-    let (own, imported): (Vec<_>, Vec<_>) = files.iter().zip(imports).map(check_file).unzip();
+pub fn check(files: &[Imports]) -> Report {
+    let (mut own, mut imported, mut programs) = (Vec::new(), Vec::new(), Vec::new());
+    for file in files {
+        let Compiled { program, diagnostics } = check_file(file);
+        let (in_imports, in_file) =
+            diagnostics.into_iter().partition(|it| file.spliced.is_imported(it.span));
+        own.push(in_file);
+        imported.push(in_imports);
+        programs.extend(program);
+    }
     // An error in an import is as a rule reported for the file that declares it. If not, it comes
     // from putting the texts together.
     let found = if has_errors(&imported) && !has_errors(&own) { imported } else { own };
-    let rendered = files.iter().zip(&found).flat_map(|(file, diagnostics)| {
-        let path = file.source.path.display().to_string();
-        diagnostics.iter().map(move |diagnostic| render(diagnostic, &path, &file.source.text))
+    let has_errors = has_errors(&found);
+    let rendered = files.iter().zip(found).flat_map(|(file, diagnostics)| {
+        diagnostics.into_iter().map(|diagnostic| file.spliced.render(diagnostic))
     });
-    Report { diagnostics: rendered.collect(), has_errors: has_errors(&found) }
+    Report { diagnostics: rendered.collect(), has_errors, programs }
 }
 
 fn has_errors(files: &[Vec<Diagnostic>]) -> bool {
     files.iter().flatten().any(|diagnostic| diagnostic.warning.is_none())
 }
 
-/// What is found in the file's own text, and what in its imports, which is put at the file's start.
-fn check_file((file, imports): (&Parsed<'_>, &Imports)) -> (Vec<Diagnostic>, Vec<Diagnostic>) {
-    if imports.is_blocked {
-        return (file.syntax_errors.clone(), Vec::new());
+/// An error about an import takes the place of what the checker says about the same name.
+fn check_file(file: &Imports) -> Compiled {
+    let mut diagnostics = file.errors.clone();
+    if file.is_blocked {
+        return Compiled { program: None, diagnostics };
     }
-    // The imports go first, so that an unfinished item at the end of the file cannot run into them.
-    let offset = imports.text.len();
-    let found = compile(&format!("{}{}", imports.text, file.source.text)).diagnostics;
-    let (mut own, mut imported) = (imports.errors.clone(), Vec::new());
-    for diagnostic in found {
-        let Span { start, end } = diagnostic.span;
-        if start < offset {
-            imported.push(Diagnostic { span: Span::default(), ..diagnostic });
-            continue;
-        }
-        let span = Span { start: start - offset, end: end - offset };
-        if imports.errors.iter().all(|error| error.span != span) {
-            own.push(Diagnostic { span, ..diagnostic });
-        }
-    }
-    own.sort_by_key(|diagnostic| diagnostic.span);
-    (own, imported)
+    let Compiled { program, diagnostics: found } = file.spliced.compile();
+    let is_new = |found: &Diagnostic| file.errors.iter().all(|error| error.span != found.span);
+    diagnostics.extend(found.into_iter().filter(is_new));
+    diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+    Compiled { program, diagnostics }
 }

@@ -21,6 +21,16 @@ pub struct File {
     pub damage: Damage,
 }
 
+#[cfg(feature = "build")]
+impl File {
+    /// The headers of its events, enums and functions.
+    pub fn declarations(&self) -> impl Iterator<Item = &Header> {
+        (self.events.iter().map(|it| &it.header))
+            .chain(self.enums.iter().map(|it| &it.header))
+            .chain(self.functions.iter().map(|it| &it.header))
+    }
+}
+
 /// The words of what could not be parsed. One of them may be the declaration of a name that now
 /// seems unknown, which is then no second mistake.
 #[derive(Clone, Debug, Default)]

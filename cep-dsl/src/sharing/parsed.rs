@@ -1,13 +1,18 @@
 //! What a file declares, as far as other files need to know it.
 
-use super::files::SourceFile;
+use std::path::Path;
+
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::span::Span;
 use crate::syntax::ast;
 use crate::vocabulary::{Header, Name, Reach};
 
 pub struct Parsed<'a> {
-    pub source: &'a SourceFile,
+    /// The path as the user gave it, for messages.
+    pub path: &'a Path,
+    /// A path that is the same however the file was reached.
+    canonical: &'a Path,
+    pub text: &'a str,
     /// All that did parse.
     pub tree: ast::File,
     pub syntax_errors: Vec<Diagnostic>,
@@ -23,16 +28,16 @@ pub struct Declaration<'a> {
 }
 
 impl<'a> Parsed<'a> {
-    pub fn new(source: &'a SourceFile) -> Self {
+    pub fn new(path: &'a Path, canonical: &'a Path, text: &'a str) -> Self {
         let mut diagnostics = Diagnostics::default();
-        let tree = crate::syntax::parse(&source.text, &mut diagnostics).unwrap_or_default();
+        let tree = crate::syntax::parse(text, &mut diagnostics).unwrap_or_default();
         let mut syntax_errors = diagnostics.into_sorted();
         syntax_errors.retain(|diagnostic| diagnostic.warning.is_none());
-        Self { source, tree, syntax_errors }
+        Self { path, canonical, text, tree, syntax_errors }
     }
 
     pub fn is(&self, other: &Parsed<'_>) -> bool {
-        self.source.canonical == other.source.canonical
+        self.canonical == other.canonical
     }
 
     pub fn declarations(&'a self) -> impl Iterator<Item = Declaration<'a>> {
@@ -52,17 +57,14 @@ impl<'a> Parsed<'a> {
 
     /// Whether a syntax error may have swallowed a declaration of `name`.
     pub fn may_hide(&self, name: &Name) -> bool {
-        !self.syntax_errors.is_empty() && self.source.text.contains(&name.text)
+        !self.syntax_errors.is_empty() && self.text.contains(&name.text)
     }
 
     /// The text up to the end of the last item. A doc comment after that would go to an import.
     pub fn items_text(&self) -> &'a str {
-        let ast::File { events, enums, functions, patterns, .. } = &self.tree;
-        let headers = (events.iter().map(|it| &it.header))
-            .chain(enums.iter().map(|it| &it.header))
-            .chain(functions.iter().map(|it| &it.header))
-            .chain(patterns.iter().map(|it| &it.header));
-        &self.source.text[..headers.map(|header| header.span.end).max().unwrap_or(0)]
+        let headers =
+            self.tree.declarations().chain(self.tree.patterns.iter().map(|it| &it.header));
+        &self.text[..headers.map(|header| header.span.end).max().unwrap_or(0)]
     }
 }
 
@@ -72,11 +74,11 @@ impl Declaration<'_> {
     }
 
     pub fn text(&self) -> &str {
-        &self.file.source.text[self.header.span.range()]
+        &self.file.text[self.header.span.range()]
     }
 
     pub fn path(&self) -> std::path::Display<'_> {
-        self.file.source.path.display()
+        self.file.path.display()
     }
 
     /// An event is at least as visible as the patterns on it in its own file.

@@ -1,16 +1,17 @@
-//! Lets a file use an event or enum that one other file declares. The declaration's text is added to
-//! the file's, for the checker to see and the generator to pass over.
+//! Among files that are compiled together, each may use an event or enum that one other declares.
 
 use super::parsed::{Declaration, Parsed};
+use super::spliced::Spliced;
 use crate::diagnostic::{Diagnostic, Diagnostics, nearest};
 use crate::model::Scalar;
 use crate::span::Span;
 use crate::vocabulary::{Name, Reach};
 
 pub struct Imports {
-    pub text: String,
+    pub spliced: Spliced,
+    /// What is wrong with the imports, or the file's own syntax errors if it is blocked.
     pub errors: Vec<Diagnostic>,
-    /// A name is missing that another file may declare, once its syntax errors are mended.
+    /// Whether a name is missing that another file may declare, once its syntax errors are mended.
     pub is_blocked: bool,
 }
 
@@ -42,8 +43,14 @@ impl<'a> Resolver<'a> {
                 self.import(need, found.file, name.span);
             }
         }
-        let text = self.taken.iter().flat_map(|it| [it.text(), "\n"]).collect();
-        Imports { text, errors: self.errors.into_sorted(), is_blocked: self.is_blocked }
+        let (path, imports) = (self.file.path.display(), self.taken.iter().map(|it| it.text()));
+        let spliced = Spliced::new(&path.to_string(), imports, self.file.text);
+        let mut errors = match self.is_blocked {
+            true => self.file.syntax_errors.clone(),
+            false => self.errors.into_sorted(),
+        };
+        errors.iter_mut().for_each(|error| error.span = spliced.span_of_own(error.span));
+        Imports { spliced, errors, is_blocked: self.is_blocked }
     }
 
     /// Takes in what `name` means in the file `user`, and gives it if it is new. `cause` is the
