@@ -66,6 +66,10 @@ pub struct CheckArgs {
     /// Fail on a warning too
     #[arg(long)]
     pub deny_warnings: bool,
+
+    /// Print each pattern's strategy, what an event costs, and the rest of its plan
+    #[arg(long)]
+    pub plan: bool,
 }
 
 #[derive(Args)]

@@ -1,4 +1,4 @@
-//! The automaton and the generated code of each pattern in `snapshots/patterns`.
+//! The plan and the generated code of each pattern in `snapshots/patterns`.
 //!
 //! After a change to either, run this with `INSTA_UPDATE=always` and read the difference.
 
@@ -23,7 +23,7 @@ fn check(name: &str, kind: &str, show: impl Fn(&Program, &str) -> String) {
     });
 }
 
-fn automaton(program: &Program, _: &str) -> String {
+fn plan(program: &Program, _: &str) -> String {
     program.planned().map(|(pattern, plan)| plan.describe(&program.schema, pattern)).collect()
 }
 
@@ -49,8 +49,8 @@ macro_rules! patterns {
     ($($name:ident)*) => {$(
         mod $name {
             #[test]
-            fn automaton() {
-                super::check(stringify!($name), "automaton", super::automaton);
+            fn plan() {
+                super::check(stringify!($name), "plan", super::plan);
             }
 
             #[test]

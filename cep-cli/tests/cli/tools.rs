@@ -30,6 +30,32 @@ fn check_writes_nothing_and_takes_files_of_one_name() {
 }
 
 #[test]
+fn check_prints_the_plan_of_each_pattern() {
+    let folder = Folder::new(LOGINS)
+        .with("rules/events.cep", "event E { k: u8, c: char, v: i64, t: i64 }")
+        .with(
+            "rules/two.cep",
+            "pattern P on E {
+                key k, c; time t; within 1m;
+                begin a{3} consecutive gap 5s;
+                followed_by b where v > 0 && v > max(a.v);
+            }
+            pattern Q on E { time t; begin a; }",
+        )
+        .with("bad.cep", "pattern R on Missing { time t; begin a; }");
+    (folder.cep("check --plan rules"))
+        .prints("pattern P\n  strategy: ")
+        .prints("\n  an event costs: ")
+        .prints("  the key is packed into 40 bits\n")
+        .prints("  a run keeps: repeats[0], max(a.v)\n  timers: 5s\n")
+        .prints("  b.where = once an event: v > 0; for each run: v > max(a.v)\n")
+        .prints("\n\npattern Q\n  strategy: ");
+    let refused = folder.cep("check --plan rules bad.cep");
+    refused.fails("bad.cep:1:14");
+    assert_eq!(refused.out, "");
+}
+
+#[test]
 fn expand_prints_rust() {
     let outcome = Folder::new(LOGINS).cep("expand p.cep");
     syn::parse_file(outcome.prints("struct Login {\n").prints("struct TwiceEmit").text()).unwrap();

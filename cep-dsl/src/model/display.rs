@@ -1,8 +1,8 @@
 //! Writes parts of the model back in the language, for people.
 
 use super::{
-    Duration, Expr, ExprKind, FieldId, Fold, FunctionId, NodeId, Pattern, Scalar, Schema, Time,
-    Value,
+    Aggregate, Duration, Expr, ExprKind, FieldId, Fold, FunctionId, NodeId, Pattern, Scalar,
+    Schema, Time, Value,
 };
 use crate::vocabulary::{Level, Logic, Nanos, Skip};
 
@@ -24,6 +24,10 @@ impl Pattern {
     /// or parentheses that precedence makes needless.
     pub fn show(&self, schema: &Schema, expr: &Expr) -> String {
         Printer { schema, pattern: self, stage: None }.expr(expr, Level::Any)
+    }
+
+    pub fn show_aggregate(&self, schema: &Schema, aggregate: &Aggregate) -> String {
+        Printer { schema, pattern: self, stage: None }.aggregate(aggregate, Level::Any)
     }
 
     /// The settings that differ from their defaults, but for `unless` and `having`.
@@ -125,21 +129,7 @@ impl Printer<'_> {
             },
             ExprKind::Param(param) => self.pattern.params[*param].name.text.clone(),
             ExprKind::Previous(field) => format!("prev({})", event.fields[*field].name),
-            ExprKind::Aggregate(aggregate) => {
-                let (stage, inside) =
-                    (self.pattern.outline.name(aggregate.stage), self.over(aggregate.stage));
-                match (aggregate.fold, &aggregate.value.kind) {
-                    (Fold::Count, ExprKind::Literal(_)) => format!("count({stage})"),
-                    (Fold::Last, ExprKind::Field(_) | ExprKind::IsVariant(_))
-                        if !self.pattern.outline.takes_many(aggregate.stage) =>
-                    {
-                        inside.expr(&aggregate.value, beside)
-                    }
-                    (fold, _) => {
-                        format!("{}({})", fold.name(), inside.expr(&aggregate.value, Level::Any))
-                    }
-                }
-            }
+            ExprKind::Aggregate(aggregate) => self.aggregate(aggregate, beside),
             ExprKind::Among(value, stage, each) => {
                 let (value, each) = (
                     self.expr(value, Level::Compare),
@@ -193,6 +183,19 @@ impl Printer<'_> {
                     self.list(arguments)
                 )
             }
+        }
+    }
+
+    fn aggregate(&self, aggregate: &Aggregate, beside: Level) -> String {
+        let (outline, Aggregate { fold, stage, value, .. }) = (&self.pattern.outline, aggregate);
+        match (fold, &value.kind) {
+            (Fold::Count, ExprKind::Literal(_)) => format!("count({})", outline.name(*stage)),
+            (Fold::Last, ExprKind::Field(_) | ExprKind::IsVariant(_))
+                if !outline.takes_many(*stage) =>
+            {
+                self.over(*stage).expr(value, beside)
+            }
+            _ => format!("{}({})", fold.name(), self.over(*stage).expr(value, Level::Any)),
         }
     }
 

@@ -45,7 +45,11 @@ struct Printer<'a> {
 impl Display for Printer<'_> {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         writeln!(out, "pattern {}", self.pattern.header.name)?;
+        writeln!(out, "  strategy: {}", self.plan.strategy_name())?;
+        writeln!(out, "  an event costs: {}", self.plan.cost())?;
+        writeln!(out)?;
         writeln!(out, "  {}", self.pattern.show_settings(self.schema).join("; "))?;
+        self.write_state(out)?;
         self.write_conditions(out)?;
         for (id, region) in self.plan.regions.iter() {
             writeln!(out)?;
@@ -59,6 +63,22 @@ impl Display for Printer<'_> {
 }
 
 impl Printer<'_> {
+    /// How a key is found and what its runs hold, as far as the pattern has any of that.
+    fn write_state(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        let Self { schema, pattern, plan } = *self;
+        if let Some(parts) = &plan.packed_key {
+            let bits: u32 = parts.iter().map(|part| part.bits).sum();
+            writeln!(out, "  the key is packed into {bits} bits")?;
+        }
+        let counters = (0..plan.slots.counters).map(|index| format!("repeats[{index}]"));
+        let totals = plan.slots.totals.values().iter().map(|it| pattern.show_aggregate(schema, it));
+        let timers = plan.timers.values().iter().map(|&timer| pattern.show_duration(timer));
+        [("a run keeps", join(counters.chain(totals), ", ")), ("timers", join(timers, ", "))]
+            .into_iter()
+            .filter(|(_, list)| !list.is_empty())
+            .try_for_each(|(title, list)| writeln!(out, "  {title}: {list}"))
+    }
+
     fn write_conditions(&self, out: &mut Formatter<'_>) -> fmt::Result {
         let (conditions, show) = (&self.plan.conditions, |it| self.pattern.show(self.schema, it));
         for (id, split) in conditions.splits.iter() {
@@ -94,7 +114,7 @@ impl Printer<'_> {
         }
         let sections = [
             ("an event", &region.rules.on_event),
-            ("a limit", &region.rules.on_deadline),
+            ("a deadline", &region.rules.on_deadline),
             ("any change to the run", &region.rules.on_change),
             ("the end of the window or the input", &region.rules.on_close),
         ];

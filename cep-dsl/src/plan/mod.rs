@@ -3,10 +3,12 @@
 //! [`stages`] numbers the stages. [`regions`] gathers the places that share waits, and numbers those
 //! as [`bits`]. [`rules`] says, as plain tests and actions on them, what an event or a deadline does.
 //! [`conditions`] splits off what reads only the event, and [`slots`] lists what a run keeps. [`key`],
-//! [`time`] and [`reads`] say how an event is read. [`display`] prints it all.
+//! [`time`] and [`reads`] say how an event is read. [`display`] prints it all, starting with
+//! the [`cost`].
 
 mod bits;
 mod conditions;
+mod cost;
 mod display;
 mod key;
 mod reads;
