@@ -29,20 +29,27 @@
 //!
 //! With the feature `serde`, a [`PatternSet`] has `snapshot` and `restore`.
 
+mod declaration;
 mod error;
 mod event_type;
 #[doc(hidden)]
 #[allow(missing_docs, reason = "it is for the `cep` command, and may change in any release")]
 pub mod explain;
+mod expr;
 mod functions;
+mod layout;
 mod loader;
 mod machine;
 mod member;
+mod memory;
 mod output;
+mod params;
 mod record;
+mod row;
 mod set;
 #[cfg(feature = "serde")]
 mod snapshot;
+mod spares;
 mod value;
 
 #[cfg(feature = "serde")]

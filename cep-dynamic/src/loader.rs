@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cep_dsl::internal::{Diagnostic, Export, Spliced};
 
 use crate::Error;
-use crate::event_type::Declaration;
+use crate::declaration::Declaration;
 use crate::functions::Functions;
 use crate::machine::Interpreter;
 

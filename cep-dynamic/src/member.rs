@@ -3,9 +3,10 @@
 use cep_dsl::internal::model::Time;
 use cep_runtime::{Builder, Clock, Matcher, Pooled, Timestamp};
 
-use crate::event_type::Declaration;
+use crate::declaration::Declaration;
 use crate::machine::Interpreter;
-use crate::{Output, PatternSet, Record};
+use crate::output::Output;
+use crate::record::Record;
 
 /// A trait object, so that the runtime is compiled once, in this crate.
 pub(crate) type Sink<'s> = dyn FnMut(&str, Output<'_>) + 's;
@@ -34,11 +35,7 @@ fn relay<'a>(
 }
 
 impl Member {
-    pub(crate) fn new(
-        pattern: Interpreter,
-        event: Declaration,
-        settings: &Builder<PatternSet>,
-    ) -> Self {
+    pub(crate) fn new<T>(pattern: Interpreter, event: Declaration, settings: &Builder<T>) -> Self {
         Self {
             name: pattern.model().header.name.text.clone(),
             is_in_processing_time: matches!(pattern.model().settings.time, Time::Processing),

@@ -3,9 +3,9 @@
 use std::fmt;
 
 use cep_runtime::__private::prelude::Trace;
-use cep_runtime::{Limit, PartialRun, Rejection, RunView, Timestamp};
+use cep_runtime::{Limit, PartialRun, Rejection, Timestamp};
 
-use crate::machine::{Interpreter, Scope};
+use crate::machine::{Interpreter, View};
 use crate::{Record, Value};
 
 /// One result of a pattern in a [`PatternSet`](crate::PatternSet).
@@ -77,7 +77,7 @@ impl<'a> Run<'a> {
 
     /// The names of the pattern's stages, but for negations, in the order in which they are written.
     pub fn stages(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        self.trace.pattern.model().outline.takers().map(|(_, stage)| &stage.name.text[..])
+        self.trace.pattern.stage_names.iter().map(String::as_str)
     }
 
     /// The records that the stage of this name took.
@@ -90,8 +90,7 @@ impl<'a> Run<'a> {
 
     /// The values of the fields in the pattern's `key`.
     pub fn key(&self) -> impl ExactSizeIterator<Item = Value<'a>> + use<'a> {
-        let record = self.trace.last_event();
-        self.trace.pattern.model().settings.key.iter().map(|&field| record.read(field))
+        self.trace.pattern.fields.key(self.trace.last_event())
     }
 
     /// When the run completed, timed out or was given up.
@@ -106,14 +105,7 @@ impl<'a> Run<'a> {
 
     /// The names and values of `emit`, for a match of a pattern that has one.
     pub fn emit(&self) -> Option<impl ExactSizeIterator<Item = (&'a str, Value<'a>)> + use<'a>> {
-        let (trace, emit) =
-            (self.trace, self.trace.pattern.model().emit.as_ref().filter(|_| self.is_match)?);
-        Some(emit.entries.iter().map(move |entry| {
-            (
-                &entry.name.text[..],
-                Scope::of_match(trace.pattern, &trace.past()).value(&entry.value),
-            )
-        }))
+        self.trace.pattern.emit(self.trace.past()).filter(|_| self.is_match)
     }
 }
 
@@ -122,15 +114,3 @@ impl fmt::Debug for Run<'_> {
         self.trace.fmt(f)
     }
 }
-
-/// The runtime's view of a run, which keeps its traits out of [`Run`]'s public face.
-#[derive(Clone, Copy)]
-pub(crate) struct View<'a>(pub(crate) Trace<'a, Interpreter>);
-
-impl<'a> RunView<'a, Interpreter> for View<'a> {
-    fn __trace(&self) -> &Trace<'a, Interpreter> {
-        &self.0
-    }
-}
-
-impl<'a> PartialRun<'a, Interpreter> for View<'a> {}

@@ -206,6 +206,7 @@ impl PatternSet {
     /// # Errors
     ///
     /// If the record's type comes from another set, and is not declared in the same way in this one.
+    #[inline]
     pub fn push(
         &mut self,
         record: Record,
@@ -214,17 +215,26 @@ impl PatternSet {
         self.deal(record, &mut sink)
     }
 
+    #[inline(always)]
     fn deal(&mut self, record: Record, sink: &mut Sink<'_>) -> Result<(), Error> {
-        let event = record.ty.declaration();
-        let mut takers = self.members.iter_mut().filter(|member| member.event == *event);
-        let Some(last) = takers.next_back() else {
-            let foreign = || {
-                Error(format!("the set does not declare `{}` as this record has it", event.name()))
-            };
-            return self.loader.events.contains(event).then_some(()).ok_or_else(foreign);
-        };
+        // A record that was made for this set shares its declaration with the members.
+        let event = &record.event_type().declaration;
+        let mut takers = self.members.iter_mut().filter(|member| member.event.is(event));
+        let Some(last) = takers.next_back() else { return self.deal_foreign(record, sink) };
         takers.for_each(|member| member.push(record.clone(), &mut *self.clock, sink));
         last.push(record, &mut *self.clock, sink);
+        Ok(())
+    }
+
+    /// For a record from another set, or of an event that no pattern is on.
+    fn deal_foreign(&mut self, record: Record, sink: &mut Sink<'_>) -> Result<(), Error> {
+        let event = &record.event_type().declaration;
+        let Some(own) = self.loader.events.iter().find(|own| *own == event) else {
+            let name = event.name();
+            return Err(Error(format!("the set does not declare `{name}` as this record has it")));
+        };
+        let takers = self.members.iter_mut().filter(|member| member.event.is(own));
+        takers.for_each(|member| member.push(record.clone(), &mut *self.clock, sink));
         Ok(())
     }
 

@@ -8,7 +8,7 @@ use cep_runtime::snapshot::Error;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use crate::event_type::Declaration;
+use crate::layout::variants_of;
 use crate::member::Member;
 use crate::{EventType, PatternSet, Record, Value};
 
@@ -62,15 +62,16 @@ impl PatternSet {
         let restored = self.members.iter().map(|old| {
             let mut member =
                 Member::new(old.matcher.__pattern().anew(), old.event.clone(), &self.settings);
-            let types = EventType::all(&old.event);
+            let types = Vec::from_iter(
+                variants_of(old.event.event()).map(|it| EventType::new(&old.event, it)),
+            );
             match patterns.get(&member.name) {
-                Some(bytes) => match member
-                    .matcher
-                    .__restore_from(bytes, |row| record(&old.event, &types, &row))
-                {
-                    Err(Error::OtherPattern) => return Err(changed(&member.name)),
-                    outcome => outcome?,
-                },
+                Some(bytes) => {
+                    match member.matcher.__restore_from(bytes, |row| record(&types, &row)) {
+                        Err(Error::OtherPattern) => return Err(changed(&member.name)),
+                        outcome => outcome?,
+                    }
+                }
                 None => member.catch_up(advanced_to, finished),
             }
             Ok(member)
@@ -94,14 +95,11 @@ fn row(record: &Record) -> Row {
     (record.event_type().variant().map(str::to_owned), record.fields().map(cell).collect())
 }
 
-fn record(
-    event: &Declaration,
-    types: &[EventType],
-    (variant, cells): &Row,
-) -> Result<Record, Error> {
+fn record(types: &[EventType], (variant, cells): &Row) -> Result<Record, Error> {
     let ty = types.iter().find(|ty| ty.variant() == variant.as_deref()).ok_or(Error::Damaged)?;
-    let values = cells.iter().zip(ty.field_ids()).map(|(cell, &field)| {
-        Value::loaded(cell.borrowed(), event.event().fields[field].ty.scalar)
-    });
+    let values = cells
+        .iter()
+        .zip(ty.declared_fields())
+        .map(|(cell, field)| Value::loaded(cell.borrowed(), field.column.domain.ty.scalar));
     ty.record(values.collect::<Option<Vec<_>>>().ok_or(Error::Damaged)?).map_err(|_| Error::Damaged)
 }

@@ -1,12 +1,11 @@
-//! Values as they are lent out, and as they are kept.
+//! Values as the public interface takes them and lends them out.
 
 use std::fmt;
 
-use cep_dsl::internal::model::{FloatType, Scalar, Schema, Type};
+use cep_dsl::internal::model::Scalar;
 use cep_dsl::internal::vocabulary::Nanos;
 use cep_runtime::__private::prelude::{Loadable, Saved};
 use cep_runtime::{TimeDelta, Timestamp};
-use compact_str::CompactString;
 
 /// The value of a field, a parameter or an expression. Rust's own types convert with `into`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -115,84 +114,6 @@ impl<'a> Value<'a> {
             (_, Scalar::Text | Scalar::Enum(_)) => Loadable::load(saved).map(Self::Text),
             (_, Scalar::Timestamp) => Loadable::load(saved).map(Self::Timestamp),
             (_, Scalar::Duration) => Loadable::load(saved).map(Self::Duration),
-        }
-    }
-
-    /// As a value of `ty`. A number may become a float, and a text the variant of that name.
-    #[inline(always)]
-    pub(crate) fn fitted(self, ty: Type, schema: &Schema) -> Option<Self> {
-        use FloatType::{F32, F64};
-        match (self, ty.scalar) {
-            (Self::None, _) => ty.optional.then_some(self),
-            (Self::Int(value), Scalar::Int(int)) => {
-                (int.range().least..=int.range().greatest).contains(&value).then_some(self)
-            }
-            (Self::Int(value), Scalar::Float(F32)) => Some(Self::F32(value as f32)),
-            (Self::Int(value), Scalar::Float(F64)) => Some(Self::F64(value as f64)),
-            (Self::F64(value), Scalar::Float(F32)) => Some(Self::F32(value as f32)),
-            (Self::F32(value), Scalar::Float(F64)) => Some(Self::F64(value.into())),
-            (Self::Text(name) | Self::Variant(name), Scalar::Enum(id)) => schema.enums[id]
-                .variants
-                .find(|(_, known)| known.text == name)
-                .map(|_| Self::Variant(name)),
-            (Self::Bool(_), Scalar::Bool)
-            | (Self::Char(_), Scalar::Char)
-            | (Self::F32(_), Scalar::Float(F32))
-            | (Self::F64(_), Scalar::Float(F64))
-            | (Self::Text(_), Scalar::Text)
-            | (Self::Timestamp(_), Scalar::Timestamp)
-            | (Self::Duration(_), Scalar::Duration) => Some(self),
-            _ => None,
-        }
-    }
-}
-
-/// A [`Value`] that owns its text. A short one needs no allocation.
-#[derive(Clone)]
-#[repr(u64)]
-pub(crate) enum Kept {
-    None,
-    Bool(bool),
-    Char(char),
-    Int(i128),
-    F32(f32),
-    F64(f64),
-    Text(CompactString),
-    Timestamp(Timestamp),
-    Duration(TimeDelta),
-    Variant(CompactString),
-}
-
-impl Kept {
-    #[inline(always)]
-    pub(crate) fn new(value: Value<'_>) -> Self {
-        match value {
-            Value::None => Self::None,
-            Value::Bool(value) => Self::Bool(value),
-            Value::Char(value) => Self::Char(value),
-            Value::Int(value) => Self::Int(value),
-            Value::F32(value) => Self::F32(value),
-            Value::F64(value) => Self::F64(value),
-            Value::Text(text) => Self::Text(text.into()),
-            Value::Timestamp(time) => Self::Timestamp(time),
-            Value::Duration(span) => Self::Duration(span),
-            Value::Variant(name) => Self::Variant(name.into()),
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) fn get(&self) -> Value<'_> {
-        match *self {
-            Self::None => Value::None,
-            Self::Bool(value) => Value::Bool(value),
-            Self::Char(value) => Value::Char(value),
-            Self::Int(value) => Value::Int(value),
-            Self::F32(value) => Value::F32(value),
-            Self::F64(value) => Value::F64(value),
-            Self::Text(ref text) => Value::Text(text),
-            Self::Timestamp(time) => Value::Timestamp(time),
-            Self::Duration(span) => Value::Duration(span),
-            Self::Variant(ref name) => Value::Variant(name),
         }
     }
 }

@@ -1,7 +1,6 @@
 //! A story while it is written: its moments, and which of its runs are alive.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::sync::Arc;
 
 use cep_dsl::internal::model::{Id, NodeId};
 use cep_runtime::__private::prelude::Trace;
@@ -36,7 +35,7 @@ pub(super) struct Journal {
 }
 
 fn address(record: &Record) -> usize {
-    Arc::as_ptr(&record.cells).addr()
+    std::ptr::from_ref(record.row()).addr()
 }
 
 impl Journal {

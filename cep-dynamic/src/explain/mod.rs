@@ -1,16 +1,18 @@
 //! The story of one key: what each event did to each run, and why.
 //!
 //! A [`Watch`] drives the real matcher, so the story cannot differ from the results. The `recorder`
-//! is told what the runtime does, `reaction` works out what one event does to one run, `reasons`
-//! puts that into words, and the `journal` keeps it all as a [`Story`].
+//! is told what the runtime does, `reaction` works out what one event does to one run, `reasons` and
+//! `waits` put that into words with the values that the `inspector` finds, and the `journal` keeps it
+//! all as a [`Story`].
 
+mod inspector;
 mod journal;
 mod reaction;
 mod reasons;
 mod recorder;
 mod story;
+mod waits;
 mod watch;
 
-pub(crate) use recorder::Recorder;
 pub use story::{EventNumber, Moment, Note, Occasion, Path, PathId, RunNumber, Story, What};
 pub use watch::Watch;

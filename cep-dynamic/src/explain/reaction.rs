@@ -9,20 +9,12 @@ use cep_dsl::internal::vocabulary::GroupKind;
 use cep_runtime::__private::prelude::{EventId, Offer, Position};
 use cep_runtime::Pattern;
 
+use super::inspector::Inspector;
 use super::journal::Journal;
-use super::reasons::{Reasons, completion, name_of, waits_in_words};
+use super::reasons::{Reasons, completion};
 use super::story::{EventNumber, PathId, What};
-use crate::machine::{Interpreter, Occasion, Scope, Set};
-
-/// The open waits of a position, each with its bit.
-pub(super) fn open_waits<'a>(
-    pattern: &'a Interpreter,
-    position: &Position<Set>,
-) -> Vec<(usize, &'a Wait)> {
-    let waits = pattern.tables.region(position.place).waits.iter().enumerate();
-    let open = waits.filter(|&(bit, _)| position.open.contains(bit));
-    open.map(|(bit, &id)| (bit, &pattern.plan().automaton.waits[id])).collect()
-}
+use super::waits::{name_of, open_waits, waits_in_words};
+use crate::machine::{Interpreter, Set};
 
 pub(super) struct Reaction<'a> {
     pattern: &'a Interpreter,
@@ -46,21 +38,20 @@ impl<'a> Reaction<'a> {
     ) -> Self {
         let waits = open_waits(pattern, &before);
         let (mut after, mut veto, mut closers) = (before, None, HashMap::new());
-        let reasons = Reasons { pattern, scope: Scope::of_offer(pattern, offer) };
-        let outcome = pattern.carry_out(&mut after, Occasion::Event(offer), &mut |step, now| {
-            veto = veto.take().or_else(|| reasons.veto(step.cause));
+        let reasons = Reasons { pattern, run: Inspector::of_offer(pattern, offer) };
+        let verdict = pattern.offer_watched(&mut after, offer, |cause, now| {
+            veto = veto.take().or_else(|| reasons.veto(cause));
             for &(bit, _) in waits.iter().filter(|(bit, _)| !now.open.contains(*bit)) {
-                closers.entry(bit).or_insert(step.cause);
+                closers.entry(bit).or_insert(cause);
             }
         });
         let completes = veto.is_none() && pattern.complete(&mut after);
-        let (takers, others) =
-            waits.into_iter().partition(|(bit, _)| outcome.verdict.takes.contains(*bit));
+        let (takers, others) = waits.into_iter().partition(|(bit, _)| verdict.takes.contains(*bit));
         Self { pattern, offer, after, takers, others, veto, closers, completes }
     }
 
-    fn reasons(&self) -> Reasons<'a, 'a> {
-        Reasons { pattern: self.pattern, scope: Scope::of_offer(self.pattern, self.offer) }
+    fn reasons(&self) -> Reasons<'a> {
+        Reasons { pattern: self.pattern, run: Inspector::of_offer(self.pattern, self.offer) }
     }
 
     /// `path` is `None` for the empty run.
@@ -79,7 +70,7 @@ impl<'a> Reaction<'a> {
         if self.completes {
             journal.note(
                 path,
-                completion(self.pattern, self.offer.memory, &self.offer.past),
+                completion(self.pattern, self.offer.memory, self.offer.past),
                 !goes_on,
             );
         }
@@ -139,7 +130,7 @@ impl<'a> Reaction<'a> {
         let (mut position, memory) = pattern.take(self.after.place, bit as u32, self.offer, slot);
         if pattern.complete(&mut position) {
             let past = self.offer.past.then((position.place, self.offer.event), slot);
-            journal.note(Some(child), completion(pattern, &memory, &past), !position.is_live());
+            journal.note(Some(child), completion(pattern, &memory, past), !position.is_live());
         }
         match &self.veto {
             _ if !position.is_live() => {}

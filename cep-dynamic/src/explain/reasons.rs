@@ -1,78 +1,27 @@
 //! Why a wait did or did not take an event, in words.
 
 use cep_dsl::internal::automaton::{CountUpdate, Wait};
-use cep_dsl::internal::model::{Condition, Duration, Expr, ExprKind, NodeId};
+use cep_dsl::internal::model::{Condition, Expr, ExprKind, NodeId};
 use cep_dsl::internal::plan::Cause;
-use cep_dsl::internal::vocabulary::{Link, Logic, Modifier, Nanos};
-use cep_runtime::__private::prelude::{Past, Position};
+use cep_dsl::internal::vocabulary::{Link, Logic};
+use cep_runtime::__private::prelude::Past;
 
-use super::reaction::open_waits;
+use super::inspector::Inspector;
 use super::story::What;
-use crate::machine::{Interpreter, Memory, Scope, Set};
-
-/// A wait as the pattern writes it.
-pub(super) fn name_of(pattern: &Interpreter, wait: &Wait) -> String {
-    let Some(stage) = wait.target.map(|stage| pattern.model().outline.name(stage)) else {
-        let guards = wait.guards.iter().map(|&node| negation_name(pattern, node));
-        return match Vec::from_iter(guards).join(" and ") {
-            guards if guards.is_empty() => "the end".to_owned(),
-            guards => format!("the end of {guards}"),
-        };
-    };
-    if wait.repeats == wait.target {
-        format!("another `{stage}`")
-    } else {
-        format!("`{} {stage}`", wait.link)
-    }
-}
-
-fn negation_name(pattern: &Interpreter, node: NodeId) -> String {
-    let outline = &pattern.model().outline;
-    format!("`{} {}`", outline.nodes[node].link, outline.name(node))
-}
-
-/// All that a run waits for. An end that only a greedy stage holds back is not worth a word.
-pub(super) fn waits_in_words(pattern: &Interpreter, position: &Position<Set>) -> String {
-    let waits = open_waits(pattern, position).into_iter().map(|(_, wait)| wait);
-    let telling = waits.filter(|wait| wait.target.is_some() || !wait.guards.is_empty());
-    Vec::from_iter(telling.map(|wait| name_of(pattern, wait))).join(" or ")
-}
-
-/// The limit of a single wait, as the pattern writes it.
-pub(super) fn limit_of(pattern: &Interpreter, wait: &Wait) -> String {
-    let word = match wait.target {
-        Some(_) if wait.repeats == wait.target => Modifier::Gap,
-        Some(stage) => pattern.model().outline.nodes[stage].timer_modifier(),
-        None => Modifier::Within,
-    };
-    match wait.timer {
-        Some(limit) => {
-            format!("{} has passed since the run's last event", clause(pattern, word, limit))
-        }
-        None => "nothing holds it back any more".to_owned(),
-    }
-}
-
-/// As in "`gap 5s`", and for a parameter with its value.
-pub(super) fn clause(pattern: &Interpreter, word: Modifier, limit: Duration) -> String {
-    let clause = format!("`{word} {}`", pattern.model().show_duration(limit));
-    match limit {
-        Duration::Literal(_) => clause,
-        Duration::Param(_) => format!("{clause} ({})", Nanos(pattern.duration(limit).as_nanos())),
-    }
-}
+use super::waits::negation_name;
+use crate::machine::Interpreter;
+use crate::memory::Memory;
 
 /// What becomes of a run that has completed.
-pub(super) fn completion<'a>(
-    pattern: &'a Interpreter,
+pub(super) fn completion(
+    pattern: &Interpreter,
     memory: &Memory,
-    past: &Past<'a, Interpreter>,
+    past: Past<'_, Interpreter>,
 ) -> What {
-    let scope = Scope::of_ending(pattern, memory, past);
-    let failed = pattern.model().having.as_ref().filter(|having| !scope.holds(having));
-    failed.map_or(What::Held, |having| {
-        What::Refused(Reasons { pattern, scope }.deciding_part(having))
-    })
+    let run = Inspector::of_ending(pattern, memory, past);
+    let failed = pattern.model().having.as_ref().filter(|having| !run.holds(having));
+    failed
+        .map_or(What::Held, |having| What::Refused(Reasons { pattern, run }.deciding_part(having)))
 }
 
 fn is_between_members(wait: &Wait) -> bool {
@@ -80,12 +29,12 @@ fn is_between_members(wait: &Wait) -> bool {
 }
 
 /// One event as one run sees it.
-pub(super) struct Reasons<'a, 'r> {
+pub(super) struct Reasons<'a> {
     pub(super) pattern: &'a Interpreter,
-    pub(super) scope: Scope<'a, 'r>,
+    pub(super) run: Inspector<'a>,
 }
 
-impl<'a> Reasons<'a, '_> {
+impl<'a> Reasons<'a> {
     /// `closer` is the cause of the rule that closed the wait, if one did.
     pub(super) fn not_taken(&self, wait: &Wait, closer: Option<Cause>) -> String {
         let name = |stage| self.pattern.model().outline.name(stage);
@@ -127,7 +76,7 @@ impl<'a> Reasons<'a, '_> {
     }
 
     fn fits(&self, stage: NodeId) -> bool {
-        self.scope.holds(self.condition(Condition::Where(stage)))
+        self.run.holds(self.condition(Condition::Where(stage)))
     }
 
     /// Why a rule with this cause ends the whole run, if it does.
@@ -174,11 +123,11 @@ impl<'a> Reasons<'a, '_> {
 
     /// Goes down to the terms that decide a condition, as `&&` and `||` would.
     fn deciding_part(&self, expr: &'a Expr) -> String {
-        let holds = self.scope.holds(expr);
+        let holds = self.run.holds(expr);
         match &expr.kind {
             ExprKind::Logic(logic, terms) => {
                 let one_decides = holds == (*logic == Logic::Or);
-                let deciding = terms.iter().filter(|term| self.scope.holds(term) == holds);
+                let deciding = terms.iter().filter(|term| self.run.holds(term) == holds);
                 let parts = deciding
                     .take(if one_decides { 1 } else { terms.len() })
                     .map(|term| self.deciding_part(term));
@@ -212,10 +161,8 @@ impl<'a> Reasons<'a, '_> {
     /// The latest values that `x in stage.field` looks at, with their name.
     fn taken_values(&self, stage: NodeId, each: &'a Expr) -> (String, String) {
         const MOST_LISTED: usize = 8;
-        let latest = self.scope.values(stage, each).take(MOST_LISTED + 1).enumerate();
-        let shown = |(index, value): (_, crate::Value<'_>)| {
-            if index < MOST_LISTED { value.to_string() } else { "…".to_owned() }
-        };
+        let latest = self.run.show_each(stage, each).take(MOST_LISTED + 1).enumerate();
+        let shown = |(index, value)| if index < MOST_LISTED { value } else { "…".to_owned() };
         let mut listed = Vec::from_iter(latest.map(shown));
         listed.reverse();
         let name = format!("{}.{}", self.pattern.model().outline.name(stage), self.show(each));
@@ -231,17 +178,16 @@ impl<'a> Reasons<'a, '_> {
             Logic(logic, terms) => {
                 for term in terms {
                     self.gather_values(term, values);
-                    if self.scope.holds(term) == (*logic == self::Logic::Or) {
+                    if self.run.holds(term) == (*logic == self::Logic::Or) {
                         break;
                     }
                 }
             }
-            OrElse(value, _) if self.scope.value(value) != crate::Value::None => {
-                self.gather_values(value, values)
-            }
+            OrElse(value, _) if self.run.is_present(value) => self.gather_values(value, values),
             If(parts) => {
-                self.gather_values(&parts[0], values);
-                self.gather_values(self.scope.branch(parts), values);
+                let [test, then, otherwise] = &**parts;
+                self.gather_values(test, values);
+                self.gather_values(if self.run.holds(test) { then } else { otherwise }, values);
             }
             Among(value, stage, each) => {
                 self.gather_values(value, values);
@@ -258,7 +204,7 @@ impl<'a> Reasons<'a, '_> {
                 Field(_) | Param(_) | Previous(_) | Aggregate(_) | Mean(..) | Call(..)
             )
         {
-            let entry = (self.show(expr), self.scope.value(expr).to_string());
+            let entry = (self.show(expr), self.run.show(expr));
             if !values.contains(&entry) {
                 values.push(entry);
             }

@@ -7,15 +7,17 @@ use cep_runtime::__private::prelude::{Observer, Offer, Position, Trace};
 use cep_runtime::{Limit, Timestamp};
 
 use super::journal::Journal;
-use super::reaction::{Reaction, open_waits};
-use super::reasons::{clause, completion, limit_of, name_of, waits_in_words};
+use super::reaction::Reaction;
+use super::reasons::completion;
 use super::story::{Occasion, What};
-use crate::machine::{Interpreter, Memory, Set};
+use super::waits::{clause, name_of, open_waits, timer_of, waits_in_words};
+use crate::machine::{Interpreter, Set};
+use crate::memory::Memory;
 use crate::{Output, Record, Run};
 
 /// Clones share one journal.
 #[derive(Clone, Default)]
-pub(crate) struct Recorder(Arc<Mutex<Journal>>);
+pub(super) struct Recorder(Arc<Mutex<Journal>>);
 
 impl Recorder {
     pub(super) fn journal(&self) -> MutexGuard<'_, Journal> {
@@ -55,7 +57,7 @@ fn note_timeout(journal: &mut Journal, run: &Run<'_>) {
             clause(run.trace.pattern, Modifier::Within, window),
             journal.waits_of(path)
         ),
-        (_, None) => unreachable!("only a limit or the window makes a timeout"),
+        (_, None) => unreachable!("only a timer or the window makes a timeout"),
     };
     journal.note(Some(path), What::Timeout(why), true);
 }
@@ -103,7 +105,7 @@ impl Observer<Interpreter> for Recorder {
         let mut closed = open_waits(pattern, before);
         closed.retain(|(bit, wait)| !after.open.contains(*bit) && wait.timer.is_some());
         let closed =
-            closed.iter().map(|(_, wait)| (wait, name_of(pattern, wait), limit_of(pattern, wait)));
+            closed.iter().map(|(_, wait)| (wait, name_of(pattern, wait), timer_of(pattern, wait)));
         if after.is_live() {
             for (_, wait, why) in closed.filter(|(wait, ..)| wait.target.is_some()) {
                 journal.note(Some(path), What::Closes { wait, why }, false);
@@ -122,7 +124,7 @@ impl Observer<Interpreter> for Recorder {
         let has_expired = journal.expiry.take().is_some_and(|(expired, _)| expired == path);
         journal.note(
             Some(path),
-            completion(run.pattern, memory, &run.past()),
+            completion(run.pattern, memory, run.past()),
             is_over || has_expired,
         );
     }

@@ -1,8 +1,11 @@
 //! Runs a pattern and records the story of one key.
 
+use std::sync::Arc;
+
 use cep_runtime::Timestamp;
 
-use super::{EventNumber, Recorder, Story};
+use super::recorder::Recorder;
+use super::story::{EventNumber, Story};
 use crate::{Error, Output, PatternSet, Record};
 
 pub struct Watch {
@@ -15,7 +18,7 @@ impl Watch {
     /// The set must not have been given a record yet.
     pub fn new(mut set: PatternSet, pattern: &str) -> Result<Self, Error> {
         let (position, recorder) = (set.position(pattern)?, Recorder::default());
-        set.members[position].matcher.params_mut().recorder = Some(recorder.clone());
+        set.members[position].matcher.params_mut().observer = Some(Arc::new(recorder.clone()));
         Ok(Self { set, pattern: pattern.to_owned(), recorder })
     }
 
@@ -36,7 +39,7 @@ impl Watch {
         self.recorder.journal().live_runs()
     }
 
-    /// Ends the input. The steps of [`PatternSet::finish`] are taken one by one, to tell them apart.
+    /// Ends the input. The parts of [`PatternSet::finish`] are done one by one, to tell them apart.
     pub fn finish(mut self) -> Story {
         let mut sink = sink(&self.pattern, &self.recorder);
         self.set.flush(&mut sink);

@@ -1,4 +1,9 @@
-use cep_runtime::__private::prelude::Bits;
+//! Sets of waits or of marks.
+
+use std::mem::ManuallyDrop;
+
+use cep_runtime::__private::prelude::{Bits, Position};
+use fixedbitset::FixedBitSet;
 
 const WORD: usize = u64::BITS as usize;
 
@@ -6,11 +11,11 @@ const WORD: usize = u64::BITS as usize;
 #[derive(Default)]
 pub(crate) struct Set {
     low: u64,
-    /// The members from 64 on, less 64. Never an empty set.
-    rest: Option<Box<Set>>,
+    /// The members from 64 on, less 64. Never an empty set. `drop` frees it.
+    high: ManuallyDrop<Option<Box<FixedBitSet>>>,
 }
 
-/// A function that calls itself is never inlined, so the recursion goes through this.
+/// Keeps rare work from swelling the code around it.
 #[cold]
 #[inline(never)]
 pub(super) fn out_of_line<T>(call: impl FnOnce() -> T) -> T {
@@ -19,107 +24,174 @@ pub(super) fn out_of_line<T>(call: impl FnOnce() -> T) -> T {
 
 impl Set {
     #[inline(always)]
-    pub(crate) fn add(&mut self, number: usize) {
-        match number.checked_sub(WORD) {
-            None => self.low |= 1 << number,
-            Some(number) => out_of_line(|| self.rest.get_or_insert_default().add(number)),
-        }
+    pub(super) const fn of_word(low: u64) -> Self {
+        Self { low, high: ManuallyDrop::new(None) }
+    }
+
+    /// The members below 64.
+    #[inline(always)]
+    pub(super) fn word(&self) -> u64 {
+        self.low
     }
 
     #[inline(always)]
-    pub(crate) fn add_if(&mut self, is_member: bool, number: usize) {
-        if number < WORD {
-            self.low |= u64::from(is_member) << number;
-        } else if is_member {
-            self.add(number);
-        }
+    pub(super) fn set_word(&mut self, low: u64) {
+        self.low = low;
     }
 
+    /// Whether all members are below 64.
     #[inline(always)]
+    pub(super) fn is_narrow(&self) -> bool {
+        self.high.is_none()
+    }
+
     pub(crate) fn contains(&self, number: usize) -> bool {
         match number.checked_sub(WORD) {
             None => self.low >> number & 1 == 1,
-            Some(number) => {
-                out_of_line(|| self.rest.as_ref().is_some_and(|rest| rest.contains(number)))
-            }
+            Some(number) => self.high.as_ref().is_some_and(|high| high.contains(number)),
         }
-    }
-
-    #[inline(always)]
-    pub(crate) fn meets(&self, other: &Self) -> bool {
-        match (&self.rest, &other.rest) {
-            _ if self.low & other.low != 0 => true,
-            (Some(rest), Some(other)) => out_of_line(|| rest.meets(other)),
-            _ => false,
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) fn add_all(&mut self, other: &Self) {
-        self.low |= other.low;
-        if let Some(rest) = &other.rest {
-            out_of_line(|| self.rest.get_or_insert_default().add_all(rest));
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) fn remove_all(&mut self, other: &Self) {
-        self.low &= !other.low;
-        if let (Some(rest), Some(other)) = (&mut self.rest, &other.rest) {
-            out_of_line(|| rest.remove_all(other));
-            self.trim();
-        }
-    }
-
-    fn trim(&mut self) {
-        self.rest.take_if(|rest| **rest == Self::NONE);
     }
 }
 
 impl Clone for Set {
     #[inline(always)]
     fn clone(&self) -> Self {
-        Self { low: self.low, rest: self.rest.as_ref().map(|rest| out_of_line(|| rest.clone())) }
+        let high = self.high.as_deref().map(|high| out_of_line(|| Box::new(high.clone())));
+        Self { low: self.low, high: ManuallyDrop::new(high) }
+    }
+}
+
+/// It is small enough to be inlined, and then often to be removed.
+impl Drop for Set {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if let Some(high) = self.high.take() {
+            out_of_line(move || drop(high));
+        }
     }
 }
 
 impl PartialEq for Set {
     #[inline(always)]
     fn eq(&self, other: &Self) -> bool {
-        let are_short = self.rest.is_none() && other.rest.is_none();
-        self.low == other.low && (are_short || out_of_line(|| self.rest == other.rest))
-    }
-}
-
-impl FromIterator<usize> for Set {
-    fn from_iter<I: IntoIterator<Item = usize>>(numbers: I) -> Self {
-        let mut set = Self::NONE;
-        numbers.into_iter().for_each(|number| set.add(number));
-        set
+        self.low == other.low
+            && match (self.high.as_deref(), other.high.as_deref()) {
+                (Some(ours), Some(theirs)) => out_of_line(move || ours.ones().eq(theirs.ones())),
+                (ours, theirs) => ours.is_none() && theirs.is_none(),
+            }
     }
 }
 
 impl Bits for Set {
-    const NONE: Self = Self { low: 0, rest: None };
+    const NONE: Self = Self::of_word(0);
 
     fn has(&self, set: Self) -> bool {
-        self.meets(&set)
+        Wide::meets(self, &set)
     }
 
     fn insert(&mut self, set: Self) {
-        self.add_all(&set);
+        Wide::insert(self, &set);
     }
 
     fn remove(&mut self, set: Self) {
-        self.remove_all(&set);
+        Wide::remove(self, &set);
     }
 
-    #[inline]
+    #[inline(always)]
     fn pop(&mut self) -> Option<u32> {
         self.low.pop().or_else(|| {
-            let lowest = self.rest.as_mut().and_then(|rest| out_of_line(|| rest.pop()))?;
-            self.trim();
-            Some(lowest + u64::BITS)
+            let high = self.high.take()?;
+            let lowest;
+            (lowest, *self.high) = split_lowest(high);
+            Some((lowest + WORD) as u32)
         })
+    }
+}
+
+#[cold]
+fn split_lowest(mut set: Box<FixedBitSet>) -> (usize, Option<Box<FixedBitSet>>) {
+    let lowest = set.minimum().expect("it is never empty");
+    set.remove(lowest);
+    (lowest, (!set.is_clear()).then_some(set))
+}
+
+impl FromIterator<usize> for Set {
+    fn from_iter<Members: IntoIterator<Item = usize>>(members: Members) -> Self {
+        let mut set = Self::NONE;
+        for member in members {
+            match member.checked_sub(WORD) {
+                None => set.low |= 1 << member,
+                Some(member) => set.high.get_or_insert_default().grow_and_insert(member),
+            }
+        }
+        set
+    }
+}
+
+/// The same position, if it has no bit from 64 on. The compiler then knows that it has none, and
+/// treats its sets as plain integers.
+#[inline(always)]
+pub(super) fn narrow(position: &Position<Set>) -> Option<Position<Set>> {
+    let Position { place, open, marks } = position;
+    let low = |set: &Set| Set::of_word(set.low);
+    is_narrow(position).then(|| Position { place: *place, open: low(open), marks: low(marks) })
+}
+
+#[inline(always)]
+pub(super) fn is_narrow(position: &Position<Set>) -> bool {
+    position.open.is_narrow() && position.marks.is_narrow()
+}
+
+/// How much of two sets an operation looks at.
+pub(super) trait Width {
+    fn meets(set: &Set, mask: &Set) -> bool;
+
+    fn insert(set: &mut Set, mask: &Set);
+
+    fn remove(set: &mut Set, mask: &Set);
+}
+
+/// Only the members below 64.
+pub(super) enum Narrow {}
+
+impl Width for Narrow {
+    #[inline(always)]
+    fn meets(set: &Set, mask: &Set) -> bool {
+        set.low & mask.low != 0
+    }
+
+    #[inline(always)]
+    fn insert(set: &mut Set, mask: &Set) {
+        set.low |= mask.low;
+    }
+
+    #[inline(always)]
+    fn remove(set: &mut Set, mask: &Set) {
+        set.low &= !mask.low;
+    }
+}
+
+/// All members.
+pub(super) enum Wide {}
+
+impl Width for Wide {
+    fn meets(set: &Set, mask: &Set) -> bool {
+        let both = set.high.as_ref().zip(mask.high.as_ref());
+        Narrow::meets(set, mask) || both.is_some_and(|(set, mask)| !set.is_disjoint(mask))
+    }
+
+    fn insert(set: &mut Set, mask: &Set) {
+        Narrow::insert(set, mask);
+        if let Some(high) = &*mask.high {
+            set.high.get_or_insert_default().union_with(high);
+        }
+    }
+
+    fn remove(set: &mut Set, mask: &Set) {
+        Narrow::remove(set, mask);
+        if let Some((ours, theirs)) = set.high.as_mut().zip(mask.high.as_ref()) {
+            ours.difference_with(theirs);
+            set.high.take_if(|high| high.is_clear());
+        }
     }
 }

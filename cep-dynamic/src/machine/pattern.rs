@@ -1,20 +1,22 @@
 //! The interpreter's side of the contract with the runtime.
 
 use std::cmp::Ordering;
-use std::hash::{Hash, Hasher};
+use std::hash::Hash;
 
-use cep_dsl::internal::model::FieldId;
+use cep_dsl::internal::model::Id;
+use cep_dsl::internal::plan::MarkBit;
 use cep_runtime::__private::prelude::{
     EventId, Observer, Offer, On, Past, Position, RunId, Saved, Settings, StageId, Trace, Verdict,
-    tie_order,
 };
-use cep_runtime::{Pattern, TimeDelta, Timestamp};
+use cep_runtime::{PartialRun, Pattern, RunView, TimeDelta, Timestamp};
 
-use super::operators::Ordered;
-use super::totals::Memory;
-use super::{Interpreter, Occasion, Scope, Set};
-use crate::output::View;
-use crate::{Record, Value};
+use super::bits::{Set, narrow, out_of_line};
+use super::facts::FactSet;
+use super::interpreter::Interpreter;
+use super::occasion::Deadline;
+use crate::memory::Memory;
+use crate::record::Record;
+use crate::value::Value;
 
 impl Pattern for Interpreter {
     type Event = Record;
@@ -23,7 +25,7 @@ impl Pattern for Interpreter {
     type Partial<'a> = View<'a>;
     type Bits = Set;
     type Memory = Memory;
-    type Facts = Set;
+    type Facts = FactSet;
     type Skips = On;
     type Timers = On;
     type Arrivals = On;
@@ -31,74 +33,82 @@ impl Pattern for Interpreter {
 
     const INITIAL: Option<Self> = None;
 
-    #[inline]
+    #[inline(always)]
     fn settings(&self) -> Settings {
         self.settings
     }
 
     #[inline]
     fn limit(&self, index: usize) -> TimeDelta {
-        self.duration(self.tables.limits[index])
+        self.timers.values()[index]
     }
 
+    #[inline]
     fn stage_name(&self, stage: StageId) -> &str {
-        self.tables.place(stage).stage.map_or("", |node| self.model().outline.name(node))
+        self.stage_names.get(usize::from(stage.0)).map_or("", String::as_str)
     }
 
     fn key(&self, _: &Record) {}
 
+    #[inline(always)]
     fn identity<'a>(&'a self, record: &'a Record) -> impl Hash + Eq {
-        Identity { record, fields: &self.model().settings.key }
+        self.fields.identity(record)
     }
 
-    #[inline]
+    #[inline(always)]
     fn packed_key(&self, record: &Record) -> Option<u64> {
-        let parts = self.plan().packed_key.as_ref()?.iter();
-        Some(parts.fold(0, |key, part| key | part.pack(record.whole_number(part.field) as u64)))
+        self.fields.packed_key(record)
     }
 
-    #[inline]
+    #[inline(always)]
     fn time(&self, record: &Record) -> Option<Timestamp> {
-        let time = self.plan().time?;
-        Some(Timestamp::from_nanos(time.nanos(record.whole_number(time.field))))
+        self.fields.time(record)
     }
 
+    #[inline]
     fn tie_order(&self, one: &Record, other: &Record) -> Ordering {
-        let ties = self.model().settings.ties;
-        ties.map_or(Ordering::Equal, |field| {
-            tie_order(Ordered(one.read(field)), Ordered(other.read(field)))
-        })
+        self.fields.tie_order(one, other)
     }
 
-    #[inline]
-    fn facts(&self, record: &Record) -> Set {
-        self.facts_of(record)
+    #[inline(always)]
+    fn facts(&self, record: &Record) -> FactSet {
+        self.facts.facts_of(&self.params, record)
     }
 
-    #[inline]
+    #[inline(always)]
     fn start(&self) -> Position<Set> {
         self.start.clone()
     }
 
-    #[inline]
-    fn starts(&self, facts: &Set) -> bool {
-        self.may_change(&self.start, facts)
+    #[inline(always)]
+    fn at(position: Position<Set>, visit: impl FnOnce(Position<Set>)) {
+        match narrow(&position) {
+            Some(position) => visit(position),
+            None => out_of_line(move || visit(position)),
+        }
     }
 
-    #[inline]
-    fn concerns_any(&self, facts: &Set) -> bool {
-        self.tables.telling_facts.as_ref().is_none_or(|telling| telling.meets(facts))
+    #[inline(always)]
+    fn starts(&self, facts: &FactSet) -> bool {
+        self.starting_facts.meets(*facts)
     }
 
-    #[inline]
-    fn concerns(&self, run: &Position<Set>, facts: &Set) -> bool {
-        self.may_change(run, facts)
+    #[inline(always)]
+    fn concerns_any(&self, facts: &FactSet) -> bool {
+        self.waking_facts.meets(*facts)
     }
 
+    #[inline(always)]
+    fn concerns(&self, run: &Position<Set>, facts: &FactSet) -> bool {
+        self.places.after(run.place).region.concerns(run, *facts)
+    }
+
+    #[inline(always)]
     fn offer(&self, run: &mut Position<Set>, offer: &Offer<'_, Self>) -> Verdict<Set> {
-        self.carry_out(run, Occasion::Event(offer), &mut |_, _| {}).verdict
+        self.places.after(run.place).region.offer(run, &self.params, offer)
     }
 
+    #[inline(always)]
     fn take(
         &self,
         place: StageId,
@@ -106,31 +116,30 @@ impl Pattern for Interpreter {
         offer: &Offer<'_, Self>,
         id: EventId,
     ) -> (Position<Set>, Memory) {
-        let (plan, mut memory) = (self.plan(), offer.memory.clone());
-        let wait = &plan.automaton.waits[self.tables.region(place).waits[wait as usize]];
-        let stage = wait.target.expect("a wait for the end takes nothing");
-        wait.updates.iter().for_each(|&update| memory.count(update));
-        self.add_to_totals(&mut memory, stage, offer, id);
-        (self.tables.open(self.tables.stage(stage), &memory.repeats), memory)
+        self.grow(place, wait as usize, offer, id)
     }
 
-    #[inline]
+    #[inline(always)]
     fn complete(&self, run: &mut Position<Set>) -> bool {
-        self.carry_out(run, Occasion::Change, &mut |_, _| {}).completes
+        self.places.after(run.place).region.complete(run)
     }
 
     fn expire(&self, run: &mut Position<Set>, elapsed: TimeDelta) -> bool {
-        self.carry_out(run, Occasion::Limit(elapsed), &mut |_, _| {}).completes
+        let deadline = Deadline { timers: &self.timers, elapsed };
+        self.places.after(run.place).region.expire(run, deadline)
     }
 
+    #[inline(always)]
     fn completes_at_close(&self, run: &Position<Set>) -> bool {
-        self.carry_out(&mut run.clone(), Occasion::Close, &mut |_, _| {}).completes
+        self.places.after(run.place).region.completes_at_close(run)
     }
 
-    #[inline]
+    #[inline(always)]
     fn accepts(&self, memory: &Memory, past: Past<'_, Self>) -> bool {
-        let having = self.model().having.as_ref();
-        having.is_none_or(|having| Scope::of_ending(self, memory, &past).holds(having))
+        let Some(having) = &self.having else { return true };
+        // With a copy, a pattern without `having` need not put the past in memory.
+        let past = Past::clone(&past);
+        having.holds(&self.scope_of_ending(&past).with_memory(memory))
     }
 
     fn fingerprint(&self) -> u64 {
@@ -138,16 +147,19 @@ impl Pattern for Interpreter {
     }
 
     fn target_of(&self, place: StageId, wait: u32) -> Option<StageId> {
-        let wait = self.tables.region(place).waits[wait as usize];
-        self.plan().automaton.waits[wait].target.map(|node| self.tables.stage(node))
+        self.places.after(place).waits[wait as usize].target
     }
 
     fn owner_of(&self, place: StageId, mark: u32) -> Option<StageId> {
-        self.tables.region(place).marks[mark as usize].owner().map(|node| self.tables.stage(node))
+        let mark = self.source.region(place).bits.marks[MarkBit::new(mark as usize)];
+        mark.owner().map(|stage| self.compiler().stage(stage))
     }
 
     fn save_key<'a>(&self, record: &'a Record, save: impl FnMut(Saved<'a>)) {
-        self.model().settings.key.iter().map(|&field| record.read(field).saved()).for_each(save);
+        // The name of a variant has to be borrowed from the record, and not from the pattern.
+        let key = self.model().settings.key.iter();
+        let values = key.filter_map(|&field| record.get(&self.event().fields[field].name));
+        values.map(Value::saved).for_each(save);
     }
 
     fn load_key<'a>(_: &[Saved<'a>]) -> Option<Self::Key<'a>> {
@@ -155,27 +167,30 @@ impl Pattern for Interpreter {
     }
 
     fn save_params(&self, mut save: impl FnMut(&str, Saved<'_>)) {
-        for (param, value) in self.model().params.values().iter().zip(&self.params) {
-            save(&param.name.text, value.get().saved());
+        for (id, param) in self.model().params.iter() {
+            save(&param.name.text, self.params.value(id).saved());
         }
     }
 
     fn load_param(&mut self, name: &str, saved: Saved<'_>) -> Option<()> {
-        self.set_param(name, self.loaded_param(name, saved)?, false).ok()
+        let value = Value::loaded(saved, self.model().params[self.param(name)?].ty.scalar)?;
+        self.set_param(name, value, false).ok()
     }
 
     fn is_fixed(&self, name: &str) -> bool {
-        let model = self.model();
-        model.params.find(|param| param.name.text == name).is_some_and(|id| model.is_fixed(id))
+        self.param(name).is_some_and(|id| self.model().is_fixed(id))
     }
 
     fn accepts_param(&self, name: &str, saved: Saved<'_>) -> bool {
-        self.loaded_param(name, saved).is_some()
+        self.param(name).is_some_and(|id| {
+            let value = Value::loaded(saved, self.model().params[id].ty.scalar);
+            value.is_some_and(|value| self.params.with(id, value).is_some())
+        })
     }
 
-    #[inline]
+    #[inline(always)]
     fn observer(&self) -> Option<&dyn Observer<Self>> {
-        Some(self.recorder.as_ref()?)
+        Some(self.observer.as_deref()?)
     }
 
     fn view_match(trace: Trace<'_, Self>) -> View<'_> {
@@ -187,29 +202,14 @@ impl Pattern for Interpreter {
     }
 }
 
-impl Interpreter {
-    fn loaded_param<'a>(&self, name: &str, saved: Saved<'a>) -> Option<Value<'a>> {
-        let param = self.model().params.values().iter().find(|param| param.name.text == name)?;
-        Value::loaded(saved, param.ty.scalar)?.fitted(param.ty, self.schema())
+/// The runtime's view of a run, which keeps its traits out of the public face of a `Run`.
+#[derive(Clone, Copy)]
+pub(crate) struct View<'a>(pub(crate) Trace<'a, Interpreter>);
+
+impl<'a> RunView<'a, Interpreter> for View<'a> {
+    fn __trace(&self) -> &Trace<'a, Interpreter> {
+        &self.0
     }
 }
 
-struct Identity<'a> {
-    record: &'a Record,
-    fields: &'a [FieldId],
-}
-
-impl Hash for Identity<'_> {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.fields.iter().for_each(|&field| self.record.read(field).saved().hash(state));
-    }
-}
-
-impl PartialEq for Identity<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        self.fields.iter().all(|&field| self.record.read(field) == other.record.read(field))
-    }
-}
-
-/// A key holds no float.
-impl Eq for Identity<'_> {}
+impl<'a> PartialRun<'a, Interpreter> for View<'a> {}

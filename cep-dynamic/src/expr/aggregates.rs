@@ -1,0 +1,137 @@
+//! Reading aggregates: from a run's memory if it keeps them, and otherwise from its events.
+
+use std::cmp::Ordering;
+
+use cep_dsl::internal::model::{Aggregate, Expr, ExprKind, FloatType, Fold, Scalar, Value};
+use cep_runtime::__private::prelude::{StageId, is_new_max, is_new_min};
+use smallvec::SmallVec;
+
+use super::code::Code;
+use super::compiler::Compiler;
+use super::totals::Total;
+use super::values::Operations;
+use crate::row::{Kind, KindTag, Number, with_kind};
+
+/// A kind that `sum` takes.
+pub(super) trait Summand: Number + Operations {
+    /// `scalar` is the type of the sum.
+    fn plus(self, other: Self, scalar: Scalar) -> Self;
+}
+
+impl Summand for i64 {
+    fn plus(self, other: Self, _: Scalar) -> Self {
+        self + other
+    }
+}
+
+impl Summand for i128 {
+    fn plus(self, other: Self, _: Scalar) -> Self {
+        self.saturating_add(other)
+    }
+}
+
+impl Summand for f64 {
+    fn plus(self, other: Self, scalar: Scalar) -> Self {
+        let sum = self + other;
+        if scalar == Scalar::Float(FloatType::F32) { (sum as f32).into() } else { sum }
+    }
+}
+
+/// Whether a value takes the place of the best so far in a `min` or a `max`.
+#[inline(always)]
+pub(super) fn is_better<T: PartialOrd>(fold: Fold, value: T, best: Option<T>) -> bool {
+    best.is_none_or(|best| match fold {
+        Fold::Min => is_new_min(value, best),
+        _ => is_new_max(value, best),
+    })
+}
+
+impl Compiler<'_> {
+    /// An aggregate whose value is that of one of the events. `None` for a sum or a count.
+    pub(super) fn picked<K: Operations>(&self, aggregate: &Aggregate) -> Option<Code<K>> {
+        let (stage, each) = (self.stage(aggregate.stage), || self.code::<K>(&aggregate.value));
+        Some(match (self.total(aggregate), aggregate.fold) {
+            (Some(Total::Picked(total)), _) => Code::new(total, |total, scope| {
+                scope.memory.flag(total.is_present).then(|| scope.memory.number::<K>(total.number))
+            }),
+            (Some(Total::PickedText(slot)), _) => Code::new(each(), move |each, scope| {
+                each.run(&scope.at(scope.history().event(scope.memory.event(slot)?)))
+            }),
+            (_, Fold::First) => Code::new(each(), move |each, scope| {
+                each.run(&scope.at(scope.history().first(stage)?))
+            }),
+            (_, Fold::Last) => Code::new(each(), move |each, scope| {
+                each.run(&scope.at(scope.history().last(stage)?))
+            }),
+            (_, fold @ (Fold::Min | Fold::Max)) => Code::new(each(), move |each, scope| {
+                let mut best = None;
+                scope.history().for_each(stage, &mut |event| {
+                    let value = each.run(&scope.at(event));
+                    best = value.filter(|&value| is_better(fold, value, best)).or(best);
+                });
+                best
+            }),
+            (_, Fold::Sum | Fold::Count | Fold::Distinct) => return None,
+        })
+    }
+
+    /// A picked number that the run keeps and that is known to be present, if `expr` is one.
+    pub(super) fn surely_picked<K: Kind>(&self, expr: &Expr) -> Option<Code<K>> {
+        let ExprKind::Aggregate(aggregate) = &expr.kind else { return None };
+        let Total::Picked(total) = self.total(aggregate)? else { return None };
+        Some(Code::Total(total.number))
+    }
+
+    pub(super) fn sum<K: Summand>(&self, aggregate: &Aggregate) -> Code<K> {
+        if let Some(Total::Tally(slot)) = self.total(aggregate) {
+            return Code::Total(slot);
+        }
+        let (stage, scalar) = (self.stage(aggregate.stage), aggregate.value.ty.scalar);
+        Code::new(self.code::<K>(&aggregate.value), move |each, scope| {
+            let mut sum = K::default();
+            scope.history().for_each(stage, &mut |event| {
+                sum = each.run(&scope.at(event)).map_or(sum, |value| sum.plus(value, scalar));
+            });
+            Some(sum)
+        })
+    }
+
+    /// A `count` or a `distinct`.
+    pub(super) fn count(&self, aggregate: &Aggregate) -> Code<i64> {
+        if let Some(Total::Tally(slot)) = self.total(aggregate) {
+            return Code::Total(slot);
+        }
+        let (stage, each) = (self.stage(aggregate.stage), &aggregate.value);
+        with_kind!(KindTag::of(each.ty.scalar), K => match (aggregate.fold, &each.kind) {
+            (Fold::Distinct, _) => count_distinct(stage, self.code::<K>(each)),
+            (_, ExprKind::Literal(Value::Bool(_))) => {
+                Code::new(stage, |&stage, scope| Some(scope.history().count(stage) as i64))
+            }
+            _ => count_present(stage, self.code::<K>(each)),
+        })
+    }
+}
+
+fn count_present<K: Kind>(stage: StageId, each: Code<K>) -> Code<i64> {
+    Code::new(each, move |each, scope| {
+        let mut count = 0;
+        scope.history().for_each(stage, &mut |event| {
+            count += i64::from(each.run(&scope.at(event)).is_some());
+        });
+        Some(count)
+    })
+}
+
+/// Sorting keeps a long run from taking quadratic time.
+fn count_distinct<K: Kind>(stage: StageId, each: Code<K>) -> Code<i64> {
+    Code::new(each, move |each, scope| {
+        let mut values = SmallVec::<[_; 64]>::new();
+        scope.history().for_each(stage, &mut |event| {
+            let is_no_nan = |value: &K::Of<'_>| value.partial_cmp(value).is_some();
+            values.extend(each.run(&scope.at(event)).filter(is_no_nan));
+        });
+        values.sort_unstable_by(|one, other| one.partial_cmp(other).unwrap_or(Ordering::Equal));
+        values.dedup();
+        Some(values.len() as i64)
+    })
+}

@@ -1,0 +1,78 @@
+//! What the compiling of a pattern's expressions draws on.
+
+use cep_dsl::internal::model::{Aggregate, Expr, ExprKind, Id, NodeId, Pattern, Schema, Table};
+use cep_dsl::internal::plan::{Plan, TotalId};
+use cep_runtime::__private::prelude::StageId;
+
+use super::totals::{self, Total};
+use crate::functions::Function;
+use crate::layout::Layout;
+use crate::params::Params;
+
+/// Where the things that a pattern's expressions name are found.
+pub(crate) struct Environment {
+    pub(crate) layout: Layout,
+    /// By `FunctionId`. Those that the pattern calls are there.
+    pub(crate) functions: Vec<Option<Function>>,
+    pub(super) totals: Table<TotalId, Total>,
+}
+
+impl Environment {
+    pub(crate) fn new(
+        schema: &Schema,
+        pattern: &Pattern,
+        plan: &Plan,
+        functions: Vec<Option<Function>>,
+    ) -> Self {
+        let layout = Layout::new(&schema.events[pattern.event], schema);
+        Self { layout, functions, totals: totals::allot(&plan.slots) }
+    }
+}
+
+/// Compiles the expressions of one pattern. What it makes does not borrow from it.
+#[derive(Clone, Copy)]
+pub(crate) struct Compiler<'c> {
+    pub(super) schema: &'c Schema,
+    pub(crate) plan: &'c Plan,
+    pub(super) environment: &'c Environment,
+    /// Only their columns are read. Their values come from the scope.
+    pub(super) params: &'c Params,
+    has_memory: bool,
+}
+
+impl<'c> Compiler<'c> {
+    pub(crate) fn new(
+        schema: &'c Schema,
+        plan: &'c Plan,
+        environment: &'c Environment,
+        params: &'c Params,
+    ) -> Self {
+        Self { schema, plan, environment, params, has_memory: true }
+    }
+
+    /// For scopes that have a run's events but not its memory. Every aggregate is then folded.
+    pub(crate) fn without_memory(self) -> Self {
+        Self { has_memory: false, ..self }
+    }
+
+    /// `None` if the aggregate has to be folded over the run's events.
+    pub(super) fn total(&self, aggregate: &Aggregate) -> Option<Total> {
+        let id = self.plan.slots.total_of(aggregate.id).filter(|_| self.has_memory)?;
+        Some(self.environment.totals[id])
+    }
+
+    /// Whether the expression needs a scope with the run's events, and not only its memory.
+    pub(crate) fn reads_history(&self, expr: &Expr) -> bool {
+        expr.parts().any(|part| match &part.kind {
+            ExprKind::Previous(_) | ExprKind::Among(..) => true,
+            ExprKind::Aggregate(aggregate) => {
+                matches!(self.total(aggregate), None | Some(Total::PickedText(_)))
+            }
+            _ => false,
+        })
+    }
+
+    pub(crate) fn stage(&self, node: NodeId) -> StageId {
+        StageId(self.plan.stages.number(node).index() as u16)
+    }
+}

@@ -1,0 +1,117 @@
+//! Expressions of type `bool`.
+
+use cep_dsl::internal::model::{Builtin, Expr, ExprKind, Id, NodeId};
+use cep_dsl::internal::vocabulary::{Comparison, Logic};
+
+use super::code::{Code, Test, WordRange};
+use super::compiler::Compiler;
+use super::operands::relate;
+use super::values::Operations;
+use crate::layout::VARIANT_WORD;
+use crate::row::{Kind, KindTag, Text, with_kind};
+
+impl Compiler<'_> {
+    pub(crate) fn test(&self, expr: &Expr) -> Test {
+        let kind = |expr: &Expr| KindTag::of(expr.ty.scalar);
+        match &expr.kind {
+            ExprKind::IsVariant(variant) => {
+                Test::Range(WordRange::only(VARIANT_WORD, variant.index() as i64))
+            }
+            ExprKind::Compare(comparison, left, right) => match kind(left) {
+                KindTag::Narrow => compare_narrow(*comparison, self.code(left), self.code(right)),
+                KindTag::Wide => compare::<i128>(*comparison, self.code(left), self.code(right)),
+                KindTag::Float => compare::<f64>(*comparison, self.code(left), self.code(right)),
+                KindTag::Text => compare::<Text>(*comparison, self.code(left), self.code(right)),
+            },
+            ExprKind::Not(inner) => match self.test(inner) {
+                Test::Range(range) => Test::Range(range.complement()),
+                inner => Test::new(inner, |inner, scope| !inner.holds(scope)),
+            },
+            ExprKind::Logic(logic, terms) => {
+                let terms = Vec::from_iter(terms.iter().map(|term| self.test(term)));
+                match logic {
+                    Logic::And => {
+                        Test::new(terms, |all, scope| all.iter().all(|it| it.holds(scope)))
+                    }
+                    Logic::Or => {
+                        Test::new(terms, |all, scope| all.iter().any(|it| it.holds(scope)))
+                    }
+                }
+            }
+            ExprKind::In(value, list) => {
+                with_kind!(kind(value), K => self.listed::<K>(value, list))
+            }
+            ExprKind::Among(value, stage, each) => {
+                with_kind!(kind(value), K => self.among::<K>(value, *stage, each))
+            }
+            ExprKind::Builtin(builtin, arguments) => {
+                let (text, part) = (self.code(&arguments[0]), self.code(&arguments[1]));
+                match builtin {
+                    Builtin::Contains => test_texts(text, part, |text, part| text.contains(part)),
+                    Builtin::StartsWith => test_texts(text, part, |text, it| text.starts_with(it)),
+                    Builtin::EndsWith => test_texts(text, part, |text, part| text.ends_with(part)),
+                    _ => unreachable!("no other function gives a `bool`"),
+                }
+            }
+            _ => compare_narrow(Comparison::Equal, self.code(expr), Code::Constant(true.into())),
+        }
+    }
+
+    fn listed<K: Operations>(&self, value: &Expr, list: &[Expr]) -> Test {
+        let list = Vec::from_iter(list.iter().map(|member| self.code::<K>(member)));
+        Test::new((self.code::<K>(value), list), |(value, list), scope| {
+            let sought = value.run(scope);
+            list.iter().any(|member| member.run(scope) == sought)
+        })
+    }
+
+    fn among<K: Operations>(&self, value: &Expr, stage: NodeId, each: &Expr) -> Test {
+        let stage = self.stage(stage);
+        Test::new((self.code::<K>(value), self.code::<K>(each)), move |(value, each), scope| {
+            let sought = value.run(scope);
+            scope.history().any(stage, &mut |event| each.run(&scope.at(event)) == sought)
+        })
+    }
+}
+
+fn compare_narrow(comparison: Comparison, left: Code<i64>, right: Code<i64>) -> Test {
+    if let (&Code::Field(word), &Code::Constant(constant)) = (&left, &right)
+        && let Some(range) = WordRange::compared(word, comparison, constant)
+    {
+        return Test::Range(range);
+    }
+    match comparison {
+        Comparison::Equal => relate(left, right, |a, b| a == b),
+        Comparison::NotEqual => relate(left, right, |a, b| a != b),
+        Comparison::Less => relate(left, right, |a, b| a < b),
+        Comparison::AtMost => relate(left, right, |a, b| a <= b),
+        Comparison::Greater => relate(left, right, |a, b| a > b),
+        Comparison::AtLeast => relate(left, right, |a, b| a >= b),
+    }
+}
+
+fn compare<K: Kind>(comparison: Comparison, left: Code<K>, right: Code<K>) -> Test {
+    macro_rules! by {
+        ($operator:tt) => {
+            Test::new((left, right), |(left, right), scope| left.run(scope) $operator right.run(scope))
+        };
+    }
+    match comparison {
+        Comparison::Equal => by!(==),
+        Comparison::NotEqual => by!(!=),
+        Comparison::Less => by!(<),
+        Comparison::AtMost => by!(<=),
+        Comparison::Greater => by!(>),
+        Comparison::AtLeast => by!(>=),
+    }
+}
+
+fn test_texts(
+    text: Code<Text>,
+    part: Code<Text>,
+    holds: impl Fn(&str, &str) -> bool + Send + Sync + 'static,
+) -> Test {
+    Test::new((text, part), move |(text, part), scope| {
+        text.run(scope).zip(part.run(scope)).is_some_and(|(text, part)| holds(text, part))
+    })
+}

@@ -1,0 +1,55 @@
+use cep_runtime::__private::prelude::{EventId, Past, StageId};
+use cep_runtime::Pattern;
+
+use crate::record::Record;
+use crate::row::Row;
+
+/// The events that a run has taken. As a trait object, it keeps the type of the pattern out of the
+/// closures that the pattern holds.
+pub(crate) trait History<'a> {
+    fn previous(&self) -> Option<&'a Row>;
+
+    fn event(&self, id: EventId) -> &'a Row;
+
+    fn first(&self, stage: StageId) -> Option<&'a Row>;
+
+    fn last(&self, stage: StageId) -> Option<&'a Row>;
+
+    fn count(&self, stage: StageId) -> usize;
+
+    /// It tries the latest event first.
+    fn any(&self, stage: StageId, is_sought: &mut dyn FnMut(&'a Row) -> bool) -> bool;
+
+    /// In the order in which they were taken.
+    fn for_each(&self, stage: StageId, visit: &mut dyn FnMut(&'a Row));
+}
+
+impl<'a, P: Pattern<Event = Record>> History<'a> for Past<'a, P> {
+    fn previous(&self) -> Option<&'a Row> {
+        Past::previous(self).map(Record::row)
+    }
+
+    fn event(&self, id: EventId) -> &'a Row {
+        Past::event(self, id).row()
+    }
+
+    fn first(&self, stage: StageId) -> Option<&'a Row> {
+        self.taken_by(stage).last().map(Record::row)
+    }
+
+    fn last(&self, stage: StageId) -> Option<&'a Row> {
+        self.taken_by(stage).next().map(Record::row)
+    }
+
+    fn count(&self, stage: StageId) -> usize {
+        self.taken_by(stage).count()
+    }
+
+    fn any(&self, stage: StageId, is_sought: &mut dyn FnMut(&'a Row) -> bool) -> bool {
+        self.taken_by(stage).map(Record::row).any(is_sought)
+    }
+
+    fn for_each(&self, stage: StageId, visit: &mut dyn FnMut(&'a Row)) {
+        self.events_of(stage).map(Record::row).for_each(visit);
+    }
+}

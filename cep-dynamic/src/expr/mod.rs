@@ -1,0 +1,27 @@
+//! Expressions as trees of typed closures.
+//!
+//! A [`Compiler`] turns a checked `Expr` into a [`Test`], the [`Code`] for one kind of value, or a
+//! [`Formula`], and each of those is then run in a [`Scope`]. The checker has made every conversion
+//! explicit, so no closure looks at a type.
+//!
+//! The compiler's methods are in [`conditions`], [`values`], [`numbers`] and [`aggregates`], by the
+//! expressions that they take. [`totals`] finds room in a run's memory for the aggregates that it
+//! keeps, and [`updates`] keeps them up.
+
+mod aggregates;
+mod closure;
+mod code;
+mod compiler;
+mod conditions;
+mod history;
+mod numbers;
+mod operands;
+mod scope;
+mod totals;
+mod updates;
+mod values;
+
+pub(crate) use code::{Formula, Test, WordRange};
+pub(crate) use compiler::{Compiler, Environment};
+pub(crate) use scope::Scope;
+pub(crate) use updates::Update;

@@ -1,0 +1,235 @@
+//! A pattern whose plan is compiled, with its parameters.
+
+use std::sync::Arc;
+
+use cep_dsl::internal::Program;
+use cep_dsl::internal::model::{Event, Id, ParamId, Pattern, Schema, Table};
+use cep_dsl::internal::plan::{Cause, Plan, StageNumber, TimerId};
+use cep_dsl::internal::vocabulary;
+use cep_runtime::__private::prelude::{
+    EventId, Observer, Offer, Past, Position, Settings, Skip, StageId, Vacant, Verdict, sure,
+};
+use cep_runtime::TimeDelta;
+
+use super::bits::Set;
+use super::facts::{FactSet, FactTests};
+use super::fields::Fields;
+use super::occasion::Offered;
+use super::places::Places;
+use super::source::Source;
+use crate::error::Error;
+use crate::expr::{Compiler, Environment, Formula, Scope, Test};
+use crate::functions::Function;
+use crate::memory::Memory;
+use crate::params::Params;
+use crate::value::Value;
+
+pub(crate) struct Interpreter {
+    pub(crate) source: Source,
+    environment: Environment,
+    pub(crate) params: Params,
+    /// These two follow the parameters.
+    pub(super) settings: Settings,
+    pub(super) timers: Table<TimerId, TimeDelta>,
+    pub(crate) fields: Fields,
+    pub(super) facts: FactTests,
+    /// One of these has to hold for the empty run to take an event.
+    pub(super) starting_facts: FactSet,
+    /// One of these has to hold for an event to change a stored run.
+    pub(super) waking_facts: FactSet,
+    pub(super) places: Places,
+    pub(super) start: Position<Set>,
+    pub(crate) stage_names: Vec<String>,
+    pub(super) having: Option<Test>,
+    emit: Vec<Formula>,
+    pub(crate) observer: Option<Arc<dyn Observer<Self> + Send + Sync>>,
+}
+
+impl Interpreter {
+    /// `index` is that of the pattern in the program, and `functions` has those that it calls.
+    pub(crate) fn new(
+        program: Arc<Program>,
+        index: usize,
+        functions: Vec<Option<Function>>,
+    ) -> Self {
+        let source = Source { program, index };
+        let params = Params::defaults(source.model(), source.schema());
+        Self::compile(source, functions, params)
+    }
+
+    /// The same pattern, with the same parameters.
+    #[cfg(feature = "serde")]
+    pub(crate) fn anew(&self) -> Self {
+        let functions = self.environment.functions.clone();
+        let copy = Self::compile(self.source.clone(), functions, self.params.clone());
+        Self { observer: self.observer.clone(), ..copy }
+    }
+
+    fn compile(source: Source, functions: Vec<Option<Function>>, params: Params) -> Self {
+        let (schema, model, plan) = (source.schema(), source.model(), source.plan());
+        let environment = Environment::new(schema, model, plan, functions);
+        let compiler = Compiler::new(schema, plan, &environment, &params);
+        let places = Places::new(&compiler);
+        let start = places.after(StageId::START).open(StageId::START, &Memory::VACANT);
+        let emitted = model.emit.iter().flat_map(|emit| &emit.entries);
+        let stages = plan.stages.nodes.values().iter();
+        Self {
+            settings: settings(model, plan, &params),
+            timers: timers(plan, &params),
+            fields: Fields::new(&model.settings, plan, &environment.layout),
+            facts: FactTests::new(&compiler),
+            starting_facts: places.after(StageId::START).region.needed_facts(),
+            waking_facts: plan.waking_facts.as_ref().map_or(FactSet::TRUTH, |facts| {
+                facts.iter().fold(FactSet::NONE, |all, &fact| all | FactSet::of(fact))
+            }),
+            stage_names: stages.map(|&stage| model.outline.name(stage).to_owned()).collect(),
+            having: model.having.as_ref().map(|having| compiler.test(having)),
+            emit: emitted.map(|entry| compiler.without_memory().formula(&entry.value)).collect(),
+            observer: None,
+            places,
+            start,
+            environment,
+            params,
+            source,
+        }
+    }
+
+    pub(crate) fn model(&self) -> &Pattern {
+        self.source.model()
+    }
+
+    pub(crate) fn plan(&self) -> &Plan {
+        self.source.plan()
+    }
+
+    pub(crate) fn schema(&self) -> &Schema {
+        self.source.schema()
+    }
+
+    pub(crate) fn event(&self) -> &Event {
+        self.source.event()
+    }
+
+    /// For further expressions of this pattern.
+    pub(crate) fn compiler(&self) -> Compiler<'_> {
+        Compiler::new(self.schema(), self.plan(), &self.environment, &self.params)
+    }
+
+    /// Offers an event to a run. `watch` sees the cause of each rule that applied, with the position
+    /// after it.
+    pub(crate) fn offer_watched(
+        &self,
+        run: &mut Position<Set>,
+        offer: &Offer<'_, Self>,
+        watch: impl FnMut(Cause, &Position<Set>),
+    ) -> Verdict<Set> {
+        let occasion = Offered::new(&self.params, offer);
+        self.places.after(run.place).region.offer_watched(run, occasion, watch)
+    }
+
+    /// The new run of the wait that took the event, whose id is to be `id`.
+    #[inline(always)]
+    pub(super) fn grow(
+        &self,
+        from: StageId,
+        wait: usize,
+        offer: &Offer<'_, Self>,
+        id: EventId,
+    ) -> (Position<Set>, Memory) {
+        let mut memory = offer.memory.clone();
+        let wait = &self.places.after(from).waits[wait];
+        let stage = wait.target.expect("a wait for the end takes nothing");
+        for change in &wait.counter_changes {
+            memory.change(change);
+        }
+        let place = self.places.after(stage);
+        for update in &place.updates {
+            let past = offer.past;
+            let scope = Scope::of_event(&self.params, offer.event).with_past(&past);
+            update.apply(&mut memory, &scope, id);
+        }
+        (place.open(stage, &memory), memory)
+    }
+
+    /// That of `having` and `emit`. The event in hand is the run's last.
+    #[inline]
+    pub(super) fn scope_of_ending<'a, 'r>(&'a self, past: &'r Past<'a, Self>) -> Scope<'a, 'r> {
+        Scope::of_event(&self.params, sure(past.previous())).with_past(past)
+    }
+
+    /// The names and values of `emit` for a match, if the pattern has one.
+    pub(crate) fn emit<'a>(
+        &'a self,
+        past: Past<'a, Self>,
+    ) -> Option<impl ExactSizeIterator<Item = (&'a str, Value<'a>)>> {
+        let entries = self.model().emit.as_ref()?.entries.iter().zip(&self.emit);
+        Some(entries.map(move |(entry, formula)| {
+            (&entry.name.text[..], formula.run(&self.scope_of_ending(&past)))
+        }))
+    }
+
+    /// Whether it has the same event, rules and registered functions.
+    pub(crate) fn means_the_same(&self, other: &Self) -> bool {
+        let meaning =
+            |it: &Self| (it.event().header.name.text.clone(), it.model().normal_form(it.schema()));
+        let [ours, theirs] = [self, other].map(|it| it.environment.functions.iter().flatten());
+        let is_shared = |function| theirs.clone().any(|it| Arc::ptr_eq(function, it));
+        meaning(self) == meaning(other) && ours.into_iter().all(is_shared)
+    }
+
+    pub(super) fn param(&self, name: &str) -> Option<ParamId> {
+        self.model().params.find(|param| param.name.text == name)
+    }
+
+    pub(crate) fn set_param(
+        &mut self,
+        name: &str,
+        value: Value<'_>,
+        has_begun: bool,
+    ) -> Result<(), Error> {
+        let (model, plan) = (self.source.model(), self.source.plan());
+        let names = model.params.values().iter().map(|param| &param.name.text[..]);
+        let id = self.param(name).ok_or_else(|| Error::unknown("parameter", name, names))?;
+        let params = self.params.with(id, value).ok_or_else(|| {
+            let ty = model.params[id].ty.name(self.schema());
+            Error(format!("the parameter `{name}: {ty}` cannot hold {value}"))
+        })?;
+        let old = self.params.value(id);
+        if model.is_fixed(id) && value != old {
+            if matches!(value, Value::Duration(span) if span < TimeDelta::ZERO) {
+                return Err(Error(format!("the limit `{name}` cannot be negative, as {value} is")));
+            } else if has_begun {
+                return Err(Error(format!(
+                    "the limit `{name}` has been fixed at {old} since the pattern's first event"
+                )));
+            }
+        }
+        self.settings = settings(model, plan, &params);
+        self.timers = timers(plan, &params);
+        self.params = params;
+        Ok(())
+    }
+}
+
+fn settings(model: &Pattern, plan: &Plan, params: &Params) -> Settings {
+    let (settings, stage) = (&model.settings, |stage: StageNumber| StageId(stage.index() as u16));
+    Settings {
+        keyed: !settings.key.is_empty(),
+        window: settings.window.map(|window| params.duration(window)),
+        limits: plan.timers.values().len(),
+        out_of_order: TimeDelta::from_nanos(settings.out_of_order.0),
+        has_ties: settings.ties.is_some(),
+        skip: match plan.skip {
+            vocabulary::Skip::None => None,
+            vocabulary::Skip::ToNext => Some(Skip::ToNext),
+            vocabulary::Skip::PastLast => Some(Skip::PastLast),
+            vocabulary::Skip::ToFirst(number) => Some(Skip::ToFirst(stage(number))),
+            vocabulary::Skip::ToLast(number) => Some(Skip::ToLast(stage(number))),
+        },
+        fan_out: plan.fan_out as u32,
+    }
+}
+
+fn timers(plan: &Plan, params: &Params) -> Table<TimerId, TimeDelta> {
+    plan.timers.values().iter().map(|&duration| params.duration(duration)).collect()
+}

@@ -1,0 +1,278 @@
+//! The four Rust types that the interpreter computes in.
+//!
+//! | kind | holds |
+//! | --- | --- |
+//! | `i64` | `bool`, `char`, the number of a variant, and integers that fit |
+//! | `i128` | `u64`, computed integers that need it, and the nanoseconds of times |
+//! | `f64` | `f64` and `f32` |
+//! | [`Text`] | `str` |
+
+use cep_dsl::internal::model::{FloatType, Id, IntType, Scalar, Value as Literal};
+use cep_runtime::{TimeDelta, Timestamp};
+
+use super::domain::Domain;
+use crate::value::Value;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum KindTag {
+    Narrow,
+    Wide,
+    Float,
+    Text,
+}
+
+impl KindTag {
+    pub(crate) fn of(scalar: Scalar) -> Self {
+        match scalar {
+            Scalar::Bool | Scalar::Char | Scalar::Enum(_) => Self::Narrow,
+            Scalar::Int(int) if int.range().fits(IntType::I64) => Self::Narrow,
+            Scalar::Int(_) | Scalar::Timestamp | Scalar::Duration => Self::Wide,
+            Scalar::Float(_) => Self::Float,
+            Scalar::Text => Self::Text,
+        }
+    }
+}
+
+/// Works out `$body` with `$kind` as a name for the [`Kind`] that a [`KindTag`] stands for.
+macro_rules! with_kind {
+    ($tag:expr, $kind:ident => $body:expr) => {
+        with_kind!(@arms $tag, $kind, $body, Narrow i64, Wide i128, Float f64, Text $crate::row::Text)
+    };
+    (@arms $tag:expr, $kind:ident, $body:expr, $($variant:ident $type:ty),*) => {
+        match $tag {$(
+            $crate::row::KindTag::$variant => {
+                type $kind = $type;
+                $body
+            }
+        )*}
+    };
+}
+pub(crate) use with_kind;
+
+pub(crate) trait Kind: Sized + 'static {
+    type Of<'a>: Copy + PartialOrd;
+    type Owned: Send + Sync;
+
+    /// How many of the words that `encode` gives are needed.
+    const WORDS: usize;
+
+    /// A text is added to `texts`, and its words say where.
+    fn encode(value: Self::Of<'_>, texts: &mut String) -> [u64; 2];
+
+    fn decode(word: impl Fn(usize) -> u64, texts: &str) -> Self::Of<'_>;
+
+    fn own(value: Self::Of<'_>) -> Self::Owned;
+
+    fn borrow(owned: &Self::Owned) -> Self::Of<'_>;
+
+    /// `None` for `none`. The literal has to be of this kind.
+    fn from_literal(literal: &Literal, scalar: Scalar) -> Option<Self::Of<'_>>;
+
+    /// `None` unless the value is present and in the domain. A number may become a float, and a text
+    /// the variant of that name.
+    fn from_value<'a>(value: Value<'a>, domain: &Domain) -> Option<Self::Of<'a>>;
+
+    fn to_value<'a>(value: Self::Of<'a>, domain: &'a Domain) -> Value<'a>;
+}
+
+/// A kind whose words are the whole value.
+pub(crate) trait Number:
+    for<'a> Kind<Of<'a> = Self, Owned = Self> + Copy + Default + PartialOrd + Send + Sync
+{
+}
+
+macro_rules! owns_itself {
+    () => {
+        type Of<'a> = Self;
+        type Owned = Self;
+
+        fn own(value: Self) -> Self {
+            value
+        }
+
+        #[inline(always)]
+        fn borrow(owned: &Self) -> Self {
+            *owned
+        }
+    };
+}
+
+impl Number for i64 {}
+
+impl Kind for i64 {
+    owns_itself!();
+
+    const WORDS: usize = 1;
+
+    #[inline(always)]
+    fn encode(value: Self, _: &mut String) -> [u64; 2] {
+        [value as u64, 0]
+    }
+
+    #[inline(always)]
+    fn decode(word: impl Fn(usize) -> u64, _: &str) -> Self {
+        word(0) as Self
+    }
+
+    fn from_literal(literal: &Literal, _: Scalar) -> Option<Self> {
+        match *literal {
+            Literal::Bool(truth) => Some(truth.into()),
+            Literal::Char(letter) => Some(u32::from(letter).into()),
+            Literal::Int(number) => Some(number as Self),
+            Literal::Variant(variant) => Some(variant.index() as Self),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    fn from_value(value: Value<'_>, domain: &Domain) -> Option<Self> {
+        match (value, domain.ty.scalar) {
+            (Value::Int(number), _) => domain.integers.contains(&number).then_some(number as Self),
+            (Value::Bool(truth), Scalar::Bool) => Some(truth.into()),
+            (Value::Char(letter), Scalar::Char) => Some(u32::from(letter).into()),
+            (Value::Text(name) | Value::Variant(name), _) => {
+                domain.variants.iter().position(|known| **known == *name).map(|at| at as Self)
+            }
+            _ => None,
+        }
+    }
+
+    #[inline]
+    fn to_value<'a>(value: Self, domain: &'a Domain) -> Value<'a> {
+        match domain.ty.scalar {
+            Scalar::Bool => Value::Bool(value != 0),
+            Scalar::Char => Value::Char(char::from_u32(value as u32).expect("it was a `char`")),
+            Scalar::Enum(_) => Value::Variant(&domain.variants[value as usize]),
+            _ => value.into(),
+        }
+    }
+}
+
+impl Number for i128 {}
+
+impl Kind for i128 {
+    owns_itself!();
+
+    const WORDS: usize = 2;
+
+    #[inline(always)]
+    fn encode(value: Self, _: &mut String) -> [u64; 2] {
+        [value as u64, (value >> 64) as u64]
+    }
+
+    #[inline(always)]
+    fn decode(word: impl Fn(usize) -> u64, _: &str) -> Self {
+        Self::from(word(1)) << 64 | Self::from(word(0))
+    }
+
+    fn from_literal(literal: &Literal, _: Scalar) -> Option<Self> {
+        if let Literal::Int(number) = *literal { Some(number) } else { None }
+    }
+
+    #[inline(always)]
+    fn from_value(value: Value<'_>, domain: &Domain) -> Option<Self> {
+        match (value, domain.ty.scalar) {
+            (Value::Int(number), _) => domain.integers.contains(&number).then_some(number),
+            (Value::Timestamp(time), Scalar::Timestamp) => Some(time.as_nanos()),
+            (Value::Duration(span), Scalar::Duration) => Some(span.as_nanos()),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    fn to_value<'a>(value: Self, domain: &'a Domain) -> Value<'a> {
+        match domain.ty.scalar {
+            Scalar::Timestamp => Timestamp::from_nanos(value).into(),
+            Scalar::Duration => TimeDelta::from_nanos(value).into(),
+            _ => Value::Int(value),
+        }
+    }
+}
+
+impl Number for f64 {}
+
+impl Kind for f64 {
+    owns_itself!();
+
+    const WORDS: usize = 1;
+
+    #[inline(always)]
+    fn encode(value: Self, _: &mut String) -> [u64; 2] {
+        [value.to_bits(), 0]
+    }
+
+    #[inline(always)]
+    fn decode(word: impl Fn(usize) -> u64, _: &str) -> Self {
+        Self::from_bits(word(0))
+    }
+
+    fn from_literal(literal: &Literal, scalar: Scalar) -> Option<Self> {
+        let Literal::Float(number) = *literal else { return None };
+        Some(if scalar == Scalar::Float(FloatType::F32) { (number as f32).into() } else { number })
+    }
+
+    #[inline(always)]
+    fn from_value(value: Value<'_>, domain: &Domain) -> Option<Self> {
+        let is_single = domain.ty.scalar == Scalar::Float(FloatType::F32);
+        match value {
+            Value::F64(number) if is_single => Some((number as f32).into()),
+            Value::F64(number) => Some(number),
+            Value::F32(number) => Some(number.into()),
+            Value::Int(number) if is_single => Some((number as f32).into()),
+            Value::Int(number) => Some(number as Self),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    fn to_value<'a>(value: Self, domain: &'a Domain) -> Value<'a> {
+        match domain.ty.scalar {
+            Scalar::Float(FloatType::F32) => Value::F32(value as f32),
+            _ => Value::F64(value),
+        }
+    }
+}
+
+pub(crate) enum Text {}
+
+impl Kind for Text {
+    type Of<'a> = &'a str;
+    type Owned = Box<str>;
+
+    const WORDS: usize = 2;
+
+    #[inline(always)]
+    fn encode(value: &str, texts: &mut String) -> [u64; 2] {
+        let start = texts.len();
+        texts.push_str(value);
+        [start as u64, texts.len() as u64]
+    }
+
+    #[inline(always)]
+    fn decode(word: impl Fn(usize) -> u64, texts: &str) -> &str {
+        &texts[word(0) as usize..word(1) as usize]
+    }
+
+    fn own(value: &str) -> Box<str> {
+        value.into()
+    }
+
+    #[inline(always)]
+    fn borrow(owned: &Box<str>) -> &str {
+        owned
+    }
+
+    fn from_literal(literal: &Literal, _: Scalar) -> Option<&str> {
+        if let Literal::Text(text) = literal { Some(text) } else { None }
+    }
+
+    #[inline(always)]
+    fn from_value<'a>(value: Value<'a>, _: &Domain) -> Option<&'a str> {
+        if let Value::Text(text) = value { Some(text) } else { None }
+    }
+
+    #[inline]
+    fn to_value<'a>(value: Self::Of<'a>, _: &'a Domain) -> Value<'a> {
+        Value::Text(value)
+    }
+}
