@@ -80,6 +80,25 @@ pub fn events(count: u64, keys: u64, percent: &[(char, usize)]) -> Vec<Ev> {
     (0..count).map(event).collect()
 }
 
+/// Each key's value becomes a price, which falls but for a jump at each event of kind `x`.
+pub fn as_prices(mut events: Vec<Ev>) -> Vec<Ev> {
+    let mut prices = HashMap::new();
+    for event in &mut events {
+        let price = prices.entry(event.key).or_insert(0);
+        *price += if event.kind == 'x' { 2_000 } else { -event.v };
+        event.v = *price;
+    }
+    events
+}
+
+/// Each event of kind `b` names a key in its value, and has none itself.
+pub fn as_answers(mut events: Vec<Ev>) -> Vec<Ev> {
+    for answer in events.iter_mut().filter(|event| event.kind == 'b') {
+        answer.v = std::mem::take(&mut answer.key) as i32;
+    }
+    events
+}
+
 /// Each key becomes an address, and kind `a` a denied login.
 pub fn as_requests(events: &[Ev]) -> Vec<Request> {
     const OTHERS: [(&str, &str); 3] =

@@ -5,19 +5,31 @@ use std::time::Duration;
 use crate::by_hand;
 use crate::drive::{self, Start, Tally};
 use crate::patterns::*;
-use crate::stream::{Ev, Numbered, as_requests, delayed, events};
+use crate::stream::{Ev, Numbered, as_answers, as_prices, as_requests, delayed, events};
 
 /// A pattern on a stream.
 pub struct Workload {
     pub name: &'static str,
     pub load: fn() -> Box<dyn Loaded>,
     pub right: Tally,
-    pub runs_on_flink: bool,
+    pub group: Group,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Group {
+    /// Short sequences, which also run on Flink.
+    Sequences,
+    /// Rules in which every event of a window starts a run.
+    Everyday,
+    /// A sequence with other keys, or in another order.
+    Variations,
 }
 
 /// A workload whose events are in memory.
 pub trait Loaded {
     fn events(&self) -> usize;
+
+    fn truncate(&mut self, events: usize);
 
     fn generated(&self) -> Tally;
 
@@ -41,6 +53,10 @@ struct Stream<P: cep_runtime::Pattern> {
 impl<P: cep_runtime::Pattern<Event: Numbered>> Loaded for Stream<P> {
     fn events(&self) -> usize {
         self.events.len()
+    }
+
+    fn truncate(&mut self, events: usize) {
+        self.events.truncate(events);
     }
 
     fn generated(&self) -> Tally {
@@ -78,20 +94,25 @@ pub fn orders(count: u64) -> Vec<Ev> {
     events(count, 100_000, &[('a', 40), ('b', 40), ('x', 20)])
 }
 
+/// Each key has some fifty events of kind `a` in 10 s.
+fn half_relevant() -> Vec<Ev> {
+    events(1_000_000, 100, &[('a', 50), ('x', 50)])
+}
+
 pub const LOGIN_RESULTS: Tally = Tally { matches: 26_884, timeouts: 453, checksum: 40_078_733_079 };
 
-pub const WORKLOADS: [Workload; 9] = [
+pub const WORKLOADS: [Workload; 15] = [
     Workload {
         name: "login_burst",
         load: || stream::<LoginBurst>(logins(), Some(by_hand::login_burst)),
         right: LOGIN_RESULTS,
-        runs_on_flink: true,
+        group: Group::Sequences,
     },
     Workload {
         name: "order_timeout",
         load: || stream::<OrderTimeout>(orders(1_000_000), Some(by_hand::order_timeout)),
         right: Tally { matches: 82_999, timeouts: 317_443, checksum: 82_843_951_904 },
-        runs_on_flink: true,
+        group: Group::Sequences,
     },
     Workload {
         name: "missing_heartbeat",
@@ -102,7 +123,7 @@ pub const WORKLOADS: [Workload; 9] = [
             )
         },
         right: Tally { matches: 62_251, timeouts: 0, checksum: 31_848_644_656 },
-        runs_on_flink: true,
+        group: Group::Sequences,
     },
     Workload {
         name: "rising_run",
@@ -113,7 +134,7 @@ pub const WORKLOADS: [Workload; 9] = [
             )
         },
         right: Tally { matches: 8_784, timeouts: 371, checksum: 18_405_362_165 },
-        runs_on_flink: true,
+        group: Group::Sequences,
     },
     Workload {
         name: "any_funnel",
@@ -124,7 +145,7 @@ pub const WORKLOADS: [Workload; 9] = [
             )
         },
         right: Tally { matches: 114_240, timeouts: 201_595, checksum: 84_332_155_337 },
-        runs_on_flink: true,
+        group: Group::Sequences,
     },
     Workload {
         name: "hot_key",
@@ -135,19 +156,65 @@ pub const WORKLOADS: [Workload; 9] = [
             )
         },
         right: Tally { matches: 58, timeouts: 792, checksum: 3_735_237 },
-        runs_on_flink: true,
+        group: Group::Sequences,
+    },
+    Workload {
+        name: "threshold",
+        load: || stream::<Threshold>(half_relevant(), Some(by_hand::threshold)),
+        right: Tally { matches: 2_746, timeouts: 335_999, checksum: 82_214_480_038 },
+        group: Group::Everyday,
+    },
+    Workload {
+        name: "falling_streak",
+        load: || {
+            stream::<FallingStreak>(
+                as_prices(events(1_000_000, 100, &[('a', 98), ('x', 2)])),
+                Some(by_hand::falling_streak),
+            )
+        },
+        right: Tally { matches: 19_570, timeouts: 124_887, checksum: 293_435_287_437 },
+        group: Group::Everyday,
+    },
+    Workload {
+        name: "sessions",
+        load: || stream::<Sessions>(events(1_000_000, 20, &[('a', 100)]), Some(by_hand::sessions)),
+        right: Tally { matches: 3_717, timeouts: 0, checksum: 499_999_500_000 },
+        group: Group::Everyday,
+    },
+    Workload {
+        name: "sliding_sum",
+        load: || stream::<SlidingSum>(half_relevant(), Some(by_hand::sliding_sum)),
+        right: Tally { matches: 3_306, timeouts: 311_024, checksum: 94_747_459_610 },
+        group: Group::Everyday,
+    },
+    Workload {
+        name: "distinct_values",
+        load: || stream::<DistinctValues>(half_relevant(), Some(by_hand::distinct_values)),
+        right: Tally { matches: 3_983, timeouts: 276_099, checksum: 111_753_423_258 },
+        group: Group::Everyday,
+    },
+    Workload {
+        name: "equality_join",
+        load: || {
+            stream::<EqualityJoin>(
+                as_answers(events(1_000_000, 10_000, &[('a', 50), ('b', 50)])),
+                Some(by_hand::equality_join),
+            )
+        },
+        right: Tally { matches: 196_164, timeouts: 304_595, checksum: 196_562_556_489 },
+        group: Group::Everyday,
     },
     Workload {
         name: "text_keys",
         load: || stream::<TextKeys>(as_requests(&logins()), None),
         right: LOGIN_RESULTS,
-        runs_on_flink: false,
+        group: Group::Variations,
     },
     Workload {
         name: "out_of_order",
         load: || stream::<OutOfOrder>(delayed(logins(), 5_000), None),
         right: LOGIN_RESULTS,
-        runs_on_flink: false,
+        group: Group::Variations,
     },
     Workload {
         name: "million_keys",
@@ -158,13 +225,24 @@ pub const WORKLOADS: [Workload; 9] = [
             )
         },
         right: Tally { matches: 122_891, timeouts: 2_477_827, checksum: 492_422_052_119 },
-        runs_on_flink: false,
+        group: Group::Variations,
     },
 ];
 
 #[test]
-fn every_workload_gives_its_results() {
-    for workload in WORKLOADS {
+fn sequences_give_their_results() {
+    for workload in WORKLOADS.iter().filter(|it| it.group != Group::Everyday) {
         assert_eq!((workload.load)().generated(), workload.right, "{}", workload.name);
+    }
+}
+
+#[test]
+fn everyday_rules_agree_with_their_loops_once_the_windows_slide() {
+    for workload in WORKLOADS.iter().filter(|it| it.group == Group::Everyday) {
+        let mut loaded = (workload.load)();
+        loaded.truncate(13_000);
+        let found = loaded.generated().without_timeouts();
+        assert_eq!(Some(found), loaded.by_hand(), "{}", workload.name);
+        assert!(found.matches > 20, "{}: {found:?}", workload.name);
     }
 }

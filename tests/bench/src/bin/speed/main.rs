@@ -11,7 +11,7 @@ use std::error::Error;
 use std::path::PathBuf;
 
 use cep_bench::drive::Rate;
-use cep_bench::workloads::{WORKLOADS, Workload};
+use cep_bench::workloads::{Group, WORKLOADS, Workload};
 use clap::Parser;
 use clap::builder::PossibleValuesParser;
 
@@ -39,46 +39,56 @@ fn main() -> Result<(), Box<dyn Error>> {
     let Arguments { names, chart } = Arguments::parse();
     let is_chosen = |name| names.is_empty() || names.iter().any(|it| it == name);
     println!(
-        "| workload | generated | by hand | of by hand | Flink | times Flink | interpreted | times Flink |"
+        "| workload | generated | by hand | of by hand | Flink | times Flink | interpreted | times slower | times Flink |"
     );
-    println!("| --- | --: | --: | --: | --: | --: | --: | --: |");
+    println!("| --- | --: | --: | --: | --: | --: | --: | --: | --: |");
     let mut rows = Vec::new();
     for workload in WORKLOADS.iter().filter(|it| is_chosen(it.name)) {
         let row = measure(workload);
         #[cfg(feature = "peers")]
         let row = Row {
-            flink: workload.runs_on_flink.then(|| flink::rate(workload)).transpose()?,
+            flink: (workload.group == Group::Sequences)
+                .then(|| flink::rate(workload))
+                .transpose()?,
             ..row
         };
         let beside = |other: Option<Rate>, digits: usize| {
             other.map_or("|".to_owned(), |it| format!("{it} | {:.digits$}", row.generated.0 / it.0))
         };
         let (by_hand, flink) = (beside(row.by_hand, 2), beside(row.flink, 0));
+        let slower = row.generated.0 / row.interpreted.0;
         let gain = row
             .flink
             .map(|flink| format!("{:.0}", row.interpreted.0 / flink.0))
             .unwrap_or_default();
         println!(
-            "| {} | {} | {by_hand} | {flink} | {} | {gain} |",
+            "| {} | {} | {by_hand} | {flink} | {} | {slower:.1} | {gain} |",
             workload.name, row.generated, row.interpreted
         );
-        rows.extend(workload.runs_on_flink.then_some(row));
+        rows.push(row);
     }
 
-    let shares: Vec<f64> =
-        rows.iter().filter_map(|row| Some(row.generated.0 / row.by_hand?.0)).collect();
-    if shares.len() > 1 {
-        let mean = shares.iter().product::<f64>().powf(1.0 / shares.len() as f64);
-        println!("\nOf by hand, as a geometric mean of the first {}: {mean:.2}", shares.len());
-    }
+    println!();
+    print_mean(&rows, Group::Sequences, "sequences");
+    print_mean(&rows, Group::Everyday, "everyday rules");
     #[cfg(feature = "peers")]
     if let Some(row) = rows.iter().find(|row| row.workload.name == "login_burst") {
         varpulis::report(row.generated);
     }
     if let Some(path) = chart {
+        rows.retain(|row| row.workload.group == Group::Sequences);
         std::fs::write(path, chart::draw(&rows)?)?;
     }
     Ok(())
+}
+
+fn print_mean(rows: &[Row], group: Group, title: &str) {
+    let rows = rows.iter().filter(|row| row.workload.group == group);
+    let shares = Vec::from_iter(rows.filter_map(|row| Some(row.generated.0 / row.by_hand?.0)));
+    if shares.len() > 1 {
+        let mean = shares.iter().product::<f64>().powf(1.0 / shares.len() as f64);
+        println!("Of by hand, as a geometric mean of {} {title}: {mean:.2}", shares.len());
+    }
 }
 
 /// The best rate of each side. They take turns, to meet the same noise.

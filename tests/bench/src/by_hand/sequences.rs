@@ -1,27 +1,10 @@
-//! Each workload as a loop written for that one pattern, on ordered input with a hashed key. They
-//! stand for the limit that generated code can reach, and report no timeouts.
+//! Short sequences of stages.
 
-use std::collections::{HashMap, VecDeque};
-use std::hash::{BuildHasherDefault, Hasher};
+use std::collections::VecDeque;
 
+use super::Map;
 use crate::drive::Tally;
 use crate::stream::Ev;
-
-#[derive(Default)]
-struct Fold(u64);
-impl Hasher for Fold {
-    fn write(&mut self, _: &[u8]) {
-        unreachable!("keys are u32")
-    }
-    fn write_u32(&mut self, n: u32) {
-        let wide = (n as u128 ^ 0x243F_6A88_85A3_08D3) * 0x9E37_79B9_7F4A_7C15;
-        self.0 = wide as u64 ^ (wide >> 64) as u64;
-    }
-    fn finish(&self) -> u64 {
-        self.0
-    }
-}
-type Map<V> = HashMap<u32, V, BuildHasherDefault<Fold>>;
 
 pub fn login_burst(events: &[Ev]) -> Tally {
     let (mut tally, mut recent) = (Tally::default(), Map::<(Option<Ev>, Ev)>::default());
@@ -43,8 +26,13 @@ pub fn login_burst(events: &[Ev]) -> Tally {
     tally
 }
 
-/// Open `a` events in arrival order, chained per key; `b` closes a key's chain.
-fn open_until_b(events: &[Ev], window: i64, mut closed: impl FnMut(&Ev, Option<&Ev>)) {
+/// Open `a` events in arrival order, chained per key; `b` closes the chain of the key it `names`.
+fn open_until_b(
+    events: &[Ev],
+    window: i64,
+    names: impl Fn(&Ev) -> u32,
+    mut closed: impl FnMut(&Ev, Option<&Ev>),
+) {
     let (mut open, mut newest) =
         (VecDeque::<(Ev, Option<usize>, bool)>::new(), Map::<usize>::default());
     let mut base = 0;
@@ -63,7 +51,7 @@ fn open_until_b(events: &[Ev], window: i64, mut closed: impl FnMut(&Ev, Option<&
             let previous = newest.insert(e.key, base + open.len());
             open.push_back((*e, previous, true));
         } else if e.kind == 'b' {
-            let mut link = newest.remove(&e.key);
+            let mut link = newest.remove(&names(e));
             while let Some(index) = link.filter(|&index| index >= base) {
                 let entry = &mut open[index - base];
                 closed(&entry.0, Some(e));
@@ -82,10 +70,19 @@ pub fn million_keys(events: &[Ev]) -> Tally {
     paid_within(events, 1_800_000)
 }
 
+pub fn equality_join(events: &[Ev]) -> Tally {
+    pairs(events, 10_000, |b| b.v as u32)
+}
+
 #[inline(always)]
 pub fn paid_within(events: &[Ev], window: i64) -> Tally {
+    pairs(events, window, |b| b.key)
+}
+
+#[inline(always)]
+fn pairs(events: &[Ev], window: i64, names: impl Fn(&Ev) -> u32) -> Tally {
     let mut tally = Tally::default();
-    open_until_b(events, window, |a, b| {
+    open_until_b(events, window, names, |a, b| {
         if let Some(b) = b {
             tally.add((a.id + b.id) as u64)
         }
@@ -95,11 +92,16 @@ pub fn paid_within(events: &[Ev], window: i64) -> Tally {
 
 pub fn missing_heartbeat(events: &[Ev]) -> Tally {
     let mut tally = Tally::default();
-    open_until_b(events, 30_000, |a, b| {
-        if b.is_none() {
-            tally.add(a.id as u64)
-        }
-    });
+    open_until_b(
+        events,
+        30_000,
+        |b| b.key,
+        |a, b| {
+            if b.is_none() {
+                tally.add(a.id as u64)
+            }
+        },
+    );
     tally
 }
 

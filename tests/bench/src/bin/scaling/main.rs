@@ -1,5 +1,7 @@
 //! Whether the time for each event stays level as the work grows.
 
+mod one_key;
+
 use std::hint::black_box;
 
 use cep_bench::by_hand::paid_within;
@@ -10,11 +12,36 @@ use cep_bench::patterns::{
 use cep_bench::stream::{Ev, events};
 use cep_bench::workloads::orders;
 use cep_runtime::{Matcher, Pattern};
+use clap::Parser;
 
 const ROUNDS: usize = 7;
 
+#[derive(Parser)]
+struct Arguments {
+    /// Measures only the rules on one key whose row has this text
+    only: Option<String>,
+    /// The longer stream of the rules on one key
+    #[arg(long, default_value_t = 200_000, value_parser = clap::value_parser!(u32).range(100..))]
+    events: u32,
+}
+
 fn main() {
+    let Arguments { only, events } = Arguments::parse();
     println!("| change | before | after | ratio |\n| --- | --: | --: | --: |");
+    if only.is_none() {
+        compare_sequences();
+    }
+    let (few, many) = (events / 10, events);
+    for one_key::Rule { name, skip, rate } in one_key::rules() {
+        let skip = skip.replace(' ', "");
+        let change = format!("{name}, `skip {skip}`: {few} to {many} events on one key");
+        if only.as_ref().is_none_or(|text| change.contains(text)) {
+            compare(&change, || rate(few), || rate(many));
+        }
+    }
+}
+
+fn compare_sequences() {
     compare(
         "an event that concerns no run: 100 to 100,000 live runs on its key",
         || passing_by(100),
