@@ -164,13 +164,17 @@ pub struct MatchingArgs {
     #[arg(long, value_name = "DURATION", value_parser = lag)]
     pub out_of_order: Option<Duration>,
 
-    /// The most live runs of a pattern [default: 2097152]
+    /// The most live runs of a pattern [default: by the machine's memory]
     #[arg(long, value_name = "N", value_parser = limit())]
     pub max_runs: Option<usize>,
 
-    /// The most events that a pattern keeps [default: 4194304]
+    /// The most events that a pattern keeps [default: by the machine's memory]
     #[arg(long, value_name = "N", value_parser = limit())]
     pub max_events: Option<usize>,
+
+    /// At a limit, give up runs or events and go on, in place of stopping with an error
+    #[arg(long)]
+    pub drop: bool,
 }
 
 #[derive(Args, Clone)]

@@ -9,6 +9,7 @@ use cep_dynamic::{EventType, PatternSet};
 use crate::args::{Assignment, InputArgs, JobArgs, MatchingArgs};
 use crate::console::Diagnostics;
 use crate::input::{CellType, Feed, Layout, Notation, Order};
+use crate::limits::Limits;
 use crate::pattern_file::PatternFile;
 use crate::stop::Stop;
 
@@ -16,6 +17,7 @@ pub struct Job<'a> {
     pub schema: &'a Schema,
     /// At least one. All are on the same event.
     pub patterns: Vec<&'a Pattern>,
+    pub limits: Limits,
     pub set: PatternSet,
 }
 
@@ -24,9 +26,10 @@ impl<'a> Job<'a> {
         let (schema, patterns) = (&file.program.schema, file.select(&args.patterns.names)?);
         refuse_mixture(schema, &patterns)?;
         patterns.iter().try_for_each(|pattern| refuse_calls(file, pattern))?;
-        let mut set = empty_set(&args.matching);
+        let limits = Limits::new(&args.matching, &schema.events[patterns[0].event], patterns.len());
+        let mut set = empty_set(&args.matching, limits);
         set.add(&file.text_with(&patterns)).map_err(|error| Diagnostics(error.to_string()))?;
-        let mut job = Self { schema, patterns, set };
+        let mut job = Self { schema, patterns, limits, set };
         job.assign_params(args)?;
         Ok(job)
     }
@@ -99,16 +102,11 @@ impl<'a> Job<'a> {
     }
 }
 
-fn empty_set(args: &MatchingArgs) -> PatternSet {
-    let mut settings = PatternSet::settings();
+fn empty_set(args: &MatchingArgs, Limits { runs, events }: Limits) -> PatternSet {
+    let settings = PatternSet::settings().max_runs(runs);
+    let mut settings = settings.max_events(events).max_steps(events).max_buffered(events);
     if let Some(lag) = args.out_of_order {
         settings = settings.out_of_order(lag);
-    }
-    if let Some(runs) = args.max_runs {
-        settings = settings.max_runs(runs);
-    }
-    if let Some(events) = args.max_events {
-        settings = settings.max_events(events).max_steps(events).max_buffered(events);
     }
     PatternSet::with_settings(settings)
 }

@@ -1,7 +1,8 @@
 //! The `cep` command.
 //!
 //! Each subcommand of [`args`] has a module of its name, which starts from a [`pattern_file`]. For `run`
-//! and `explain`, a [`job`] joins the patterns to the [`input`].
+//! and `explain`, a [`job`] joins the patterns to the [`input`], within [`limits`] whose breach is an
+//! [`overload`].
 
 mod args;
 mod check;
@@ -11,6 +12,8 @@ mod explain;
 mod graph;
 mod input;
 mod job;
+mod limits;
+mod overload;
 mod pattern_file;
 mod run;
 mod stop;

@@ -140,11 +140,11 @@ fn stories_have_the_right_results_and_one_ending_for_each_run() {
             let context = format!("{}: {}\n{}", case.name, case.source, stream.events);
             let (mut watch, name) = watch(load(&case.source, PatternSet::settings()));
             for record in records(watch.set(), &stream.events, || 0) {
-                watch.push(record, true).unwrap();
+                watch.push(record, true, |_| {}).unwrap();
                 let live = watch.set().stats(&name).unwrap().live_runs;
                 assert_eq!(watch.live_runs() as u64, live, "{context}");
             }
-            let story = watch.finish();
+            let story = watch.finish(|_| {});
             let [matches, timeouts, _] = results(&story);
             assert_eq!((&matches, &timeouts), (&stream.matches, &stream.timeouts), "{context}");
             assert_is_whole(&story, &context);
@@ -184,11 +184,11 @@ fn stories_stay_true_among_other_keys_with_late_events_and_tight_limits() {
         for record in records {
             plain.push(record.clone(), &mut sink).unwrap();
             let is_wanted = record.get("who") == Some(Value::Int(0));
-            watch.push(record, is_wanted).unwrap();
+            watch.push(record, is_wanted, |_| {}).unwrap();
         }
         plain.finish(&mut sink);
         expected.iter_mut().for_each(|list| list.sort());
-        let story = watch.finish();
+        let story = watch.finish(|_| {});
         assert_eq!(results(&story), expected, "{context}");
         assert_is_whole(&story, &context);
     }

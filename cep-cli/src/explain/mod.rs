@@ -18,6 +18,7 @@ use crate::args::ExplainArgs;
 use crate::console;
 use crate::input::Arrival;
 use crate::job::Job;
+use crate::overload::Overload;
 use crate::pattern_file::PatternFile;
 use crate::stop::Stop;
 use crate::text::joined;
@@ -35,15 +36,18 @@ pub fn explain(args: &ExplainArgs) -> Result<()> {
     let mut key = WantedKey::new(pattern, &types, args)?;
     let mut feed = job.feed(&args.job, &Stop::default())?;
 
+    let mut overload = Overload::new(&job, &args.job.matching);
     let mut watch = Watch::new(job.set, &pattern.header.name.text)?;
     let mut origins = Vec::new();
     let mut take = |record, origin| {
         let is_wanted = key.selects(&record);
-        origins.extend(watch.push(record, is_wanted)?.map(|_| origin));
-        Ok(())
+        let number = watch.push(record, is_wanted, |output| overload.note(pattern, output))?;
+        origins.extend(number.map(|_| origin));
+        overload.check()
     };
     while feed.poll(&mut take)? == Arrival::More {}
-    let story = watch.finish();
+    let story = watch.finish(|output| overload.note(pattern, output));
+    overload.check()?;
     if story.events.is_empty() {
         bail!(key.absence());
     }

@@ -63,6 +63,7 @@ fn match_input(job: &mut Job<'_>, args: &RunArgs, stop: &Stop) -> Result<Ending>
     loop {
         let arrival = feed.poll(|record, _| {
             job.set.push(record, |pattern, output| printer.print(pattern, &output))?;
+            printer.check_limits()?;
             printer.drain_late().try_for_each(|late| summary.note_late(late, &job.set))
         })?;
         if job.is_in_processing_time() {

@@ -14,6 +14,7 @@ use super::table::Table;
 use crate::args::{OutputFormat, RunArgs};
 use crate::console;
 use crate::job::Job;
+use crate::overload::Overload;
 
 const BUFFER_BYTES: usize = 64 << 10;
 
@@ -25,6 +26,7 @@ pub struct Printer<'a> {
     buffer: Vec<u8>,
     progress: ProgressBar,
     late: Vec<Late>,
+    overload: Overload<'a>,
     /// A sink cannot fail, so its error waits here for the next flush.
     written: Result<()>,
 }
@@ -50,6 +52,7 @@ impl<'a> Printer<'a> {
             buffer: Vec::new(),
             progress,
             late: Vec::new(),
+            overload: Overload::new(job, &args.job.matching),
             written: Ok(()),
         }
     }
@@ -63,6 +66,10 @@ impl<'a> Printer<'a> {
     fn try_print(&mut self, name: &str, output: &Output<'_>) -> Result<()> {
         let position = self.patterns.iter().position(|pattern| pattern.header.name.text == name);
         let pattern = position.expect("the set has only the job's patterns");
+        self.overload.note(self.patterns[pattern], output);
+        if self.overload.has_happened() {
+            return Ok(());
+        }
         let Some(report) = Report::new(self.patterns[pattern], self.event, output) else {
             return Ok(());
         };
@@ -82,6 +89,12 @@ impl<'a> Printer<'a> {
         std::iter::from_fn(|| self.late.pop())
     }
 
+    /// At a limit, writes what came before it, and fails.
+    #[inline]
+    pub fn check_limits(&mut self) -> Result<()> {
+        if self.overload.has_happened() { self.flush() } else { Ok(()) }
+    }
+
     pub fn flush(&mut self) -> Result<()> {
         std::mem::replace(&mut self.written, Ok(()))?;
         if !self.buffer.is_empty() {
@@ -91,6 +104,6 @@ impl<'a> Printer<'a> {
             }
             self.buffer.clear();
         }
-        Ok(())
+        self.overload.check()
     }
 }

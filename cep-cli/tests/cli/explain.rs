@@ -112,7 +112,7 @@ fn late_events_and_limits() {
         .prints("1 event was late")
         .prints("<stdin>:2  user=7 status=\"fail\" at=1\n    no run sees it, as it is late");
     folder
-        .piped("explain p.cep --no-header --key 7 --max-runs 1", "7,fail,1\n8,fail,2")
+        .piped("explain p.cep --no-header --key 7 --max-runs 1 --drop", "7,fail,1\n8,fail,2")
         .prints("run 1 is given up: the limit on runs was reached");
 }
 

@@ -3,6 +3,7 @@
 mod csv;
 mod explain;
 mod json;
+mod limits;
 mod pipes;
 mod run;
 #[cfg(unix)]

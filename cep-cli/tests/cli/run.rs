@@ -96,10 +96,10 @@ fn params_are_read_by_their_types() {
 #[test]
 fn limits_are_reported() {
     let folder = Folder::new(LOGINS);
-    let outcome = folder.run("--max-runs 1", ROWS);
+    let outcome = folder.run("--max-runs 1 --drop", ROWS);
     assert_eq!(outcome.each("/type"), json!(["dropped", "dropped"]));
     assert_eq!(outcome.lines()[0]["reason"], "the limit on runs was reached");
-    let outcome = folder.run("--max-events 1 --out-of-order 1h", ROWS);
+    let outcome = folder.run("--drop --max-events 1 --out-of-order 1h", ROWS);
     assert_eq!(outcome.each("/type"), json!(["rejected", "rejected"]));
     assert_eq!(outcome.each("/event/at"), json!([2, 4]));
     outcome.tells("rejected: 2").tells("matches may be missing");

@@ -24,9 +24,15 @@ impl Watch {
 
     /// Every record has to be pushed, since those of other keys move time on. `is_wanted` has to be
     /// true for all of one key. Gives the record's number, if it is part of the story.
-    pub fn push(&mut self, record: Record, is_wanted: bool) -> Result<Option<EventNumber>, Error> {
+    /// `also` gets the outputs of all keys.
+    pub fn push(
+        &mut self,
+        record: Record,
+        is_wanted: bool,
+        also: impl FnMut(&Output<'_>),
+    ) -> Result<Option<EventNumber>, Error> {
         let number = self.recorder.journal().admit(&record, is_wanted);
-        self.set.push(record, sink(&self.pattern, &self.recorder))?;
+        self.set.push(record, sink(&self.pattern, &self.recorder, also))?;
         Ok(number)
     }
 
@@ -40,8 +46,8 @@ impl Watch {
     }
 
     /// Ends the input. The parts of [`PatternSet::finish`] are done one by one, to tell them apart.
-    pub fn finish(mut self) -> Story {
-        let mut sink = sink(&self.pattern, &self.recorder);
+    pub fn finish(mut self, also: impl FnMut(&Output<'_>)) -> Story {
+        let mut sink = sink(&self.pattern, &self.recorder, also);
         self.set.flush(&mut sink);
         self.set.advance_to(Timestamp::MAX, &mut sink);
         self.recorder.journal().end_input();
@@ -50,10 +56,15 @@ impl Watch {
     }
 }
 
-fn sink<'a>(pattern: &'a str, recorder: &'a Recorder) -> impl FnMut(&str, Output<'_>) + 'a {
+fn sink<'a>(
+    pattern: &'a str,
+    recorder: &'a Recorder,
+    mut also: impl FnMut(&Output<'_>) + 'a,
+) -> impl FnMut(&str, Output<'_>) + 'a {
     move |name, output| {
         if name == pattern {
             recorder.output(&output);
+            also(&output);
         }
     }
 }
