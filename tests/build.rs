@@ -11,10 +11,13 @@ use std::{env, fs};
 
 use serde::Deserialize;
 
+use patterns::Family;
+
 /// The corpus is spread over this many test programs, so that they compile side by side.
 const PARTS: usize = 2;
 
-const RANDOM_PATTERNS: usize = 40;
+const RANDOM_PATTERNS: [(Family, usize); 3] =
+    [(Family::General, 40), (Family::Loops, 18), (Family::Joins, 7)];
 
 #[derive(Deserialize)]
 struct Case {
@@ -73,15 +76,17 @@ fn write_conformance_cases(out_dir: &Path) -> Result<(), Box<dyn Error>> {
 fn write_random_patterns(out_dir: &Path) -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-env-changed=NAIVE_SEED");
     let first: u64 = env::var("NAIVE_SEED").map_or(Ok(0), |seed| seed.parse())?;
-    let accepted =
-        (first..first + 1_000).map(|seed| (seed, patterns::random(seed))).filter(|(_, it)| {
+    let (mut text, mut list) = (patterns::DECLARATIONS.to_owned(), String::new());
+    for (family, count) in RANDOM_PATTERNS {
+        let drawn = (first..first + 1_000).map(|seed| (seed, family.pattern(seed)));
+        let accepted = drawn.filter(|(_, it)| {
             cep_dsl::internal::compile(&format!("{}{it}", patterns::DECLARATIONS)).program.is_some()
         });
-    let (mut text, mut list) = (patterns::DECLARATIONS.to_owned(), String::new());
-    for (seed, pattern) in accepted.take(RANDOM_PATTERNS) {
-        write!(text, "{pattern}")?;
-        let constant = if pattern.has_pause() { "PAUSE" } else { "" };
-        writeln!(list, "{seed} {} {constant},", pattern.name)?;
+        for (seed, pattern) in accepted.take(count) {
+            write!(text, "{pattern}")?;
+            let constant = if pattern.has_pause() { "PAUSE" } else { "" };
+            writeln!(list, "{family:?} {seed} {} {constant},", pattern.name)?;
+        }
     }
     let code = format!("cep_runtime::cep! {{ {text} }}\ncompiled! {{ {list} }}\n");
     fs::write(out_dir.join("naive.rs"), code)?;

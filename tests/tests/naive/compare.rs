@@ -3,18 +3,26 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::patterns::tree::{Pattern, Skip};
-use crate::rules;
+use crate::rules::{self, Crowded};
 use crate::script::{Call, Outcome, Outputs, Report, Script};
 
 pub type Product<'a> = &'a mut dyn FnMut(&Script) -> Outputs;
 
-/// Panics if they differ. Gives the outputs, unless the script makes too many runs.
-pub fn check(pattern: &Pattern, script: &Script, product: Product) -> Option<Vec<Report>> {
-    let mut difference = match compare(pattern, script, product) {
-        Ok(reports) => return reports,
-        Err(difference) => difference,
+/// A script on which both agree.
+pub struct Checked {
+    pub calls: usize,
+    pub reports: Vec<Report>,
+}
+
+/// Panics if they differ. A script that makes too many runs is ended before that.
+pub fn check(pattern: &Pattern, mut script: Script, product: Product) -> Checked {
+    let mut difference = loop {
+        match compare(pattern, &script, product) {
+            Ok(Ok(reports)) => return Checked { calls: script.calls.len(), reports },
+            Ok(Err(Crowded { call })) => script.finish_before(call),
+            Err(difference) => break difference,
+        }
     };
-    let mut script = script.clone();
     for index in (0..script.calls.len() - 1).rev() {
         let mut shorter = script.clone();
         shorter.calls.remove(index);
@@ -30,10 +38,11 @@ fn compare(
     pattern: &Pattern,
     script: &Script,
     product: Product,
-) -> Result<Option<Vec<Report>>, String> {
+) -> Result<Result<Vec<Report>, Crowded>, String> {
     let expected = catch_unwind(|| rules::outputs(pattern, script));
-    let Some(mut expected) = expected.map_err(|_| "the naive matcher panics")? else {
-        return Ok(None);
+    let mut expected = match expected.map_err(|_| "the naive matcher panics")? {
+        Ok(outputs) => outputs,
+        Err(crowded) => return Ok(Err(crowded)),
     };
     let found = catch_unwind(AssertUnwindSafe(|| product(script)));
     let mut found = found.map_err(|_| "the product panics")?;
@@ -49,7 +58,7 @@ fn compare(
             return Err(format!("call {call}\nthe rules: {expected:#?}\nthe product: {found:#?}"));
         }
     }
-    Ok(Some(expected.into_iter().flatten().collect()))
+    Ok(Ok(expected.into_iter().flatten().collect()))
 }
 
 /// The only order that is promised is that of one key's matches under a skip strategy. All else is sorted.

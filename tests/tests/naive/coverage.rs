@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::compare::Checked;
+use crate::patterns::Family;
 use crate::patterns::tree::Pattern;
 use crate::script::{Outcome, Report};
 
@@ -15,10 +17,25 @@ pub const OPERATORS: [&str; 36] = [
     "(is Paid)", "cents", "halve(",
 ];
 
+#[rustfmt::skip]
+pub const LOOP_OPERATORS: [&str; 29] = [
+    "unless", "having", " next ", "not_next", "not_followed_by", "consecutive", "greedy", "until", "gap",
+    "starts_within", "skip none", "to_next", "past_last", "to_first", "to_last", "out_of_order", "prev(",
+    "count(", "sum(", "min(", "max(", "distinct(", "first(", "last(", "avg(", "bound)", "||", "!(", ",}",
+];
+
+#[rustfmt::skip]
+pub const JOIN_OPERATORS: [&str; 17] = [
+    "unless", "having", "not_next", "not_followed_by", "followed_by_any", "skip none", "to_next",
+    "past_last", "to_first", "to_last", "(size ==", "(name ==", "(rank ==", "(note ==", "(score ==",
+    "+ bound)", "||",
+];
+
 #[derive(Debug, Default)]
 pub struct Coverage {
     pub patterns: u32,
     scripts: u32,
+    calls: usize,
     scripts_with_matches: u32,
     scripts_with_timeouts: u32,
     /// How many patterns with a match use each.
@@ -26,30 +43,32 @@ pub struct Coverage {
 }
 
 impl Coverage {
-    /// Takes the outputs of each script.
-    pub fn add(&mut self, pattern: &Pattern, outputs: &[Vec<Report>]) {
+    pub fn of(operators: &[&'static str]) -> Self {
+        Self { operators: operators.iter().map(|&it| (it, 0)).collect(), ..Self::default() }
+    }
+
+    pub fn add(&mut self, pattern: &Pattern, scripts: &[Checked]) {
         let with = |wanted: fn(&Report) -> bool| {
-            outputs.iter().filter(|reports| reports.iter().any(wanted)).count() as u32
+            scripts.iter().filter(|script| script.reports.iter().any(wanted)).count() as u32
         };
         let with_matches = with(|it| matches!(it.outcome, Outcome::Match { .. }));
         self.patterns += 1;
-        self.scripts += outputs.len() as u32;
+        self.scripts += scripts.len() as u32;
+        self.calls += scripts.iter().map(|script| script.calls).sum::<usize>();
         self.scripts_with_matches += with_matches;
         self.scripts_with_timeouts += with(|it| matches!(it.outcome, Outcome::Timeout { .. }));
         let text = pattern.to_string();
-        for operator in OPERATORS {
-            let counts = with_matches > 0 && text.contains(operator);
-            *self.operators.entry(operator).or_default() += u32::from(counts);
+        for (operator, patterns) in &mut self.operators {
+            *patterns += u32::from(with_matches > 0 && text.contains(operator));
         }
     }
 
-    pub fn assert_lively(&self, scripts_per_pattern: u32) {
-        assert!(self.scripts > self.patterns * scripts_per_pattern * 4 / 5, "{self:#?}");
+    /// Scripts are seldom cut short, many give outputs, and each operator is in this many patterns.
+    pub fn assert_lively(&self, family: Family, patterns: u32) {
+        let calls = if family == Family::General { 14 } else { 80 };
+        assert!(self.calls > self.scripts as usize * calls, "{self:#?}");
         assert!(self.scripts_with_matches > self.scripts / 3, "{self:#?}");
         assert!(self.scripts_with_timeouts > self.scripts / 4, "{self:#?}");
-    }
-
-    pub fn assert_used(&self, operators: &[&str], patterns: u32) {
-        assert!(operators.iter().all(|it| self.operators[it] >= patterns), "{self:#?}");
+        assert!(self.operators.values().all(|&count| count >= patterns), "{self:#?}");
     }
 }

@@ -5,17 +5,20 @@
 use std::time::Duration;
 
 use cep_runtime::{
-    Fixed, Matcher, Output, PartialRun, Pattern, Pooled, RunView, Storage, TimeDelta, Timestamp,
+    Matcher, Output, PartialRun, Pattern, Pooled, RunView, Storage, TimeDelta, Timestamp,
 };
 
 use crate::halve;
 use crate::interpreter::{emitted, millis};
+use crate::patterns::Family;
 use crate::patterns::tree::{Value, Variant};
 use crate::script::{Call, Event, Outcome, Outputs, Report, Script};
 
 pub struct Compiled {
+    pub family: Family,
     pub seed: u64,
-    pub pooled: fn(&Script) -> Outputs,
+    /// The general family has it only with the feature `every-storage`.
+    pub pooled: Option<fn(&Script) -> Outputs>,
     pub fixed: fn(&Script) -> Outputs,
 }
 
@@ -26,8 +29,15 @@ trait Drawn: Pattern<Event = Ev> {
     fn emitted(found: &Self::Match<'_>) -> Vec<Value>;
 }
 
+/// Enough for what the naive matcher lets a script of each family grow to.
+mod fixed_for {
+    pub type General = cep_runtime::Fixed<1024, 32, 1024, 32>;
+    pub type Loops = cep_runtime::Fixed<2048, 200, 8192, 64>;
+    pub type Joins = Loops;
+}
+
 macro_rules! compiled {
-    ($($seed:literal $pattern:ident $($pause:ident)?,)*) => {
+    ($($family:ident $seed:literal $pattern:ident $($pause:ident)?,)*) => {
         $(impl Drawn for $pattern {
             fn matcher<S: Storage>(pause: Option<Duration>) -> Matcher<Self, S> {
                 let builder = Matcher::<Self, S>::builder();
@@ -48,9 +58,13 @@ macro_rules! compiled {
         })*
 
         pub const COMPILED: &[Compiled] = &[$(Compiled {
+            family: Family::$family,
             seed: $seed,
-            pooled: outputs::<$pattern, Pooled>,
-            fixed: outputs::<$pattern, Fixed<1024, 32, 1024, 32>>,
+            pooled: match Family::$family {
+                Family::General if !cfg!(feature = "every-storage") => None,
+                _ => Some(outputs::<$pattern, Pooled>),
+            },
+            fixed: outputs::<$pattern, fixed_for::$family>,
         }),*];
     };
 }

@@ -1,7 +1,7 @@
 //! The product against a naive matcher that follows the manual, on seeded random patterns and streams.
 //!
-//! To try other patterns, set `NAIVE_SEED` to the first seed. `NAIVE_PATTERNS` is how many the interpreter
-//! gets.
+//! To try other patterns, set `NAIVE_SEED` to the first seed. `NAIVE_PATTERNS` is how many of each
+//! family the interpreter gets.
 
 mod compare;
 mod coverage;
@@ -15,9 +15,10 @@ use std::{env, thread};
 
 use fastrand::Rng;
 
-use coverage::{Coverage, OPERATORS};
+use coverage::{Coverage, JOIN_OPERATORS, LOOP_OPERATORS, OPERATORS};
 use generated::{COMPILED, Compiled};
 use interpreter::Interpreter;
+use patterns::Family;
 use script::{Outputs, Script, random_pause};
 
 /// Of the checker's refusals, those that the generator does not steer clear of.
@@ -31,27 +32,32 @@ fn halve(number: i64) -> i64 {
 
 #[test]
 fn the_interpreter_follows_the_rules() {
-    let first: u64 = env!("NAIVE_SEED").parse().unwrap();
-    let count = env::var("NAIVE_PATTERNS").map_or(2_000, |count| count.parse().unwrap());
-    let middle = first + count / 2;
-    thread::scope(|scope| {
-        scope.spawn(|| interpret(first..middle));
-        interpret(middle..first + count);
-    });
+    interpret(Family::General, 2_000, 3, &OPERATORS);
 }
 
-fn interpret(seeds: std::ops::Range<u64>) {
-    const SCRIPTS: u32 = 3;
-    let (mut interpreter, mut coverage) = (Interpreter::new(), Coverage::default());
-    let drawn = seeds.clone().count() as u32;
-    for seed in seeds {
-        let (pattern, mut rng) = (patterns::random(seed), Rng::with_seed(!seed));
+#[test]
+fn the_interpreter_follows_the_rules_of_loops() {
+    interpret(Family::Loops, 500, 1, &LOOP_OPERATORS);
+}
+
+#[test]
+fn the_interpreter_follows_the_rules_of_joins() {
+    interpret(Family::Joins, 200, 1, &JOIN_OPERATORS);
+}
+
+fn interpret(family: Family, count: u32, scripts: u32, operators: &[&'static str]) {
+    let first: u64 = env!("NAIVE_SEED").parse().unwrap();
+    let count = env::var("NAIVE_PATTERNS").map_or(count, |count| count.parse().unwrap());
+    let (mut interpreter, mut coverage) = (Interpreter::new(), Coverage::of(operators));
+    for seed in first..first + u64::from(count) {
+        let (pattern, mut rng) = (family.pattern(seed), Rng::with_seed(!seed));
         let pause = random_pause(&pattern, &mut rng);
         match interpreter.load(&pattern, pause) {
             Ok(mut product) => {
-                let scripts = (0..SCRIPTS).map(|_| Script::random(&pattern, pause, &mut rng));
-                let outputs = scripts.filter_map(|it| compare::check(&pattern, &it, &mut product));
-                coverage.add(&pattern, &Vec::from_iter(outputs));
+                let scripts =
+                    (0..scripts).map(|_| Script::random(family, &pattern, pause, &mut rng));
+                let checked = scripts.map(|it| compare::check(&pattern, it, &mut product));
+                coverage.add(&pattern, &Vec::from_iter(checked));
             }
             Err(refusal) => {
                 for error in refusal.to_string().lines().filter(|line| line.starts_with("error")) {
@@ -62,9 +68,8 @@ fn interpret(seeds: std::ops::Range<u64>) {
             }
         }
     }
-    assert!(coverage.patterns > drawn * 2 / 3, "{coverage:#?}");
-    coverage.assert_lively(SCRIPTS);
-    coverage.assert_used(&OPERATORS, drawn / 100);
+    assert!(coverage.patterns > count * 2 / 3, "{coverage:#?}");
+    coverage.assert_lively(family, count / 100);
 }
 
 #[test]
@@ -76,21 +81,29 @@ fn generated_code_follows_the_rules_on_pooled_storage() {
 fn generated_code_follows_the_rules_on_fixed_storage() {
     // An unoptimised build copies the large matchers about on the stack.
     let roomy = thread::Builder::new().stack_size(64 << 20);
-    roomy.spawn(|| run_generated(|compiled| compiled.fixed)).unwrap().join().unwrap();
+    roomy.spawn(|| run_generated(|compiled| Some(compiled.fixed))).unwrap().join().unwrap();
 }
 
-fn run_generated(storage: fn(&Compiled) -> fn(&Script) -> Outputs) {
-    const SCRIPTS: u32 = 50;
-    let mut coverage = Coverage::default();
-    for compiled in COMPILED {
-        let (pattern, mut rng) = (patterns::random(compiled.seed), Rng::with_seed(!compiled.seed));
-        let outputs = (0..SCRIPTS).filter_map(|_| {
-            let script = Script::random(&pattern, random_pause(&pattern, &mut rng), &mut rng);
-            compare::check(&pattern, &script, &mut storage(compiled))
+type Storage = fn(&Compiled) -> Option<fn(&Script) -> Outputs>;
+
+fn run_generated(storage: Storage) {
+    let general = ["any_of", "all_of", "unless", "having", "distinct(", " in s", "(if "];
+    run_family(Family::General, 50, &general, storage);
+    run_family(Family::Loops, 6, &["having", "greedy", "consecutive", "gap", "past_last"], storage);
+    run_family(Family::Joins, 6, &[" followed_by ", "not_followed_by"], storage);
+}
+
+fn run_family(family: Family, scripts: u32, operators: &[&'static str], storage: Storage) {
+    let mut coverage = Coverage::of(operators);
+    for compiled in COMPILED.iter().filter(|it| it.family == family) {
+        let Some(mut product) = storage(compiled) else { return };
+        let (pattern, mut rng) = (family.pattern(compiled.seed), Rng::with_seed(!compiled.seed));
+        let checked = (0..scripts).map(|_| {
+            let script =
+                Script::random(family, &pattern, random_pause(&pattern, &mut rng), &mut rng);
+            compare::check(&pattern, script, &mut product)
         });
-        coverage.add(&pattern, &Vec::from_iter(outputs));
+        coverage.add(&pattern, &Vec::from_iter(checked));
     }
-    coverage.assert_lively(SCRIPTS);
-    coverage
-        .assert_used(&["any_of", "all_of", "unless", "having", "distinct(", " in s", "(if "], 2);
+    coverage.assert_lively(family, 2);
 }

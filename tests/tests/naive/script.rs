@@ -4,7 +4,10 @@ use std::fmt::{self, Display, Formatter};
 
 use fastrand::Rng;
 
+use crate::patterns::Family;
 use crate::patterns::tree::{Millis, Pattern, Value, Variant};
+
+pub const MOST_KEYS: u8 = 3;
 
 #[derive(Clone, Debug)]
 pub struct Event {
@@ -42,7 +45,20 @@ pub struct Script {
 }
 
 impl Script {
-    pub fn random(pattern: &Pattern, pause: Option<Millis>, rng: &mut Rng) -> Self {
+    pub fn random(family: Family, pattern: &Pattern, pause: Option<Millis>, rng: &mut Rng) -> Self {
+        match family {
+            Family::General => Self::short(pattern, pause, rng),
+            Family::Loops | Family::Joins => Self::long(pattern, pause, rng),
+        }
+    }
+
+    /// It gets shorter even if `call` is its last.
+    pub fn finish_before(&mut self, call: usize) {
+        self.calls.truncate(call.min(self.calls.len() - 2));
+        self.calls.push(Call::Finish);
+    }
+
+    fn short(pattern: &Pattern, pause: Option<Millis>, rng: &mut Rng) -> Self {
         let keys = if pattern.keyed { rng.u8(1..=2) } else { 1 };
         let (mut calls, mut now) = (Vec::new(), rng.i64(-5..5));
         for id in 0..rng.u32(6..=14) * u32::from(keys) {
@@ -61,6 +77,37 @@ impl Script {
         }
         if rng.bool() {
             calls.insert(rng.u32(..=calls.len() as u32) as usize, Call::Restart);
+        }
+        calls.push(Call::Finish);
+        Self { pause, calls }
+    }
+
+    /// Windows slide many times in it. Most events are of one kind, so that loops grow long.
+    fn long(pattern: &Pattern, pause: Option<Millis>, rng: &mut Rng) -> Self {
+        let keys = if pattern.keyed { rng.u8(1..=MOST_KEYS) } else { 1 };
+        let kinds = rng.choice(["aaaaaaaaaaaaaaaabbcx", "aaaaaaaaaabbbbbbcccx"]).unwrap();
+        // One NaN spoils every sum around it.
+        let has_nan = rng.u8(..3) == 0;
+        let (mut calls, mut now) = (Vec::new(), rng.i64(-5..5));
+        for id in 0..rng.u32(60..=80 + 40 * u32::from(keys)) {
+            now += if rng.u8(..30) == 0 { rng.i64(3..12) } else { rng.i64(0..=1) };
+            let lag = rng.i64(0..=pattern.out_of_order) + i64::from(rng.u8(..60) == 0);
+            let mut event = random_event(id, rng.u8(..keys), now - lag, rng);
+            let kind = rng.u32(..kinds.len() as u32) as usize;
+            (event.kind, event.size) = (&kinds[kind..=kind], rng.i32(-3..6));
+            if event.score.is_nan() && !has_nan {
+                event.score = -0.25;
+            }
+            calls.push(Call::Push(event));
+            match rng.u8(..50) {
+                0 => {
+                    now += rng.i64(0..6);
+                    calls.push(Call::AdvanceTo(now));
+                }
+                1 | 2 if pause != Some(0) => calls.push(Call::SetBound(rng.i64(-1..7))),
+                3 => calls.push(Call::Restart),
+                _ => {}
+            }
         }
         calls.push(Call::Finish);
         Self { pause, calls }

@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 
+use super::parts::{binary, kinds};
 use super::random_shape::{chance, pick};
 use super::scope::{self, Readable};
 use super::tree::*;
@@ -66,10 +67,6 @@ fn present(expr: Expr) -> Drawn {
     Drawn { expr, may_be_absent: false }
 }
 
-fn binary(operator: Binary, left: Expr, right: Expr) -> Expr {
-    Expr::Binary(operator, Box::new([left, right]))
-}
-
 fn is_optional(field: Field) -> bool {
     matches!(field, Field::Rank | Field::Note)
 }
@@ -88,7 +85,8 @@ struct Draw<'a> {
 impl Draw<'_> {
     /// The kinds overlap, so that an event often fits several stages.
     fn condition(&mut self) -> Option<Expr> {
-        let kinds = self.kinds(&[&["a"], &["b"], &["c"], &["a", "b"], &["b", "c"], &["a", "c"]]);
+        let kinds =
+            kinds(self.rng, &[&["a"], &["b"], &["c"], &["a", "b"], &["b", "c"], &["a", "c"]]);
         match self.rng.u8(..20) {
             0 => None,
             1..3 => Some(self.plain(Type::Bool, 2)),
@@ -101,13 +99,8 @@ impl Draw<'_> {
 
     /// For what ends runs or waits.
     fn rare_condition(&mut self) -> Expr {
-        let kinds = self.kinds(&[&["x"], &["x"], &["a"], &["b"], &["c"]]);
+        let kinds = kinds(self.rng, &[&["x"], &["x"], &["a"], &["b"], &["c"]]);
         if self.rng.bool() { binary(Binary::And, kinds, self.plain(Type::Bool, 2)) } else { kinds }
-    }
-
-    fn kinds(&mut self, choices: &[&[&str]]) -> Expr {
-        let kinds = pick(self.rng, choices).iter().map(|&it| Expr::Literal(Value::Text(it.into())));
-        Expr::InList(Box::new(Expr::Field(Field::Kind)), kinds.collect())
     }
 
     /// A value that is not absent.

@@ -163,7 +163,9 @@ impl Display for Expr {
                     Binary::Equal => "==",
                     Binary::Unequal => "!=",
                     Binary::Less => "<",
+                    Binary::AtMost => "<=",
                     Binary::AtLeast => ">=",
+                    Binary::Greater => ">",
                     Binary::And => "&&",
                     Binary::Or => "||",
                 };

@@ -194,7 +194,9 @@ pub enum Binary {
     Equal,
     Unequal,
     Less,
+    AtMost,
     AtLeast,
+    Greater,
     And,
     Or,
 }

@@ -4,14 +4,16 @@ use super::Rules;
 use super::evaluate::read;
 use super::key::Key;
 use crate::patterns::tree::{Millis, Pattern};
-use crate::script::{Call, Event, Outputs, Report, Script};
+use crate::script::{Call, Event, MOST_KEYS, Outputs, Report, Script};
 
-/// A script that makes more runs of one key is given up, as too slow and too large for fixed storage.
-const MOST_RUNS: usize = 100;
+/// The key of an event has grown too slow to follow, and too large for fixed storage.
+pub struct Crowded {
+    pub call: usize,
+}
 
-pub fn outputs(pattern: &Pattern, script: &Script) -> Option<Outputs> {
+pub fn outputs(pattern: &Pattern, script: &Script) -> Result<Outputs, Crowded> {
     let mut rules = Rules { pattern, bound: 1, pause: script.pause.unwrap_or(4) };
-    let mut keys = [Key::default(), Key::default()];
+    let mut keys = <[Key; MOST_KEYS as usize]>::default();
     let (mut watermark, mut buffer, mut outputs) = (Millis::MIN, Vec::<&Event>::new(), Vec::new());
     // The latest time that the watermark, an event or a deadline has had.
     let mut reached = Millis::MIN;
@@ -42,8 +44,8 @@ pub fn outputs(pattern: &Pattern, script: &Script) -> Option<Outputs> {
             key.meet_deadlines(rules, event.at);
             key.offer(rules, event);
             reached = reached.max(event.at);
-            if key.runs.len() > MOST_RUNS {
-                return None;
+            if key.is_crowded() {
+                return Err(Crowded { call: outputs.len() });
             }
         }
         for key in &mut keys {
@@ -57,5 +59,5 @@ pub fn outputs(pattern: &Pattern, script: &Script) -> Option<Outputs> {
         }
         outputs.push(reports);
     }
-    Some(outputs)
+    Ok(outputs)
 }

@@ -6,6 +6,10 @@ use super::{Rules, Taken, waits};
 use crate::patterns::tree::{Millis, Skip};
 use crate::script::{Event, Outcome, Report};
 
+const MOST_RUNS: usize = 100;
+/// Events in all runs and held matches together.
+const MOST_TAKEN: usize = 2_000;
+
 #[derive(Default)]
 pub struct Key<'a> {
     pub runs: Vec<Run<'a>>,
@@ -55,6 +59,12 @@ impl<'a> Key<'a> {
     pub fn end_input(&mut self, rules: Rules<'a>, time: Millis) {
         self.runs.iter_mut().for_each(Run::end_input);
         self.settle(rules, time);
+    }
+
+    pub fn is_crowded(&self) -> bool {
+        let (live, held) = (self.runs.iter(), self.held.iter());
+        let lengths = live.map(|run| run.events.len()).chain(held.map(|found| found.events.len()));
+        self.runs.len() > MOST_RUNS || lengths.sum::<usize>() > MOST_TAKEN
     }
 
     fn next_deadline(&self, rules: Rules) -> Option<Millis> {

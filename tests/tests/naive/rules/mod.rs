@@ -6,7 +6,7 @@ mod key;
 mod run;
 mod waits;
 
-pub use event_time::outputs;
+pub use event_time::{Crowded, outputs};
 
 use crate::patterns::tree::{Limit, Millis, Pattern, StageId};
 use crate::script::Event;
