@@ -5,7 +5,7 @@ use cep_dsl::internal::vocabulary::{Comparison, Logic};
 
 use super::code::{Code, Test, WordRange};
 use super::compiler::Compiler;
-use super::operands::relate;
+use super::operands::{relate, relate_texts};
 use super::values::Operations;
 use crate::layout::VARIANT_WORD;
 use crate::row::{Kind, KindTag, Text, with_kind};
@@ -21,7 +21,17 @@ impl Compiler<'_> {
                 KindTag::Narrow => compare_narrow(*comparison, self.code(left), self.code(right)),
                 KindTag::Wide => compare::<i128>(*comparison, self.code(left), self.code(right)),
                 KindTag::Float => compare::<f64>(*comparison, self.code(left), self.code(right)),
-                KindTag::Text => compare::<Text>(*comparison, self.code(left), self.code(right)),
+                KindTag::Text => {
+                    let is_optional = left.ty.optional;
+                    let (left, right) = (self.code(left), self.code(right));
+                    match comparison {
+                        Comparison::Equal if !is_optional => relate_texts(left, right, <[u8]>::eq),
+                        Comparison::NotEqual if !is_optional => {
+                            relate_texts(left, right, <[u8]>::ne)
+                        }
+                        _ => compare::<Text>(*comparison, left, right),
+                    }
+                }
             },
             ExprKind::Not(inner) => match self.test(inner) {
                 Test::Range(range) => Test::Range(range.complement()),
@@ -45,11 +55,14 @@ impl Compiler<'_> {
                 with_kind!(kind(value), K => self.among::<K>(value, *stage, each))
             }
             ExprKind::Builtin(builtin, arguments) => {
-                let (text, part) = (self.code(&arguments[0]), self.code(&arguments[1]));
+                let [text, part] = [0, 1].map(|index| self.code::<Text>(&arguments[index]));
                 match builtin {
-                    Builtin::Contains => test_texts(text, part, |text, part| text.contains(part)),
-                    Builtin::StartsWith => test_texts(text, part, |text, it| text.starts_with(it)),
-                    Builtin::EndsWith => test_texts(text, part, |text, part| text.ends_with(part)),
+                    Builtin::Contains => Test::new((text, part), |(text, part), scope| {
+                        let both = text.run(scope).zip(part.run(scope));
+                        both.is_some_and(|(text, part)| text.contains(part))
+                    }),
+                    Builtin::StartsWith => relate_texts(text, part, <[u8]>::starts_with),
+                    Builtin::EndsWith => relate_texts(text, part, <[u8]>::ends_with),
                     _ => unreachable!("no other function gives a `bool`"),
                 }
             }
@@ -104,14 +117,4 @@ fn compare<K: Kind>(comparison: Comparison, left: Code<K>, right: Code<K>) -> Te
         Comparison::Greater => by!(>),
         Comparison::AtLeast => by!(>=),
     }
-}
-
-fn test_texts(
-    text: Code<Text>,
-    part: Code<Text>,
-    holds: impl Fn(&str, &str) -> bool + Send + Sync + 'static,
-) -> Test {
-    Test::new((text, part), move |(text, part), scope| {
-        text.run(scope).zip(part.run(scope)).is_some_and(|(text, part)| holds(text, part))
-    })
 }

@@ -1,10 +1,11 @@
-//! Operators on two `i64`s, which are the commonest, have a closure for each form of their operands.
-//! It then reads a field, a total or a constant with no branch and no call.
+//! The commonest operators have a closure for each form of their operands. It then reads a field, a
+//! total or a constant with no branch and no call.
 
 use super::closure::Closure;
 use super::code::{Code, Maybe, Test};
 use super::scope::Scope;
 use crate::memory::NumberSlot;
+use crate::row::Text;
 
 trait Operand: Send + Sync + 'static {
     fn get<'a>(&'a self, scope: &Scope<'a, '_>) -> Option<i64>;
@@ -79,4 +80,21 @@ pub(super) fn relate(
             holds(left.get(scope), right.get(scope))
         })
     }))
+}
+
+/// For texts that are present.
+pub(super) fn relate_texts(
+    left: Code<Text>,
+    right: Code<Text>,
+    holds: impl Fn(&[u8], &[u8]) -> bool + Send + Sync + 'static,
+) -> Test {
+    match (left, right) {
+        (Code::Field(word), Code::Constant(text)) => {
+            Test::new(text, move |text, scope| holds(scope.event.text_bytes(word), text.as_bytes()))
+        }
+        both => Test::new(both, move |(left, right), scope| {
+            let both = left.run(scope).zip(right.run(scope));
+            both.is_some_and(|(left, right)| holds(left.as_bytes(), right.as_bytes()))
+        }),
+    }
 }

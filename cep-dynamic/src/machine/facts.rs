@@ -95,8 +95,11 @@ impl FactTests {
     #[inline(never)]
     fn other_facts(&self, params: &Params, record: &Record) -> FactSet {
         let scope = Scope::of_event(params, record);
-        let holding = self.others.iter().filter(|(test, _)| test.holds(&scope));
-        holding.fold(FactSet::NONE, |facts, &(_, bit)| facts | bit)
+        let mut facts = FactSet::NONE;
+        for (test, bit) in &self.others {
+            facts.0 |= select_unpredictable(test.holds(&scope), bit.0, 0);
+        }
+        facts
     }
 }
 

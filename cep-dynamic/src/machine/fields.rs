@@ -10,7 +10,7 @@ use cep_runtime::Timestamp;
 
 use crate::layout::Layout;
 use crate::record::Record;
-use crate::row::{Column, KindTag, Row, Text, with_kind};
+use crate::row::{Column, KindTag, Row, with_kind};
 use crate::value::Value;
 
 pub(crate) struct Fields {
@@ -95,13 +95,14 @@ struct Identity<'a> {
 }
 
 impl Hash for Identity<'_> {
-    #[inline]
+    #[inline(always)]
     fn hash<H: Hasher>(&self, state: &mut H) {
-        for column in self.key {
+        // An absent part adds nothing, which only costs a rare comparison.
+        for column in self.key.iter().filter(|column| column.is_present(self.row)) {
             match column.kind {
-                KindTag::Text => column.read::<Text>(self.row).hash(state),
-                KindTag::Wide => column.read::<i128>(self.row).hash(state),
-                KindTag::Narrow | KindTag::Float => column.read::<i64>(self.row).hash(state),
+                KindTag::Text => state.write(self.row.text_bytes(column.word)),
+                KindTag::Wide => state.write_i128(self.row.read::<i128>(column.word)),
+                KindTag::Narrow | KindTag::Float => state.write_u64(self.row.word(column.word)),
             }
         }
     }

@@ -39,6 +39,8 @@ pub(crate) struct Interpreter {
     pub(super) waking_facts: FactSet,
     pub(super) places: Places,
     pub(super) start: Position<Set>,
+    /// For each wait of the empty run, its new run, unless that depends on the event.
+    first_runs: Vec<Option<(Position<Set>, Memory)>>,
     pub(crate) stage_names: Vec<String>,
     pub(super) having: Option<Test>,
     emit: Vec<Formula>,
@@ -86,6 +88,7 @@ impl Interpreter {
             having: model.having.as_ref().map(|having| compiler.test(having)),
             emit: emitted.map(|entry| compiler.without_memory().formula(&entry.value)).collect(),
             observer: None,
+            first_runs: places.first_runs(),
             places,
             start,
             environment,
@@ -136,12 +139,15 @@ impl Interpreter {
         offer: &Offer<'_, Self>,
         id: EventId,
     ) -> (Position<Set>, Memory) {
+        if from == StageId::START
+            && let Some((position, memory)) = &self.first_runs[wait]
+        {
+            return (position.clone(), memory.clone());
+        }
         let mut memory = offer.memory.clone();
         let wait = &self.places.after(from).waits[wait];
         let stage = wait.target.expect("a wait for the end takes nothing");
-        for change in &wait.counter_changes {
-            memory.change(change);
-        }
+        wait.count(&mut memory);
         let place = self.places.after(stage);
         for update in &place.updates {
             let past = offer.past;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use cep_dsl::internal::model::Table;
 use cep_dsl::internal::plan::{self, RegionId};
-use cep_runtime::__private::prelude::{Position, StageId};
+use cep_runtime::__private::prelude::{Position, StageId, Vacant};
 
 use super::bits::{Set, Wide, Width, out_of_line};
 use super::facts;
@@ -31,7 +31,7 @@ pub(super) struct Place {
 pub(super) struct Wait {
     /// `None` for the end.
     pub(super) target: Option<StageId>,
-    pub(super) counter_changes: Vec<CounterChange>,
+    counter_changes: Vec<CounterChange>,
 }
 
 /// The bits that a run gets if its counters pass all the tests.
@@ -60,6 +60,17 @@ impl Places {
         Self(plan.places.iter().map(place).collect())
     }
 
+    /// For each wait of the empty run, its new run, unless that has a total of the event.
+    pub(super) fn first_runs(&self) -> Vec<Option<(Position<Set>, Memory)>> {
+        let first_run = |wait: &Wait| {
+            let (stage, mut memory) = (wait.target?, Memory::VACANT);
+            wait.count(&mut memory);
+            let place = self.after(stage);
+            place.updates.is_empty().then(|| (place.open(stage, &memory), memory))
+        };
+        self.after(StageId::START).waits.iter().map(first_run).collect()
+    }
+
     /// Where a run is after `stage` has taken an event.
     #[inline(always)]
     pub(super) fn after(&self, stage: StageId) -> &Place {
@@ -74,6 +85,16 @@ fn waits(region: &plan::Region, compiler: &Compiler<'_>) -> Arc<[Wait]> {
         counter_changes: wait.updates.iter().copied().map(CounterChange::new).collect(),
     });
     waits.collect()
+}
+
+impl Wait {
+    /// Counts the event that it takes.
+    #[inline(always)]
+    pub(super) fn count(&self, memory: &mut Memory) {
+        for change in &self.counter_changes {
+            memory.change(change);
+        }
+    }
 }
 
 impl Place {

@@ -53,6 +53,12 @@ impl Row {
         K::decode(|offset| self.word(word + offset), &self.texts)
     }
 
+    /// A value of kind `Text`, without the test that it starts and ends at a character.
+    #[inline(always)]
+    pub(crate) fn text_bytes(&self, word: usize) -> &[u8] {
+        &self.texts.as_bytes()[self.word(word) as usize..self.word(word + 1) as usize]
+    }
+
     #[inline(always)]
     pub(super) fn write<K: Kind>(&mut self, word: usize, value: K::Of<'_>) {
         let encoded = K::encode(value, &mut self.texts);
