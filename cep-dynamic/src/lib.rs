@@ -29,6 +29,7 @@
 //!
 //! With the feature `serde`, a [`PatternSet`] has `snapshot` and `restore`.
 
+mod cold;
 mod declaration;
 mod error;
 mod event_type;

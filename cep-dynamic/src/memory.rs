@@ -4,6 +4,7 @@ use cep_dsl::internal::automaton::{CountTest, CountUpdate};
 use cep_dsl::internal::model::{Counter, Id};
 use cep_runtime::__private::prelude::{EventId, Vacant};
 
+use crate::cold::infallibly;
 use crate::row::{Kind, Number};
 use crate::spares::{Spare, Spares};
 
@@ -202,18 +203,13 @@ impl Memory {
     fn word_mut(&mut self, index: usize) -> &mut u64 {
         match index.checked_sub(INLINE_WORDS) {
             None => &mut self.words[index],
-            Some(index) => self.overflow_word_mut(index),
+            Some(index) => infallibly(move || grown_to(&mut self.overflow_mut().words, index)),
         }
     }
 
     #[inline(always)]
     fn overflow_word(&self, index: usize) -> u64 {
         self.overflow.as_ref().and_then(|it| it.words.get(index).copied()).unwrap_or(0)
-    }
-
-    #[cold]
-    fn overflow_word_mut(&mut self, index: usize) -> &mut u64 {
-        grown_to(&mut self.overflow_mut().words, index)
     }
 
     fn overflow_mut(&mut self) -> &mut Overflow {
@@ -228,17 +224,11 @@ fn grown_to<T: Clone + Default>(values: &mut Vec<T>, index: usize) -> &mut T {
 
 impl Overflow {
     /// It uses a spare, so that a new run costs no allocation.
-    #[cold]
     fn copy(&self) -> Box<Self> {
         let mut copy = Spares::take(&SPARES).unwrap_or_default();
         copy.words.clone_from(&self.words);
         copy.events.clone_from(&self.events);
         copy
-    }
-
-    #[cold]
-    fn retire(self: Box<Self>) {
-        Spares::give(&SPARES, self);
     }
 }
 
@@ -250,7 +240,7 @@ impl Vacant for Memory {
 impl Clone for Memory {
     #[inline(always)]
     fn clone(&self) -> Self {
-        let overflow = self.overflow.as_deref().map(Overflow::copy);
+        let overflow = self.overflow.as_deref().map(|it| infallibly(move || it.copy()));
         Self { words: self.words, events: self.events, overflow }
     }
 }
@@ -259,7 +249,7 @@ impl Drop for Memory {
     #[inline(always)]
     fn drop(&mut self) {
         if let Some(overflow) = self.overflow.take() {
-            overflow.retire();
+            infallibly(move || Spares::give(&SPARES, overflow));
         }
     }
 }

@@ -5,6 +5,8 @@ use std::mem::ManuallyDrop;
 use cep_runtime::__private::prelude::{Bits, Position};
 use fixedbitset::FixedBitSet;
 
+use crate::cold::infallibly;
+
 const WORD: usize = u64::BITS as usize;
 
 /// A set of small numbers. Only those from 64 on need an allocation.
@@ -13,13 +15,6 @@ pub(crate) struct Set {
     low: u64,
     /// The members from 64 on, less 64. Never an empty set. `drop` frees it.
     high: ManuallyDrop<Option<Box<FixedBitSet>>>,
-}
-
-/// Keeps rare work from swelling the code around it.
-#[cold]
-#[inline(never)]
-pub(super) fn out_of_line<T>(call: impl FnOnce() -> T) -> T {
-    call()
 }
 
 impl Set {
@@ -56,7 +51,7 @@ impl Set {
 impl Clone for Set {
     #[inline(always)]
     fn clone(&self) -> Self {
-        let high = self.high.as_deref().map(|high| out_of_line(|| Box::new(high.clone())));
+        let high = self.high.as_deref().map(|high| infallibly(move || Box::new(high.clone())));
         Self { low: self.low, high: ManuallyDrop::new(high) }
     }
 }
@@ -66,7 +61,7 @@ impl Drop for Set {
     #[inline(always)]
     fn drop(&mut self) {
         if let Some(high) = self.high.take() {
-            out_of_line(move || drop(high));
+            infallibly(move || drop(high));
         }
     }
 }
@@ -76,7 +71,7 @@ impl PartialEq for Set {
     fn eq(&self, other: &Self) -> bool {
         self.low == other.low
             && match (self.high.as_deref(), other.high.as_deref()) {
-                (Some(ours), Some(theirs)) => out_of_line(move || ours.ones().eq(theirs.ones())),
+                (Some(ours), Some(theirs)) => infallibly(move || ours.ones().eq(theirs.ones())),
                 (ours, theirs) => ours.is_none() && theirs.is_none(),
             }
     }
@@ -102,13 +97,12 @@ impl Bits for Set {
         self.low.pop().or_else(|| {
             let high = self.high.take()?;
             let lowest;
-            (lowest, *self.high) = split_lowest(high);
+            (lowest, *self.high) = infallibly(move || split_lowest(high));
             Some((lowest + WORD) as u32)
         })
     }
 }
 
-#[cold]
 fn split_lowest(mut set: Box<FixedBitSet>) -> (usize, Option<Box<FixedBitSet>>) {
     let lowest = set.minimum().expect("it is never empty");
     set.remove(lowest);

@@ -10,10 +10,11 @@ use cep_runtime::__private::prelude::{
 };
 use cep_runtime::{PartialRun, Pattern, RunView, TimeDelta, Timestamp};
 
-use super::bits::{Set, narrow, out_of_line};
+use super::bits::{Set, narrow};
 use super::facts::FactSet;
 use super::interpreter::Interpreter;
 use super::occasion::Deadline;
+use crate::cold::out_of_line;
 use crate::memory::Memory;
 use crate::record::Record;
 use crate::value::Value;

@@ -7,10 +7,11 @@ use cep_dsl::internal::model::Table;
 use cep_dsl::internal::plan::{self, RegionId};
 use cep_runtime::__private::prelude::{Position, StageId, Vacant};
 
-use super::bits::{Set, Wide, Width, out_of_line};
+use super::bits::{Set, Wide, Width};
 use super::facts;
 use super::region::Region;
 use super::rules::mask;
+use crate::cold::out_of_line;
 use crate::expr::{Compiler, Update};
 use crate::memory::{CounterChange, CounterTest, Memory};
 

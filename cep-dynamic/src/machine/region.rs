@@ -7,11 +7,12 @@ use cep_dsl::internal::plan::{self, Cause, ConditionId};
 use cep_runtime::__private::prelude::{Offer, Position, Verdict};
 use cep_runtime::Pattern;
 
-use super::bits::{Set, is_narrow, out_of_line};
+use super::bits::{Set, is_narrow};
 use super::decisions::{Decision, Decisions, Effect};
 use super::facts::{Condition, FactSet};
 use super::occasion::{Deadline, Occasion, Offered, PositionAlone};
 use super::rules::{Outcome, Rules};
+use crate::cold::out_of_line;
 use crate::expr::Scope;
 use crate::memory::Memory;
 use crate::params::Params;

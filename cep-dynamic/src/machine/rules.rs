@@ -7,9 +7,10 @@ use cep_dsl::internal::model::{Id, Table};
 use cep_dsl::internal::plan::{self, Action, Cause, ConditionId, TimerId};
 use cep_runtime::__private::prelude::{Position, Verdict};
 
-use super::bits::{Narrow, Set, Wide, Width, is_narrow, out_of_line};
+use super::bits::{Narrow, Set, Wide, Width, is_narrow};
 use super::facts::{Condition, FactSet, Rest};
 use super::occasion::{AnyRun, Occasion};
+use crate::cold::out_of_line;
 
 /// The rules of one region for one occasion, in order. The places of the region share them.
 #[derive(Clone)]
