@@ -22,12 +22,13 @@ pub struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    pub fn new(file: &'a PatternFile, args: &JobArgs) -> Result<Self> {
+    /// Timeouts can outnumber the events by far, so they are only counted unless it `wants_timeouts`.
+    pub fn new(file: &'a PatternFile, args: &JobArgs, wants_timeouts: bool) -> Result<Self> {
         let (schema, patterns) = (&file.program.schema, file.select(&args.patterns.names)?);
         refuse_mixture(schema, &patterns)?;
         patterns.iter().try_for_each(|pattern| refuse_calls(file, pattern))?;
         let limits = Limits::new(&args.matching, &schema.events[patterns[0].event], patterns.len());
-        let mut set = empty_set(&args.matching, limits);
+        let mut set = empty_set(&args.matching, limits, wants_timeouts);
         set.add(&file.text_with(&patterns)).map_err(|error| Diagnostics(error.to_string()))?;
         let mut job = Self { schema, patterns, limits, set };
         job.assign_params(args)?;
@@ -102,13 +103,17 @@ impl<'a> Job<'a> {
     }
 }
 
-fn empty_set(args: &MatchingArgs, Limits { runs, events }: Limits) -> PatternSet {
+fn empty_set(
+    args: &MatchingArgs,
+    Limits { runs, events }: Limits,
+    wants_timeouts: bool,
+) -> PatternSet {
     let settings = PatternSet::settings().max_runs(runs);
     let mut settings = settings.max_events(events).max_steps(events).max_buffered(events);
     if let Some(lag) = args.out_of_order {
         settings = settings.out_of_order(lag);
     }
-    PatternSet::with_settings(settings)
+    PatternSet::with_settings(if wants_timeouts { settings } else { settings.without_timeouts() })
 }
 
 /// One stream has one kind of event, and one kind of time.

@@ -1,8 +1,9 @@
 //! The passes from a text to a program, in order.
 
 use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::plan::Plan;
 use crate::program::Program;
-use crate::{check, syntax};
+use crate::{check, costs, syntax};
 
 pub struct Compiled {
     /// `None` if there is an error.
@@ -17,7 +18,15 @@ pub fn compile(text: &str) -> Compiled {
     let file = syntax::parse(text, &mut diagnostics);
     // Rules out unknown names, wrong types and shapes without a meaning.
     let checked = file.and_then(|file| check::check(file, &mut diagnostics));
-    // Decides how each pattern is carried out, which rules out nothing.
-    let program = checked.map(|(schema, patterns)| Program::new(schema, patterns));
+    // Decides how each pattern is carried out, which rules out nothing, but shows what it costs.
+    let program = checked.map(|(schema, checked)| {
+        let planned = checked.into_iter().map(|(pattern, allowed)| {
+            let plan = Plan::new(&schema, &pattern);
+            costs::check(&pattern, &plan, &allowed, &mut diagnostics);
+            (pattern, plan)
+        });
+        let (patterns, plans) = planned.unzip();
+        Program { schema, patterns, plans }
+    });
     Compiled { program: program.ok(), diagnostics: diagnostics.into_sorted() }
 }

@@ -36,6 +36,8 @@ warnings! {
     EndlessWait "endless_wait"
     EndlessGreedy "endless_greedy"
     MultiplyingRuns "multiplying_runs"
+    QuadraticCost "quadratic_cost"
+    OverlappingMatches "overlapping_matches"
     NegatedLoop "negated_loop"
     NegationBeforeOptional "negation_before_optional"
     EmptySkipTarget "empty_skip_target"

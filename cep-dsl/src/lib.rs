@@ -12,6 +12,7 @@ mod automaton;
 pub mod build;
 mod check;
 mod compile;
+mod costs;
 mod diagnostic;
 mod fingerprint;
 mod generate;

@@ -12,11 +12,6 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn new(schema: Schema, patterns: Vec<Pattern>) -> Self {
-        let plans = patterns.iter().map(|pattern| Plan::new(&schema, pattern)).collect();
-        Self { schema, patterns, plans }
-    }
-
     /// Each pattern with its plan.
     pub fn planned(&self) -> impl Iterator<Item = (&Pattern, &Plan)> + Clone {
         self.patterns.iter().zip(&self.plans)

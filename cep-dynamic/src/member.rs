@@ -1,6 +1,7 @@
 //! One pattern of a set, with its matcher.
 
 use cep_dsl::internal::model::Time;
+use cep_dsl::internal::plan::Plan;
 use cep_runtime::{Builder, Clock, Matcher, Pooled, Timestamp};
 
 use crate::declaration::Declaration;
@@ -42,6 +43,11 @@ impl Member {
             matcher: settings.__build_for(pattern, Stopped),
             event,
         }
+    }
+
+    /// The same pattern under another plan, without the runs.
+    pub(crate) fn replanned<T>(&self, plan: Plan, settings: &Builder<T>) -> Self {
+        Self::new(self.matcher.__pattern().replanned(plan), self.event.clone(), settings)
     }
 
     /// Brings a new matcher, which has nothing to report, to where the set is.

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use cep_dsl::internal::plan::Plan;
 use cep_runtime::{Builder, Clock, Stats, SystemClock, Timestamp};
 
 use crate::loader::Loader;
@@ -300,6 +301,27 @@ impl PatternSet {
         self.patterns()
             .position(|name| name == pattern)
             .ok_or_else(|| Error::unknown("pattern", pattern, self.patterns()))
+    }
+}
+
+/// For the tests of this project. These may change in any release.
+#[doc(hidden)]
+impl PatternSet {
+    /// Starts each pattern anew under one of the plans that can take it, counting round. Gives the
+    /// most plans that a pattern has.
+    pub fn __use_plan(&mut self, number: usize) -> usize {
+        let counts = self.members.iter_mut().map(|member| {
+            let pattern = member.matcher.__pattern();
+            let mut plans = Plan::alternatives(pattern.schema(), pattern.model());
+            let count = plans.len();
+            *member = member.replanned(plans.swap_remove(number % count), &self.settings);
+            count
+        });
+        counts.max().unwrap_or(0)
+    }
+
+    pub fn __check_invariants(&self) {
+        self.members.iter().for_each(|member| member.matcher.__check_invariants());
     }
 }
 

@@ -5,25 +5,39 @@ use core::marker::PhantomData;
 use core::mem::ManuallyDrop;
 use core::time::Duration;
 
-use crate::storage::{Array, Limits, limit};
-use crate::{Clock, Matcher, Pattern, Pooled, Storage, SystemClock, TimeDelta};
+use crate::matcher::{Matcher, TimePolicy};
+use crate::pattern::Pattern;
+use crate::storage::{Array, Limits, Pooled, Storage, limit};
+use crate::strategy::Core;
+use crate::time::{Clock, SystemClock, TimeDelta};
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct TimePolicy {
-    pub(crate) out_of_order: Option<TimeDelta>,
-    pub(crate) max_jump: Option<TimeDelta>,
-    pub(crate) manual_watermarks: bool,
+impl<P: Pattern, S: Storage> Matcher<P, S> {
+    /// A matcher with default settings and a random hash seed.
+    pub fn new() -> Self {
+        Self::builder().build()
+    }
+
+    /// A matcher with default settings. The seed has no effect on results, but whoever knows it can
+    /// choose keys that are slow to look up.
+    pub const fn with_seed(seed: u64) -> Self {
+        Self::builder().build_with_seed(seed)
+    }
+
+    /// Starts a matcher with other limits or another handling of time.
+    pub const fn builder() -> Builder<P, S> {
+        Builder::__new()
+    }
 }
 
-impl TimePolicy {
-    pub(crate) const fn is_plain(&self) -> bool {
-        self.out_of_order.is_none() && self.max_jump.is_none() && !self.manual_watermarks
+impl<P: Pattern, S: Storage> Default for Matcher<P, S> {
+    fn default() -> Self {
+        Self::new()
     }
 }
 
 /// Sets up a [`Matcher`].
 ///
-/// At a limit, the run that started first is given up and reported as
+/// At a limit, an old run of the key that holds the most is given up and reported as
 /// [`Dropped`](crate::Output::Dropped). An event that still has no room comes back as
 /// [`Rejected`](crate::Output::Rejected). No limit can exceed 2^30, or the capacity of
 /// [`Fixed`](crate::Fixed) storage, which is also its default.
@@ -42,6 +56,7 @@ impl TimePolicy {
 pub struct Builder<P, S = Pooled> {
     limits: Limits,
     policy: TimePolicy,
+    reports_timeouts: bool,
     fixed: Option<Prepared<P>>,
     storage: PhantomData<fn() -> S>,
 }
@@ -92,31 +107,45 @@ impl<P, S: Storage> Builder<P, S> {
             );
         }
         let policy = TimePolicy { out_of_order: None, max_jump: None, manual_watermarks: false };
-        Self { limits: S::LIMITS, policy, fixed: None, storage: PhantomData }
+        Self {
+            limits: S::LIMITS,
+            policy,
+            reports_timeouts: true,
+            fixed: None,
+            storage: PhantomData,
+        }
     }
 
-    /// The most live runs and held matches, which also bounds the keys. By default 2,097,152.
+    /// The most live runs and held matches, which also bounds the keys. By default 8,388,608.
     pub const fn max_runs(mut self, runs: usize) -> Self {
         self.limits.runs = at_most(runs, <S::Runs<()>>::CAPACITY);
         self
     }
 
-    /// The most stored events, buffered ones and the one being taken included. By default 4,194,304.
+    /// The most events that runs have taken, the one in hand included. By default 16,777,216.
     pub const fn max_events(mut self, events: usize) -> Self {
         self.limits.events = at_most(events, <S::Events<()>>::CAPACITY);
         self
     }
 
     /// The most steps. A run of n events has n − 1, and shares most with the run that it came from.
-    /// By default 4,194,304.
+    /// The events of a shared loop need none. By default 16,777,216.
     pub const fn max_steps(mut self, steps: usize) -> Self {
         self.limits.steps = at_most(steps, <S::Steps<()>>::CAPACITY);
         self
     }
 
-    /// The most events that wait for the watermark. By default 1,048,576.
+    /// The most events that wait for the watermark. By default 8,388,608.
     pub const fn max_buffered(mut self, events: usize) -> Self {
         self.limits.buffered = at_most(events, <S::Buffered<()>>::CAPACITY);
+        self
+    }
+
+    /// Counts timeouts in the [`Stats`](crate::Stats), and does not hand them to the sink. After a
+    /// loop that is not greedy every stretch of its events is a run, so n events can make n²/2
+    /// timeouts. Counting those costs no more than the events do.
+    pub const fn without_timeouts(mut self) -> Self {
+        self.reports_timeouts = false;
         self
     }
 
@@ -146,8 +175,8 @@ impl<P, S: Storage> Builder<P, S> {
     /// For a pattern that is loaded at run time.
     #[doc(hidden)]
     pub fn __build_for<Q: Pattern, C>(&self, pattern: Q, clock: C) -> Matcher<Q, S, C> {
-        let mut matcher =
-            Matcher::assemble(pattern, random_seed(), self.limits, self.policy, clock);
+        let core = Core::new(pattern, random_seed(), self.limits, self.reports_timeouts);
+        let mut matcher = Matcher::assemble(core, self.policy, clock);
         matcher.engine.add_cursors();
         matcher
     }
@@ -210,12 +239,17 @@ impl<P: Pattern, S: Storage> Builder<P, S> {
 
     /// Makes the matcher with this hash seed; see [`Matcher::with_seed`].
     pub const fn build_with_seed(self, seed: u64) -> Matcher<P, S> {
-        Matcher::assemble(pattern(self.fixed), seed, self.limits, self.policy, SystemClock)
+        self.assemble(seed, SystemClock)
     }
 
     /// Makes the matcher with a clock of your own for `processing_time`, and a random hash seed.
     pub fn build_with_clock<C: Clock>(self, clock: C) -> Matcher<P, S, C> {
-        Matcher::assemble(pattern(self.fixed), random_seed(), self.limits, self.policy, clock)
+        self.assemble(random_seed(), clock)
+    }
+
+    const fn assemble<C>(self, seed: u64, clock: C) -> Matcher<P, S, C> {
+        let core = Core::new(pattern(self.fixed), seed, self.limits, self.reports_timeouts);
+        Matcher::assemble(core, self.policy, clock)
     }
 }
 

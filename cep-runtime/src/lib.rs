@@ -49,44 +49,47 @@ extern crate alloc;
 extern crate std;
 
 mod builder;
-mod engine;
-#[allow(missing_docs, reason = "all but `Pattern` and `Text` is hidden")]
-mod machine;
+#[cfg(feature = "serde")]
+mod image;
 mod macros;
 mod matcher;
 mod output;
+#[allow(missing_docs, reason = "all but `Pattern`, `Text` and the views is hidden")]
+mod pattern;
 mod reorder;
+#[allow(missing_docs, reason = "only generated code sees it")]
+mod run;
 #[cfg(feature = "serde")]
 pub mod snapshot;
-mod state;
 #[cfg(feature = "alloc")]
 mod stateful;
 mod stats;
 mod storage;
+mod strategy;
+mod table;
 mod time;
-mod view;
 
 pub use builder::{Builder, DurationParam};
-pub use machine::{Pattern, Text};
 pub use matcher::Matcher;
-pub use output::{Limit, Output, Rejection};
+pub use output::{Output, Rejection};
+pub use pattern::{Events, PartialRun, Pattern, RunView, StageEvents, Text};
 #[cfg(feature = "alloc")]
 pub use stateful::{KeyState, StatefulMatcher};
 pub use stats::Stats;
-pub use storage::{Fixed, Pooled, Storage};
+pub use storage::{Fixed, Limit, Pooled, Storage};
 pub use time::{Clock, SystemClock, TimeDelta, Timestamp};
-pub use view::{Events, PartialRun, RunView, StageEvents};
 
 /// What generated code calls. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::machine::prelude;
+    #[cfg(feature = "serde")]
+    pub use crate::pattern::Scalar;
     #[cfg(feature = "serde")]
     pub use crate::snapshot::envelope::{Subject, open, seal};
-    #[cfg(feature = "serde")]
-    pub use crate::state::Scalar;
     #[cfg(feature = "alloc")]
     pub use alloc::string::String;
+
+    pub mod prelude;
 
     /// A module of its own, so that `include_cep!` can import it by glob any number of times.
     pub mod file {

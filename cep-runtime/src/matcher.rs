@@ -2,15 +2,26 @@
 
 use core::fmt;
 
-use crate::builder::{Builder, TimePolicy};
-use crate::engine::Engine;
-use crate::output::Sink;
+use crate::output::{Output, Rejection, Sink};
+use crate::pattern::Pattern;
 use crate::reorder::Reorder;
-use crate::storage::Limits;
-use crate::{
-    Clock, Limit, Output, Pattern, Pooled, Rejection, Stats, Storage, SystemClock, TimeDelta,
-    Timestamp,
-};
+use crate::stats::Stats;
+use crate::storage::{Limit, Pooled, Storage};
+use crate::strategy::{Core, Engine};
+use crate::time::{Clock, SystemClock, TimeDelta, Timestamp};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TimePolicy {
+    pub(crate) out_of_order: Option<TimeDelta>,
+    pub(crate) max_jump: Option<TimeDelta>,
+    pub(crate) manual_watermarks: bool,
+}
+
+impl TimePolicy {
+    pub(crate) const fn is_plain(&self) -> bool {
+        self.out_of_order.is_none() && self.max_jump.is_none() && !self.manual_watermarks
+    }
+}
 
 /// Runs the pattern `P` over a stream of events.
 ///
@@ -44,7 +55,7 @@ use crate::{
 /// ```
 pub struct Matcher<P: Pattern, S: Storage = Pooled, C = SystemClock> {
     pub(crate) engine: Engine<P, S>,
-    pub(crate) buffer: Reorder<S>,
+    pub(crate) buffer: Reorder<P::Event, S>,
     pub(crate) policy: TimePolicy,
     clock: C,
     pub(crate) watermark: Timestamp,
@@ -57,40 +68,10 @@ pub struct Matcher<P: Pattern, S: Storage = Pooled, C = SystemClock> {
     pub(crate) late: u64,
 }
 
-impl<P: Pattern, S: Storage> Matcher<P, S> {
-    /// A matcher with default settings and a random hash seed.
-    pub fn new() -> Self {
-        Self::builder().build()
-    }
-
-    /// A matcher with default settings. The seed has no effect on results, but whoever knows it can
-    /// choose keys that are slow to look up.
-    pub const fn with_seed(seed: u64) -> Self {
-        Self::builder().build_with_seed(seed)
-    }
-
-    /// Starts a matcher with other limits or another handling of time.
-    pub const fn builder() -> Builder<P, S> {
-        Builder::__new()
-    }
-}
-
-impl<P: Pattern, S: Storage> Default for Matcher<P, S> {
-    fn default() -> Self {
-        Self::new()
-    }
-}
-
 impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
-    pub(crate) const fn assemble(
-        pattern: P,
-        seed: u64,
-        limits: Limits,
-        policy: TimePolicy,
-        clock: C,
-    ) -> Self {
+    pub(crate) const fn assemble(core: Core<P, S>, policy: TimePolicy, clock: C) -> Self {
         Self {
-            engine: Engine::new(pattern, seed, limits),
+            engine: Engine::new(core),
             buffer: Reorder::EMPTY,
             is_plain: policy.is_plain(),
             policy,
@@ -110,12 +91,12 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
         C: Clock,
     {
         self.events += 1;
-        let event_time = self.engine.pattern.time(&event);
+        let event_time = self.engine.core.pattern.time(&event);
         let time = event_time.unwrap_or_else(|| self.clock.now().max(self.watermark));
         if time < self.watermark {
             return self.report_late(event, &mut sink);
         }
-        let settings = self.engine.pattern.settings();
+        let settings = self.engine.core.pattern.settings();
         let is_direct =
             self.is_plain && settings.out_of_order == TimeDelta::ZERO && !settings.has_ties;
         if !is_direct && (event_time.is_some() || self.is_finished) {
@@ -147,12 +128,13 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
     /// No match or timeout from now on has a time before this. It is the watermark for a pattern
     /// that is fed by this one.
     pub fn output_watermark(&self) -> Timestamp {
-        self.engine.earliest_held().map_or(self.watermark, |held| held.min(self.watermark))
+        self.engine.census().earliest_held.map_or(self.watermark, |held| held.min(self.watermark))
     }
 
     /// The counts so far.
     pub fn stats(&self) -> Stats {
-        let (reported, buffered) = (self.engine.reported, u64::from(self.buffer.len()));
+        let (reported, buffered) = (self.engine.core.reported, u64::from(self.buffer.len()));
+        let census = self.engine.census();
         Stats {
             events: self.events,
             processed: self.events - self.late - reported.rejected - buffered,
@@ -162,9 +144,9 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
             matches: reported.matches,
             timeouts: reported.timeouts,
             dropped: reported.dropped,
-            live_runs: self.engine.live_runs().into(),
-            live_keys: self.engine.live_keys().into(),
-            held_matches: self.engine.held_matches().into(),
+            live_runs: census.runs,
+            live_keys: census.keys.into(),
+            held_matches: census.held,
             watermark: self.watermark,
         }
     }
@@ -172,17 +154,17 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
     /// The pattern, to set its parameters: `param limit` has the method `set_limit`. A new value
     /// counts for every event matched from then on, buffered ones included.
     ///
-    /// A parameter that is a limit has no setter; see [`Builder::fix`]. If you assign a whole pattern,
-    /// it has to have the same limits, or open runs may miss their deadlines.
+    /// A parameter that is a time limit has no setter; see [`fix`](crate::Builder::fix). If you assign a
+    /// whole pattern, it has to have the same ones, or open runs may miss their deadlines.
     pub fn params_mut(&mut self) -> &mut P {
-        &mut self.engine.pattern
+        &mut self.engine.core.pattern
     }
 
     /// Allocates all that the limits allow, so that not even the first `push` allocates. Set the
-    /// limits first: the defaults come to hundreds of megabytes.
+    /// limits first: the defaults come to gigabytes.
     pub fn reserve(&mut self) {
         self.engine.reserve();
-        self.buffer.reserve(self.engine.limits.buffered.min(self.engine.limits.events));
+        self.buffer.reserve(self.engine.core.limits.buffered);
     }
 
     #[cold]
@@ -206,7 +188,7 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
         if reached > Timestamp::MIN
             && self.policy.max_jump.is_some_and(|jump| time - reached > jump)
         {
-            return self.engine.reject(event, Rejection::TooFarAhead, sink);
+            return self.engine.core.reject(event, Rejection::TooFarAhead, sink);
         }
         self.newest = self.newest.max(time);
         if !self.policy.manual_watermarks {
@@ -214,24 +196,17 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
         }
         if self.readiness()(time) {
             self.process(event, time, sink);
-        } else if let Err(limit) = self.make_room(sink) {
-            self.engine.reject(event, Rejection::NoRoom(limit), sink);
+        } else if self.buffer.len() >= self.engine.core.limits.buffered {
+            self.engine.core.reject(event, Rejection::NoRoom(Limit::Buffered), sink);
         } else {
-            self.buffer.push(&mut self.engine, event, time);
+            self.buffer.push(&self.engine.core.pattern, event, time);
         }
-    }
-
-    fn make_room(&mut self, sink: &mut impl Sink<P>) -> Result<(), Limit> {
-        if self.buffer.len() >= self.engine.limits.buffered {
-            return Err(Limit::Buffered);
-        }
-        self.engine.make_room_for_event(self.watermark, sink)
     }
 
     /// Tells whether an event of some time can be matched. With `ties by` it has to wait while
     /// another of the same time can still come.
     fn readiness(&self) -> impl Fn(Timestamp) -> bool + use<P, S, C> {
-        let (watermark, has_ties) = (self.watermark, self.engine.pattern.settings().has_ties);
+        let (watermark, has_ties) = (self.watermark, self.engine.core.pattern.settings().has_ties);
         move |time| if has_ties { time < watermark } else { time <= watermark }
     }
 
@@ -244,7 +219,7 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
     }
 
     fn release(&mut self, is_ready: impl Fn(Timestamp) -> bool, sink: &mut impl Sink<P>) {
-        while let Some((event, time)) = self.buffer.pop_if(&mut self.engine, &is_ready) {
+        while let Some((event, time)) = self.buffer.pop_if(&self.engine.core.pattern, &is_ready) {
             self.watermark = self.watermark.max(time);
             self.process(event, time, sink);
         }
@@ -255,11 +230,11 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
 #[doc(hidden)]
 impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
     pub fn __pattern(&self) -> &P {
-        &self.engine.pattern
+        &self.engine.core.pattern
     }
 
     pub fn __out_of_order(&self) -> TimeDelta {
-        self.policy.out_of_order.unwrap_or(self.engine.pattern.settings().out_of_order)
+        self.policy.out_of_order.unwrap_or(self.engine.core.pattern.settings().out_of_order)
     }
 
     /// Lets `max_jump` count from where another matcher of the same stream is.
@@ -267,12 +242,18 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
         self.newest = self.newest.max(other.newest).max(other.watermark);
     }
 
+    /// Panics if the state contradicts itself.
+    pub fn __check_invariants(&self) {
+        self.engine.check_invariants();
+        self.buffer.check_invariants(&self.engine.core.pattern);
+    }
+
     pub fn __give_up_all(&mut self, mut sink: impl FnMut(Output<'_, P>)) {
         self.engine.give_up_all(self.watermark, &mut sink);
     }
 
     pub fn __pop_buffered(&mut self) -> Option<P::Event> {
-        self.buffer.pop_if(&mut self.engine, |_| true).map(|(event, _)| event)
+        self.buffer.pop_if(&self.engine.core.pattern, |_| true).map(|(event, _)| event)
     }
 }
 

@@ -2,7 +2,8 @@
 
 use core::fmt;
 
-use crate::Pattern;
+use crate::pattern::Pattern;
+use crate::storage::Limit;
 
 /// One result of a [`Matcher`](crate::Matcher). Views borrow from the matcher for one call of the
 /// sink.
@@ -39,7 +40,7 @@ pub enum Output<'a, P: Pattern> {
     Timeout(P::Partial<'a>),
     /// An event came with a time below the watermark, and was not matched.
     Late(P::Event),
-    /// A run was given up to stay within a limit.
+    /// A run was given up to stay within a limit, or is a match that such a loss may have shortened.
     Dropped(P::Partial<'a>, Limit),
     /// An event was refused, and was not matched.
     Rejected(P::Event, Rejection),
@@ -68,32 +69,6 @@ where
 pub(crate) trait Sink<P: Pattern>: FnMut(Output<'_, P>) {}
 
 impl<P: Pattern, F: FnMut(Output<'_, P>)> Sink<P> for F {}
-
-/// The limit that was reached. The [`Builder`](crate::Builder) sets them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Limit {
-    /// Live runs and held matches.
-    Runs,
-    /// Stored events, whether taken by runs or waiting for the watermark.
-    Events,
-    /// The runs' records of the events that they took before their latest.
-    Steps,
-    /// Events waiting for the watermark.
-    Buffered,
-}
-
-impl fmt::Display for Limit {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let what = match self {
-            Self::Runs => "runs",
-            Self::Events => "stored events",
-            Self::Steps => "the steps of runs",
-            Self::Buffered => "events waiting for the watermark",
-        };
-        write!(f, "the limit on {what} was reached")
-    }
-}
 
 /// Why an event was refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -4,11 +4,11 @@ use alloc::collections::{BTreeMap, BTreeSet};
 use core::fmt;
 use core::time::Duration;
 
-use crate::state::{OwnedKey, owned_key};
-use crate::view::Trace;
-use crate::{
-    Clock, Matcher, Output, Pattern, Pooled, RunView, Storage, SystemClock, TimeDelta, Timestamp,
-};
+use crate::matcher::Matcher;
+use crate::output::Output;
+use crate::pattern::{OwnedKey, Pattern, RunView, Trace, owned_key};
+use crate::storage::{Pooled, Storage};
+use crate::time::{Clock, SystemClock, TimeDelta, Timestamp};
 
 /// A [`Matcher`] whose sink has a `T` of its own for each key, from [`Matcher::with_state`]. A
 /// snapshot holds those too.

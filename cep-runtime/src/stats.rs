@@ -1,4 +1,4 @@
-use crate::Timestamp;
+use crate::time::Timestamp;
 
 /// A matcher's counts, from [`Matcher::stats`](crate::Matcher::stats).
 ///
@@ -18,7 +18,7 @@ pub struct Stats {
     pub rejected: u64,
     /// Matches reported.
     pub matches: u64,
-    /// Timeouts reported.
+    /// Timeouts, whether reported or [only counted](crate::Builder::without_timeouts).
     pub timeouts: u64,
     /// Runs given up at a limit.
     pub dropped: u64,
@@ -26,7 +26,8 @@ pub struct Stats {
     pub live_runs: u64,
     /// Keys that now have a live run.
     pub live_keys: u64,
-    /// Matches that a skip strategy now holds back.
+    /// Matches that a skip strategy now holds back. After a shared loop it may include runs that
+    /// `having` has yet to refuse.
     pub held_matches: u64,
     /// Events before this time are late. It starts at [`Timestamp::MIN`].
     pub watermark: Timestamp,

@@ -71,8 +71,11 @@ fn assert_is_empty(stats: Stats) {
     assert_eq!((stats.live_runs, stats.live_keys, stats.held_matches), (0, 0, 0));
 }
 
-/// The same for the interpreter. Its state goes through a snapshot before the event `cut`.
-fn interpret(set: &mut PatternSet, stream: &str, cut: Option<u32>) -> Vec<String> {
+/// Before an event, the state goes through a snapshot, and perhaps into another plan.
+type Cut = Option<(u32, Option<usize>)>;
+
+/// The same for the interpreter.
+fn interpret(set: &mut PatternSet, stream: &str, cut: Cut) -> Vec<String> {
     let (unused, mut found) = (set.snapshot().unwrap(), Vec::new());
     let mut sink = |_: &str, output: cep_dynamic::Output<'_>| {
         let show = |run: Run<'_>| {
@@ -91,11 +94,15 @@ fn interpret(set: &mut PatternSet, stream: &str, cut: Option<u32>) -> Vec<String
     };
     let ty = set.event_type("Ev").unwrap();
     for Ev { id, t, kind, v } in events(stream) {
-        if cut == Some(id) {
-            set.restore(&set.snapshot().unwrap()).unwrap();
+        if let Some((_, plan)) = cut.filter(|cut| cut.0 == id) {
+            let snapshot = set.snapshot().unwrap();
+            plan.map(|plan| set.__use_plan(plan));
+            set.restore(&snapshot).unwrap();
+            set.__check_invariants();
         }
         set.push(ty.record([id.into(), t.into(), (&kind).into(), v.into()]).unwrap(), &mut sink)
             .unwrap();
+        set.__check_invariants();
     }
     set.finish(&mut sink);
     set.restore(&unused).unwrap();
@@ -121,7 +128,7 @@ fn compare(source: &str, streams: &[Stream], fixed: Backend, pooled: Option<Back
     let (mut set, mut rng) = (PatternSet::new(), fastrand::Rng::with_seed(source.len() as u64));
     set.add(&format!("event Ev {{ id: u32, t: i64, kind: str, v: i32 }} {source}")).unwrap();
     for &(events, matches, timeouts) in streams {
-        let mut found = fixed(events);
+        let found = fixed(events);
         if let Some(pooled) = pooled {
             assert_eq!(found, pooled(events), "the kinds of storage differ on `{events}`");
         }
@@ -133,13 +140,27 @@ fn compare(source: &str, streams: &[Stream], fixed: Backend, pooled: Option<Back
         let cut = rng.u32(..=events.split_whitespace().count() as u32);
         assert_eq!(
             found,
-            interpret(&mut set, events, Some(cut)),
+            interpret(&mut set, events, Some((cut, None))),
             "a snapshot before {cut} changes `{events}`"
         );
-        found.sort();
-        let (found_timeouts, found_matches): (Vec<_>, Vec<_>) =
-            found.into_iter().partition(|it| it.contains('@'));
-        assert_eq!(found_matches, matches, "the matches of `{events}`");
-        assert_eq!(found_timeouts, timeouts, "the timeouts of `{events}`");
+        assert_is_right(found, &(events, matches, timeouts));
     }
+
+    // Each strategy that can take the pattern hands over to the next half-way.
+    let plans = set.__use_plan(0);
+    for (stream, plan) in streams.iter().flat_map(|it| (0..plans).map(move |plan| (it, plan))) {
+        let cut = rng.u32(..=stream.0.split_whitespace().count() as u32);
+        for cut in [None, Some((cut, Some(plan + 1)))].into_iter().filter(|_| plans > 1) {
+            set.__use_plan(plan);
+            assert_is_right(interpret(&mut set, stream.0, cut), stream);
+        }
+    }
+}
+
+fn assert_is_right(mut found: Vec<String>, &(events, matches, timeouts): &Stream) {
+    found.sort();
+    let (found_timeouts, found_matches): (Vec<_>, Vec<_>) =
+        found.into_iter().partition(|it| it.contains('@'));
+    assert_eq!(found_matches, matches, "the matches of `{events}`");
+    assert_eq!(found_timeouts, timeouts, "the timeouts of `{events}`");
 }

@@ -39,6 +39,7 @@ pages! {
     flink "docs/flink.md"
     language "docs/language.md"
     matching "docs/matching.md"
+    cost "docs/cost.md"
     production "docs/production.md"
     runtime "docs/runtime.md"
     snapshots "docs/snapshots.md"

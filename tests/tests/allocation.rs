@@ -16,6 +16,7 @@ cep! {
 
     pattern Busy on Ev {
         key user; time t; out_of_order 20ms; within 60ms; skip to_last(b);
+        allow quadratic_cost;
         begin a where kind == 'a';
         followed_by b{1,3} gap 25ms where kind == 'b' && user >= (min(b.user) ?? "");
         not_followed_by c where kind == 'c';
@@ -24,16 +25,25 @@ cep! {
 
     pattern Varied on Ev {
         time t; out_of_order 20ms; within 30ms; skip past_last; unless kind == 'c' && user == "ed";
+        allow quadratic_cost;
         begin a{2,4} where kind == 'b' && !(user in a.user);
         followed_by all_of ( b where kind == 'a'; any_of ( c where kind == 'c'; x where user in a.user; ); );
         having distinct(a.user) > 2 && sum(len(a.user) * 2) > 12;
         emit { users: distinct(a.user), longest: max(if a.t > 0 { a.user } else { "" }) };
     }
 
+    pattern Shared on Ev {
+        key user; time t; out_of_order 20ms; within 200ms; skip past_last;
+        begin a{3,} where kind != 'c';
+        followed_by b where kind == 'c' && t % 5 == last(a.t) % 5;
+        having distinct(a.t % 7) > 3 && sum(a.t % 3) > 4;
+    }
+
     pattern Waiting on Ev { key number; time t; within 1s; begin a where kind == 'a'; followed_by b where kind == 'b'; }
 
     pattern Elaborate on Ev {
         key number; time t; within 1s; skip past_last;
+        allow quadratic_cost;
         begin a where kind == 'a';
         followed_by b{2} starts_within 900ms where kind == 'b' && t > a.t;
     }
@@ -88,6 +98,19 @@ fn choices_and_sets_of_values_allocate_nothing() {
 }
 
 #[test]
+fn logs_and_joins_allocate_nothing_once_warm_or_reserved() {
+    let limited = || Matcher::<Shared>::builder().max_runs(500).max_events(500).max_steps(500);
+    let (mut warm, mut reserved) = (Matcher::<Shared>::new(), limited().max_buffered(50).build());
+    events(0).chain(events(105)).for_each(|event| warm.push(event, |_| {}));
+    reserved.reserve();
+    for matcher in [&mut warm, &mut reserved] {
+        let rounds = (2..6).flat_map(|round| events(round * 105));
+        assert_eq!(measure(|| rounds.for_each(|it| matcher.push(it, |_| {}))).count_total, 0);
+        assert!(matcher.stats().matches > 100);
+    }
+}
+
+#[test]
 fn a_reserved_matcher_needs_no_warming() {
     let mut matcher = Matcher::builder().max_runs(500).max_events(500).max_steps(500).build();
     matcher.reserve();
@@ -106,7 +129,7 @@ fn bytes_for_each_key<P: Pattern<Event = Ev>>(keys: u64) -> u64 {
 fn a_key_with_one_waiting_run_is_small() {
     for keys in [10_000, 33_000, 100_000] {
         let sizes = [bytes_for_each_key::<Waiting>(keys), bytes_for_each_key::<Elaborate>(keys)];
-        assert!(sizes.iter().all(|&size| size <= 160), "{sizes:?} with {keys} keys");
+        assert!(sizes.iter().all(|&size| size <= 168), "{sizes:?} with {keys} keys");
     }
 }
 

@@ -8,7 +8,7 @@ cep! {
 
     pattern Subsets on Ev { time t; within 1d; allow multiplying_runs; begin a+ combinations; next b where key > 0; }
     pattern Waiting on Ev { key key; time t; within 1d; skip past_last; begin a; followed_by b; }
-    pattern Endless on Ev { time t; begin a where t == 0; next b+ consecutive; next c where key > 0; }
+    pattern Endless on Ev { time t; allow overlapping_matches; begin a where t == 0; next b+ consecutive; next c where key > 0; }
 }
 
 const LIMIT: usize = 2_000;
@@ -18,7 +18,8 @@ fn overload<P: Pattern<Event = Ev>>(
     builder: Builder<P>,
     events: impl Iterator<Item = Ev>,
 ) -> Stats {
-    let mut matcher = builder.max_runs(LIMIT).max_events(LIMIT).max_steps(LIMIT).build();
+    let builder = builder.max_runs(LIMIT).max_events(LIMIT).max_steps(LIMIT);
+    let mut matcher = builder.max_buffered(LIMIT).build();
     let (mut pushed, mut dropped, mut rejected) = (0, 0, 0);
     let mut sink = |output: Output<'_, P>| match output {
         Output::Dropped(..) => dropped += 1,
@@ -42,7 +43,7 @@ fn overload<P: Pattern<Event = Ev>>(
 #[test]
 fn combinations_on_a_long_run() {
     let stats = overload::<Subsets>(Matcher::builder(), (0..200).map(|t| Ev { key: 0, t }));
-    assert!(stats.dropped > 50_000 && stats.rejected == 0, "{stats:?}");
+    assert!(stats.dropped > 10_000 && stats.rejected == 0, "{stats:?}");
 }
 
 #[test]

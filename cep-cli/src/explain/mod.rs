@@ -27,7 +27,7 @@ use narration::Narrator;
 
 pub fn explain(args: &ExplainArgs) -> Result<()> {
     let file = PatternFile::load(&args.job.patterns.source)?;
-    let job = Job::new(&file, &args.job)?;
+    let job = Job::new(&file, &args.job, true)?;
     let &[pattern] = &job.patterns[..] else {
         let names = joined(job.patterns.iter().map(|it| format!("`{}`", it.header.name)), ", ");
         bail!("only one pattern can be explained; choose one of {names} with --pattern");

@@ -24,7 +24,7 @@ use summary::Summary;
 
 pub fn run(args: &RunArgs) -> Result<()> {
     let file = PatternFile::load(&args.job.patterns.source)?;
-    let mut job = Job::new(&file, &args.job)?;
+    let mut job = Job::new(&file, &args.job, args.timeouts)?;
     let Some(path) = &args.state else {
         console::tell(match_input(&mut job, args, &Stop::default())?.summary);
         return Ok(());

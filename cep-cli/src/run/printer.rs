@@ -22,7 +22,6 @@ pub struct Printer<'a> {
     patterns: Vec<&'a Pattern>,
     event: &'a Event,
     style: Style<'a>,
-    shows_timeouts: bool,
     buffer: Vec<u8>,
     progress: ProgressBar,
     late: Vec<Late>,
@@ -48,7 +47,6 @@ impl<'a> Printer<'a> {
             patterns: job.patterns.clone(),
             event: &job.schema.events[job.patterns[0].event],
             style,
-            shows_timeouts: args.timeouts,
             buffer: Vec::new(),
             progress,
             late: Vec::new(),
@@ -58,7 +56,7 @@ impl<'a> Printer<'a> {
     }
 
     pub fn print(&mut self, name: &str, output: &Output<'_>) {
-        if self.written.is_ok() && (self.shows_timeouts || !matches!(output, Output::Timeout(_))) {
+        if self.written.is_ok() {
             self.written = self.try_print(name, output);
         }
     }

@@ -12,6 +12,7 @@ pub use counters::{CountTest, CountUpdate};
 pub use waits::{Place, Wait, WaitId};
 
 use crate::model::{Condition, NodeId, Outline, Progress, Table};
+use crate::vocabulary::Link;
 
 #[derive(Debug)]
 pub struct Automaton {
@@ -38,6 +39,17 @@ impl Automaton {
         let lasts = |wait: &Wait| wait.target.is_some() || !wait.guards.is_empty() || can_hold_end;
         let lasting: BTreeSet<_> = place.waits().filter(|&id| lasts(&self.waits[id])).collect();
         Vec::from_iter(lasting)
+    }
+
+    /// A wait that makes a further live run for each event that fits, with its stage.
+    pub fn multiplying_wait(&self) -> Option<(NodeId, &Wait)> {
+        let goes_on = |stage| {
+            let mut waits =
+                self.places.iter().filter(|it| it.stage == Some(stage)).flat_map(Place::waits);
+            waits.any(|id| self.waits[id].target.is_some() || !self.waits[id].guards.is_empty())
+        };
+        let any = self.waits.values().iter().filter(|wait| wait.link == Link::FollowedByAny);
+        any.filter_map(|wait| Some((wait.target?, wait))).find(|&(stage, _)| goes_on(stage))
     }
 
     /// The runs that can complete.

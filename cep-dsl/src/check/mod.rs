@@ -25,7 +25,7 @@ mod warnings;
 use std::collections::BTreeMap;
 
 use crate::automaton::Automaton;
-use crate::diagnostic::{Diagnostics, Reported, all};
+use crate::diagnostic::{Diagnostics, Reported, Warning, all};
 use crate::model::{Condition, Event, EventId, Expr, ExprKind, Pattern, Scalar, Schema, Table};
 use crate::syntax::ast::{self, Damage};
 use crate::vocabulary::{Logic, Name};
@@ -54,10 +54,13 @@ impl Context<'_> {
     }
 }
 
+/// A pattern, and the warnings that it allows.
+pub type Checked = (Pattern, Vec<Warning>);
+
 pub fn check(
     mut file: ast::File,
     diagnostics: &mut Diagnostics,
-) -> Result<(Schema, Vec<Pattern>), Reported> {
+) -> Result<(Schema, Vec<Checked>), Reported> {
     names::check_items(&file, diagnostics)?;
     let mut damage = std::mem::take(&mut file.damage);
     let (mut schema, event_damage) = schema::declare(&file, &mut damage, diagnostics);
@@ -66,7 +69,7 @@ pub fn check(
         .iter()
         .map(|pattern| check_pattern(pattern, &schema, &damage, &event_damage, diagnostics)))?;
     diagnostics.status()?;
-    visibility::widen(&mut schema, &patterns);
+    visibility::widen(&mut schema, patterns.iter().map(|(pattern, _)| pattern));
     Ok((schema, patterns))
 }
 
@@ -76,7 +79,7 @@ fn check_pattern(
     damage: &Damage,
     event_damage: &Table<EventId, Damage>,
     diagnostics: &mut Diagnostics,
-) -> Result<Pattern, Reported> {
+) -> Result<Checked, Reported> {
     let event = schema::resolve_event(&source.event, schema, damage, diagnostics)?;
 
     let cx = &mut Context {
@@ -118,7 +121,7 @@ fn check_pattern(
     if diagnostics.status().is_ok() {
         warnings::check(&pattern, &automaton, declared.skip_target, &declared.allowed, diagnostics);
     }
-    Ok(pattern)
+    Ok((pattern, declared.allowed))
 }
 
 fn conditions(

@@ -4,7 +4,7 @@
 use crate::model::{Pattern, Scalar, Schema, Type};
 use crate::vocabulary::Header;
 
-pub fn widen(schema: &mut Schema, patterns: &[Pattern]) {
+pub fn widen<'a>(schema: &mut Schema, patterns: impl Iterator<Item = &'a Pattern>) {
     let mut uses: Vec<(Type, Header)> = Vec::new();
     for pattern in patterns {
         widen_to(&mut schema.events[pattern.event].header, &pattern.header);

@@ -101,20 +101,7 @@ impl<'a> Warner<'a> {
     }
 
     fn multiplying_runs(&mut self) {
-        let automaton = self.automaton;
-        let goes_on = |stage: NodeId| {
-            let mut waits = automaton
-                .places
-                .iter()
-                .filter(|it| it.stage == Some(stage))
-                .flat_map(|it| it.waits());
-            waits.any(|id| {
-                automaton.waits[id].target.is_some() || !automaton.waits[id].guards.is_empty()
-            })
-        };
-        let multiplies =
-            |&(stage, wait): &(NodeId, &Wait)| wait.link == Link::FollowedByAny && goes_on(stage);
-        if let Some((stage, wait)) = self.waits_for_stages().find(multiplies) {
+        if let Some((stage, wait)) = self.automaton.multiplying_wait() {
             let (cause, help) = match wait.repeats {
                 Some(_) => (
                     "combinations",

@@ -60,6 +60,7 @@ impl<'a> Writer<'a> {
             },
             ExprKind::Param(param) => self.pattern.params[*param].name.text.clone(),
             ExprKind::Previous(field) => format!("prev({})", event.fields[*field].name),
+            ExprKind::Bound(..) => unreachable!("only a plan has bounds"),
             ExprKind::Aggregate(aggregate) => self.aggregate(aggregate, role),
             ExprKind::Mean(sum, _) => self.whole(sum).replacen("sum", "avg", 1),
             ExprKind::Sure(inner)

@@ -2,12 +2,12 @@
 //! events. `emit` folds over the match instead, so that what only it reads costs a run nothing.
 //! So does a condition, for a total that [cannot be kept](Aggregate::can_be_kept).
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use super::Machine;
 use super::expr::{Reading, arithmetic};
-use crate::model::{Aggregate, ExprKind, Fold, Id, NodeId, Scalar};
+use crate::model::{Aggregate, End, Fold, Id, NodeId, Scalar};
 use crate::plan::TotalId;
 use crate::vocabulary::Arithmetic;
 
@@ -55,13 +55,13 @@ impl Machine<'_> {
             totals.values().iter().map(|it| self.blank(it, Reading::Totals)).unzip();
         let definition = quote! {
             #[derive(::core::clone::Clone, ::core::marker::Copy)]
-            pub struct Totals { #(#names: #types),* }
+            pub struct Kept { #(#names: #types),* }
 
-            impl Vacant for Totals {
+            impl Vacant for Kept {
                 const VACANT: Self = Self { #(#names: #blanks),* };
             }
         };
-        (quote!(Totals), definition)
+        (quote!(Kept), definition)
     }
 
     /// Adds the local `event`, whose id is `id`, to the totals of a stage in `memory`.
@@ -82,7 +82,7 @@ impl Machine<'_> {
         let statement = match aggregate.fold {
             Fold::First => return quote!(#total = #total.or(Some(#kept_read));),
             Fold::Last => return quote!(#total = Some(#kept_read);),
-            Fold::Count if matches!(aggregate.value.kind, ExprKind::Literal(_)) => {
+            Fold::Count if aggregate.counts_events() => {
                 return quote!(#total += 1;);
             }
             Fold::Count => quote!(#total += 1;),
@@ -146,18 +146,37 @@ impl Machine<'_> {
     }
 
     pub(super) fn aggregate(&self, aggregate: &Aggregate, reading: Reading) -> TokenStream {
-        if reading == Reading::Totals
+        let (shared, stage) = (self.plan.shared_loop(), self.stage_constant(Some(aggregate.stage)));
+        if reading != Reading::Events
             && let Some(id) = self.plan.slots.total_of(aggregate.id)
         {
             let name = self.total_name(id);
-            return self.value_of(aggregate, &quote!(memory.totals.#name), reading);
+            return self.value_of(aggregate, &quote!(memory.totals.#name), Reading::Totals);
+        } else if reading == Reading::Measures && shared.is_some_and(|it| it.is_measured(aggregate))
+        {
+            return self.measured(aggregate, End::Most);
+        } else if let Some(id) = shared.and_then(|it| it.distinct_of(aggregate)) {
+            let index = Literal::usize_unsuffixed(id.index());
+            return quote!(past.distinct(#index));
         }
-        if aggregate.fold == Fold::Distinct {
-            let values = self.values(aggregate);
-            return quote!(distinct(#values));
+        let pick = |event| {
+            let read = self.expr(&aggregate.value, Reading::Events);
+            let map = if aggregate.value.ty.optional { quote!(and_then) } else { quote!(map) };
+            quote!(#event.#map(|event| #read))
+        };
+        match aggregate.fold {
+            Fold::Count if aggregate.counts_events() => {
+                return quote!((past.count_of(#stage) as i64));
+            }
+            Fold::First => return pick(quote!(past.first_of(#stage))),
+            Fold::Last => return pick(quote!(past.last_of(#stage))),
+            Fold::Distinct => {
+                let values = self.values(aggregate);
+                return quote!(distinct(#values));
+            }
+            _ => {}
         }
-        let (stage, total, reading) =
-            (self.stage_constant(Some(aggregate.stage)), quote!(total), Reading::Events);
+        let (total, reading) = (quote!(total), Reading::Events);
         let ((ty, blank), update) =
             (self.blank(aggregate, reading), self.update(aggregate, &total, reading));
         let value = self.value_of(aggregate, &total, reading);

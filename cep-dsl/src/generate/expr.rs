@@ -13,6 +13,8 @@ use crate::vocabulary::{Arithmetic, Logic};
 pub enum Reading {
     /// A condition or `having` reads the totals that the run keeps.
     Totals,
+    /// `having` under the log strategy also reads the totals that the runtime has of the loop.
+    Measures,
     /// `emit` folds over the events of the match.
     Events,
 }
@@ -68,6 +70,7 @@ impl Machine<'_> {
                 quote!(past.previous().#map(|event| #value))
             }
             ExprKind::Aggregate(aggregate) => self.aggregate(aggregate, reading),
+            ExprKind::Bound(end, aggregate) => self.measured(aggregate, *end),
             ExprKind::Mean(sum, count) => {
                 let (sum, count) = (operand(sum), whole(count));
                 quote!(mean(#sum as f64, #count))

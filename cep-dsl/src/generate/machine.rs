@@ -47,20 +47,12 @@ impl Machine<'_> {
         let name = &pattern.header.name;
         let (cfg, this) = (self.of.cfg(&pattern.header), alias(name));
         let (match_view, partial_view) = (alias(&name.match_view()), alias(&name.partial_view()));
-        // If the user's own type is too private for the pattern, rustc says so at the pattern's name.
-        let event = alias(&self.event.header.name);
-        let event = located(quote!(type Event = #event;), self.of.origin.span(name.span));
 
         let nodes = plan.stages.nodes.values();
         let stages: Vec<_> = nodes.iter().map(|&id| self.stage_constant(Some(id))).collect();
         let numbers = plan.stages.nodes.iter().map(|(it, _)| Literal::usize_unsuffixed(it.index()));
         let stage_names = nodes.iter().map(|&id| pattern.outline.name(id));
         let counters = Literal::usize_unsuffixed(plan.slots.counters);
-        let cursors = plan.timers.values().len();
-        let [skips, timers, arrivals] =
-            [!matches!(plan.skip, Skip::None), cursors > 0, plan.time.is_none()]
-                .map(|is_on| if is_on { quote!(On) } else { quote!(Off) });
-        let cursors = Literal::usize_unsuffixed(cursors);
 
         let facts = plan.conditions.facts.values();
         let fact_values = facts.iter().map(|fact| self.expr(&fact.value, Reading::Totals));
@@ -71,8 +63,9 @@ impl Machine<'_> {
             (self.bits_type(), self.totals(), self.key_type(Layer::Inner));
         let (conditions, entrances, transitions) =
             (self.conditions(), self.entrances(), self.transitions());
-        let (settings, initial, setters) = (self.settings(), self.initial(), self.setters());
-        let having = self.having();
+        let (settings, setters, layout) = (self.settings(), self.setters(), self.layout());
+        let (having, joins, looping) = (self.having(), self.joins(), self.looping());
+        let (key_value, loaded_key) = (self.key_value(), self.loaded_key());
         let (views, emit, saving) = (self.view_methods(), self.emit_method(), self.saving());
         quote! {
             #cfg
@@ -89,38 +82,44 @@ impl Machine<'_> {
                 #conditions
                 #entrances
 
-                impl Pattern for This {
-                    #event
-                    type Key<'a> = #key;
-                    type Match<'a> = #match_view<'a>;
-                    type Partial<'a> = #partial_view<'a>;
-                    type Bits = Set;
-                    type Memory = RunMemory;
-                    type Facts = Facts;
-                    type Skips = #skips;
-                    type Timers = #timers;
-                    type Arrivals = #arrivals;
-                    type Cursors = [Option<RunId>; #cursors];
+                #layout
+                #settings
 
+                impl Transitions for This {
                     const HAS_CHEAP_FACTS: bool = #has_cheap_facts;
-                    const INITIAL: Option<Self> = Some(#initial);
-
-                    #settings
-
-                    #[inline]
-                    fn stage_name(&self, stage: StageId) -> &str {
-                        match stage { #(#stages => #stage_names,)* _ => "" }
-                    }
 
                     #[inline(always)]
-                    fn facts(&self, event: &Self::Event) -> Facts {
+                    fn facts(&self, event: &Self::Input) -> Facts {
                         let pattern = self;
                         Facts { #(#facts: #fact_values),* }
                     }
 
                     #transitions
                     #having
-                    #saving
+                }
+
+                impl Joins for This { #joins }
+
+                #looping
+
+                impl Saving for This { #saving }
+
+                impl Pattern for This {
+                    type Event = <Self as Layout>::Input;
+                    type Key<'a> = #key;
+                    type Match<'a> = #match_view<'a>;
+                    type Partial<'a> = #partial_view<'a>;
+
+                    #[inline]
+                    fn stage_name(&self, stage: StageId) -> &str {
+                        match stage { #(#stages => #stage_names,)* _ => "" }
+                    }
+
+                    #[inline]
+                    fn key<'a>(&self, event: &'a Self::Event) -> Self::Key<'a> { #key_value }
+
+                    #[inline]
+                    fn load_key<'a>(parts: &[Saved<'a>]) -> Option<Self::Key<'a>> { Some(#loaded_key) }
 
                     #[inline(always)]
                     fn view_match(trace: Trace<'_, Self>) -> Self::Match<'_> { #match_view { trace } }
@@ -136,8 +135,54 @@ impl Machine<'_> {
         }
     }
 
+    fn layout(&self) -> TokenStream {
+        let (plan, shared) = (self.plan, self.plan.shared_loop());
+        // If the user's own type is too private for the pattern, rustc says so at the pattern's name.
+        let event = alias(&self.event.header.name);
+        let event = located(
+            quote!(type Input = #event;),
+            self.of.origin.span(self.pattern.header.name.span),
+        );
+        let [skips, timers, arrivals, general, log, bundles] = [
+            !matches!(plan.skip, Skip::None),
+            !plan.timers.values().is_empty(),
+            plan.time.is_none(),
+            shared.is_none(),
+            shared.is_some(),
+            shared.is_some_and(|it| it.has_bundles),
+        ]
+        .map(|is_on| if is_on { quote!(On) } else { quote!(Off) });
+        let [per_timer, per_join, per_measure, per_distinct] = [
+            plan.timers.values().len(),
+            plan.conditions.joins.values().len(),
+            shared.map_or(0, |it| it.measures.values().len()),
+            shared.map_or(0, |it| it.distincts.values().len()),
+        ]
+        .map(Literal::usize_unsuffixed);
+        quote! {
+            impl Layout for This {
+                #event
+                type Bits = Set;
+                type Memory = RunMemory;
+                type Facts = Facts;
+                type Skips = #skips;
+                type Timers = #timers;
+                type Arrivals = #arrivals;
+                type General = #general;
+                type Log = #log;
+                type Bundles = #bundles;
+                type PerTimer<T: Vacant> = [T; #per_timer];
+                type PerJoin<T: Vacant> = [T; #per_join];
+                type PerMeasure<T: Vacant> = [T; #per_measure];
+                type PerDistinct<T: Vacant> = [T; #per_distinct];
+            }
+        }
+    }
+
+    /// `having` under the general strategy.
     fn having(&self) -> Option<TokenStream> {
-        let value = self.expr(self.pattern.having.as_ref()?, Reading::Totals);
+        let having = self.pattern.having.as_ref().filter(|_| self.plan.shared_loop().is_none())?;
+        let value = self.expr(having, Reading::Totals);
         Some(quote! {
             #[inline]
             fn accepts(&self, memory: &Self::Memory, past: Past<'_, Self>) -> bool {

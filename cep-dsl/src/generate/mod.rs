@@ -18,7 +18,8 @@
 //!
 //! [`items`], [`enums`] and [`fields`] write what the declarations need. For a pattern, [`params`],
 //! [`views`] and [`emit`] write its types, and [`machine`] puts its state machine together from
-//! [`settings`], [`bits`], [`transitions`], [`expr`], [`aggregates`] and [`saving`].
+//! [`settings`], [`bits`], [`transitions`], [`expr`], [`aggregates`], [`joins`],
+//! [`looping`] and [`saving`].
 
 mod aggregates;
 mod bits;
@@ -27,6 +28,8 @@ mod enums;
 mod expr;
 mod fields;
 mod items;
+mod joins;
+mod looping;
 mod machine;
 mod names;
 mod params;

@@ -1,4 +1,4 @@
-//! The methods of `Pattern` that put waits, keys and parameters into terms that outlast a build.
+//! The methods of `Saving`, which put waits, keys and parameters into terms that outlast a build.
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
@@ -7,7 +7,7 @@ use super::Machine;
 use super::expr::Reading;
 use super::params::field_name;
 use super::settings::tuple;
-use crate::model::{EnumId, Expr, ExprKind, NodeId, Scalar, Type};
+use crate::model::{EnumId, Expr, ExprKind, FieldId, NodeId, Scalar, Type};
 use crate::plan::Region;
 
 impl Machine<'_> {
@@ -24,8 +24,11 @@ impl Machine<'_> {
         let owners = self.pattern.outline.nodes.values().iter().any(|node| node.greedy).then(|| {
             quote!(#[inline] fn owner_of(&self, place: StageId, bit: u32) -> Option<StageId> { #owners })
         });
-        let (key, params) = (self.key_methods(), self.param_methods());
+        let parts = self.key_fields().map(|(field, ty)| self.saved(ExprKind::Field(field), ty));
+        let (initial, params) = (self.initial(), self.param_methods());
         quote! {
+            const INITIAL: Option<Self> = Some(#initial);
+
             #[inline]
             fn fingerprint(&self) -> u64 { #fingerprint }
 
@@ -33,7 +36,10 @@ impl Machine<'_> {
             fn target_of(&self, place: StageId, bit: u32) -> Option<StageId> { #targets }
 
             #owners
-            #key
+
+            #[inline]
+            fn save_key<'a>(&self, event: &'a Self::Input, mut save: impl FnMut(Saved<'a>)) { #(save(#parts);)* }
+
             #params
         }
     }
@@ -79,21 +85,16 @@ impl Machine<'_> {
         quote!(#variants.#load(#saved)?)
     }
 
-    fn key_methods(&self) -> TokenStream {
-        let fields =
-            self.pattern.settings.key.iter().map(|&field| (field, self.event.fields[field].ty));
-        let parts = fields.clone().map(|(field, ty)| self.saved(ExprKind::Field(field), ty));
-        let key = tuple(fields.enumerate().map(|(index, (_, ty))| {
+    fn key_fields(&self) -> impl Iterator<Item = (FieldId, Type)> {
+        self.pattern.settings.key.iter().map(|&field| (field, self.event.fields[field].ty))
+    }
+
+    /// The key that the local `parts` stand for.
+    pub(super) fn loaded_key(&self) -> TokenStream {
+        tuple(self.key_fields().enumerate().map(|(index, (_, ty))| {
             let index = Literal::usize_unsuffixed(index);
             self.of.outwards(self.loaded(&quote!(*parts.get(#index)?), ty), ty)
-        }));
-        quote! {
-            #[inline]
-            fn save_key<'a>(&self, event: &'a Self::Event, mut save: impl FnMut(Saved<'a>)) { #(save(#parts);)* }
-
-            #[inline]
-            fn load_key<'a>(parts: &[Saved<'a>]) -> Option<Self::Key<'a>> { Some(#key) }
-        }
+        }))
     }
 
     fn param_methods(&self) -> Option<TokenStream> {

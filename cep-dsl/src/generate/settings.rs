@@ -1,10 +1,11 @@
-//! The methods of `Pattern` that come from its settings: key, time and skip strategy.
+//! A pattern's implementations of `Keyed` and `Timed`: key, time and skip strategy.
 
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use super::Machine;
 use super::expr::int_literal;
+use super::looping::by_index;
 use super::names::Layer;
 use super::params::field_name;
 use crate::model::{Duration, FieldId};
@@ -47,13 +48,10 @@ impl Machine<'_> {
     fn timer_method(&self) -> Option<TokenStream> {
         let durations =
             Vec::from_iter(self.plan.timers.values().iter().map(|&it| self.duration(it)));
-        let (last, others) = durations.split_last()?;
-        let indices = (0..others.len()).map(Literal::usize_unsuffixed);
+        let duration = by_index(durations)?;
         Some(quote! {
             #[inline(always)]
-            fn limit(&self, index: usize) -> TimeDelta {
-                match index { #(#indices => #others,)* _ => #last }
-            }
+            fn timer(&self, index: usize) -> TimeDelta { #duration }
         })
     }
 
@@ -72,42 +70,45 @@ impl Machine<'_> {
         )
     }
 
+    /// The key of the local `event`, as users see it.
+    pub(super) fn key_value(&self) -> TokenStream {
+        let outwards =
+            |&field: &FieldId| self.of.outwards(self.read(field), self.event.fields[field].ty);
+        tuple(self.pattern.settings.key.iter().map(outwards))
+    }
+
     pub(super) fn settings(&self) -> TokenStream {
-        let key = &self.pattern.settings.key;
-        let values = tuple(
-            key.iter()
-                .map(|&field| self.of.outwards(self.read(field), self.event.fields[field].ty)),
-        );
-        let identity = tuple(key.iter().map(|&field| self.read(field)));
+        let identity = tuple(self.pattern.settings.key.iter().map(|&field| self.read(field)));
         let (constants, packed, time) =
             (self.constants(), option(self.packed_key()), option(self.time()));
         let timers = self.timer_method();
         let ties = self.pattern.settings.ties.map(|field| self.read(field)).into_iter();
         quote! {
-            #[inline(always)]
-            fn settings(&self) -> Settings { #constants }
-
-            #timers
-
-            #[inline]
-            fn key<'a>(&self, event: &'a Self::Event) -> Self::Key<'a> { #values }
-
-            #[inline]
-            fn identity<'a>(&'a self, event: &'a Self::Event) -> impl Hash + ::core::cmp::Eq { #identity }
-
-            #[inline]
-            fn packed_key(&self, event: &Self::Event) -> Option<u64> { #packed }
-
-            #[inline]
-            fn time(&self, event: &Self::Event) -> Option<Timestamp> { #time }
-
-            #(
+            impl Keyed for This {
                 #[inline]
-                fn tie_order(&self, one: &Self::Event, other: &Self::Event) -> Ordering {
-                    let [one, other] = [one, other].map(|event| #ties);
-                    tie_order(one, other)
-                }
-            )*
+                fn identity<'a>(&'a self, event: &'a Self::Input) -> impl Hash + ::core::cmp::Eq { #identity }
+
+                #[inline]
+                fn packed_key(&self, event: &Self::Input) -> Option<u64> { #packed }
+            }
+
+            impl Timed for This {
+                #[inline(always)]
+                fn settings(&self) -> Settings { #constants }
+
+                #timers
+
+                #[inline]
+                fn time(&self, event: &Self::Input) -> Option<Timestamp> { #time }
+
+                #(
+                    #[inline]
+                    fn tie_order(&self, one: &Self::Input, other: &Self::Input) -> Ordering {
+                        let [one, other] = [one, other].map(|event| #ties);
+                        tie_order(one, other)
+                    }
+                )*
+            }
         }
     }
 
@@ -119,7 +120,7 @@ impl Machine<'_> {
             time_delta(settings.out_of_order),
         );
         let timers = Literal::usize_unsuffixed(plan.timers.values().len());
-        let fan_out = Literal::usize_unsuffixed(plan.fan_out);
+        let (fan_out, lengths_vary) = (Literal::usize_unsuffixed(plan.fan_out), plan.lengths_vary);
         let to = |strategy: TokenStream, stage| {
             let stage = self.stage_constant(Some(plan.stages.nodes[stage]));
             quote!(Skip::#strategy(#stage))
@@ -135,11 +136,12 @@ impl Machine<'_> {
             Settings {
                 keyed: #keyed,
                 window: #window,
-                limits: #timers,
+                timers: #timers,
                 out_of_order: #out_of_order,
                 has_ties: #has_ties,
                 skip: #skip,
                 fan_out: #fan_out,
+                lengths_vary: #lengths_vary,
             }
         }
     }

@@ -47,7 +47,7 @@ fn count_update(update: &CountUpdate) -> TokenStream {
 }
 
 impl Machine<'_> {
-    /// The methods of `Pattern` that move a run.
+    /// The methods of `Transitions` that move a run.
     pub(super) fn transitions(&self) -> TokenStream {
         let start = self.opening(self.plan.place(None));
         let concerns_any = self.concerns_any();
@@ -224,19 +224,21 @@ impl Machine<'_> {
         quote!(facts.#name)
     }
 
+    /// The tests of a rule that do not read the run's events.
+    pub(super) fn may_apply(&self, region: &Region, rule: &Rule) -> TokenStream {
+        chain(
+            Logic::And,
+            rule.when.iter().flat_map(|test| self.test(region, test, false)).collect(),
+        )
+    }
+
     /// Whether an event may change a run in the region. One that meets no rule's tests does not.
     fn concerns(&self, region: &Region) -> TokenStream {
-        let may_apply = |rule: &Rule| {
-            chain(
-                Logic::And,
-                rule.when.iter().flat_map(|test| self.test(region, test, false)).collect(),
-            )
-        };
         let rules = &region.rules.on_event;
         if rules.is_empty() {
             TokenStream::new()
         } else {
-            chain(Logic::Or, rules.iter().map(may_apply).collect())
+            chain(Logic::Or, rules.iter().map(|rule| self.may_apply(region, rule)).collect())
         }
     }
 

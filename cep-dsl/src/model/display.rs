@@ -1,7 +1,7 @@
 //! Writes parts of the model back in the language, for people.
 
 use super::{
-    Aggregate, Duration, Expr, ExprKind, FieldId, Fold, FunctionId, NodeId, Pattern, Scalar,
+    Aggregate, Duration, End, Expr, ExprKind, FieldId, Fold, FunctionId, NodeId, Pattern, Scalar,
     Schema, Time, Value,
 };
 use crate::vocabulary::{Level, Logic, Nanos, Skip};
@@ -130,6 +130,10 @@ impl Printer<'_> {
             ExprKind::Param(param) => self.pattern.params[*param].name.text.clone(),
             ExprKind::Previous(field) => format!("prev({})", event.fields[*field].name),
             ExprKind::Aggregate(aggregate) => self.aggregate(aggregate, beside),
+            ExprKind::Bound(end, aggregate) => {
+                let end = if *end == End::Least { "least" } else { "most" };
+                format!("{end}({})", self.aggregate(aggregate, Level::Any))
+            }
             ExprKind::Among(value, stage, each) => {
                 let (value, each) = (
                     self.expr(value, Level::Compare),

@@ -19,6 +19,8 @@ pub enum ExprKind {
     /// A field of the event that the run took last; absent for the empty run.
     Previous(FieldId),
     Aggregate(Aggregate),
+    /// The least or the most of an aggregate among many runs. Only a plan has these.
+    Bound(End, Aggregate),
     /// A sum over a count; absent if that is 0.
     Mean(Box<Expr>, Box<Expr>),
     /// A `T?` that is known to be present, as a `T`.
@@ -79,7 +81,29 @@ pub struct Aggregate {
     pub value: Box<Expr>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum End {
+    Least,
+    Most,
+}
+
+impl End {
+    pub fn opposite(self) -> Self {
+        if self == Self::Least { Self::Most } else { Self::Least }
+    }
+}
+
 impl Aggregate {
+    pub fn gives_float(&self) -> bool {
+        matches!(self.value.ty.scalar, Scalar::Float(_))
+            && !matches!(self.fold, Fold::Count | Fold::Distinct)
+    }
+
+    /// Whether it is the number of the stage's events.
+    pub fn counts_events(&self) -> bool {
+        self.fold == Fold::Count && matches!(self.value.kind, ExprKind::Literal(_))
+    }
+
     /// Whether a run can add to it event by event. A parameter may change meanwhile, and a function
     /// must not be called before it is needed.
     pub fn can_be_kept(&self) -> bool {
@@ -154,9 +178,8 @@ impl Expr {
     pub fn operands(&self) -> Vec<&Self> {
         use ExprKind::*;
         match &self.kind {
-            Literal(_) | Field(_) | IsVariant(_) | Param(_) | Previous(_) | Aggregate(_) => {
-                Vec::new()
-            }
+            Literal(_) | Field(_) | IsVariant(_) | Param(_) | Previous(_) => Vec::new(),
+            Aggregate(_) | Bound(..) => Vec::new(),
             Sure(one)
             | Present(one)
             | Cast(one)
@@ -191,6 +214,29 @@ impl Expr {
             | ExprKind::Among(_, stage, value) => Some((*stage, value)),
             _ => None,
         }
+    }
+
+    /// The conditions that it joins with `&&`, or else itself.
+    pub fn terms(&self) -> Vec<&Self> {
+        match &self.kind {
+            ExprKind::Logic(Logic::And, terms) => terms.iter().flat_map(Self::terms).collect(),
+            _ => vec![self],
+        }
+    }
+
+    /// Its parts, and those of what it reads from the events of stages.
+    pub fn all_parts(&self) -> impl Iterator<Item = &Self> {
+        self.parts().flat_map(|part| {
+            part.for_each_event().into_iter().flat_map(|(_, each)| each.parts()).chain([part])
+        })
+    }
+
+    /// The parameters that it reads, also inside aggregates.
+    pub fn params(&self) -> impl Iterator<Item = ParamId> {
+        self.all_parts().filter_map(|part| match part.kind {
+            ExprKind::Param(id) => Some(id),
+            _ => None,
+        })
     }
 
     pub fn reads_run(&self) -> bool {

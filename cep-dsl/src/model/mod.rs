@@ -16,7 +16,7 @@ mod table;
 mod types;
 
 pub use duration::Duration;
-pub use expr::{Aggregate, Builtin, Expr, ExprKind, Fold, Shown, Value};
+pub use expr::{Aggregate, Builtin, End, Expr, ExprKind, Fold, Shown, Value};
 pub use indices::{
     AggregateId, Counter, EnumId, EventId, FieldId, FunctionId, NodeId, ParamId, VariantId,
 };

@@ -184,6 +184,14 @@ impl Outline {
         repeats.try_fold(1u64, |most, repeat| most.checked_mul(repeat.most?.into()))
     }
 
+    /// Whether one match can have more events than another.
+    pub fn lengths_vary(&self) -> bool {
+        let varies = |repeat: Repeat| repeat.most != Some(repeat.least);
+        self.nodes
+            .iter()
+            .any(|(id, node)| self.can_be_left_out(id) || node.repeat.is_some_and(varies))
+    }
+
     pub fn takes_many(&self, stage: NodeId) -> bool {
         self.most_events(stage) != Some(1)
     }

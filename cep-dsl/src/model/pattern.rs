@@ -35,10 +35,7 @@ impl Pattern {
     pub fn called_functions(&self) -> BTreeSet<FunctionId> {
         let emitted = self.emit.iter().flat_map(|emit| &emit.entries).map(|entry| &entry.value);
         let all = self.conditions.values().chain(&self.having).chain(emitted);
-        let parts = all.flat_map(Expr::parts).flat_map(|part| {
-            let inner = part.for_each_event().into_iter().flat_map(|(_, each)| each.parts());
-            inner.chain([part])
-        });
+        let parts = all.flat_map(Expr::all_parts);
         let called = |part: &Expr| match part.kind {
             ExprKind::Call(id, _) => Some(id),
             _ => None,

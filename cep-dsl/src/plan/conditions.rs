@@ -1,6 +1,7 @@
 //! Splits each condition into a *fact*, which reads only the event and is worked out once for all
 //! runs, and the rest. A false fact shows that whole cohorts of runs need no visit.
 
+use super::joins::{Join, JoinId, MOST_JOINS};
 use crate::model::{Condition, Event, Expr, ExprKind, Id, Pattern, Scalar, Table, ids};
 use crate::vocabulary::{Accessor, Logic};
 
@@ -12,6 +13,7 @@ pub struct Conditions {
     pub facts: Table<FactId, Fact>,
     /// One split for each condition of the pattern, sorted by `condition`.
     pub splits: Table<ConditionId, Split>,
+    pub joins: Table<JoinId, Join>,
 }
 
 #[derive(Debug)]
@@ -27,6 +29,8 @@ pub struct Split {
     pub condition: Condition,
     pub fact: Option<FactId>,
     pub rest: Option<Expr>,
+    /// The rest holds only for the runs that this finds.
+    pub join: Option<JoinId>,
 }
 
 impl Conditions {
@@ -38,7 +42,12 @@ impl Conditions {
                 let known = all.facts.find(|known| known.value == value);
                 known.unwrap_or_else(|| all.facts.push(Fact { owner: condition, value }))
             });
-            all.splits.push(Split { condition, fact, rest });
+            let join = rest
+                .as_ref()
+                .and_then(Join::find)
+                .filter(|_| all.joins.values().len() < MOST_JOINS);
+            let join = join.map(|join| all.joins.push(join));
+            all.splits.push(Split { condition, fact, rest, join });
         }
         all
     }
@@ -66,19 +75,14 @@ impl Conditions {
 /// Each part keeps the order of its terms, and the fact is tried first. So a term stays behind the `is`
 /// that [shows](Expr::shows) its fields to be there.
 fn split(condition: &Expr) -> (Option<Expr>, Option<Expr>) {
-    let (mut fact, mut rest, mut pending) = (Vec::new(), Vec::new(), vec![condition]);
-    while let Some(term) = pending.pop() {
-        match &term.kind {
-            ExprKind::Logic(Logic::And, terms) => pending.extend(terms.iter().rev()),
-            _ if *term == Expr::truth(true) => {}
-            // A call must not move ahead of a term that would have skipped it.
-            _ if !term.reads_run() && (rest.is_empty() || !term.calls_out()) => {
-                fact.push(term.clone())
-            }
-            _ => {
-                fact.extend(implied(term));
-                rest.push(term.clone());
-            }
+    let (mut fact, mut rest) = (Vec::new(), Vec::new());
+    for term in condition.terms().into_iter().filter(|&term| *term != Expr::truth(true)) {
+        // A call must not move ahead of a term that would have skipped it.
+        if !term.reads_run() && (rest.is_empty() || !term.calls_out()) {
+            fact.push(term.clone());
+        } else {
+            fact.extend(implied(term));
+            rest.push(term.clone());
         }
     }
     (Expr::join(Logic::And, fact), Expr::join(Logic::And, rest))

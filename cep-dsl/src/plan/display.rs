@@ -45,8 +45,8 @@ struct Printer<'a> {
 impl Display for Printer<'_> {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
         writeln!(out, "pattern {}", self.pattern.header.name)?;
-        writeln!(out, "  strategy: {}", self.plan.strategy_name())?;
-        writeln!(out, "  an event costs: {}", self.plan.cost())?;
+        writeln!(out, "  strategy: {}", self.plan.strategy_name(self.pattern))?;
+        writeln!(out, "  an event costs: {}", self.plan.cost(self.pattern))?;
         writeln!(out)?;
         writeln!(out, "  {}", self.pattern.show_settings(self.schema).join("; "))?;
         self.write_state(out)?;
@@ -86,11 +86,18 @@ impl Printer<'_> {
                 .fact
                 .map(|it| format!("once an event: {}", show(&conditions.facts[it].value)));
             let rest = split.rest.as_ref().map(|rest| format!("for each run: {}", show(rest)));
-            let parts = join(fact.into_iter().chain(rest), "; ");
+            let sides =
+                split.join.map(|it| join(conditions.joins[it].of_run.iter().map(show), ", "));
+            let found = sides.map(|sides| format!("runs are found by {sides}"));
+            let parts = join(fact.into_iter().chain(found).chain(rest), "; ");
             let parts = if parts.is_empty() { "true" } else { &parts };
             writeln!(out, "  {} = {parts}", self.condition(id))?;
         }
-        self.pattern.having.iter().try_for_each(|it| writeln!(out, "  having = {}", show(it)))
+        self.pattern.having.iter().try_for_each(|it| writeln!(out, "  having = {}", show(it)))?;
+        let may_accept = self.plan.shared_loop().and_then(|shared| shared.may_accept.as_ref());
+        may_accept
+            .into_iter()
+            .try_for_each(|it| writeln!(out, "  runs are searched if {}", show(it)))
     }
 
     fn write_place(&self, out: &mut Formatter<'_>, place: &Place) -> fmt::Result {

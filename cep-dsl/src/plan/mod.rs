@@ -5,12 +5,20 @@
 //! [`conditions`] splits off what reads only the event, and [`slots`] lists what a run keeps. [`key`],
 //! [`time`] and [`reads`] say how an event is read. [`display`] prints it all, starting with
 //! the [`cost`].
+//!
+//! [`joins`] finds the conditions whose runs can be looked up. [`loops`], with [`exclusion`], chooses a
+//! loop for the runs to share, [`log`] describes it, and [`bounds`] prepares its `having`.
 
 mod bits;
+mod bounds;
 mod conditions;
 mod cost;
 mod display;
+mod exclusion;
+mod joins;
 mod key;
+mod log;
+mod loops;
 mod reads;
 mod regions;
 mod rules;
@@ -22,15 +30,21 @@ use std::collections::BTreeSet;
 
 pub use bits::{Bits, Mark, MarkBit, WaitBit};
 pub use conditions::{ConditionId, Conditions, Fact, FactId, Split};
+pub use cost::Growth;
+pub use joins::{Join, JoinId, MOST_JOINS};
 pub use key::KeyPart;
+pub use log::{AtClose, DistinctId, MOST_DISTINCTS, MOST_MEASURES, MeasureId, SharedLoop};
+pub use loops::Obstacle;
 pub use regions::{Opening, Place, Region, RegionId};
 pub use rules::{Action, Cause, Rule, Rules, Test};
 pub use slots::{Slots, TotalId};
 pub use stages::{StageNumber, Stages};
 pub use time::{EventTime, TimerId};
 
+use loops::Loops;
+
 use crate::automaton::{Automaton, Wait};
-use crate::model::{Duration, FieldId, Id, Pattern, Schema, Table};
+use crate::model::{Duration, FieldId, Id, NodeId, Pattern, Schema, Table};
 use crate::vocabulary::Skip;
 
 #[derive(Debug)]
@@ -47,6 +61,8 @@ pub struct Plan {
     pub width: usize,
     /// The most waits of one run that can take the same event.
     pub fan_out: usize,
+    /// Whether one match can have more events than another.
+    pub lengths_vary: bool,
     pub conditions: Conditions,
     /// Facts of which one has to hold for an event to change any stored run, if there are such.
     pub waking_facts: Option<BTreeSet<FactId>>,
@@ -65,27 +81,59 @@ pub struct Plan {
 }
 
 /// How the runtime lays out the runs of a key. Every strategy gives the same outputs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Debug)]
 pub enum Strategy {
     /// Each run is stored by itself. It takes every pattern.
     General,
+    /// The runs in one loop share a log of its events.
+    Log(Box<SharedLoop>),
 }
 
 impl Plan {
+    /// With the strategy that suits the pattern best.
     pub fn new(schema: &Schema, pattern: &Pattern) -> Self {
+        Self::sharing(schema, pattern, |loops| loops.choose())
+    }
+
+    /// With the general strategy, which can show each run to an observer.
+    pub fn general(schema: &Schema, pattern: &Pattern) -> Self {
+        Self::sharing(schema, pattern, |_| None)
+    }
+
+    /// One for each strategy and loop that can take the pattern, whether or not it is worth it.
+    pub fn alternatives(schema: &Schema, pattern: &Pattern) -> Vec<Self> {
+        let general = Self::general(schema, pattern);
+        let loops = Loops { pattern, automaton: &general.automaton };
+        let shareable =
+            general.stages.nodes.values().iter().filter(|&&id| loops.obstacle(id).is_none());
+        let mut all =
+            Vec::from_iter(shareable.map(|&id| Self::sharing(schema, pattern, |_| Some(id))));
+        all.push(general);
+        all
+    }
+
+    fn sharing(
+        schema: &Schema,
+        pattern: &Pattern,
+        choose: impl FnOnce(Loops<'_>) -> Option<NodeId>,
+    ) -> Self {
         let (event, settings) = (&schema.events[pattern.event], &pattern.settings);
         let automaton = Automaton::new(&pattern.outline);
         let stages = Stages::new(&pattern.outline);
         let conditions = Conditions::new(pattern);
         let timers = time::timers(&automaton);
         let (places, regions) = regions::number(&pattern.outline, &automaton, &conditions, &timers);
+        let shared = choose(Loops { pattern, automaton: &automaton });
+        let log =
+            shared.map(|stage| SharedLoop::new(pattern, &automaton, (&places, &regions), stage));
         Self {
-            strategy: Strategy::General,
+            strategy: log.map_or(Strategy::General, |shared| Strategy::Log(shared.into())),
+            lengths_vary: pattern.outline.lengths_vary(),
             width: regions.values().iter().map(|region| region.bits.width()).max().unwrap_or(0),
             fan_out: automaton.fan_out(),
             waking_facts: waking_facts(&regions, &conditions),
             has_cheap_facts: conditions.has_cheap_facts(event),
-            slots: Slots::new(pattern),
+            slots: Slots::new(pattern, shared),
             skip: settings.skip.map(|stage| stages.number(stage)),
             packed_key: key::pack(event, &settings.key),
             time: EventTime::new(settings.time),
@@ -97,6 +145,21 @@ impl Plan {
             conditions,
             timers,
         }
+    }
+
+    pub fn shared_loop(&self) -> Option<&SharedLoop> {
+        match &self.strategy {
+            Strategy::General => None,
+            Strategy::Log(shared) => Some(shared),
+        }
+    }
+
+    /// The join that finds all the runs to which a rule can apply.
+    pub fn join_for(&self, rule: &Rule) -> Option<JoinId> {
+        rule.when.iter().find_map(|test| match *test {
+            Test::Holds(condition) => self.conditions.splits[condition].join,
+            _ => None,
+        })
     }
 
     /// Where a run is after `stage` has taken an event. `None` is the empty run's place.

@@ -15,12 +15,14 @@ pub struct Slots {
 }
 
 impl Slots {
-    pub(super) fn new(pattern: &Pattern) -> Self {
+    /// Runs that share a loop keep no total of it or of the stages before it, where they differ.
+    pub(super) fn new(pattern: &Pattern, shared: Option<NodeId>) -> Self {
         let counters = pattern.outline.counters();
         let mut slots = Self { counters, totals: Table::default(), total_ids: Vec::new() };
         for part in pattern.conditions.values().chain(&pattern.having).flat_map(Expr::parts) {
             if let ExprKind::Aggregate(aggregate) = &part.kind
                 && aggregate.can_be_kept()
+                && Some(aggregate.stage) > shared
             {
                 slots.keep(aggregate);
             }

@@ -6,8 +6,8 @@ use cep_dsl::internal::automaton::Wait;
 use cep_dsl::internal::model::NodeId;
 use cep_dsl::internal::plan::Cause;
 use cep_dsl::internal::vocabulary::GroupKind;
+use cep_runtime::__private::prelude::Transitions;
 use cep_runtime::__private::prelude::{EventId, Offer, Position};
-use cep_runtime::Pattern;
 
 use super::inspector::Inspector;
 use super::journal::Journal;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use cep_dsl::internal::plan::Plan;
 use cep_runtime::Timestamp;
 
 use super::recorder::Recorder;
@@ -18,6 +19,11 @@ impl Watch {
     /// The set must not have been given a record yet.
     pub fn new(mut set: PatternSet, pattern: &str) -> Result<Self, Error> {
         let (position, recorder) = (set.position(pattern)?, Recorder::default());
+        // Only the general strategy has each run by itself, to be shown.
+        let (member, interpreter) =
+            (&set.members[position], set.members[position].matcher.__pattern());
+        let plan = Plan::general(interpreter.schema(), interpreter.model());
+        set.members[position] = member.replanned(plan, &set.settings);
         set.members[position].matcher.params_mut().observer = Some(Arc::new(recorder.clone()));
         Ok(Self { set, pattern: pattern.to_owned(), recorder })
     }

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use cep_dsl::internal::model::{Aggregate, Expr, ExprKind, FloatType, Fold, Scalar, Value};
+use cep_dsl::internal::model::{Aggregate, Expr, ExprKind, FloatType, Fold, Id, Scalar, Value};
 use cep_runtime::__private::prelude::{StageId, is_new_max, is_new_min};
 use smallvec::SmallVec;
 
@@ -100,6 +100,9 @@ impl Compiler<'_> {
     pub(super) fn count(&self, aggregate: &Aggregate) -> Code<i64> {
         if let Some(Total::Tally(slot)) = self.total(aggregate) {
             return Code::Total(slot);
+        }
+        if let Some(id) = self.plan.shared_loop().and_then(|it| it.distinct_of(aggregate)) {
+            return Code::new(id.index(), |&index, scope| Some(scope.history().distinct(index)));
         }
         let (stage, each) = (self.stage(aggregate.stage), &aggregate.value);
         with_kind!(KindTag::of(each.ty.scalar), K => match (aggregate.fold, &each.kind) {

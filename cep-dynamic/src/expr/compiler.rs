@@ -38,6 +38,7 @@ pub(crate) struct Compiler<'c> {
     /// Only their columns are read. Their values come from the scope.
     pub(super) params: &'c Params,
     has_memory: bool,
+    pub(super) has_measures: bool,
 }
 
 impl<'c> Compiler<'c> {
@@ -47,12 +48,17 @@ impl<'c> Compiler<'c> {
         environment: &'c Environment,
         params: &'c Params,
     ) -> Self {
-        Self { schema, plan, environment, params, has_memory: true }
+        Self { schema, plan, environment, params, has_memory: true, has_measures: false }
     }
 
     /// For scopes that have a run's events but not its memory. Every aggregate is then folded.
     pub(crate) fn without_memory(self) -> Self {
         Self { has_memory: false, ..self }
+    }
+
+    /// For scopes that have the runtime's totals of the shared loop.
+    pub(crate) fn with_measures(self) -> Self {
+        Self { has_measures: true, ..self }
     }
 
     /// `None` if the aggregate has to be folded over the run's events.

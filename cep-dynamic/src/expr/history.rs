@@ -17,6 +17,9 @@ pub(crate) trait History<'a> {
 
     fn count(&self, stage: StageId) -> usize;
 
+    /// Of one of the shared loop's expressions.
+    fn distinct(&self, expression: usize) -> i64;
+
     /// It tries the latest event first.
     fn any(&self, stage: StageId, is_sought: &mut dyn FnMut(&'a Row) -> bool) -> bool;
 
@@ -34,15 +37,19 @@ impl<'a, P: Pattern<Event = Record>> History<'a> for Past<'a, P> {
     }
 
     fn first(&self, stage: StageId) -> Option<&'a Row> {
-        self.taken_by(stage).last().map(Record::row)
+        self.first_of(stage).map(Record::row)
     }
 
     fn last(&self, stage: StageId) -> Option<&'a Row> {
-        self.taken_by(stage).next().map(Record::row)
+        self.last_of(stage).map(Record::row)
     }
 
     fn count(&self, stage: StageId) -> usize {
-        self.taken_by(stage).count()
+        self.count_of(stage)
+    }
+
+    fn distinct(&self, expression: usize) -> i64 {
+        Past::distinct(*self, expression)
     }
 
     fn any(&self, stage: StageId, is_sought: &mut dyn FnMut(&'a Row) -> bool) -> bool {

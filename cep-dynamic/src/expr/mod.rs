@@ -6,7 +6,7 @@
 //!
 //! The compiler's methods are in [`conditions`], [`values`], [`numbers`] and [`aggregates`], by the
 //! expressions that they take. [`totals`] finds room in a run's memory for the aggregates that it
-//! keeps, and [`updates`] keeps them up.
+//! keeps, and [`updates`] keeps them up. [`sharing`] is for joins and for a shared loop.
 
 mod aggregates;
 mod closure;
@@ -17,6 +17,7 @@ mod history;
 mod numbers;
 mod operands;
 mod scope;
+mod sharing;
 mod totals;
 mod updates;
 mod values;
@@ -24,4 +25,5 @@ mod values;
 pub(crate) use code::{Formula, Test, WordRange};
 pub(crate) use compiler::{Compiler, Environment};
 pub(crate) use scope::Scope;
+pub(crate) use sharing::{Compared, measure};
 pub(crate) use updates::Update;

@@ -18,6 +18,10 @@ const F32: Scalar = Scalar::Float(FloatType::F32);
 
 impl Operations for i64 {
     fn compile(compiler: &Compiler<'_>, expr: &Expr) -> Code<Self> {
+        if let Some(total) = compiler.measured(expr) {
+            let narrow = |value: i128| value.clamp(Self::MIN.into(), Self::MAX.into()) as Self;
+            return compiler.measured_integer(total, narrow);
+        }
         let code = |inner| compiler.code::<Self>(inner);
         match &expr.kind {
             ExprKind::Arithmetic(operator, left, right) => {
@@ -55,6 +59,9 @@ impl Operations for i64 {
 
 impl Operations for i128 {
     fn compile(compiler: &Compiler<'_>, expr: &Expr) -> Code<Self> {
+        if let Some(total) = compiler.measured(expr) {
+            return compiler.measured_integer(total, |value| value);
+        }
         let code = |inner| compiler.code::<Self>(inner);
         match &expr.kind {
             ExprKind::Arithmetic(operator, left, right) => {
@@ -86,6 +93,9 @@ impl Operations for i128 {
 
 impl Operations for f64 {
     fn compile(compiler: &Compiler<'_>, expr: &Expr) -> Code<Self> {
+        if let Some(total) = compiler.measured(expr) {
+            return compiler.measured_float(total);
+        }
         let code = |inner| compiler.code::<Self>(inner);
         let rounded = |exact: Code<Self>| match expr.ty.scalar {
             F32 => exact.map(|value| Self::from(value as f32)),

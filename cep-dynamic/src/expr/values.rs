@@ -49,6 +49,7 @@ impl Compiler<'_> {
                 let column = self.params.column(*param).clone();
                 Code::new(column, |column, scope| column.read::<K>(scope.params))
             }
+            _ if self.measured(expr).is_some() => K::compile(self, expr),
             ExprKind::Aggregate(aggregate) => {
                 self.picked(aggregate).unwrap_or_else(|| K::compile(self, expr))
             }

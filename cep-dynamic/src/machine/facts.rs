@@ -108,6 +108,8 @@ impl FactTests {
 pub(super) struct Condition {
     pub(super) fact: FactSet,
     pub(super) rest: Option<Rest>,
+    /// The bit of its join, or 0.
+    pub(super) join: u8,
 }
 
 /// The part of a condition that is tried for each run. The rules that have the condition share it.
@@ -126,6 +128,8 @@ pub(super) fn conditions(compiler: &Compiler<'_>) -> Table<ConditionId, Conditio
         let rest = Expr::join(Logic::And, terms.cloned().collect());
         Condition {
             fact: split.fact.map_or(FactSet::TRUTH, FactSet::of),
+            // A fact without a bit is not known to hold before the join's sides are read.
+            join: split.join.filter(|_| without_bit.is_none()).map_or(0, |id| 1 << id.index()),
             rest: rest.map(|rest| Rest {
                 test: Arc::new(compiler.test(&rest)),
                 reads_history: compiler.reads_history(&rest),

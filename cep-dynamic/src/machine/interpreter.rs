@@ -14,8 +14,10 @@ use cep_runtime::TimeDelta;
 use super::bits::Set;
 use super::facts::{FactSet, FactTests};
 use super::fields::Fields;
+use super::joins::Joins;
 use super::occasion::Offered;
 use super::places::Places;
+use super::shared_loop::SharedLoop;
 use super::source::Source;
 use crate::error::Error;
 use crate::expr::{Compiler, Environment, Formula, Scope, Test};
@@ -43,6 +45,8 @@ pub(crate) struct Interpreter {
     first_runs: Vec<Option<(Position<Set>, Memory)>>,
     pub(crate) stage_names: Vec<String>,
     pub(super) having: Option<Test>,
+    pub(super) joins: Joins,
+    pub(super) shared: Option<SharedLoop>,
     emit: Vec<Formula>,
     pub(crate) observer: Option<Arc<dyn Observer<Self> + Send + Sync>>,
 }
@@ -54,7 +58,7 @@ impl Interpreter {
         index: usize,
         functions: Vec<Option<Function>>,
     ) -> Self {
-        let source = Source { program, index };
+        let source = Source { program, index, other_plan: None };
         let params = Params::defaults(source.model(), source.schema());
         Self::compile(source, functions, params)
     }
@@ -65,6 +69,12 @@ impl Interpreter {
         let functions = self.environment.functions.clone();
         let copy = Self::compile(self.source.clone(), functions, self.params.clone());
         Self { observer: self.observer.clone(), ..copy }
+    }
+
+    /// The same pattern and parameters under another plan.
+    pub(crate) fn replanned(&self, plan: Plan) -> Self {
+        let source = Source { other_plan: Some(Arc::new(plan)), ..self.source.clone() };
+        Self::compile(source, self.environment.functions.clone(), self.params.clone())
     }
 
     fn compile(source: Source, functions: Vec<Option<Function>>, params: Params) -> Self {
@@ -85,7 +95,9 @@ impl Interpreter {
                 facts.iter().fold(FactSet::NONE, |all, &fact| all | FactSet::of(fact))
             }),
             stage_names: stages.map(|&stage| model.outline.name(stage).to_owned()).collect(),
-            having: model.having.as_ref().map(|having| compiler.test(having)),
+            having: model.having.as_ref().map(|having| compiler.with_measures().test(having)),
+            joins: Joins::new(&compiler),
+            shared: plan.shared_loop().map(|shared| SharedLoop::new(shared, &compiler)),
             emit: emitted.map(|entry| compiler.without_memory().formula(&entry.value)).collect(),
             observer: None,
             first_runs: places.first_runs(),
@@ -222,7 +234,7 @@ fn settings(model: &Pattern, plan: &Plan, params: &Params) -> Settings {
     Settings {
         keyed: !settings.key.is_empty(),
         window: settings.window.map(|window| params.duration(window)),
-        limits: plan.timers.values().len(),
+        timers: plan.timers.values().len(),
         out_of_order: TimeDelta::from_nanos(settings.out_of_order.0),
         has_ties: settings.ties.is_some(),
         skip: match plan.skip {
@@ -233,6 +245,7 @@ fn settings(model: &Pattern, plan: &Plan, params: &Params) -> Settings {
             vocabulary::Skip::ToLast(number) => Some(Skip::ToLast(stage(number))),
         },
         fan_out: plan.fan_out as u32,
+        lengths_vary: plan.lengths_vary,
     }
 }
 

@@ -3,18 +3,21 @@
 //! [`fields`] reads an event's time and key, and [`facts`] works out what the conditions ask of the
 //! event alone. [`rules`] holds the plan's rules as masks of [`bits`], and [`decisions`] works out
 //! small ones in advance. A [`region`] uses whichever it can, and [`places`] has all else that a run
-//! needs. The [`Interpreter`] is made of those, and [`pattern`] shows it to the runtime.
+//! needs. [`joins`] and [`shared_loop`] let the runtime treat many runs at once.
+//! The [`Interpreter`] is made of those, and [`pattern`] shows it to the runtime.
 
 mod bits;
 mod decisions;
 mod facts;
 mod fields;
 mod interpreter;
+mod joins;
 mod occasion;
 mod pattern;
 mod places;
 mod region;
 mod rules;
+mod shared_loop;
 mod source;
 
 pub(crate) use bits::Set;

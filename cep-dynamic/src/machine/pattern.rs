@@ -1,12 +1,15 @@
 //! The interpreter's side of the contract with the runtime.
 
+use std::borrow::Borrow;
 use std::cmp::Ordering;
-use std::hash::Hash;
+use std::hash::{Hash, Hasher};
 
 use cep_dsl::internal::model::Id;
-use cep_dsl::internal::plan::MarkBit;
+use cep_dsl::internal::plan::{MOST_DISTINCTS, MOST_JOINS, MOST_MEASURES, MarkBit};
 use cep_runtime::__private::prelude::{
-    EventId, Observer, Offer, On, Past, Position, RunId, Saved, Settings, StageId, Trace, Verdict,
+    Count, EventId, Joins, Keyed, Layout, Loop, Looping, Measure, Observer, Offer, On, Past,
+    Position, Reading, Saved, Saving, Settings, StageId, Timed, Totals, Trace, Transitions, Vacant,
+    Verdict, sure,
 };
 use cep_runtime::{PartialRun, Pattern, RunView, TimeDelta, Timestamp};
 
@@ -15,42 +18,30 @@ use super::facts::FactSet;
 use super::interpreter::Interpreter;
 use super::occasion::Deadline;
 use crate::cold::out_of_line;
+use crate::expr::{Scope, Test};
 use crate::memory::Memory;
+use crate::params::Params;
 use crate::record::Record;
 use crate::value::Value;
 
-impl Pattern for Interpreter {
-    type Event = Record;
-    type Key<'a> = ();
-    type Match<'a> = View<'a>;
-    type Partial<'a> = View<'a>;
+impl Layout for Interpreter {
+    type Input = Record;
     type Bits = Set;
     type Memory = Memory;
     type Facts = FactSet;
     type Skips = On;
     type Timers = On;
     type Arrivals = On;
-    type Cursors = Vec<Option<RunId>>;
+    type General = On;
+    type Log = On;
+    type Bundles = On;
+    type PerTimer<T: Vacant> = Vec<T>;
+    type PerJoin<T: Vacant> = [T; MOST_JOINS];
+    type PerMeasure<T: Vacant> = [T; MOST_MEASURES];
+    type PerDistinct<T: Vacant> = [T; MOST_DISTINCTS];
+}
 
-    const INITIAL: Option<Self> = None;
-
-    #[inline(always)]
-    fn settings(&self) -> Settings {
-        self.settings
-    }
-
-    #[inline]
-    fn limit(&self, index: usize) -> TimeDelta {
-        self.timers.values()[index]
-    }
-
-    #[inline]
-    fn stage_name(&self, stage: StageId) -> &str {
-        self.stage_names.get(usize::from(stage.0)).map_or("", String::as_str)
-    }
-
-    fn key(&self, _: &Record) {}
-
+impl Keyed for Interpreter {
     #[inline(always)]
     fn identity<'a>(&'a self, record: &'a Record) -> impl Hash + Eq {
         self.fields.identity(record)
@@ -59,6 +50,18 @@ impl Pattern for Interpreter {
     #[inline(always)]
     fn packed_key(&self, record: &Record) -> Option<u64> {
         self.fields.packed_key(record)
+    }
+}
+
+impl Timed for Interpreter {
+    #[inline(always)]
+    fn settings(&self) -> Settings {
+        self.settings
+    }
+
+    #[inline]
+    fn timer(&self, index: usize) -> TimeDelta {
+        self.timers.values()[index]
     }
 
     #[inline(always)]
@@ -70,7 +73,9 @@ impl Pattern for Interpreter {
     fn tie_order(&self, one: &Record, other: &Record) -> Ordering {
         self.fields.tie_order(one, other)
     }
+}
 
+impl Transitions for Interpreter {
     #[inline(always)]
     fn facts(&self, record: &Record) -> FactSet {
         self.facts.facts_of(&self.params, record)
@@ -142,6 +147,114 @@ impl Pattern for Interpreter {
         let past = Past::clone(&past);
         having.holds(&self.scope_of_ending(&past).with_memory(memory))
     }
+}
+
+impl Joins for Interpreter {
+    #[inline(always)]
+    fn join_count(&self) -> usize {
+        self.joins.len()
+    }
+
+    #[inline(always)]
+    fn joins_at(&self, run: &Position<Set>, facts: &FactSet) -> Option<u8> {
+        (self.joins.len() > 0)
+            .then(|| self.places.after(run.place).region.joins(&run.clone(), *facts))?
+    }
+
+    #[inline]
+    fn hash_event_side(&self, join: usize, record: &Record, hasher: &mut impl Hasher) {
+        self.joins.hash_event_side(join, &Scope::of_event(&self.params, record), hasher);
+    }
+
+    #[inline]
+    fn hash_run_side(
+        &self,
+        join: usize,
+        memory: &Memory,
+        past: Past<'_, Self>,
+        hasher: &mut impl Hasher,
+    ) {
+        self.joins.hash_run_side(join, &self.scope_of_ending(&past).with_memory(memory), hasher);
+    }
+}
+
+impl Looping for Interpreter {
+    type Params = Params;
+
+    #[inline(always)]
+    fn shared_loop(&self) -> Option<Loop> {
+        self.shared.as_ref().map(|shared| shared.description)
+    }
+
+    #[inline(always)]
+    fn loop_position(&self, count: Count) -> Position<Set> {
+        sure(self.shared.as_ref()).position(count)
+    }
+
+    #[inline(always)]
+    fn measures(&self) -> &[Measure] {
+        &sure(self.shared.as_ref()).measures
+    }
+
+    #[inline]
+    fn reading(&self, measure: usize, record: &Record) -> Reading {
+        sure(self.shared.as_ref()).reading(measure, &Scope::of_event(&self.params, record))
+    }
+
+    #[inline]
+    fn hash_value(&self, distinct: usize, record: &Record, hasher: &mut impl Hasher) -> bool {
+        sure(self.shared.as_ref()).distincts[distinct]
+            .hash(&Scope::of_event(&self.params, record), hasher)
+    }
+
+    #[inline]
+    fn has_same_value(&self, distinct: usize, one: &Record, other: &Record) -> bool {
+        let [one, other] = [one, other].map(|record| Scope::of_event(&self.params, record));
+        sure(self.shared.as_ref()).distincts[distinct].is_same(&one, &other)
+    }
+
+    #[inline(always)]
+    fn params(&self) -> impl Borrow<Params> {
+        &self.params
+    }
+
+    #[inline]
+    fn judge(
+        &self,
+        params: &Params,
+        memory: &Memory,
+        past: Past<'_, Self>,
+        totals: Totals<'_>,
+    ) -> bool {
+        holds_with(self.having.as_ref(), params, memory, past, [totals; 2])
+    }
+
+    #[inline(always)]
+    fn may_accept(
+        &self,
+        params: &Params,
+        memory: &Memory,
+        past: Past<'_, Self>,
+        bounds: [Totals<'_>; 2],
+    ) -> bool {
+        holds_with(sure(self.shared.as_ref()).may_accept.as_ref(), params, memory, past, bounds)
+    }
+}
+
+#[inline(always)]
+fn holds_with(
+    test: Option<&Test>,
+    params: &Params,
+    memory: &Memory,
+    past: Past<'_, Interpreter>,
+    totals: [Totals<'_>; 2],
+) -> bool {
+    let scope = Scope::of_event(params, sure(past.previous())).with_past(&past);
+    test.is_none_or(|test| test.holds(&scope.with_memory(memory).with_totals(&totals)))
+}
+
+impl Saving for Interpreter {
+    const INITIAL: Option<Self> = None;
 
     fn fingerprint(&self) -> u64 {
         self.model().fingerprint(self.schema())
@@ -161,10 +274,6 @@ impl Pattern for Interpreter {
         let key = self.model().settings.key.iter();
         let values = key.filter_map(|&field| record.get(&self.event().fields[field].name));
         values.map(Value::saved).for_each(save);
-    }
-
-    fn load_key<'a>(_: &[Saved<'a>]) -> Option<Self::Key<'a>> {
-        Some(())
     }
 
     fn save_params(&self, mut save: impl FnMut(&str, Saved<'_>)) {
@@ -187,6 +296,24 @@ impl Pattern for Interpreter {
             let value = Value::loaded(saved, self.model().params[id].ty.scalar);
             value.is_some_and(|value| self.params.with(id, value).is_some())
         })
+    }
+}
+
+impl Pattern for Interpreter {
+    type Event = Record;
+    type Key<'a> = ();
+    type Match<'a> = View<'a>;
+    type Partial<'a> = View<'a>;
+
+    #[inline]
+    fn stage_name(&self, stage: StageId) -> &str {
+        self.stage_names.get(usize::from(stage.0)).map_or("", String::as_str)
+    }
+
+    fn key(&self, _: &Record) {}
+
+    fn load_key<'a>(_: &[Saved<'a>]) -> Option<Self::Key<'a>> {
+        Some(())
     }
 
     #[inline(always)]

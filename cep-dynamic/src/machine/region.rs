@@ -88,6 +88,11 @@ impl Region {
         effect.apply(run).verdict
     }
 
+    #[inline]
+    pub(super) fn joins(&self, run: &Position<Set>, facts: FactSet) -> Option<u8> {
+        self.on_event.1.joins(run, facts)
+    }
+
     /// As `offer`. `watch` sees the cause of each rule that applied, with the position after it.
     pub(super) fn offer_watched(
         &self,

@@ -24,6 +24,8 @@ struct Rule {
     rest: Option<Rest>,
     /// What most rules can do without.
     checks: Vec<Check>,
+    /// The bit of the join that finds the runs that it can apply to, or 0.
+    join: u8,
     takes: Set,
     closes: Set,
     unmarks: Set,
@@ -135,6 +137,19 @@ impl Rules {
         }
     }
 
+    /// The joins that find every run at this position to which a rule can apply, if there are such.
+    #[inline]
+    pub(super) fn joins(&self, run: &Position<Set>, facts: FactSet) -> Option<u8> {
+        let (mut joins, mut rules) = (0, self.0.iter());
+        while let Some(rule) = rules.next() {
+            if rule.applies::<Wide>(run, &AnyRun(facts)) {
+                joins |= (rule.join != 0).then_some(rule.join)?;
+            }
+            rules.by_ref().take(rule.inner_rules).for_each(drop);
+        }
+        Some(joins)
+    }
+
     #[inline(always)]
     fn any_applies<W: Width>(&self, run: &Position<Set>, occasion: impl Occasion) -> bool {
         let mut rules = self.0.iter();
@@ -233,6 +248,7 @@ impl Packer<'_> {
             fact: needed.map_or(FactSet::TRUTH, |condition| condition.fact),
             rest: needed.and_then(|condition| condition.rest.clone()),
             checks,
+            join: needed.map_or(0, |condition| condition.join),
             takes: mask(&takes),
             closes: mask(&closes),
             unmarks: mask(&unmarks),

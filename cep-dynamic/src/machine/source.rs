@@ -11,6 +11,8 @@ pub(crate) struct Source {
     pub(super) program: Arc<Program>,
     /// Of the pattern in the program.
     pub(super) index: usize,
+    /// In place of the plan that the program has for it.
+    pub(super) other_plan: Option<Arc<Plan>>,
 }
 
 impl Source {
@@ -23,7 +25,7 @@ impl Source {
     }
 
     pub(crate) fn plan(&self) -> &Plan {
-        &self.program.plans[self.index]
+        self.other_plan.as_deref().unwrap_or(&self.program.plans[self.index])
     }
 
     pub(crate) fn event(&self) -> &Event {

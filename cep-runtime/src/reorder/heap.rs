@@ -4,27 +4,28 @@
 use core::cmp::Ordering;
 use core::hint::select_unpredictable;
 
-use crate::Timestamp;
-use crate::state::{EventId, Sequence};
-use crate::storage::{Array, Storage, Vacant};
+use crate::storage::{Array, Id, Storage, Vacant};
+use crate::time::Timestamp;
+
+pub(super) enum OfBuffered {}
+pub(super) type BufferedId = Id<OfBuffered>;
 
 const CHILDREN: usize = 4;
 
 #[derive(Clone, Copy)]
 struct Waiting {
     time: Timestamp,
-    arrival: Sequence,
-    event: EventId,
+    arrival: u64,
+    event: BufferedId,
 }
 
 impl Vacant for Waiting {
-    const VACANT: Self =
-        Self { time: Timestamp::MIN, arrival: Sequence::VACANT, event: EventId::VACANT };
+    const VACANT: Self = Self { time: Timestamp::MIN, arrival: 0, event: BufferedId::VACANT };
 }
 
 impl Waiting {
     #[inline(always)]
-    fn precedes(&self, other: &Self, ties: &impl Fn(EventId, EventId) -> Ordering) -> bool {
+    fn precedes(&self, other: &Self, ties: &impl Fn(BufferedId, BufferedId) -> Ordering) -> bool {
         if self.time != other.time {
             return self.time < other.time;
         }
@@ -36,12 +37,11 @@ impl Waiting {
 pub(super) struct Heap<S: Storage> {
     heap: S::Buffered<Waiting>,
     len: usize,
-    arrivals: Sequence,
+    arrivals: u64,
 }
 
 impl<S: Storage> Heap<S> {
-    pub(super) const EMPTY: Self =
-        Self { heap: Vacant::VACANT, len: 0, arrivals: Sequence::VACANT };
+    pub(super) const EMPTY: Self = Self { heap: Vacant::VACANT, len: 0, arrivals: 0 };
 
     pub(super) fn reserve(&mut self, len: u32) {
         self.heap.reserve_for(len as usize);
@@ -52,10 +52,10 @@ impl<S: Storage> Heap<S> {
     pub(super) fn push(
         &mut self,
         time: Timestamp,
-        event: EventId,
-        ties: impl Fn(EventId, EventId) -> Ordering,
+        event: BufferedId,
+        ties: impl Fn(BufferedId, BufferedId) -> Ordering,
     ) {
-        self.arrivals = self.arrivals.successor();
+        self.arrivals += 1;
         self.len += 1;
         if self.len > self.heap.slots().len() {
             self.heap.extend_to(self.len);
@@ -65,12 +65,12 @@ impl<S: Storage> Heap<S> {
     }
 
     #[inline]
-    pub(super) fn first(&self) -> Option<(Timestamp, EventId)> {
+    pub(super) fn first(&self) -> Option<(Timestamp, BufferedId)> {
         self.heap.slots()[..self.len].first().map(|it| (it.time, it.event))
     }
 
     #[cfg(feature = "serde")]
-    pub(super) fn by_arrival(&self) -> impl Iterator<Item = EventId> {
+    pub(super) fn by_arrival(&self) -> impl Iterator<Item = BufferedId> {
         let mut all = self.heap.slots()[..self.len].to_vec();
         all.sort_unstable_by_key(|waiting| waiting.arrival);
         all.into_iter().map(|waiting| waiting.event)
@@ -81,9 +81,21 @@ impl<S: Storage> Heap<S> {
         self.len = 0;
     }
 
+    /// Gives the number of events.
+    pub(super) fn check_invariants(
+        &self,
+        ties: impl Fn(BufferedId, BufferedId) -> Ordering,
+    ) -> usize {
+        let heap = &self.heap.slots()[..self.len];
+        let is_below_parent =
+            |index: usize| heap[(index - 1) / CHILDREN].precedes(&heap[index], &ties);
+        assert!((1..self.len).all(is_below_parent), "the heap is in order");
+        self.len
+    }
+
     /// Removes the first event, which has to be there.
     #[inline]
-    pub(super) fn pop(&mut self, ties: impl Fn(EventId, EventId) -> Ordering) {
+    pub(super) fn pop(&mut self, ties: impl Fn(BufferedId, BufferedId) -> Ordering) {
         let heap = &mut self.heap.slots_mut()[..self.len];
         self.len -= 1;
         let last = heap[self.len];
@@ -113,7 +125,7 @@ impl<S: Storage> Heap<S> {
 fn earlier(
     entries: &[Waiting],
     [a, b]: [usize; 2],
-    ties: &impl Fn(EventId, EventId) -> Ordering,
+    ties: &impl Fn(BufferedId, BufferedId) -> Ordering,
 ) -> usize {
     select_unpredictable(entries[b].precedes(&entries[a], ties), b, a)
 }
@@ -123,7 +135,7 @@ fn sift_up(
     heap: &mut [Waiting],
     mut hole: usize,
     entry: Waiting,
-    ties: &impl Fn(EventId, EventId) -> Ordering,
+    ties: &impl Fn(BufferedId, BufferedId) -> Ordering,
 ) {
     while hole > 0 && entry.precedes(&heap[(hole - 1) / CHILDREN], ties) {
         heap[hole] = heap[(hole - 1) / CHILDREN];

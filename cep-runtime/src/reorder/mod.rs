@@ -4,116 +4,157 @@
 mod heap;
 
 use core::cmp::Ordering;
+use core::iter::successors;
 
-use crate::engine::Engine;
-use crate::state::{EventId, Sequence};
-use crate::storage::{Slot, Storage, Vacant};
-use crate::{Pattern, Timestamp};
+use crate::pattern::Timed;
+use crate::storage::{Pool, Slot, Storage, Vacant};
+use crate::time::Timestamp;
 
-use heap::Heap;
+use heap::{BufferedId, Heap, OfBuffered};
 
-/// Events are kept in the engine's pool. They leave by time, then by `ties by`, then by arrival.
-pub(crate) struct Reorder<S: Storage> {
-    /// The first and the last, which no event in the heap follows. They are linked as free slots are.
-    queue: Option<(EventId, EventId)>,
-    stragglers: Heap<S>,
-    len: u32,
+struct Buffered<E> {
+    event: Option<E>,
+    /// In the queue, or among the free slots.
+    next: Option<BufferedId>,
 }
 
-impl<S: Storage> Reorder<S> {
-    pub(crate) const EMPTY: Self = Self { queue: None, stragglers: Heap::EMPTY, len: 0 };
+impl<E> Vacant for Buffered<E> {
+    const VACANT: Self = Self { event: None, next: None };
+}
+
+impl<E> Slot for Buffered<E> {
+    type Of = OfBuffered;
+
+    #[inline]
+    fn next_free(&self) -> Option<BufferedId> {
+        self.next
+    }
+
+    #[inline]
+    fn set_next_free(&mut self, next: Option<BufferedId>) {
+        self.next = next;
+    }
+}
+
+struct Events<E, S: Storage>(Pool<Buffered<E>, S::Buffered<Buffered<E>>>);
+
+/// Events leave by time, then by `ties by`, then by arrival.
+pub(crate) struct Reorder<E, S: Storage> {
+    events: Events<E, S>,
+    /// The first and the last, which no event in the heap follows.
+    queue: Option<(BufferedId, BufferedId)>,
+    stragglers: Heap<S>,
+}
+
+impl<E, S: Storage> Events<E, S> {
+    #[inline]
+    fn get(&self, id: BufferedId) -> &E {
+        self.0[id].event.as_ref().expect("the event is buffered")
+    }
+
+    #[inline]
+    fn time(&self, pattern: &impl Timed<Input = E>, id: BufferedId) -> Timestamp {
+        pattern.time(self.get(id)).expect("only events with a time of their own are buffered")
+    }
+
+    #[inline]
+    fn ties(&self, pattern: &impl Timed<Input = E>) -> impl Fn(BufferedId, BufferedId) -> Ordering {
+        |one, other| match pattern.settings().has_ties {
+            true => pattern.tie_order(self.get(one), self.get(other)),
+            false => Ordering::Equal,
+        }
+    }
+
+    #[inline]
+    fn precedes(
+        &self,
+        pattern: &impl Timed<Input = E>,
+        (time, id): (Timestamp, BufferedId),
+        other: BufferedId,
+    ) -> bool {
+        time.cmp(&self.time(pattern, other)).then_with(|| self.ties(pattern)(id, other)).is_lt()
+    }
+}
+
+impl<E, S: Storage> Reorder<E, S> {
+    pub(crate) const EMPTY: Self =
+        Self { events: Events(Pool::VACANT), queue: None, stragglers: Heap::EMPTY };
 
     #[inline]
     pub(crate) fn len(&self) -> u32 {
-        self.len
+        self.events.0.len()
     }
 
     pub(crate) fn reserve(&mut self, len: u32) {
+        self.events.0.reserve(len);
         self.stragglers.reserve(len);
     }
 
-    /// The caller has checked the limits.
+    /// The caller has checked the limit.
     #[inline]
-    pub(crate) fn push<P: Pattern>(
-        &mut self,
-        engine: &mut Engine<P, S>,
-        event: P::Event,
-        time: Timestamp,
-    ) {
-        let id = engine.history.events.claim().0;
-        engine.history.fill(id, event, 0, Sequence::VACANT, time);
-        self.len += 1;
+    pub(crate) fn push(&mut self, pattern: &impl Timed<Input = E>, event: E, time: Timestamp) {
+        let id = self.events.0.insert(Buffered { event: Some(event), next: None });
         match &mut self.queue {
-            Some((_, last)) if precedes(engine, (time, id), *last) => {
-                self.stragglers.push(time, id, ties(engine))
+            Some((_, last)) if self.events.precedes(pattern, (time, id), *last) => {
+                self.stragglers.push(time, id, self.events.ties(pattern))
             }
-            Some((_, last)) => {
-                engine.history.events[core::mem::replace(last, id)].set_next_free(Some(id))
-            }
+            Some((_, last)) => self.events.0[core::mem::replace(last, id)].next = Some(id),
             None => self.queue = Some((id, id)),
         }
     }
 
+    /// Removes the earliest event if `is_ready` accepts its time.
+    #[inline]
+    pub(crate) fn pop_if(
+        &mut self,
+        pattern: &impl Timed<Input = E>,
+        is_ready: impl Fn(Timestamp) -> bool,
+    ) -> Option<(E, Timestamp)> {
+        let ((first, last), events) = (self.queue?, &mut self.events);
+        // Of two equal events, the one in the queue came first.
+        let straggler = self.stragglers.first().filter(|&it| events.precedes(pattern, it, first));
+        let (time, id) = straggler.unwrap_or_else(|| (events.time(pattern, first), first));
+        if !is_ready(time) {
+            return None;
+        }
+        if straggler.is_some() {
+            self.stragglers.pop(events.ties(pattern));
+        } else {
+            self.queue = events.0[first].next.map(|next| (next, last));
+        }
+        let event = events.0[id].event.take();
+        events.0.free(id);
+        Some((event?, time))
+    }
+
+    fn queued(&self) -> impl Iterator<Item = BufferedId> {
+        successors(self.queue.map(|(first, _)| first), |&id| self.events.0[id].next)
+    }
+
     #[cfg(feature = "serde")]
     pub(crate) fn clear(&mut self) {
-        (self.queue, self.len) = (None, 0);
+        self.queue = None;
+        self.events.0.clear();
         self.stragglers.clear();
     }
 
     /// The events as they will leave.
     #[cfg(feature = "serde")]
-    pub(crate) fn in_order<P: Pattern>(
+    pub(crate) fn in_order(
         &self,
-        engine: &Engine<P, S>,
-    ) -> alloc::vec::Vec<(Timestamp, EventId)> {
-        let queue = core::iter::successors(self.queue.map(|(first, _)| first), |&id| {
-            engine.history.events[id].next_free()
+        pattern: &impl Timed<Input = E>,
+    ) -> alloc::vec::Vec<(Timestamp, &E)> {
+        let (events, ids) = (&self.events, self.queued().chain(self.stragglers.by_arrival()));
+        let mut all = alloc::vec::Vec::from_iter(ids.map(|id| (events.time(pattern, id), id)));
+        all.sort_by(|one, other| {
+            one.0.cmp(&other.0).then_with(|| events.ties(pattern)(one.1, other.1))
         });
-        let mut all = alloc::vec::Vec::from_iter(
-            queue.chain(self.stragglers.by_arrival()).map(|id| (engine.time_of(id), id)),
-        );
-        all.sort_by(|one, other| one.0.cmp(&other.0).then_with(|| ties(engine)(one.1, other.1)));
-        all
+        all.into_iter().map(|(time, id)| (time, events.get(id))).collect()
     }
 
-    /// Removes the earliest event if `is_ready` accepts its time.
-    #[inline]
-    pub(crate) fn pop_if<P: Pattern>(
-        &mut self,
-        engine: &mut Engine<P, S>,
-        is_ready: impl Fn(Timestamp) -> bool,
-    ) -> Option<(P::Event, Timestamp)> {
-        let (first, last) = self.queue?;
-        // Of two equal events, the one in the queue came first.
-        let straggler = self.stragglers.first().filter(|&it| precedes(engine, it, first));
-        let (time, id) = straggler.unwrap_or_else(|| (engine.time_of(first), first));
-        if !is_ready(time) {
-            return None;
-        }
-        if straggler.is_some() {
-            self.stragglers.pop(ties(engine));
-        } else {
-            self.queue = engine.history.events[first].next_free().map(|next| (next, last));
-        }
-        self.len -= 1;
-        Some((engine.history.remove(id), time))
-    }
-}
-
-#[inline]
-fn precedes<P: Pattern, S: Storage>(
-    engine: &Engine<P, S>,
-    (time, id): (Timestamp, EventId),
-    other: EventId,
-) -> bool {
-    time.cmp(&engine.time_of(other)).then_with(|| ties(engine)(id, other)).is_lt()
-}
-
-#[inline]
-fn ties<P: Pattern, S: Storage>(engine: &Engine<P, S>) -> impl Fn(EventId, EventId) -> Ordering {
-    let (pattern, events) = (&engine.pattern, &engine.history.events);
-    |one, other| match pattern.settings().has_ties {
-        true => pattern.tie_order(events[one].event(), events[other].event()),
-        false => Ordering::Equal,
+    pub(crate) fn check_invariants(&self, pattern: &impl Timed<Input = E>) {
+        let in_heap = self.stragglers.check_invariants(self.events.ties(pattern));
+        assert_eq!(self.queued().count() + in_heap, self.len() as usize, "every event is listed");
+        assert!(self.queued().is_sorted_by_key(|id| self.events.time(pattern, id)));
     }
 }

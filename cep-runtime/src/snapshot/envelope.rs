@@ -8,10 +8,9 @@ use alloc::vec::Vec;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::Error;
+use crate::image::{Error, VERSION};
 
 const MAGIC: [u8; 8] = *b"CEPSNAP\0";
-pub(super) const VERSION: u16 = 1;
 const HEADER: usize = 28;
 const CHECKSUM: usize = 4;
 

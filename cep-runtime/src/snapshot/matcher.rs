@@ -8,15 +8,15 @@ use alloc::vec::Vec;
 use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
-use super::Error;
 use super::envelope::{Subject, open, seal};
-use super::image::{Counts, Forest, Head, Image, Nanos};
-use crate::engine::Reported;
-use crate::machine::Saved;
-use crate::state::Scalar;
-use crate::stateful::States;
-use crate::time::Seconds;
-use crate::{Limit, Matcher, Pattern, StatefulMatcher, Storage, Timestamp};
+use crate::image::{Counts, Error, Head, Image, SavedRuns};
+use crate::matcher::Matcher;
+use crate::pattern::{Pattern, Saved, Scalar};
+use crate::stateful::{StatefulMatcher, States};
+use crate::stats::Stats;
+use crate::storage::{Limit, Storage};
+use crate::strategy::Reported;
+use crate::time::{Seconds, Timestamp};
 
 impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
     /// The whole state: runs, held matches, buffered events, the watermark, parameters and counts.
@@ -71,12 +71,12 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
     }
 
     fn subject(&self) -> Subject {
-        Subject::Matcher(self.engine.pattern.fingerprint())
+        Subject::Matcher(self.engine.core.pattern.fingerprint())
     }
 
     fn params(&self) -> Result<BTreeMap<String, Scalar>, Error> {
         let mut params = Vec::new();
-        self.engine.pattern.save_params(|name, value| {
+        self.engine.core.pattern.save_params(|name, value| {
             let unlisted = || {
                 Error::Value(format!(
                     "the parameter `{name}` holds a variant that its enum does not list"
@@ -89,16 +89,14 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
 
     fn image<T>(&self) -> Result<Image<&P::Event, T>, Error> {
         let (stats, engine) = (self.stats(), &self.engine);
-        let crate::Stats { processed, late, rejected, matches, timeouts, dropped, .. } = stats;
+        let Stats { processed, late, rejected, matches, timeouts, dropped, .. } = stats;
         let (watermark, newest) = (self.watermark.as_nanos(), self.newest.as_nanos());
-        let buffered = self.buffer.in_order(engine).into_iter();
+        let buffered = self.buffer.in_order(&engine.core.pattern).into_iter();
         Ok(Image {
             head: Head { watermark, newest, finished: self.is_finished, params: self.params()? },
             counts: Counts { processed, late, rejected, matches, timeouts, dropped },
-            runs: engine.forest().map_events(|id| Ok(engine.history.events[id].event()))?,
-            buffered: buffered
-                .map(|(time, id)| (time.as_nanos(), engine.history.events[id].event()))
-                .collect(),
+            runs: engine.save().map_events(|id| Ok(engine.core.history.events[id].event()))?,
+            buffered: buffered.map(|(time, event)| (time.as_nanos(), event)).collect(),
             states: Vec::new(),
         })
     }
@@ -107,18 +105,11 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
         &mut self,
         Image { head, counts, runs, buffered, .. }: Image<P::Event, T>,
     ) -> Result<(), Error> {
-        let limits = self.engine.limits;
-        let sizes = [
-            (runs.runs.len(), limits.runs, Limit::Runs),
-            (runs.steps.len(), limits.steps, Limit::Steps),
-            (buffered.len(), limits.buffered, Limit::Buffered),
-            (runs.events.len() + buffered.len(), limits.events, Limit::Events),
-        ];
-        if let Some(&(.., limit)) = sizes.iter().find(|&&(size, most, _)| size > most as usize) {
-            return Err(Error::TooLarge(limit));
+        if buffered.len() > self.engine.core.limits.buffered as usize {
+            return Err(Error::TooLarge(Limit::Buffered));
         }
-
-        let (pattern, watermark) = (&self.engine.pattern, Timestamp::from_nanos(head.watermark));
+        let (pattern, watermark) =
+            (&self.engine.core.pattern, Timestamp::from_nanos(head.watermark));
         let Counts { processed, late, rejected, matches, timeouts, dropped } = counts;
         let has_its_time =
             |time: &i128, event| pattern.time(event).map(|own| own.as_nanos() == *time);
@@ -147,11 +138,15 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
         self.check_fixed(&head.params)?;
         runs.check()?;
         let pending = buffered.len() as u64;
-        self.replace_events(runs, buffered)?;
-        for (name, value) in &head.params {
-            self.engine.pattern.load_param(name, value.borrowed());
+        self.replace_runs(runs)?;
+        self.buffer.clear();
+        for (time, event) in buffered {
+            self.buffer.push(&self.engine.core.pattern, event, Timestamp::from_nanos(time));
         }
-        self.engine.reported = Reported { matches, timeouts, dropped, rejected };
+        for (name, value) in &head.params {
+            self.engine.core.pattern.load_param(name, value.borrowed());
+        }
+        self.engine.core.reported = Reported { matches, timeouts, dropped, rejected };
         (self.events, self.late) = (processed + late + rejected + pending, late);
         (self.watermark, self.newest, self.is_finished) =
             (watermark, Timestamp::from_nanos(head.newest), head.finished);
@@ -162,7 +157,7 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
 
     /// The saved runs have lived under the saved limits, and the matcher's own cannot change.
     fn check_fixed(&self, saved: &BTreeMap<String, Scalar>) -> Result<(), Error> {
-        let (pattern, mut outcome) = (&self.engine.pattern, Ok(()));
+        let (pattern, mut outcome) = (&self.engine.core.pattern, Ok(()));
         pattern.save_params(|name, own| {
             if let (Saved::Int(own), Some(&Scalar::Int(saved))) = (own, saved.get(name))
                 && pattern.is_fixed(name)
@@ -177,32 +172,13 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
         outcome
     }
 
-    /// Works in place, as fixed storage may be too large for the stack. So after a failure it plants
+    /// Works in place, as fixed storage may be too large for the stack. So after a failure it loads
     /// the old runs again.
-    fn replace_events(
-        &mut self,
-        runs: Forest<P::Event>,
-        buffered: Vec<(Nanos, P::Event)>,
-    ) -> Result<(), Error> {
-        let (old_runs, waiting) = (self.engine.forest(), self.buffer.in_order(&self.engine));
-        let old_runs = old_runs.map_events(|id| Ok(self.engine.history.remove(id)))?;
-        let old_buffered =
-            waiting.into_iter().map(|(time, id)| (time.as_nanos(), self.engine.history.remove(id)));
-        let old_buffered = old_buffered.collect();
-        self.plant(runs, buffered).ok_or_else(|| {
-            self.plant(old_runs, old_buffered).expect("a matcher's own runs are sound");
-            Error::Damaged
+    fn replace_runs(&mut self, runs: SavedRuns<P::Event>) -> Result<(), Error> {
+        let old = self.engine.save().map_events(|id| Ok(self.engine.core.history.remove(id)))?;
+        self.engine.load(runs).inspect_err(|_| {
+            self.engine.load(old).expect("a matcher's own runs are sound");
         })
-    }
-
-    fn plant(&mut self, runs: Forest<P::Event>, buffered: Vec<(Nanos, P::Event)>) -> Option<()> {
-        self.engine.clear();
-        self.buffer.clear();
-        self.engine.plant(runs)?;
-        for (time, event) in buffered {
-            self.buffer.push(&mut self.engine, event, Timestamp::from_nanos(time));
-        }
-        Some(())
     }
 }
 

@@ -23,16 +23,14 @@
 //! # Ok::<(), cep_runtime::snapshot::Error>(())
 //! ```
 
-// `envelope` frames and checks the bytes. `image` is what they hold, which the engine fills and
-// rebuilds itself from. `parts` moves keys between images.
+// `envelope` frames and checks the bytes. The module `image` is what they hold, which the engine
+// fills and rebuilds itself from. `parts` moves keys between images.
 #[allow(missing_docs, reason = "only cep-dynamic sees it")]
 pub(crate) mod envelope;
-mod error;
-pub(crate) mod image;
 mod matcher;
 mod parts;
 
-pub use error::Error;
+pub use crate::image::Error;
 pub use parts::{merge, split};
 
 #[cfg(doc)]

@@ -7,12 +7,11 @@ use alloc::vec::Vec;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::Error;
 use super::envelope::{Subject, open, seal};
-use super::image::{Counts, Forest, Image, Index, Step};
 use crate::builder::initial;
-use crate::state::{Scalar, owned_key};
-use crate::{Pattern, Timestamp};
+use crate::image::{Counts, Error, Image, SavedRuns};
+use crate::pattern::{Pattern, Scalar, owned_key};
+use crate::time::Timestamp;
 
 /// A handler's state is carried over without knowing its type.
 type Whole<P> = Image<<P as Pattern>::Event, ciborium::Value>;
@@ -66,7 +65,7 @@ where
     P: Pattern<Event: Serialize + DeserializeOwned>,
 {
     let pattern = initial::<P>();
-    let Image { head, counts, runs: forest, buffered, states } = read(&pattern, snapshot)?;
+    let Image { head, counts, runs, buffered, states } = read(&pattern, snapshot)?;
     let part_of = |key: P::Key<'_>| match part_of(key) {
         part if part < parts => Ok(part),
         part => Err(Error::Unsuitable(format!(
@@ -76,7 +75,7 @@ where
     let empty = |_| Whole::<P> {
         head: head.clone(),
         counts: Counts::default(),
-        runs: Forest::default(),
+        runs: SavedRuns::default(),
         buffered: Vec::new(),
         states: Vec::new(),
     };
@@ -86,30 +85,8 @@ where
         .ok_or_else(|| Error::Unsuitable("a snapshot cannot be split into no parts".into()))?
         .counts = counts;
 
-    // Where each event and step has gone: its part, and its index there.
-    let (mut events, mut steps) = (Vec::new(), Vec::new());
-    for entry in forest.events {
-        let part = part_of(pattern.key(&entry.2))?;
-        events.push((part, images[part].runs.events.len() as Index));
-        images[part].runs.events.push(entry);
-    }
-    let moved = |Step(earlier, stage, event), steps: &[(usize, Index)]| {
-        let ((part, event), earlier) =
-            (events[event as usize], earlier.map(|it| steps[it as usize]));
-        let stays_in_key = earlier.is_none_or(|(other, _)| other == part);
-        stays_in_key
-            .then_some((part, Step(earlier.map(|it| it.1), stage, event)))
-            .ok_or(Error::Damaged)
-    };
-    for step in forest.steps {
-        let (part, step) = moved(step, &steps)?;
-        steps.push((part, images[part].runs.steps.len() as Index));
-        images[part].runs.steps.push(step);
-    }
-    for mut run in forest.runs {
-        let part;
-        (part, run.last) = moved(run.last, &steps)?;
-        images[part].runs.runs.push(run);
+    for (image, runs) in images.iter_mut().zip(runs.split(parts, |it| part_of(pattern.key(it)))?) {
+        image.runs = runs;
     }
     for entry in buffered {
         images[part_of(pattern.key(&entry.1))?].buffered.push(entry);
@@ -159,11 +136,7 @@ where
         whole.ok_or_else(|| Error::Unsuitable("there is no snapshot to merge".into()))?;
 
     // Stable sorts, which keep the order within each key.
-    let forest = &mut whole.runs;
-    let starts = forest.first_events().into_iter();
-    let mut runs = Vec::from_iter(starts.zip(core::mem::take(&mut forest.runs)));
-    runs.sort_by_key(|(first, run)| (run.waits.is_empty(), forest.time_of(*first)));
-    forest.runs.extend(runs.into_iter().map(|(_, run)| run));
+    whole.runs.sort_by_start(|(time, ..)| *time);
     whole.buffered.sort_by(|one, other| {
         one.0.cmp(&other.0).then_with(|| pattern.tie_order(&one.1, &other.1))
     });
@@ -198,14 +171,7 @@ fn append<E, T>(whole: &mut Image<E, T>, mut part: Image<E, T>) -> Result<(), Er
         *count = count.saturating_add(more);
     }
 
-    let (events, steps) = (whole.runs.events.len() as Index, whole.runs.steps.len() as Index);
-    for step in part.runs.steps.iter_mut().chain(part.runs.runs.iter_mut().map(|run| &mut run.last))
-    {
-        *step = Step(step.0.map(|earlier| earlier + steps), step.1, step.2 + events);
-    }
-    whole.runs.events.append(&mut part.runs.events);
-    whole.runs.steps.append(&mut part.runs.steps);
-    whole.runs.runs.append(&mut part.runs.runs);
+    whole.runs.append(part.runs);
     whole.buffered.append(&mut part.buffered);
     whole.states.append(&mut part.states);
     Ok(())

@@ -1,12 +1,21 @@
 //! Where a matcher's state lives: growing vectors, or arrays inside the matcher.
 
+mod array;
+mod column;
+mod index;
+mod limits;
 mod list;
 mod pool;
+mod switch;
 
-use core::borrow::BorrowMut;
-
+pub use array::{Array, Vacant};
+pub(crate) use column::Column;
+pub(crate) use index::{HashIndex, Indexed};
+pub use limits::Limit;
+pub(crate) use limits::{Limits, limit};
 pub(crate) use list::{Links, List};
 pub(crate) use pool::{Id, Pool, Slot};
+pub use switch::{Off, On, Switch};
 
 /// A kind of storage: [`Pooled`] or [`Fixed`]. With the same limits both give the same results.
 ///
@@ -74,7 +83,7 @@ impl Storage for Pooled {
     type Steps<T: Vacant> = alloc::vec::Vec<T>;
     type Buffered<T: Vacant> = alloc::vec::Vec<T>;
     const LIMITS: Limits =
-        Limits { runs: 1 << 21, events: 1 << 22, steps: 1 << 22, buffered: 1 << 20 };
+        Limits { runs: 1 << 23, events: 1 << 24, steps: 1 << 24, buffered: 1 << 23 };
 }
 
 impl<const R: usize, const E: usize, const S: usize, const B: usize> Sealed for Fixed<R, E, S, B> {}
@@ -86,95 +95,4 @@ impl<const R: usize, const E: usize, const S: usize, const B: usize> Storage for
     type Buffered<T: Vacant> = [T; B];
     const LIMITS: Limits =
         Limits { runs: limit(R), events: limit(E), steps: limit(S), buffered: limit(B) };
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Limits {
-    pub(crate) runs: u32,
-    pub(crate) events: u32,
-    pub(crate) steps: u32,
-    pub(crate) buffered: u32,
-}
-
-/// Caps a limit at 2^30, which leaves room in an id and keeps a run's counts and sums in range.
-pub(crate) const fn limit(wanted: usize) -> u32 {
-    const MOST: u32 = 1 << 30;
-    if wanted as u64 > MOST as u64 { MOST } else { wanted as u32 }
-}
-
-/// A type with a constant "nothing here" value, so that a `const fn` can fill an array with it.
-pub trait Vacant {
-    /// The value.
-    const VACANT: Self;
-}
-
-impl<T> Vacant for Option<T> {
-    const VACANT: Self = None;
-}
-
-impl Vacant for () {
-    const VACANT: Self = ();
-}
-
-impl Vacant for crate::Timestamp {
-    const VACANT: Self = Self::MIN;
-}
-
-impl<T: Vacant, const N: usize> Vacant for [T; N] {
-    const VACANT: Self = [const { T::VACANT }; N];
-}
-
-/// A vector or an array.
-pub trait Array<T>: Vacant + BorrowMut<[T]> {
-    /// The most elements that it can have.
-    const CAPACITY: usize;
-
-    /// Adds vacant elements until there are `len`. An array has all of its elements already.
-    fn extend_to(&mut self, len: usize);
-
-    /// Allocates for `len` elements in all.
-    fn reserve_for(&mut self, len: usize);
-
-    #[inline]
-    fn slots(&self) -> &[T] {
-        self.borrow()
-    }
-
-    #[inline]
-    fn slots_mut(&mut self) -> &mut [T] {
-        self.borrow_mut()
-    }
-}
-
-impl<T: Vacant, const N: usize> Array<T> for [T; N] {
-    const CAPACITY: usize = N;
-
-    fn extend_to(&mut self, _: usize) {}
-
-    fn reserve_for(&mut self, _: usize) {}
-}
-
-#[cfg(feature = "alloc")]
-impl<T> Vacant for alloc::vec::Vec<T> {
-    const VACANT: Self = Self::new();
-}
-
-#[cfg(feature = "alloc")]
-impl<T: Vacant> Array<T> for alloc::vec::Vec<T> {
-    const CAPACITY: usize = usize::MAX;
-
-    #[inline(never)]
-    fn extend_to(&mut self, len: usize) {
-        // Small pools double, to warm up soon. Large ones grow by a sixteenth, to waste little.
-        const SMALL: usize = 4096;
-        if len > self.capacity() {
-            let step = if self.len() < SMALL { self.len().max(16) } else { self.len() / 16 };
-            self.reserve_for(len.max(self.len() + step));
-        }
-        self.resize_with(len.max(self.len()), || T::VACANT);
-    }
-
-    fn reserve_for(&mut self, len: usize) {
-        self.reserve_exact(len.saturating_sub(self.len()));
-    }
 }

@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 use core::num::NonZeroU32;
 use core::ops::{Index, IndexMut};
 
-use super::{Array, Vacant};
+use super::array::{Array, Vacant};
 
 /// Names a slot of a pool. `Of` is a marker that keeps different pools' ids apart.
 pub struct Id<Of>(NonZeroU32, PhantomData<fn() -> Of>);

@@ -44,6 +44,7 @@ both! {
     }
     pattern Quiet on Ev {
         key key, flag; time at; out_of_order 4ms; within 60ms; skip to_first(b);
+        allow quadratic_cost;
         begin a where kind == 'a';
         followed_by b+ greedy starts_within 30ms gap 12ms where kind != 'c' && v >= (last(b.v) ?? 0);
         not_followed_by c within 7ms where kind == 'c';
@@ -72,6 +73,7 @@ both! {
     pattern Integers on Ev {
         param bound: i64 = 3;
         key key; time t; out_of_order 20ms; within 30ms;
+        allow quadratic_cost;
         begin a{1,3} where abs(v) <= bound || big > 5;
         followed_by b where sum(a.big) - big > (v / (n ?? 0) ?? -1) || (max(a.n) ?? 0) > avg(a.v) as i64;
         emit {
@@ -82,6 +84,7 @@ both! {
     }
     pattern Floats on Ev {
         key key; time t; out_of_order 20ms; within 30ms;
+        allow quadratic_cost;
         begin a{1,4} where x != 0.0;
         followed_by b where x > avg(a.x) || y <= min(a.y) || sum(a.y) * 2.0 > -y;
         emit {
@@ -92,6 +95,7 @@ both! {
     pattern Texts on Ev {
         param start: str = "b";
         key key; time t; out_of_order 20ms; within 30ms;
+        allow quadratic_cost;
         begin a{1,3} where !starts_with(name, start) || contains(note ?? "", "é");
         followed_by b where name >= max(a.name) && (ends_with(name, "n") | (suffix(name, key) != "b"));
         emit { first: first(a.note), least: min(a.note), note: note ?? last(a.name), long: len(name) > 2, domain: suffix(name, 2) };
@@ -99,6 +103,7 @@ both! {
     pattern Unordered on Ev {
         param pause_limit: duration = 9ms;
         key key; time t; out_of_order 20ms; within 40ms; skip to_next; unless kind == 'd' && flag && v > 2;
+        allow quadratic_cost;
         begin all_of ( a+ greedy gap pause_limit where kind == 'a'; any_of ( b where kind == 'b'; c within 5ms where v > 1; ); );
         followed_by any_of ( d where colour is Red; ( begin e where flag; not_next f where kind == 'a'; ); ){1,2};
         having count(a) + count(d) > 1;
@@ -106,6 +111,7 @@ both! {
     pattern Sets on Ev {
         param scale: f32 = 2;
         key key; time at; out_of_order 20ms; within 30ms;
+        allow quadratic_cost;
         begin a{2,5} where !(x in a.x) || (note ?? "") in a.note;
         followed_by b where distinct(a.y) + distinct(a.n) > 3 || v in a.big || max(a.y * scale) > y;
         having min(if a.flag { a.name } else { a.note }) != name && distinct(a.pause) > 1;
@@ -117,6 +123,7 @@ both! {
     }
     pattern Times on Ev {
         key key; time at; out_of_order 20ms; within 30ms;
+        allow quadratic_cost;
         begin a{1,3} where abs(pause) < 3ms;
         followed_by b where at - first(a.at) > sum(a.pause) * 2;
         emit { span: at - min(a.at), total: -sum(a.pause), later: at + pause + 1h, half: pause / 2, times: 1s / pause };

@@ -51,6 +51,7 @@ macro_rules! over {
 
             pub(super) pattern $pattern on Input {
                 time at; within 1s;
+                allow quadratic_cost;
                 begin start where kind == '(';
                 next s $count consecutive where kind == 's';
                 next end where kind == ')' && record($($aggregate $argument),*);
@@ -187,6 +188,7 @@ cep! {
     pattern Budget on Plain {
         param most: i32 = 10;
         time at; within 1s; skip past_last;
+        allow quadratic_cost;
         begin s+ consecutive greedy where sum(s.n) + n <= most && text > (max(s.text) ?? "");
         emit { taken: count(s) };
     }

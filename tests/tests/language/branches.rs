@@ -38,7 +38,7 @@ cep! {
     // It leaves out a variant, and reads fields only where `is` has shown them to be there.
     event Own = Message { Open { price: f32 }, Close { code: u8 } }
     pattern Session on Own {
-        processing_time; allow endless_wait;
+        processing_time; allow endless_wait, overlapping_matches;
         let cheap = is Open && price < 1;
         unless is Close && code == 0;
         begin first where !is Close;
@@ -53,7 +53,7 @@ cep! {
     }
 
     pattern Earlier on Own {
-        processing_time; allow endless_wait;
+        processing_time; allow endless_wait, overlapping_matches, quadratic_cost;
         let unused = more.code * 2;
         begin code;
         next maybe? where code is Open && code.price > 1 && is Close;

@@ -10,6 +10,7 @@ cep! {
 
     pattern Typed on Step {
         time at; within 1s;
+        allow quadratic_cost;
         begin all_of ( one where kind == 1; ( begin two where kind == 2; next more? where kind == 9; ); );
         followed_by any_of ( three where kind == 3 && at > one.at + two.at; four{2} where kind == 4; );
         emit { one: one.at, three: three.at, fours: count(four) };

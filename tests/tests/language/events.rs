@@ -79,6 +79,7 @@ cep! {
 
     pattern Paid on Shop {
         key id; time at; within 1s;
+        allow quadratic_cost;
         begin order: Order where total > 10;
         not_followed_by cancel: Cancel;
         followed_by payment: Payment where total >= order.total as f64 && len(card) > prev(total) / 100;
@@ -87,6 +88,7 @@ cep! {
 
     pattern Instalments on Shop {
         key id; time at; within 1s;
+        allow overlapping_matches;
         begin order: Order;
         followed_by parts: Payment+ until at > 5;
         followed_by any where at > 5;

@@ -68,6 +68,7 @@ cep! {
     }
     pattern InUntil on Item {
         time at; within 1s;
+        allow overlapping_matches;
         begin some+ consecutive until n > (prev(n) ?? 0) && divides(n);
     }
 

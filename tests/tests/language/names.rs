@@ -180,6 +180,7 @@ fn items_with_the_names_of_generated_locals() {
         pattern Locals on Input {
             param least: u8 = 1;
             time at; ties by n; within 1s;
+            allow quadratic_cost;
             begin numbers{2} gap 1ms where 8 / (n ?? 0) ?? 0 > max(numbers.n) ?? least;
             next last;
             having 1 in numbers.n;

@@ -35,6 +35,7 @@ cep! {
         param floor: i32 = 0;
         param step: u8 = 10;
         time at; out_of_order 5ms; within 1s;
+        allow quadratic_cost;
         begin low where value >= floor;
         followed_by high where value - low.value >= step;
     }

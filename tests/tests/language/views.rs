@@ -9,6 +9,7 @@ cep! {
 
     pattern Walk on Step {
         key who; time at; within 10ms;
+        allow overlapping_matches, quadratic_cost;
         begin a where kind == 'a';
         next b? where kind == 'b';
         next c where kind == 'c';

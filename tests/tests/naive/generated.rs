@@ -88,6 +88,7 @@ fn outputs<P: Drawn, S: Storage>(script: &Script) -> Outputs {
             }
             Call::Finish => matcher.finish(sink),
         }
+        matcher.__check_invariants();
         outputs.push(reports);
     }
     outputs

@@ -9,6 +9,13 @@ use crate::script::{Call, Event, Outcome, Outputs, Report, Script};
 /// One set serves for all patterns, which spares compiling the declarations each time.
 pub struct Interpreter(PatternSet);
 
+/// One of the plans that can take a pattern, and how many further each restart goes.
+#[derive(Clone, Copy)]
+pub struct Way {
+    plan: usize,
+    hop: usize,
+}
+
 impl Interpreter {
     pub fn new() -> Self {
         let mut set = PatternSet::new();
@@ -20,12 +27,12 @@ impl Interpreter {
         Self(set)
     }
 
-    /// Gives what runs scripts on this pattern, or the checker's refusal.
+    /// Gives each way to run this pattern, and what runs a script in one. Or the checker's refusal.
     pub fn load(
         &mut self,
         pattern: &Pattern,
         pause: Option<Millis>,
-    ) -> Result<impl FnMut(&Script) -> Outputs, cep_dynamic::Error> {
+    ) -> Result<(Vec<Way>, impl FnMut(Way, &Script) -> Outputs), cep_dynamic::Error> {
         let (set, name) = (&mut self.0, &pattern.name);
         for earlier in Vec::from_iter(set.patterns().map(str::to_owned)) {
             set.remove(&earlier, |_, _| {}).unwrap();
@@ -36,7 +43,11 @@ impl Interpreter {
             set.set_param(name, "pause", TimeDelta::from_millis(pause)).unwrap();
         }
         let unused = set.snapshot().unwrap();
-        Ok(move |script: &Script| {
+        let plans = set.__use_plan(0);
+        let alone = (0..plans).map(|plan| Way { plan, hop: 0 });
+        let ways = alone.chain((plans > 1).then_some(Way { plan: 0, hop: 1 })).collect();
+        Ok((ways, move |Way { mut plan, hop }, script: &Script| {
+            set.__use_plan(plan);
             set.restore(&unused).unwrap();
             let make = |call: &Call| {
                 let mut reports = Vec::new();
@@ -47,15 +58,17 @@ impl Interpreter {
                     Call::SetBound(bound) => set.set_param(name, "bound", *bound).unwrap(),
                     Call::Restart => {
                         let snapshot = set.snapshot().unwrap();
-                        set.restore(&unused).unwrap();
+                        plan += hop;
+                        set.__use_plan(plan);
                         set.restore(&snapshot).unwrap();
                     }
                     Call::Finish => set.finish(sink),
                 }
+                set.__check_invariants();
                 reports
             };
             script.calls.iter().map(make).collect()
-        })
+        }))
     }
 }
 

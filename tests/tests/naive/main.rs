@@ -53,10 +53,14 @@ fn interpret(family: Family, count: u32, scripts: u32, operators: &[&'static str
         let (pattern, mut rng) = (family.pattern(seed), Rng::with_seed(!seed));
         let pause = random_pause(&pattern, &mut rng);
         match interpreter.load(&pattern, pause) {
-            Ok(mut product) => {
+            Ok((ways, mut product)) => {
                 let scripts =
                     (0..scripts).map(|_| Script::random(family, &pattern, pause, &mut rng));
-                let checked = scripts.map(|it| compare::check(&pattern, it, &mut product));
+                let checked = scripts.filter_map(|script| {
+                    let mut check =
+                        |&way| compare::check(&pattern, script.clone(), &mut |it| product(way, it));
+                    ways.iter().map(&mut check).reduce(|first, _| first)
+                });
                 coverage.add(&pattern, &Vec::from_iter(checked));
             }
             Err(refusal) => {

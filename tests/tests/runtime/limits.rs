@@ -1,16 +1,25 @@
-use cep_runtime::{Fixed, Matcher, Output, cep};
+use std::collections::BTreeSet;
 
-use crate::{NOTHING, Probe, event};
+use cep_runtime::{Builder, Fixed, Matcher, Output, Pattern, RunView, cep};
+
+use crate::{Ev, NOTHING, Probe, event};
 
 cep! {
-    event Ev = crate::Ev { id: u32, key: u32, kind: char, t: i64 }
+    event Ev = Ev { id: u32, key: u32, kind: char, t: i64 }
 
     pattern Pair on Ev { key key; time t; within 1h; begin a where kind == 'a'; followed_by b where kind == 'b'; }
     pattern Three on Ev { time t; begin a{3} consecutive; }
-    pattern Streak on Ev { time t; begin a where kind == 'a'; next b+ consecutive where kind == 'b'; }
+    pattern Streak on Ev { time t; allow overlapping_matches; begin a where kind == 'a'; next b+ consecutive where kind == 'b'; }
     pattern Subsets on Ev {
         time t; within 1h; allow multiplying_runs;
         begin a+ combinations where kind == 'a';
+        followed_by b where kind == 'b';
+    }
+    pattern Session on Ev { key key; time t; skip past_last; begin a+ greedy gap 10ms; }
+    pattern Rising on Ev { key key; time t; skip past_last; allow quadratic_cost; begin a+ greedy gap 10ms where t > (last(a.t) ?? -1); }
+    pattern Retries on Ev {
+        key key; time t; within 1h; skip past_last;
+        begin a{2,} where kind == 'a';
         followed_by b where kind == 'b';
     }
     pattern Held on Ev {
@@ -21,11 +30,51 @@ cep! {
 }
 
 #[test]
-fn the_run_that_started_first_is_given_up_whatever_its_key() {
+fn of_keys_that_hold_as_much_the_senior_one_pays() {
     let stream = "a1@0 a2@1 a3@2 b1@3 b2@4";
     let expected = ["dropped 0 @2 Runs", "match 1 4 @4"];
     assert_eq!(Probe(Matcher::<Pair>::builder().max_runs(2).build()).push(stream), expected);
     assert_eq!(Probe::<Pair, Fixed<2, 8>>::new().push(stream), expected);
+}
+
+#[test]
+fn the_key_that_holds_the_most_pays_and_never_a_quiet_one() {
+    fn check<P: Pattern<Event = Ev>>(builder: Builder<P>) {
+        let mut matcher = builder.build();
+        let quiet = |kind| (1..=5).map(move |key| (key, kind));
+        let kinds = quiet('a').chain(quiet('a')).chain([(0, 'a'); 200]).chain(quiet('b'));
+        let (mut matched, mut payers) = (BTreeSet::new(), BTreeSet::new());
+        for ((key, kind), id) in kinds.zip(0..) {
+            matcher.push(event(id, key, kind, id.into()), |output| match output {
+                Output::Match(run) => matched.extend(run.events().map(|it| it.1.key)),
+                Output::Dropped(run, _) => payers.extend(run.events().map(|it| it.1.key)),
+                _ => panic!("an event was lost"),
+            });
+            matcher.__check_invariants();
+        }
+        assert_eq!(
+            (Vec::from_iter(matched), Vec::from_iter(payers)),
+            (vec![1, 2, 3, 4, 5], vec![0])
+        );
+    }
+    check(Matcher::<Pair>::builder().max_runs(40));
+    check(Matcher::<Pair>::builder().max_events(40));
+    check(Matcher::<Retries>::builder().max_runs(40));
+    check(Matcher::<Retries>::builder().max_events(40));
+}
+
+#[test]
+fn a_match_that_a_drop_may_have_shortened_is_given_up_too() {
+    fn check<P: Pattern<Event = Ev>>() {
+        let mut probe = Probe(Matcher::<P>::builder().max_events(3).build());
+        let outputs = [probe.push("a@0 a@1 a@2 a@3 a@50 a@51"), probe.finish()].concat();
+        assert_eq!(
+            outputs,
+            ["dropped 0 1 2 @3 Events", "dropped 1 2 3 @13 Events", "match 4 5 @61"]
+        );
+    }
+    check::<Session>();
+    check::<Rising>();
 }
 
 #[test]
@@ -47,10 +96,7 @@ fn each_limit_is_named() {
         Probe(builder().max_events(2).build()).push(stream),
         ["match 0 1 @1", "dropped 0 1 @2 Events"]
     );
-    assert_eq!(
-        Probe(builder().max_steps(1).build()).push(stream),
-        ["match 0 1 @1", "dropped 0 1 @2 Steps"]
-    );
+    assert_eq!(Probe(builder().max_steps(0).build()).push(stream), ["dropped 0 @1 Steps"]);
     assert_eq!(Probe(builder().max_runs(0).build()).push(stream), ["rejected 0 NoRoom(Runs)"]);
 }
 

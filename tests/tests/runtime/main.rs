@@ -1,5 +1,6 @@
 //! The runtime around one key's matching: keys, time and limits.
 
+mod busy_keys;
 mod event_time;
 mod keys;
 mod limits;
@@ -60,13 +61,17 @@ impl<P: Pattern<Event = Ev>, S: Storage> Probe<P, S> {
     ) -> Vec<String> {
         let mut outputs = Vec::new();
         call(&mut self.0, &mut |output| outputs.push(show(output)));
+        // The check reads all state, which would make a test of many runs quadratic.
+        if self.0.stats().live_runs < 500 {
+            self.0.__check_invariants();
+        }
         outputs
     }
 
     fn push_all(&mut self, events: Vec<Ev>) -> Vec<String> {
-        self.collect(|matcher, sink| {
-            events.into_iter().for_each(|event| matcher.push(event, &mut *sink))
-        })
+        let each =
+            events.into_iter().map(|event| self.collect(|matcher, sink| matcher.push(event, sink)));
+        each.flatten().collect()
     }
 
     fn push(&mut self, stream: &str) -> Vec<String> {

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use cep_runtime::__private::prelude::Switch;
 use cep_runtime::{Fixed, Matcher, Pattern, cep};
 use fastrand::Rng;
 
@@ -19,6 +20,7 @@ cep! {
 
     pattern Quiet on Ev {
         key key; time t; within 40ms; skip to_first(b);
+        allow quadratic_cost;
         begin a where kind == 'a';
         followed_by b+ greedy starts_within 20ms gap 12ms where kind != 'c' && v >= (last(b.v) ?? 0);
         not_followed_by c within 7ms where kind == 'c';
@@ -28,6 +30,14 @@ cep! {
         key name; time t; within 25ms; skip past_last; allow multiplying_runs;
         begin ( begin a where kind == 'a'; followed_by b? where kind == 'b'; ){1,2};
         followed_by_any c{1,2} where kind == 'c' && v != first(a.v);
+    }
+
+    pattern Shared on Ev {
+        key name; time t; within 60ms; skip to_last(b); allow empty_skip_target;
+        begin a where kind == 'a';
+        followed_by b{0,6} gap 20ms where kind != 'd';
+        followed_by c{2} starts_within 15ms where kind > 'b';
+        having sum(b.v) != 7;
     }
 }
 
@@ -58,6 +68,7 @@ macro_rules! properties {
                     super::$name::<super::Funnel>(rng);
                     super::$name::<super::Quiet>(rng);
                     super::$name::<super::Rivals>(rng);
+                    super::$name::<super::Shared>(rng);
                 }
             })*
         }
@@ -124,7 +135,9 @@ fn limits_are_kept_and_reported<P: Pattern<Event = Ev>>(rng: &mut Rng) {
     let (mut probe, mut outputs) = (Probe(pooled.out_of_order(lag).build()), Vec::new());
     for event in events.clone() {
         outputs.extend(probe.push_all(vec![event]));
-        assert!(probe.0.stats().live_runs <= runs as u64);
+        // Runs that share a loop count once for their start and once for their end.
+        let most = if P::Log::ON { runs * (runs + 1) } else { runs };
+        assert!(probe.0.stats().live_runs <= most as u64);
     }
     outputs.extend(probe.finish());
     assert_eq!(Probe(fixed.out_of_order(lag).build()).run(events.clone()), outputs);

@@ -39,12 +39,12 @@ fn every_cut_and_every_flipped_bit_is_noticed() {
 #[test]
 fn a_newer_version_is_named() {
     let mut bytes = Matcher::<Funnel>::new().snapshot().unwrap();
-    bytes[8] = 2;
+    bytes[8] = 3;
     reseal(&mut bytes);
     let error = Matcher::<Funnel>::new().restore(&bytes).unwrap_err();
     assert_eq!(
         error.to_string(),
-        "the snapshot is in version 2 of the format, and this release reads up to version 1"
+        "the snapshot is in version 3 of the format, and this release reads up to version 2"
     );
 }
 

@@ -6,6 +6,7 @@ mod key_state;
 mod parts;
 mod version_1;
 mod version_1_choices;
+mod version_1_loop;
 
 use cep_runtime::{Output, PartialRun, Pattern, RunView};
 use fastrand::Rng;
@@ -24,6 +25,7 @@ cep_runtime::cep! {
     }
     pattern Quiet on Ev {
         key key; time t; ties by x; out_of_order 3ms; within 40ms; skip to_first(b);
+        allow quadratic_cost;
         begin a where kind == 'a';
         followed_by b+ greedy starts_within 20ms gap 12ms where kind != 'c' && v >= (last(b.v) ?? 0);
         not_followed_by c within 7ms where kind == 'c';
@@ -35,14 +37,33 @@ cep_runtime::cep! {
     }
     pattern Marked on Ev {
         time t; within 15ms; skip to_next;
+        allow quadratic_cost;
         begin a+ greedy where kind == 'a' until v == 3;
         not_next n where v == 0;
         followed_by b? where kind != 'd';
         followed_by c where kind == 'c' && x < avg(a.x);
     }
+    pattern Shared on Ev {
+        key name; time t; within 70ms; skip to_last(b);
+        begin a where kind == 'a';
+        followed_by b{2,5} gap 25ms where kind != 'd';
+        followed_by c{2} starts_within 30ms where v == last(b.v);
+    }
+    pattern Measured on Ev {
+        key key; time t; within 50ms; allow overlapping_matches;
+        begin a+ where kind != 'd';
+        having sum(a.v) > 6 && distinct(a.v) < 4 && max(a.x) > 0.0;
+    }
+    pattern Joined on Ev {
+        time t; within 40ms;
+        begin a where kind == 'a';
+        not_followed_by n where kind == 'd' && name == a.name;
+        followed_by b where v == a.v;
+    }
     pattern Unordered on Ev {
         param window: duration = 40ms; param pause: duration = 15ms; param large: i32 = 2;
         key colour; time t; within window; skip to_next; unless kind == 'd' && v == 0;
+        allow quadratic_cost;
         begin all_of (
             a{1,3} gap pause where kind == 'a' && !(v in a.v);
             any_of ( b where kind == 'b'; c where kind == 'c' && distinct(a.name) != 1; ){1,2};
@@ -95,6 +116,9 @@ macro_rules! for_each_pattern {
                 $check::<crate::Quiet>(rng);
                 $check::<crate::Rivals>(rng);
                 $check::<crate::Marked>(rng);
+                $check::<crate::Shared>(rng);
+                $check::<crate::Measured>(rng);
+                $check::<crate::Joined>(rng);
                 $check::<crate::Unordered>(rng);
             }
         }

@@ -25,6 +25,7 @@ both! {
     pattern Spoof on Trade {
         param least: u32 = 1_000;
         key trader, desk; time at; ties by size; out_of_order 2s; within 1m; skip to_first(cancel);
+        allow quadratic_cost;
         begin ( begin order: Order{1,3} gap 20s where size >= least && price != 0.0 && (price ?? 1.0) > (avg(order.price) ?? -1.5); ) optional;
         followed_by cancel: Cancel+ greedy starts_within 30s where size == (first(order.size) ?? size) until !(desk in [Desk::East]);
         not_next again: Order where starts_with(trader, "x") || at - prev(at) < 1ms;

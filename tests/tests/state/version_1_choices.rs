@@ -18,6 +18,7 @@ cep_runtime::cep! {
         param window: duration = 1m;
         param pause: duration = 10s;
         time at; within window; unless is Pay && way is Cash;
+        allow quadratic_cost;
         begin all_of (
             items: Item{2} gap pause where !(sku in items.sku);
             ( begin pay: Pay; );

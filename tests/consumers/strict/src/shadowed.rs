@@ -39,6 +39,7 @@ patterns::cep! {
         param patience: duration = 1m;
         let failed = outcome == Outcome::Denied;
         key user, grade; time at; ties by ip; out_of_order 5s; within 10m; skip past_last;
+        allow quadratic_cost;
 
         /// The failures.
         begin fails{3,} consecutive gap 30s where failed && score >= (min(fails.score) ?? 0);
@@ -83,6 +84,7 @@ patterns::cep! {
         /// How long a gift may wait.
         param grace: duration = 5m;
         time at; within window; unless is Placed && gift;
+        allow overlapping_matches, quadratic_cost;
         begin all_of ( placed: Placed+ gap grace where !(id in placed.id); any_of ( paid: Paid; other; ); );
         having distinct(placed.id) > if paid is Paid { 1 } else { 2 } && seconds(grace) > 1;
         emit { gifts: sum(if placed.gift { 1 } else { 0 }), ids: distinct(placed.id % 2) };
@@ -97,6 +99,7 @@ patterns::cep! {
 
     pub pattern Halted on Market {
         processing_time; within 1h;
+        allow quadratic_cost;
         begin (begin trades: Trade where is_round(quantity, side) && starts_with(symbol, "A");){2};
         followed_by halt: Halt where minutes as f64 > abs(first(trades.price)) / 100;
         emit { side: last(trades.side), venue: last(trades.venue), volume: sum(trades.quantity) };

@@ -1,0 +1,34 @@
+//! Warnings of what a pattern's plan shows to cost too much.
+
+use crate::diagnostic::{Diagnostics, Warning};
+use crate::model::Pattern;
+use crate::plan::{Growth, Obstacle, Plan};
+
+pub fn check(pattern: &Pattern, plan: &Plan, allowed: &[Warning], diagnostics: &mut Diagnostics) {
+    let mut warn = |warning, stage, message: String, help: String| {
+        if !allowed.contains(&warning) {
+            diagnostics.warn(warning, pattern.outline.nodes[stage].span, message, help);
+        }
+    };
+    // Runs that multiply have a warning of their own.
+    if plan.automaton.multiplying_wait().is_some() {
+        return;
+    }
+    let has_own_warning =
+        |it: &Growth| matches!(it, Growth::Unshared(_, Obstacle::EscapedNegation));
+    if let Some(growth) = plan.growth(pattern).into_iter().find(|it| !has_own_warning(it)) {
+        let message = format!(
+            "on a busy key this takes quadratic time: an event costs {}",
+            growth.cost(pattern)
+        );
+        warn(Warning::QuadraticCost, growth.stage(), message, growth.cure(pattern));
+    }
+    if let Some(stage) = plan.overlapping_loop(pattern) {
+        let name = pattern.node_name(stage);
+        let message = format!(
+            "the matches overlap in `{name}`, so the output grows far faster than the input"
+        );
+        let help = "add `skip past_last;`, and make the loop `greedy` for the longest stretch";
+        warn(Warning::OverlappingMatches, stage, message, help.to_owned());
+    }
+}

@@ -1,0 +1,122 @@
+//! What lets the runtime treat many runs at once: values that it hashes, and totals that it works out.
+
+use std::hash::{Hash, Hasher};
+
+use cep_dsl::internal::model::{Aggregate, End, Expr, ExprKind, FloatType, Fold, Id, Scalar};
+use cep_dsl::internal::plan::SharedLoop;
+use cep_runtime::__private::prelude::{Measure, Reading};
+
+use super::code::Code;
+use super::compiler::Compiler;
+use super::scope::Scope;
+use crate::row::{KindTag, Number, Text};
+
+/// An expression of any kind, of which only equality matters.
+pub(crate) enum Compared {
+    Narrow(Code<i64>),
+    Wide(Code<i128>),
+    Float(Code<f64>),
+    Text(Code<Text>),
+}
+
+impl Compared {
+    /// Equal values hash alike. False if the value is absent or NaN.
+    #[inline]
+    pub(crate) fn hash<'a>(&'a self, scope: &Scope<'a, '_>, hasher: &mut impl Hasher) -> bool {
+        match self {
+            Self::Narrow(code) => code.run(scope).map(|value| value.hash(hasher)),
+            Self::Wide(code) => code.run(scope).map(|value| value.hash(hasher)),
+            Self::Text(code) => code.run(scope).map(|value| value.hash(hasher)),
+            Self::Float(code) => {
+                // Adding 0 turns -0 into the 0 that it equals.
+                let number = code.run(scope).filter(|value| !value.is_nan());
+                number.map(|value| (value + 0.0).to_bits().hash(hasher))
+            }
+        }
+        .is_some()
+    }
+
+    #[inline]
+    pub(crate) fn is_same<'a>(&'a self, one: &Scope<'a, '_>, other: &Scope<'a, '_>) -> bool {
+        match self {
+            Self::Narrow(code) => code.run(one) == code.run(other),
+            Self::Wide(code) => code.run(one) == code.run(other),
+            Self::Float(code) => code.run(one) == code.run(other),
+            Self::Text(code) => code.run(one) == code.run(other),
+        }
+    }
+
+    /// The value as a number to sum or compare, or with `counts` as 1.
+    #[inline]
+    pub(crate) fn reading<'a>(&'a self, scope: &Scope<'a, '_>, counts: bool) -> Reading {
+        let reading = match self {
+            Self::Narrow(code) => code.run(scope).map(|value| Reading::Int(value.into())),
+            Self::Wide(code) => code.run(scope).map(Reading::Int),
+            Self::Float(code) => code.run(scope).map(Reading::Float),
+            Self::Text(code) => code.run(scope).map(|_| Reading::Absent),
+        };
+        reading.map_or(Reading::Absent, |reading| if counts { Reading::Int(1) } else { reading })
+    }
+}
+
+/// How the runtime combines one of the loop's measures.
+pub(crate) fn measure(shared: &SharedLoop, aggregate: &Aggregate) -> Measure {
+    let is_float = aggregate.gives_float();
+    match (aggregate.fold, shared.distinct_of(aggregate)) {
+        (_, Some(distinct)) => Measure::Distinct(distinct.index()),
+        (Fold::Min, _) => Measure::Min { is_float },
+        (Fold::Max, _) => Measure::Max { is_float },
+        (Fold::First, _) => Measure::First { is_float },
+        _ => Measure::Sum { is_float },
+    }
+}
+
+impl Compiler<'_> {
+    pub(crate) fn compared(&self, expr: &Expr) -> Compared {
+        match KindTag::of(expr.ty.scalar) {
+            KindTag::Narrow => Compared::Narrow(self.code(expr)),
+            KindTag::Wide => Compared::Wide(self.code(expr)),
+            KindTag::Float => Compared::Float(self.code(expr)),
+            KindTag::Text => Compared::Text(self.code(expr)),
+        }
+    }
+
+    /// The aggregate, or the bound on it, that an expression reads from the runtime's totals. A run's
+    /// own totals are at `End::Most`.
+    pub(super) fn measured<'e>(&self, expr: &'e Expr) -> Option<(End, &'e Aggregate)> {
+        let shared = self.plan.shared_loop().filter(|_| self.has_measures)?;
+        match &expr.kind {
+            ExprKind::Bound(end, aggregate) => Some((*end, aggregate)),
+            ExprKind::Aggregate(it) if shared.is_measured(it) => Some((End::Most, it)),
+            _ => None,
+        }
+    }
+
+    /// `None` for the count of the loop's events.
+    fn measure_of(&self, aggregate: &Aggregate) -> Option<(usize, Measure)> {
+        let shared = self.plan.shared_loop()?;
+        Some((shared.measure_of(aggregate)?.index(), measure(shared, aggregate)))
+    }
+
+    pub(super) fn measured_integer<N: Number>(
+        &self,
+        (end, aggregate): (End, &Aggregate),
+        convert: impl Fn(i128) -> N + Send + Sync + 'static,
+    ) -> Code<N> {
+        Code::new(self.measure_of(aggregate), move |measure, scope| {
+            let totals = scope.totals(end);
+            measure
+                .map_or(Some(totals.count.into()), |(index, it)| totals.int(index, it))
+                .map(&convert)
+        })
+    }
+
+    pub(super) fn measured_float(&self, (end, aggregate): (End, &Aggregate)) -> Code<f64> {
+        let (index, measure) = self.measure_of(aggregate).expect("a count is no float");
+        let is_single = aggregate.value.ty.scalar == Scalar::Float(FloatType::F32);
+        Code::new((), move |(), scope| {
+            let value = scope.totals(end).float(index, measure)?;
+            Some(if is_single { (value as f32).into() } else { value })
+        })
+    }
+}

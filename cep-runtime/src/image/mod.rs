@@ -1,0 +1,64 @@
+//! A matcher's state in terms of the matching rules alone: the body of a snapshot.
+//!
+//! It names stages by their place in the text, and holds no counter, aggregate, deadline or bit of a
+//! wait. Those follow from a run's events, so the compiler and the runtime are free to change them.
+//! Version 1 is version 2 without the fields that have a default.
+
+mod error;
+mod runs;
+mod spread;
+
+use alloc::collections::BTreeMap;
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use serde::{Deserialize, Serialize};
+
+pub use error::Error;
+pub(crate) use error::VERSION;
+pub(crate) use runs::{Index, Log, Nanos, Run, SavedRuns, Starts, Step};
+
+use crate::pattern::{OwnedKey, Scalar};
+
+/// `E` is an event, and `T` a handler's state.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Image<E, T> {
+    pub(crate) head: Head,
+    pub(crate) counts: Counts,
+    pub(crate) runs: SavedRuns<E>,
+    /// In the order in which they are to be matched, each with its time.
+    pub(crate) buffered: Vec<(Nanos, E)>,
+    /// Each with the time at which it expires.
+    pub(crate) states: Vec<(OwnedKey, Nanos, T)>,
+}
+
+/// What all keys share.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Head {
+    pub(crate) watermark: Nanos,
+    pub(crate) newest: Nanos,
+    pub(crate) finished: bool,
+    pub(crate) params: BTreeMap<String, Scalar>,
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct Counts {
+    pub(crate) processed: u64,
+    pub(crate) late: u64,
+    pub(crate) rejected: u64,
+    pub(crate) matches: u64,
+    pub(crate) timeouts: u64,
+    pub(crate) dropped: u64,
+}
+
+impl<E, T> Image<E, T> {
+    pub(crate) fn map_events<F>(
+        self,
+        mut convert: impl FnMut(E) -> Result<F, Error>,
+    ) -> Result<Image<F, T>, Error> {
+        let Self { head, counts, runs, buffered, states } = self;
+        let runs = runs.map_events(&mut convert)?;
+        let buffered = buffered.into_iter().map(|(time, event)| Ok((time, convert(event)?)));
+        Ok(Image { head, counts, runs, buffered: buffered.collect::<Result<_, _>>()?, states })
+    }
+}

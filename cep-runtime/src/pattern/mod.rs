@@ -1,0 +1,77 @@
+//! The contract between a compiled pattern and the runtime, as a few small traits.
+//!
+//! A pattern decides what happens to one run. The runtime decides which runs see what, and when.
+
+mod fields;
+mod joins;
+mod looping;
+mod measure;
+mod observer;
+#[cfg(feature = "alloc")]
+mod owned_key;
+mod saved;
+mod settings;
+#[warn(missing_docs)]
+mod text;
+mod transitions;
+mod values;
+#[warn(missing_docs)]
+mod view;
+
+pub use fields::{DurationField, EnumField, PlainField, StrField, StrMethod, TimestampField};
+pub use joins::Joins;
+pub use looping::{AtClose, Count, Loop, Looping};
+pub(crate) use measure::Amount;
+pub use measure::{Measure, Reading, Totals};
+pub use observer::Observer;
+#[cfg(feature = "serde")]
+pub use owned_key::Scalar;
+#[cfg(feature = "alloc")]
+pub(crate) use owned_key::{OwnedKey, owned_key};
+pub use saved::{Loadable, Saved, Saving, Variants};
+pub use settings::{Keyed, Settings, Skip, Timed};
+pub use text::Text;
+pub use transitions::{Memory, Offer, Transitions, Verdict};
+pub use values::{
+    distinct, is_nan, is_new_max, is_new_min, is_new_value, mean, millis, seconds, sure, tie_order,
+};
+pub use view::{Events, PartialRun, RunView, StageEvents, Trace};
+
+use crate::run::{Layout, StageId};
+
+/// A compiled pattern. [`cep!`](crate::cep) implements it; other implementations are not supported.
+#[warn(missing_docs)]
+pub trait Pattern:
+    Layout<Input = <Self as Pattern>::Event> + Keyed + Timed + Transitions + Joins + Looping + Saving
+{
+    /// The events that it matches.
+    type Event: 'static;
+    /// Its key: a scalar, a `&str`, a tuple of those, or `()` if it has none.
+    type Key<'a>;
+    /// The view of a match.
+    type Match<'a>: RunView<'a, Self>;
+    /// The view of a run that timed out or was given up.
+    type Partial<'a>: PartialRun<'a, Self>;
+
+    #[doc(hidden)]
+    fn stage_name(&self, stage: StageId) -> &str;
+
+    #[doc(hidden)]
+    fn key<'a>(&self, event: &'a Self::Event) -> Self::Key<'a>;
+
+    #[doc(hidden)]
+    fn load_key<'a>(parts: &[Saved<'a>]) -> Option<Self::Key<'a>>;
+
+    #[doc(hidden)]
+    fn view_match(trace: Trace<'_, Self>) -> Self::Match<'_>;
+
+    #[doc(hidden)]
+    fn view_partial(trace: Trace<'_, Self>) -> Self::Partial<'_>;
+
+    /// Only the general strategy tells it anything.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn observer(&self) -> Option<&dyn Observer<Self>> {
+        None
+    }
+}

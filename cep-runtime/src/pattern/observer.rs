@@ -1,0 +1,27 @@
+use super::{Offer, Pattern, Trace};
+use crate::run::Position;
+use crate::time::Timestamp;
+
+/// Is told what the outputs do not show, so that it can explain them.
+pub trait Observer<P: Pattern> {
+    /// An event's turn has come. True asks for `offers`.
+    fn arrives(&self, event: &P::Event, time: Timestamp) -> bool;
+
+    /// The event is about to be offered to a run of its key, the oldest first, or to the empty run.
+    fn offers(
+        &self,
+        pattern: &P,
+        run: Option<Trace<'_, P>>,
+        position: Position<P::Bits>,
+        offer: &Offer<'_, P>,
+    );
+
+    /// A timer has closed some of a run's waits.
+    fn expires(&self, run: Trace<'_, P>, before: &Position<P::Bits>, after: &Position<P::Bits>);
+
+    /// A run completes at a deadline, or at the end of input. It `is_over` unless `expires` was called.
+    fn completes_in_time(&self, run: Trace<'_, P>, memory: &P::Memory, is_over: bool);
+
+    /// The match that has just gone out drops a run, or a held match.
+    fn skips(&self, run: Trace<'_, P>, is_match: bool);
+}

@@ -1,0 +1,166 @@
+//! What a strategy is.
+
+use super::core::Core;
+#[cfg(feature = "serde")]
+use crate::image::{Error, SavedRuns};
+use crate::output::Sink;
+use crate::pattern::{Offer, Pattern};
+use crate::run::{EventId, Layout, Path, Position};
+use crate::storage::{Limit, Storage, Vacant};
+use crate::table::{JoinIndex, KeyCode, KeyId, RunId, Runs};
+use crate::time::{TimeDelta, Timestamp};
+
+pub(super) type Table<P, S, R, K> = Runs<
+    <P as Layout>::Bits,
+    R,
+    K,
+    <P as Layout>::Skips,
+    <P as Layout>::Timers,
+    <P as Layout>::PerTimer<Option<RunId>>,
+    <P as Layout>::PerJoin<JoinIndex<S>>,
+    S,
+>;
+
+/// The event in hand. It is stored only afterwards, and only if a stored run has taken it.
+pub(super) struct Turn<'a, P: Pattern> {
+    pub(super) event: &'a P::Event,
+    pub(super) facts: &'a P::Facts,
+    pub(super) time: Timestamp,
+    /// Whether the empty run may take it.
+    pub(super) starts: bool,
+    pub(super) code: KeyCode,
+}
+
+impl<'a, P: Pattern> Turn<'a, P> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn offer(&self, memory: &'a P::Memory, path: Path<'a, P>) -> Offer<'a, P> {
+        Offer { event: self.event, facts: self.facts, memory, past: crate::run::Past::new(path) }
+    }
+}
+
+/// Why runs are given up.
+#[derive(Clone, Copy)]
+pub(super) enum Loss {
+    At(Limit),
+    /// The pattern itself is given up.
+    Abandoned,
+}
+
+impl Loss {
+    pub(super) fn limit(self) -> Limit {
+        match self {
+            Self::At(limit) => limit,
+            Self::Abandoned => Limit::Runs,
+        }
+    }
+
+    /// What it means for the next match of the key.
+    pub(super) fn doubt<P: Pattern>(self, core: &Core<P, impl Storage>) -> Option<Limit> {
+        let can_shorten = core.skips() && core.pattern.settings().lengths_vary;
+        (can_shorten && matches!(self, Self::At(_))).then_some(self.limit())
+    }
+}
+
+/// What a matcher holds now.
+pub(crate) struct Census {
+    pub(crate) runs: u64,
+    pub(crate) keys: u32,
+    pub(crate) held: u64,
+    /// When the held match that completed first did so.
+    pub(crate) earliest_held: Option<Timestamp>,
+}
+
+/// A way to lay out the runs of a pattern. Every strategy gives the same matches and timeouts, and
+/// reads the snapshots of the others.
+///
+/// The modules beside this one build on it what is the same for all: finding a key and the runs that
+/// an event changes, the order of deadlines, and when held matches are looked at.
+pub(super) trait Strategy<P: Pattern, S: Storage>: Vacant {
+    /// What it keeps of a run.
+    type Run: Vacant;
+    /// What it keeps of a key.
+    type Key: Vacant;
+    /// Names the runs that one window's end closes.
+    type Window: Copy;
+
+    fn table(&self) -> &Table<P, S, Self::Run, Self::Key>;
+
+    fn table_mut(&mut self) -> &mut Table<P, S, Self::Run, Self::Key>;
+
+    /// Some stored event of a key, given the leader of its first cohort and the rest of its state.
+    fn event_of_key(&self, leader: Option<RunId>, key: &Self::Key) -> Option<EventId>;
+
+    /// What the conditions of a run in a cohort can read.
+    fn surroundings<'a>(
+        &'a self,
+        core: &'a Core<P, S>,
+        id: RunId,
+        position: &Position<P::Bits>,
+    ) -> (&'a P::Memory, Path<'a, P>);
+
+    /// Offers an event to the runs of its key, and to the empty run.
+    fn offer(
+        &mut self,
+        core: &mut Core<P, S>,
+        event: P::Event,
+        facts: Option<P::Facts>,
+        time: Timestamp,
+        key: (KeyCode, Option<KeyId>),
+        sink: &mut impl Sink<P>,
+    );
+
+    /// The runs that started first, with their first event.
+    fn oldest(&self) -> Option<(Self::Window, EventId)>;
+
+    /// Closes all their waits. They time out if `is_deadline`. False if none was open any more.
+    fn close(
+        &mut self,
+        core: &mut Core<P, S>,
+        oldest: Self::Window,
+        time: Timestamp,
+        is_deadline: bool,
+        sink: &mut impl Sink<P>,
+    ) -> bool;
+
+    /// The event from which a run's timers count.
+    fn latest_event(&self, id: RunId) -> EventId;
+
+    /// Closes the waits of a run whose timer is at most `elapsed`. True if any closed.
+    fn expire(
+        &mut self,
+        core: &mut Core<P, S>,
+        id: RunId,
+        elapsed: TimeDelta,
+        instant: Timestamp,
+        sink: &mut impl Sink<P>,
+    ) -> bool;
+
+    /// Lets go the key's matches that nothing holds any more, and the key if nothing is left of it.
+    fn settle(&mut self, core: &mut Core<P, S>, key: KeyId, sink: &mut impl Sink<P>);
+
+    /// Gives up the runs that started first, and settles their key.
+    fn give_up(
+        &mut self,
+        core: &mut Core<P, S>,
+        oldest: Self::Window,
+        loss: Loss,
+        time: Timestamp,
+        sink: &mut impl Sink<P>,
+    );
+
+    fn census(&self) -> Census;
+
+    /// Allocates all that the limits allow, but for the table and the history.
+    fn reserve(&mut self, core: &Core<P, S>);
+
+    /// It follows only lists, so the result is the same on any storage and with any seed.
+    #[cfg(feature = "serde")]
+    fn save(&self, core: &Core<P, S>) -> SavedRuns<EventId>;
+
+    /// Replaces all runs with checked ones, whose events are stored in the slots of their indices.
+    #[cfg(feature = "serde")]
+    fn load(&mut self, core: &mut Core<P, S>, saved: SavedRuns<()>) -> Result<(), Error>;
+
+    /// Panics if the state contradicts itself. It takes time in proportion to the state.
+    fn check_invariants(&self, core: &Core<P, S>);
+}

@@ -1,0 +1,118 @@
+//! What every strategy works with: the pattern, the stored events, and the counts.
+
+use crate::output::{Output, Rejection, Sink};
+use crate::pattern::{Pattern, Trace};
+use crate::run::{EventId, History, Sequence};
+use crate::storage::{Limit, Limits, Storage, Switch, Vacant};
+use crate::time::Timestamp;
+
+/// How many of each output there have been.
+#[derive(Clone, Copy)]
+pub(crate) struct Reported {
+    pub(crate) matches: u64,
+    pub(crate) timeouts: u64,
+    pub(crate) dropped: u64,
+    pub(crate) rejected: u64,
+}
+
+pub(crate) struct Core<P: Pattern, S: Storage> {
+    pub(crate) pattern: P,
+    pub(crate) limits: Limits,
+    pub(crate) seed: u64,
+    /// Otherwise they are only counted.
+    pub(crate) reports_timeouts: bool,
+    pub(crate) reported: Reported,
+    pub(crate) history: History<P::Event, P::Skips, P::Arrivals, S>,
+    /// No deadline is earlier than this.
+    pub(crate) due: Timestamp,
+    /// Of the event or instant in hand. Only a skip strategy needs it kept up.
+    pub(crate) sequence: Sequence,
+}
+
+impl<P: Pattern, S: Storage> Core<P, S> {
+    pub(crate) const fn new(pattern: P, seed: u64, limits: Limits, reports_timeouts: bool) -> Self {
+        Self {
+            pattern,
+            limits,
+            seed,
+            reports_timeouts,
+            reported: Reported { matches: 0, timeouts: 0, dropped: 0, rejected: 0 },
+            history: History::EMPTY,
+            due: Timestamp::MAX,
+            sequence: Sequence::VACANT,
+        }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn skips(&self) -> bool {
+        P::Skips::ON && self.pattern.settings().skip.is_some()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn timers(&self) -> usize {
+        if P::Timers::ON { self.pattern.settings().timers } else { 0 }
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn event(&self, id: EventId) -> &P::Event {
+        self.history.events[id].event()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn time_of(&self, id: EventId) -> Timestamp {
+        let stored = &self.history.events[id];
+        let own = if P::Arrivals::ON { None } else { self.pattern.time(stored.event()) };
+        own.unwrap_or_else(|| stored.arrival())
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn sequence_of(&self, id: EventId) -> Sequence {
+        self.history.events[id].sequence()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn begin_moment(&mut self) {
+        if P::Skips::ON {
+            self.sequence = self.sequence.successor();
+        }
+    }
+
+    /// Notes that the oldest run has its first event at `time`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn expect_window(&mut self, time: Timestamp) {
+        if let Some(window) = self.pattern.settings().window {
+            self.due = self.due.min(time + window);
+        }
+    }
+
+    /// Notes that a run has taken an event at `time`.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn expect_timers(&mut self, time: Timestamp) {
+        for timer in 0..self.timers() {
+            self.due = self.due.min(time + self.pattern.timer(timer));
+        }
+    }
+
+    #[cold]
+    pub(crate) fn reject(&mut self, event: P::Event, why: Rejection, sink: &mut impl Sink<P>) {
+        self.reported.rejected += 1;
+        sink(Output::Rejected(event, why));
+    }
+}
+
+impl Reported {
+    /// Counts a held match that goes out. Under a `doubt` it goes out as given up.
+    #[inline]
+    pub(super) fn count_released(&mut self, doubt: Option<Limit>) {
+        *if doubt.is_some() { &mut self.dropped } else { &mut self.matches } += 1;
+    }
+}
+
+/// The output for a held match that goes out.
+#[inline]
+pub(super) fn released<P: Pattern>(trace: Trace<'_, P>, doubt: Option<Limit>) -> Output<'_, P> {
+    match doubt {
+        None => Output::Match(P::view_match(trace)),
+        Some(limit) => Output::Dropped(P::view_partial(trace), limit),
+    }
+}

@@ -1,0 +1,221 @@
+//! Finding the runs of a bundle that `having` accepts, without trying each.
+//!
+//! Bounds on the totals of many runs can show that `having` refuses them all. The convoy keeps such
+//! bounds for all its runs, at a constant cost, and they mostly suffice. Otherwise the search goes
+//! down the log's trees, and passes over every tree whose bounds are refused.
+
+use core::borrow::Borrow;
+
+use super::Log;
+use super::complete::Ending;
+use super::tree::{Amounts, Summary, measures, single};
+use crate::pattern::{Amount, Measure, Pattern, Totals};
+use crate::run::EventId;
+use crate::storage::{Array, Storage, Vacant};
+use crate::strategy::core::Core;
+use crate::table::KeyId;
+
+/// The envelope is made anew this often, so that it stays within the range of the pattern's types.
+const ENVELOPE_LIFE: u32 = 1 << 20;
+
+/// The totals over no event.
+pub(super) fn blank<P: Pattern>(core: &Core<P, impl Storage>) -> Amounts<P> {
+    let mut amounts = Amounts::<P>::VACANT;
+    measures(core).for_each(|(index, measure)| amounts.slots_mut()[index] = measure.blank());
+    amounts
+}
+
+impl<P: Pattern, S: Storage> Log<P, S> {
+    /// Lets the envelope cover the entry that the convoy has just taken.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn widen_envelope(&mut self, core: &Core<P, S>, key: KeyId, is_new: bool) {
+        let convoy = self.runs.keys.entries[key].own.convoy.as_mut().expect("the key has a convoy");
+        let (entries, end) = (&self.entries, convoy.end);
+        convoy.has_envelope = is_new
+            || (convoy.has_envelope && !entries.links[end].ordinal.is_multiple_of(ENVELOPE_LIFE));
+        if !convoy.has_envelope {
+            return;
+        }
+        for (index, measure) in measures(core) {
+            let longest = || entries.count(self.starts[convoy.first].entry, end);
+            let is_new_value =
+                |earlier: Option<_>| earlier.is_none_or(|id| entries.count(id, end) > longest());
+            let last = single(core, entries, (index, measure), end, |it| is_new_value(it.earlier));
+            let envelopes = &mut self.tree.envelopes.slots_mut()[index];
+            if is_new {
+                envelopes.set(key, last.bounds);
+            } else {
+                envelopes[key] =
+                    Summary { bounds: envelopes[key], ..last }.then(measure, last).bounds;
+            }
+        }
+    }
+
+    /// The numbers of events that the shortest and the longest of the runs have in the loop.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn counts(&self, first: EventId, last: EventId, end: EventId) -> [u32; 2] {
+        [
+            self.entries.count(self.starts[last].entry, end),
+            self.entries.count(self.starts[first].entry, end),
+        ]
+    }
+
+    /// Whether the envelope shows that `having` refuses these runs of the convoy.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn envelope_refuses(&mut self, core: &Core<P, S>, ending: &Ending<'_, P>) -> bool {
+        let (bundle, params) = (&ending.bundle, core.pattern.params());
+        let (key, end) = (self.starts[bundle.first].key, bundle.latest());
+        let counts = self.counts(bundle.first, bundle.last, end);
+        let refuses = |this: &Self| {
+            let bounds = |(index, _): (usize, _)| this.tree.envelopes.slots()[index][key];
+            !this.may_accept(core, ending, params.borrow(), counts, bounds)
+        };
+        (self.convoy(key).has_envelope && refuses(self)) || {
+            self.tighten_envelope(core, key, bundle.first, end);
+            refuses(self)
+        }
+    }
+
+    #[inline(never)]
+    fn tighten_envelope(&mut self, core: &Core<P, S>, key: KeyId, first: EventId, end: EventId) {
+        let entry = self.starts[first].entry;
+        self.tree.prepare(core, &self.entries, entry, end);
+        for measure in measures(core) {
+            let (mut next, mut left, mut all) = (Some(end), self.entries.count(entry, end), None);
+            while let Some(id) = next.filter(|_| left > 0) {
+                let (shape, summary);
+                shape = &self.tree.shapes[id];
+                (summary, next, left) = match shape.size <= left {
+                    true => (self.tree.summary(measure, id), shape.before, left - shape.size),
+                    false => {
+                        let leaf = self.tree.leaf(core, &self.entries, measure, id);
+                        (leaf, self.entries.links[id].previous, left - 1)
+                    }
+                };
+                all = Some(all.map_or(summary, |later| summary.then(measure.1, later)));
+            }
+            let bounds = all.expect("a run has an event").bounds;
+            self.tree.envelopes.slots_mut()[measure.0].set(key, bounds);
+        }
+        self.convoy(key).has_envelope = true;
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn may_accept(
+        &self,
+        core: &Core<P, S>,
+        ending: &Ending<'_, P>,
+        params: &P::Params,
+        counts: [u32; 2],
+        bounds: impl Fn((usize, Measure)) -> [Amount; 2],
+    ) -> bool {
+        let (mut least, mut most) = (Amounts::<P>::VACANT, Amounts::<P>::VACANT);
+        for (index, measure) in measures(core) {
+            let bounds = bounds((index, measure));
+            if !measure.can_bound(bounds) {
+                return true;
+            }
+            [least.slots_mut()[index], most.slots_mut()[index]] = bounds;
+        }
+        let totals = [
+            Totals { count: counts[0].into(), amounts: least.slots() },
+            Totals { count: counts[1].into(), amounts: most.slots() },
+        ];
+        core.pattern.may_accept(params, &ending.memory, self.past(core, ending, None), totals)
+    }
+
+    /// Whether `having` accepts the run from `start`, which has these totals.
+    #[inline]
+    pub(super) fn accepts(
+        &self,
+        core: &Core<P, S>,
+        ending: &Ending<'_, P>,
+        params: &P::Params,
+        start: EventId,
+        (count, amounts): (u32, &Amounts<P>),
+    ) -> bool {
+        let totals = Totals { count: count.into(), amounts: amounts.slots() };
+        core.pattern.judge(params, &ending.memory, self.past(core, ending, Some(start)), totals)
+    }
+
+    /// The oldest of the runs, from the start `from` on, that `having` accepts.
+    #[inline(never)]
+    pub(super) fn first_accepted(
+        &mut self,
+        core: &Core<P, S>,
+        ending: &Ending<'_, P>,
+        from: EventId,
+        params: &P::Params,
+    ) -> Option<EventId> {
+        let Some(end) = ending.bundle.end else {
+            return self.accepts(core, ending, params, from, (0, &blank(core))).then_some(from);
+        };
+        self.tree.prepare(core, &self.entries, self.starts[from].entry, end);
+        let [shortest, longest] = self.counts(from, ending.bundle.last, end);
+        let search = Search { log: self, core, ending, params, from, shortest, longest };
+        search.oldest(end, 1, &blank(core), longest)
+    }
+}
+
+struct Search<'a, P: Pattern, S: Storage> {
+    log: &'a Log<P, S>,
+    core: &'a Core<P, S>,
+    ending: &'a Ending<'a, P>,
+    params: &'a P::Params,
+    from: EventId,
+    /// The counts of the runs in question.
+    shortest: u32,
+    longest: u32,
+}
+
+impl<P: Pattern, S: Storage> Search<'_, P, S> {
+    /// Looks at the runs that entered at `id`, which have `count` events, and at those with up to
+    /// `most`. `later` has the totals after `id`.
+    fn oldest(&self, id: EventId, count: u32, later: &Amounts<P>, most: u32) -> Option<EventId> {
+        let (Log { tree, entries, .. }, core) = (self.log, self.core);
+        let (shape, mut totals) = (&tree.shapes[id], Amounts::<P>::VACANT);
+        let carried = |measure: (usize, _), summary: Summary| {
+            summary.carried(measure.1, later.slots()[measure.0])
+        };
+        let reach = count + shape.size - 1;
+        if let Some(before) = shape.before.filter(|_| reach < most) {
+            for it in measures(core) {
+                totals.slots_mut()[it.0] = carried(it, tree.summary(it, id)).total;
+            }
+            if let found @ Some(_) = self.oldest(before, reach + 1, &totals, most) {
+                return found;
+            }
+        }
+
+        let counts = [count.max(self.shortest), reach.min(most)];
+        let leaf = |it| carried(it, tree.leaf(core, entries, it, id));
+        let bounds = |it| {
+            if shape.size > 1 {
+                carried(it, tree.summary(it, id)).bounds
+            } else {
+                [leaf(it).total; 2]
+            }
+        };
+        if counts[0] > counts[1]
+            || !self.log.may_accept(core, self.ending, self.params, counts, bounds)
+        {
+            return None;
+        }
+        measures(core).for_each(|it| totals.slots_mut()[it.0] = leaf(it).total);
+        let previous = entries.links[id].previous.filter(|_| count < counts[1]);
+        let found =
+            previous.and_then(|previous| self.oldest(previous, count + 1, &totals, counts[1]));
+        found.or_else(|| self.entered_at(id, count, &totals))
+    }
+
+    fn entered_at(&self, id: EventId, count: u32, totals: &Amounts<P>) -> Option<EventId> {
+        let Self { log, core, ending, params, .. } = *self;
+        let first =
+            if count == self.longest { Some(self.from) } else { log.tree.shapes[id].first_member };
+        let members = core::iter::successors(first.filter(|_| count >= self.shortest), |&start| {
+            log.member_after(start, ending.bundle.last)
+        });
+        let mut here = members.take_while(|&start| log.starts[start].entry == id);
+        here.find(|&start| log.accepts(core, ending, params, start, (count, totals)))
+    }
+}

@@ -1,0 +1,13 @@
+//! The data structures in which every strategy keeps its keys and runs. They know nothing of
+//! matching.
+//!
+//! Each is generic over as little as it needs, so that patterns share its compiled code.
+
+mod cohorts;
+mod held;
+mod keys;
+mod ranking;
+
+pub(crate) use cohorts::{JoinIndex, Moved, Runs};
+pub(crate) use held::{Held, HeldId, HeldMatches};
+pub(crate) use keys::{KeyCode, KeyId, OfKey, OfRun, RunId};
