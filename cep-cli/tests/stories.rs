@@ -86,7 +86,7 @@ fn results(story: &Story) -> [Vec<String>; 3] {
                     let time = moment.time.unwrap().as_millis();
                     found[1].push(format!("{} @{time}", path(note.path)));
                 }
-                What::Dropped(_) => found[2].push(path(note.path)),
+                What::Dropped(_) | What::Doubted(_) => found[2].push(path(note.path)),
                 _ => {}
             }
         }
@@ -103,9 +103,10 @@ fn assert_is_whole(story: &Story, context: &str) {
             told.push(number.0);
         }
         for note in &moment.notes {
-            let is_release =
-                matches!(note.what, What::Match | What::Skipped { was_held: true, .. })
-                    && held.contains(&note.path);
+            let is_release = matches!(
+                note.what,
+                What::Match | What::Doubted(_) | What::Skipped { was_held: true, .. }
+            ) && held.contains(&note.path);
             match &note.what {
                 _ if is_release => held.retain(|&path| path != note.path),
                 What::Takes(child) => assert_eq!(is_live.insert(*child, true), None, "{context}"),
@@ -163,14 +164,13 @@ fn stories_stay_true_among_other_keys_with_late_events_and_tight_limits() {
             .max_runs(random.usize(1..12))
             .max_events(random.usize(1..12));
         let context = format!("{}: {source}\n{stream}\n{settings:?}", case.name);
-        let (mut plain, (mut watch, _)) =
-            (load(&source, settings.clone()), watch(load(&source, settings)));
-        let mut records = records(&plain, stream, || random.u8(..4) / 3);
+        let (mut watch, _) = watch(load(&source, settings));
+        let mut records = records(watch.set(), stream, || random.u8(..4) / 3);
         let last = records.len() - 1;
         records.swap(random.usize(..=last), random.usize(..=last));
 
         let mut expected = [const { Vec::new() }; 3];
-        let mut sink = |_: &str, output: Output<'_>| {
+        let mut sink = |output: &Output<'_>| {
             let (list, run, suffix) = match output {
                 Output::Match(run) => (0, run, String::new()),
                 Output::Timeout(run) => (1, run, format!(" @{}", run.time().as_millis())),
@@ -182,13 +182,11 @@ fn stories_stay_true_among_other_keys_with_late_events_and_tight_limits() {
             }
         };
         for record in records {
-            plain.push(record.clone(), &mut sink).unwrap();
             let is_wanted = record.get("who") == Some(Value::Int(0));
-            watch.push(record, is_wanted, |_| {}).unwrap();
+            watch.push(record, is_wanted, &mut sink).unwrap();
         }
-        plain.finish(&mut sink);
+        let story = watch.finish(&mut sink);
         expected.iter_mut().for_each(|list| list.sort());
-        let story = watch.finish(|_| {});
         assert_eq!(results(&story), expected, "{context}");
         assert_is_whole(&story, &context);
     }

@@ -42,7 +42,11 @@ impl Tone {
             What::Takes(_) => Self::Take,
             What::Passes { .. } => Self::Pass,
             What::Closes { .. } => Self::Close,
-            What::Ends(_) | What::Refused(_) | What::Skipped { .. } | What::Dropped(_) => Self::End,
+            What::Ends(_)
+            | What::Refused(_)
+            | What::Skipped { .. }
+            | What::Dropped(_)
+            | What::Doubted(_) => Self::End,
             What::Held => Self::Held,
             What::Match => Self::Match,
             What::Timeout(_) => Self::Timeout,
@@ -138,6 +142,9 @@ impl Narrator<'_> {
                 self.run(*by).0
             ),
             What::Dropped(why) => format!("{run} is given up: {why}"),
+            What::Doubted(why) => {
+                format!("{run} completes, but may have been cut short earlier, when {why}")
+            }
         }
     }
 

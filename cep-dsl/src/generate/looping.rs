@@ -62,7 +62,8 @@ impl Machine<'_> {
             AtClose::LongestWins => quote!(LongestWins),
             AtClose::Mixed => quote!(Mixed),
         };
-        let (has_having, distincts) = (
+        let (is_alone, has_having, distincts) = (
+            !shared.has_bundles,
             shared.may_accept.is_some(),
             Literal::usize_unsuffixed(shared.distincts.values().len()),
         );
@@ -70,6 +71,7 @@ impl Machine<'_> {
             stage: #stage,
             least: #least,
             most: #most,
+            is_alone: #is_alone,
             at_close: AtClose::#at_close,
             has_having: #has_having,
             distincts: #distincts,

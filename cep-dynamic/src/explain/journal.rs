@@ -24,13 +24,13 @@ pub(super) struct Journal {
     completions: HashMap<PathId, usize>,
     /// The event that the last moment is about, until something else happens.
     pub(super) in_hand: Option<EventNumber>,
-    /// The record of the present call of `push`.
-    pub(super) pushed: Option<EventNumber>,
     pub(super) last_match: Option<PathId>,
     /// Why the run that is about to time out has lost its last waits, if not to the window.
     pub(super) expiry: Option<(PathId, String)>,
     /// Runs were given up to make room for the event in hand.
     pub(super) is_short_of_room: bool,
+    /// The next output is a held match that goes out as given up.
+    pub(super) is_doubting: bool,
     work: usize,
 }
 
@@ -43,12 +43,11 @@ impl Journal {
         let number = EventNumber(self.story.events.len());
         self.story.is_cut |= is_wanted && number.0 >= Story::MOST_WORK;
         self.in_hand = None;
-        self.pushed = (is_wanted && !self.story.is_cut).then(|| {
+        (is_wanted && !self.story.is_cut).then(|| {
             self.numbers.insert(address(record), number);
             self.story.events.push(record.clone());
             number
-        });
-        self.pushed
+        })
     }
 
     /// `None` for a record of another key, and for all once the story is cut.
@@ -109,11 +108,11 @@ impl Journal {
     }
 
     /// A match that goes out in the moment of its completion was never held.
-    pub(super) fn note_match(&mut self, path: PathId) {
+    pub(super) fn note_release(&mut self, path: PathId, what: What) {
         self.last_match = Some(path);
         match (self.completions.remove(&path), self.present()) {
-            (Some(position), Some(moment)) => moment.notes[position].what = What::Match,
-            _ => self.note(Some(path), What::Match, false),
+            (Some(position), Some(moment)) => moment.notes[position].what = what,
+            _ => self.note(Some(path), what, false),
         }
     }
 
@@ -157,12 +156,12 @@ impl Journal {
         let children = self.followers.get(&(path, event)).cloned().unwrap_or_default();
         let concerned = BTreeSet::from_iter(children.iter().copied().map(Some).chain([path]));
         let Some(Moment { notes, .. }) = self.present() else { return };
-        let is_new_match = |note: &Note| note.what == What::Match && note.path != path;
+        let is_new_match = |note: &Note| note.what.is_release() && note.path != path;
         if notes.iter().any(|note| concerned.contains(&note.path) && is_new_match(note)) {
             return;
         }
         let is_out =
-            |what: &What| matches!(what, What::Match | What::Skipped { was_held: true, .. });
+            |what: &What| what.is_release() || matches!(what, What::Skipped { was_held: true, .. });
         notes.retain_mut(|note| {
             note.is_ending &= !concerned.contains(&note.path);
             !concerned.contains(&note.path) || (note.path == path && is_out(&note.what))

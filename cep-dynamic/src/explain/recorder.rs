@@ -37,7 +37,7 @@ impl Recorder {
             // A held match has its own time, but belongs to the moment that lets it go.
             Output::Match(run) => {
                 if let Some(path) = journal.find(run.trace) {
-                    journal.note_match(path);
+                    journal.note_release(path, What::Match);
                 }
             }
             Output::Timeout(run) => note_timeout(journal, run),
@@ -63,10 +63,12 @@ fn note_timeout(journal: &mut Journal, run: &Run<'_>) {
 }
 
 fn note_drop(journal: &mut Journal, run: &Run<'_>, limit: Limit) {
+    let is_match = std::mem::take(&mut journal.is_doubting);
     let Some(path) = journal.find(run.trace) else { return };
-    // An event that has left the buffer has left room for itself, so it is the next that lacks it.
-    let is_for_later = limit == Limit::Events && journal.in_hand != journal.pushed;
-    if journal.in_hand.is_none() || is_for_later {
+    if is_match {
+        return journal.note_release(path, What::Doubted(limit.to_string()));
+    }
+    if journal.in_hand.is_none() {
         journal.pass_time(run.time());
     } else {
         journal.is_short_of_room = true;
@@ -127,6 +129,10 @@ impl Observer<Interpreter> for Recorder {
             completion(run.pattern, memory, run.past()),
             is_over || has_expired,
         );
+    }
+
+    fn doubts(&self) {
+        self.journal().is_doubting = true;
     }
 
     fn skips(&self, run: Trace<'_, Interpreter>, was_held: bool) {

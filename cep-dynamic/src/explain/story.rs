@@ -96,6 +96,14 @@ pub enum What {
         was_held: bool,
     },
     Dropped(String),
+    /// Its match goes out as given up, since a run that was lost for this reason might have replaced it.
+    Doubted(String),
+}
+
+impl What {
+    pub(super) fn is_release(&self) -> bool {
+        matches!(self, Self::Match | Self::Doubted(_))
+    }
 }
 
 impl Story {

@@ -31,6 +31,7 @@ impl SharedLoop {
                 stage: place,
                 least: planned.least.into(),
                 most: planned.most.map(u32::from),
+                is_alone: !planned.has_bundles,
                 at_close: match planned.at_close {
                     plan::AtClose::TimeOut => AtClose::TimeOut,
                     plan::AtClose::LongestWins => AtClose::LongestWins,

@@ -11,6 +11,8 @@ pub struct Loop {
     pub stage: StageId,
     pub least: u32,
     pub most: Option<u32>,
+    /// Whether it is the pattern's only stage, so that all runs are in the convoy.
+    pub is_alone: bool,
     pub at_close: AtClose,
     pub has_having: bool,
     /// How many expressions on the loop's events stand under `distinct`.

@@ -144,6 +144,36 @@ impl Measure {
         ]
     }
 
+    /// Whether an event with this amount can make a sum smaller, or saturate it.
+    #[inline(always)]
+    pub(crate) fn is_lowered_by(self, amount: Amount) -> bool {
+        match self {
+            Self::Sum { is_float: true } => amount.parts().0 < 0.0,
+            Self::Sum { is_float: false } => !(0..=u64::MAX.into()).contains(&amount.0),
+            _ => false,
+        }
+    }
+
+    /// Whether the upper bound stays the greatest total itself, as events that lower no sum leave.
+    #[inline(always)]
+    pub(crate) fn narrows_exactly(self) -> bool {
+        matches!(self, Self::Sum { is_float: false } | Self::Distinct(_))
+    }
+
+    /// An upper bound on totals that no event lowers, once an event with the amount `gone` has left.
+    #[inline(always)]
+    pub(crate) fn narrow(self, most: Amount, gone: Amount) -> Amount {
+        match self {
+            Self::Sum { is_float: true } if most.parts().0.is_finite() => {
+                // It is rounded up by more than all the additions can have lost.
+                let (most, gone) = (most.parts().0, gone.parts().0);
+                Amount::of_parts(most - gone + 4.0 * f64::EPSILON * most, 0.0)
+            }
+            _ if self.narrows_exactly() => Amount(most.0 - gone.0),
+            _ => most,
+        }
+    }
+
     /// Whether the bounds tell anything. Absent values, NaN and infinities are outside the order that
     /// `having` is reasoned about in.
     #[inline(always)]

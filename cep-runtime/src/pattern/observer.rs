@@ -22,6 +22,9 @@ pub trait Observer<P: Pattern> {
     /// A run completes at a deadline, or at the end of input. It `is_over` unless `expires` was called.
     fn completes_in_time(&self, run: Trace<'_, P>, memory: &P::Memory, is_over: bool);
 
+    /// The next output is a held match that goes out as given up.
+    fn doubts(&self);
+
     /// The match that has just gone out drops a run, or a held match.
     fn skips(&self, run: Trace<'_, P>, is_match: bool);
 }

@@ -84,13 +84,13 @@ impl<'a, P: Layout> Past<'a, P> {
     }
 
     /// The run's last event.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn previous(&self) -> Option<&'a P::Input> {
-        let stored = || {
-            let latest = self.path.stored.map(|(_, chain)| chain.latest);
-            latest.or(self.path.span().map(|span| span.last)).map(|id| self.path.event(id))
-        };
-        self.path.in_hand.map(|taken| taken.1).or_else(stored)
+        match (self.path.in_hand, self.path.stored) {
+            (Some((_, event)), _) => Some(event),
+            (None, Some((_, chain))) => Some(self.path.event(chain.latest)),
+            (None, None) => Some(self.path.event(self.path.span()?.last)),
+        }
     }
 
     /// The events that a stage took, the latest first.

@@ -16,10 +16,13 @@ impl<Of, T: Vacant, A: Array<T>> Column<Of, T, A> {
     /// Writes a slot's data, growing if need be.
     #[inline]
     pub(crate) fn set(&mut self, id: Id<Of>, value: T) {
-        if id.index() >= self.0.slots().len() {
-            self.0.extend_to(id.index() + 1);
+        match self.0.slots_mut().get_mut(id.index()) {
+            Some(slot) => *slot = value,
+            None => {
+                self.0.extend_to(id.index() + 1);
+                self[id] = value;
+            }
         }
-        self[id] = value;
     }
 
     /// `None` for a slot that was never written.

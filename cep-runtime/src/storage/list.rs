@@ -75,6 +75,26 @@ impl<Of> List<Of> {
         }
     }
 
+    /// Gives what followed `id`.
+    #[inline]
+    pub(crate) fn move_to_end<T>(
+        &mut self,
+        slots: &mut impl IndexMut<Id<Of>, Output = T>,
+        links: impl Fn(&mut T) -> &mut Links<Of>,
+        id: Id<Of>,
+    ) -> Option<Id<Of>> {
+        let own = links(&mut slots[id]);
+        let (previous, next, last) = (own.previous, own.next?, self.last.replace(id)?);
+        *own = Links { previous: Some(last), next: None };
+        links(&mut slots[next]).previous = previous;
+        links(&mut slots[last]).next = Some(id);
+        match previous {
+            Some(previous) => links(&mut slots[previous]).next = Some(next),
+            None => self.first = Some(next),
+        }
+        Some(next)
+    }
+
     /// Puts all of another list before this one's first.
     #[inline]
     pub(crate) fn prepend<T>(

@@ -182,6 +182,14 @@ where
         self.by_latest.remove(&mut self.slots, Run::by_latest, id);
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(crate) fn restart_timers(&mut self, id: RunId) {
+        let next = self.by_latest.move_to_end(&mut self.slots, Run::by_latest, id);
+        for cursor in self.cursors.slots_mut() {
+            *cursor = if *cursor == Some(id) { next } else { *cursor }.or(Some(id));
+        }
+    }
+
     /// Moves a timer's cursor past the run that it is at.
     #[inline]
     pub(crate) fn pass_timer(&mut self, timer: usize, id: RunId) {

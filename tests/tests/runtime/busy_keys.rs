@@ -103,6 +103,16 @@ fn push_all(set: &mut PatternSet, events: impl Iterator<Item = (u32, i64)>) {
 }
 
 #[test]
+fn a_huge_float_that_has_left_the_window_leaves_the_sum_exact() {
+    let mut set = load(
+        "within 10ms; skip to_next; begin a+; having sum(a.v as f64 / 10.0) >= 1.0 && count(a) > 9;",
+    );
+    push_all(&mut set, (0..=100).map(|t| (t, if t == 0 { i64::MAX } else { 1 })));
+    set.finish(|_, _| {});
+    assert_eq!(set.stats("P").unwrap().matches, 92);
+}
+
+#[test]
 fn each_family_finds_its_matches_on_a_sliding_window_under_each_skip() {
     // The values count up, and the last event has -1. The window then holds 9,999 events before it.
     let rules = [

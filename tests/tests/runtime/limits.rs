@@ -96,7 +96,7 @@ fn each_limit_is_named() {
         Probe(builder().max_events(2).build()).push(stream),
         ["match 0 1 @1", "dropped 0 1 @2 Events"]
     );
-    assert_eq!(Probe(builder().max_steps(0).build()).push(stream), ["dropped 0 @1 Steps"]);
+    assert_eq!(Probe(builder().max_steps(0).build()).push(stream), ["dropped 0 1 @1 Steps"]);
     assert_eq!(Probe(builder().max_runs(0).build()).push(stream), ["rejected 0 NoRoom(Runs)"]);
 }
 

@@ -145,8 +145,7 @@ impl<P: Pattern, S: Storage> General<P, S> {
             self.runs.requeue(id, &mut progress.moved);
         }
         if core.timers() > 0 {
-            self.runs.stop_timers(id);
-            self.runs.start_timers(id);
+            self.runs.restart_timers(id);
             core.expect_timers(turn.time);
         }
         id

@@ -58,6 +58,9 @@ impl<P: Pattern, S: Storage> General<P, S> {
             }
             let doubt = self.runs.keys.entries[key].skips().doubt.take();
             core.reported.count_released(doubt);
+            if let Some(observer) = doubt.and(core.pattern.observer()) {
+                observer.doubts();
+            }
             sink(released(self.trace(core, run, time), doubt));
 
             let run = &self.runs.slots[run];

@@ -191,8 +191,7 @@ impl<P: Pattern, S: Storage> Log<P, S> {
             }
             self.runs.requeue(id, &mut progress.moved);
             if core.timers() > 0 {
-                self.runs.stop_timers(id);
-                self.runs.start_timers(id);
+                self.runs.restart_timers(id);
                 core.expect_timers(time);
             }
             return true;

@@ -79,9 +79,12 @@ impl<P: Pattern, S: Storage> Log<P, S> {
             return Matched::No;
         }
         let params = P::Params::clone(core.pattern.params().borrow());
-        let Some(accepted) = self.first_accepted(core, ending, first, &params) else {
-            return Matched::No;
-        };
+        let accepted =
+            match ending.leads_convoy && self.envelope_accepts_first(core, ending, &params) {
+                true => Some(first),
+                false => self.first_accepted(core, ending, first, &params),
+            };
+        let Some(accepted) = accepted else { return Matched::No };
         self.deliver(
             core,
             ending,

@@ -138,16 +138,29 @@ impl<P: Pattern, S: Storage> Log<P, S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn leave_convoy(&mut self, core: &mut Core<P, S>, key: KeyId, last: EventId) {
         let (rank, next) = (self.starts[last].rank, self.starts[last].next_member);
+        if next.is_none() && the_loop(core).is_alone && self.key(key).held == 0 {
+            return self.drop_all(core, key);
+        }
         let starts = &self.starts;
         let convoy = self.runs.keys.entries[key].own.convoy.as_mut().expect("the key has a convoy");
         let first = convoy.first;
         self.live_runs -= rank - starts[first].rank + 1;
         convoy.ripe.take_if(|ripe| starts[*ripe].rank <= rank);
         match next {
-            Some(next) => convoy.first = next,
+            Some(next) => self.pass_lead(core, key, next),
             None => self.disband(core, key),
         }
         self.trim(core, first);
+    }
+
+    /// Makes a later member the convoy's first, while the entries before it are still in the log.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn pass_lead(&mut self, core: &Core<P, S>, key: KeyId, heir: EventId) {
+        let convoy = self.convoy(key);
+        let former = core::mem::replace(&mut convoy.first, heir);
+        if the_loop(core).has_having && convoy.has_envelope && convoy.only_rises {
+            self.narrow_envelope(core, key, self.starts[former].entry, self.starts[heir].entry);
+        }
     }
 
     /// Removes a convoy that has no run left.
@@ -245,15 +258,13 @@ impl<P: Pattern, S: Storage> Log<P, S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn restart_timers(&mut self, core: &mut Core<P, S>, key: KeyId, time: Timestamp) {
         let Convoy { end, timer, .. } = *self.convoy(key);
-        let id = match timer {
-            Some(id) => {
-                self.runs.stop_timers(id);
-                self.runs.slots[id].own.bundle.end = Some(end);
-                id
-            }
-            None => self.claim_timer(key),
-        };
-        self.runs.start_timers(id);
+        if let Some(id) = timer {
+            self.runs.slots[id].own.bundle.end = Some(end);
+            self.runs.restart_timers(id);
+        } else {
+            let id = self.claim_timer(key);
+            self.runs.start_timers(id);
+        }
         core.expect_timers(time);
     }
 
@@ -268,7 +279,7 @@ impl<P: Pattern, S: Storage> Log<P, S> {
     }
 
     /// The runs that have reached the loop's greatest count go on without the convoy.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline(never)]
     fn leave_full(
         &mut self,
         core: &mut Core<P, S>,

@@ -9,15 +9,17 @@
 //! those of the general strategy. A run before the loop is a bundle of one start with no end.
 //!
 //! [`state`] has the types. [`offer`] takes an event to the [`convoy`] and the [`bundles`], within the
-//! [`room`] that there is, unless the turn is [`steady`]. [`close`] carries out deadlines. [`starts`] and [`entries`] keep what
-//! runs share. [`complete`] finds the matches among runs that complete, with the [`tree`] and the
-//! [`search`] for `having`, and [`skip`] lets held ones go. `save`, `gather` and `load` are for snapshots.
+//! [`room`] that there is, unless the turn is [`steady`]. [`close`] carries out deadlines. [`starts`]
+//! and [`entries`] keep what runs share. [`complete`] finds the matches among runs that complete, with
+//! the [`envelope`], the [`tree`] and the [`search`] for `having`, and [`skip`] lets held ones go.
+//! `save`, `gather` and `load` are for snapshots.
 
 mod bundles;
 mod close;
 mod complete;
 mod convoy;
 mod entries;
+mod envelope;
 #[cfg(feature = "serde")]
 mod gather;
 mod invariants;

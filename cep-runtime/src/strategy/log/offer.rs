@@ -28,28 +28,38 @@ pub(super) struct Progress {
 }
 
 impl<P: Pattern, S: Storage> Log<P, S> {
-    /// Not inlined, so that the caller's loop stays small for the events that concern no run.
-    #[inline(never)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn offer_to_key(
         &mut self,
         core: &mut Core<P, S>,
         event: P::Event,
         facts: Option<P::Facts>,
         time: Timestamp,
+        (code, known): (KeyCode, Option<KeyId>),
+        sink: &mut impl Sink<P>,
+    ) {
+        let facts = facts.unwrap_or_else(|| core.pattern.facts(&event));
+        let turn =
+            Turn { event: &event, facts: &facts, time, starts: core.pattern.starts(&facts), code };
+        match known.and_then(|key| Some((key, self.steady(core, key, &turn)?))) {
+            Some((key, steady)) => self.take_steadily(core, key, steady, event, time, sink),
+            None => self.offer_to_all(core, event, facts, time, (code, known), sink),
+        }
+    }
+
+    /// Not inlined, so that the caller's loop stays small.
+    #[inline(never)]
+    fn offer_to_all(
+        &mut self,
+        core: &mut Core<P, S>,
+        event: P::Event,
+        facts: P::Facts,
+        time: Timestamp,
         (code, mut known): (KeyCode, Option<KeyId>),
         sink: &mut impl Sink<P>,
     ) {
-        let facts = match facts {
-            Some(facts) if !P::HAS_CHEAP_FACTS => facts,
-            _ => core.pattern.facts(&event),
-        };
         let turn =
             Turn { event: &event, facts: &facts, time, starts: core.pattern.starts(&facts), code };
-        if let Some((key, steady)) =
-            known.and_then(|key| Some((key, self.steady(core, key, &turn)?)))
-        {
-            return self.take_steadily(core, key, steady, event, time, sink);
-        }
         let (blank, start) = (P::Memory::VACANT, core.pattern.start());
         let beginning = match turn.starts {
             true => {

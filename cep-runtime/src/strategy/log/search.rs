@@ -1,22 +1,15 @@
 //! Finding the runs of a bundle that `having` accepts, without trying each.
 //!
-//! Bounds on the totals of many runs can show that `having` refuses them all. The convoy keeps such
-//! bounds for all its runs, at a constant cost, and they mostly suffice. Otherwise the search goes
+//! Bounds on the totals of many runs can show that `having` refuses them all. So the search goes
 //! down the log's trees, and passes over every tree whose bounds are refused.
-
-use core::borrow::Borrow;
 
 use super::Log;
 use super::complete::Ending;
-use super::tree::{Amounts, Summary, measures, single};
+use super::tree::{Amounts, Summary, measures};
 use crate::pattern::{Amount, Measure, Pattern, Totals};
 use crate::run::EventId;
 use crate::storage::{Array, Storage, Vacant};
 use crate::strategy::core::Core;
-use crate::table::KeyId;
-
-/// The envelope is made anew this often, so that it stays within the range of the pattern's types.
-const ENVELOPE_LIFE: u32 = 1 << 20;
 
 /// The totals over no event.
 pub(super) fn blank<P: Pattern>(core: &Core<P, impl Storage>) -> Amounts<P> {
@@ -26,31 +19,6 @@ pub(super) fn blank<P: Pattern>(core: &Core<P, impl Storage>) -> Amounts<P> {
 }
 
 impl<P: Pattern, S: Storage> Log<P, S> {
-    /// Lets the envelope cover the entry that the convoy has just taken.
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn widen_envelope(&mut self, core: &Core<P, S>, key: KeyId, is_new: bool) {
-        let convoy = self.runs.keys.entries[key].own.convoy.as_mut().expect("the key has a convoy");
-        let (entries, end) = (&self.entries, convoy.end);
-        convoy.has_envelope = is_new
-            || (convoy.has_envelope && !entries.links[end].ordinal.is_multiple_of(ENVELOPE_LIFE));
-        if !convoy.has_envelope {
-            return;
-        }
-        for (index, measure) in measures(core) {
-            let longest = || entries.count(self.starts[convoy.first].entry, end);
-            let is_new_value =
-                |earlier: Option<_>| earlier.is_none_or(|id| entries.count(id, end) > longest());
-            let last = single(core, entries, (index, measure), end, |it| is_new_value(it.earlier));
-            let envelopes = &mut self.tree.envelopes.slots_mut()[index];
-            if is_new {
-                envelopes.set(key, last.bounds);
-            } else {
-                envelopes[key] =
-                    Summary { bounds: envelopes[key], ..last }.then(measure, last).bounds;
-            }
-        }
-    }
-
     /// The numbers of events that the shortest and the longest of the runs have in the loop.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn counts(&self, first: EventId, last: EventId, end: EventId) -> [u32; 2] {
@@ -60,48 +28,8 @@ impl<P: Pattern, S: Storage> Log<P, S> {
         ]
     }
 
-    /// Whether the envelope shows that `having` refuses these runs of the convoy.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn envelope_refuses(&mut self, core: &Core<P, S>, ending: &Ending<'_, P>) -> bool {
-        let (bundle, params) = (&ending.bundle, core.pattern.params());
-        let (key, end) = (self.starts[bundle.first].key, bundle.latest());
-        let counts = self.counts(bundle.first, bundle.last, end);
-        let refuses = |this: &Self| {
-            let bounds = |(index, _): (usize, _)| this.tree.envelopes.slots()[index][key];
-            !this.may_accept(core, ending, params.borrow(), counts, bounds)
-        };
-        (self.convoy(key).has_envelope && refuses(self)) || {
-            self.tighten_envelope(core, key, bundle.first, end);
-            refuses(self)
-        }
-    }
-
-    #[inline(never)]
-    fn tighten_envelope(&mut self, core: &Core<P, S>, key: KeyId, first: EventId, end: EventId) {
-        let entry = self.starts[first].entry;
-        self.tree.prepare(core, &self.entries, entry, end);
-        for measure in measures(core) {
-            let (mut next, mut left, mut all) = (Some(end), self.entries.count(entry, end), None);
-            while let Some(id) = next.filter(|_| left > 0) {
-                let (shape, summary);
-                shape = &self.tree.shapes[id];
-                (summary, next, left) = match shape.size <= left {
-                    true => (self.tree.summary(measure, id), shape.before, left - shape.size),
-                    false => {
-                        let leaf = self.tree.leaf(core, &self.entries, measure, id);
-                        (leaf, self.entries.links[id].previous, left - 1)
-                    }
-                };
-                all = Some(all.map_or(summary, |later| summary.then(measure.1, later)));
-            }
-            let bounds = all.expect("a run has an event").bounds;
-            self.tree.envelopes.slots_mut()[measure.0].set(key, bounds);
-        }
-        self.convoy(key).has_envelope = true;
-    }
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn may_accept(
+    pub(super) fn may_accept(
         &self,
         core: &Core<P, S>,
         ending: &Ending<'_, P>,

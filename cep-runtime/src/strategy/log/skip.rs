@@ -239,7 +239,7 @@ impl<P: Pattern, S: Storage> Log<P, S> {
 
     /// Drops all of a key's starts at once, which spares handing its lists from each to the next.
     #[inline]
-    fn drop_all(&mut self, core: &mut Core<P, S>, key: KeyId) {
+    pub(super) fn drop_all(&mut self, core: &mut Core<P, S>, key: KeyId) {
         if let Some(convoy) = &self.key(key).convoy {
             self.live_runs -= self.width(&Bundle::in_loop(convoy.first, convoy.last, convoy.end));
             self.disband(core, key);
@@ -261,10 +261,12 @@ impl<P: Pattern, S: Storage> Log<P, S> {
                 freed += core.history.release_step(start.before());
             }
             (next, dropped) = (start.in_key.next, dropped + 1);
+            if !start.is_own_entry(id) {
+                core.history.release_event(id);
+            }
             if start.has_window {
                 self.by_age.remove(&mut self.starts, |it| &mut it.by_age, id);
             }
-            core.history.release_event(id);
         }
         let entry = &mut self.runs.keys.entries[key];
         entry.own.starts = Vacant::VACANT;

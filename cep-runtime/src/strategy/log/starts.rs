@@ -56,7 +56,7 @@ impl<P: Pattern, S: Storage> Log<P, S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn admit(
         &mut self,
-        core: &Core<P, S>,
+        core: &mut Core<P, S>,
         id: EventId,
         entry: EventId,
         previous: Option<EventId>,
@@ -66,6 +66,9 @@ impl<P: Pattern, S: Storage> Log<P, S> {
         let role = if previous.is_some() { Role::Member } else { Role::Head };
         (start.role, start.entry, start.rank) = (role, entry, state.next_rank);
         state.next_rank += 1;
+        if entry == id {
+            core.history.release_event(id);
+        }
         if let Some(previous) = previous {
             self.starts[previous].next_member = Some(id);
         }
@@ -99,7 +102,7 @@ impl<P: Pattern, S: Storage> Log<P, S> {
         if let Some(convoy) = self.key_mut(key).convoy.as_mut().filter(|it| it.first == id) {
             convoy.ripe.take_if(|ripe| *ripe == id);
             match next {
-                Some(next) => convoy.first = next,
+                Some(next) => self.pass_lead(core, key, next),
                 None => self.disband(core, key),
             }
             self.live_runs -= 1;
@@ -148,7 +151,7 @@ impl<P: Pattern, S: Storage> Log<P, S> {
     pub(super) fn remove_start(&mut self, core: &mut Core<P, S>, id: EventId) {
         let start = &self.starts[id];
         let (key, later, has_window) = (start.key, start.in_key.next, start.has_window);
-        let mut freed = 1;
+        let (mut freed, is_user) = (1, !start.is_own_entry(id));
         if start.is_member() {
             let (head, before, next) = (start.entry, start.before(), start.next_member);
             let kept = next.map(|next| {
@@ -170,6 +173,8 @@ impl<P: Pattern, S: Storage> Log<P, S> {
             *pending = if *pending == Some(id) { later } else { *pending };
         }
         (entry.load, self.start_count) = (entry.load - freed, self.start_count - 1);
-        core.history.release_event(id);
+        if is_user {
+            core.history.release_event(id);
+        }
     }
 }

@@ -95,6 +95,12 @@ impl<Skips: Switch, Bundles: Switch> Start<Skips, Bundles> {
         matches!(self.role, Role::Head | Role::Member)
     }
 
+    /// If so the log keeps its event stored, and the start is no user of it.
+    #[inline(always)]
+    pub(super) fn is_own_entry(&self, id: EventId) -> bool {
+        !Bundles::ON || (self.is_member() && self.entry == id)
+    }
+
     #[inline(always)]
     pub(super) fn lists(&self) -> &BundleLists {
         if Bundles::ON { Bundles::get(&self.bundles) } else { const { &BundleLists::VACANT } }
@@ -166,6 +172,8 @@ pub(in crate::strategy) struct Convoy<B, Params> {
     pub(super) timer: Option<RunId>,
     /// Whether the key's envelope bounds the totals of these runs.
     pub(super) has_envelope: bool,
+    /// Whether no event has lowered a sum. Then the first run has the greatest of each.
+    pub(super) only_rises: bool,
 }
 
 impl<B: Bits, Params> Convoy<B, Params> {
@@ -181,6 +189,7 @@ impl<B: Bits, Params> Convoy<B, Params> {
             matched: Matched::No,
             timer: None,
             has_envelope: false,
+            only_rises: false,
         }
     }
 }

@@ -33,8 +33,8 @@ impl<P: Pattern, S: Storage> Log<P, S> {
         else {
             return false;
         };
-        convoy.first = next;
         convoy.ripe.take_if(|ripe| *ripe == id);
+        self.pass_lead(core, key, next);
         self.live_runs -= 1;
         self.remove_start(core, id);
         true
@@ -92,7 +92,7 @@ impl<P: Pattern, S: Storage> Log<P, S> {
         sink: &mut impl Sink<P>,
     ) {
         core.begin_moment();
-        let slot = core.history.store(event, 1 + u32::from(enters), core.sequence, time);
+        let slot = core.history.store(event, 1, core.sequence, time);
         let mut progress =
             Progress { key, slot, repeats: true, entrants: 0, moved: Moved::default() };
         if P::Bundles::ON && behind.is_live() {
@@ -124,10 +124,13 @@ impl<P: Pattern, S: Storage> Log<P, S> {
             self.starts.set(slot, start);
             // The convoy's last member is in both lists, so neither was empty.
             let last = core::mem::replace(&mut convoy.last, slot);
+            let previous = &mut self.starts[last];
+            previous.next_member = Some(slot);
+            match sibling.filter(|_| P::Bundles::ON) {
+                Some(sibling) => self.starts[sibling].in_key.next = Some(slot),
+                None => previous.in_key.next = Some(slot),
+            }
             self.starts[elder.unwrap_or(last)].by_age.next = Some(slot);
-            self.starts[if P::Bundles::ON { sibling.unwrap_or(last) } else { last }].in_key.next =
-                Some(slot);
-            self.starts[last].next_member = Some(slot);
             (entry.own.next_rank, self.start_count, self.live_runs) =
                 (rank + 1, self.start_count + 1, self.live_runs + 1);
         }
@@ -137,6 +140,8 @@ impl<P: Pattern, S: Storage> Log<P, S> {
             self.runs.rejoin(progress.moved, key);
         }
         self.runs.keys.rerank(key);
-        self.settle(core, key, sink);
+        if self.key(key).held > 0 || the_loop(core).most.is_some() {
+            self.settle(core, key, sink);
+        }
     }
 }
