@@ -52,13 +52,19 @@ pub fn tally<P: Pattern<Event: Numbered>>(events: &[P::Event]) -> Tally {
     tally
 }
 
-/// The same with one pattern of `workloads.cep` in a `PatternSet`.
-pub fn interpret<E: Numbered>(pattern: &str, events: &[E]) -> Tally {
-    let (mut set, mut tally) = (PatternSet::new(), Tally::default());
+/// A set with one pattern of `workloads.cep`.
+pub fn load_pattern(pattern: &str) -> PatternSet {
+    let mut set = PatternSet::new();
     let is_needed =
         |item: &&str| item.contains("pub event") || item.contains(&format!("pattern {pattern} "));
     let items = include_str!("../workloads.cep").split("\n\n").filter(is_needed);
     set.add(&String::from_iter(items)).expect("the patterns compile");
+    set
+}
+
+/// Runs a new set over the events.
+pub fn interpret<E: Numbered>(mut set: PatternSet, events: &[E]) -> Tally {
+    let mut tally = Tally::default();
     let id = |record: &Record| match record.get("id") {
         Some(Value::Int(id)) => id as u64,
         _ => unreachable!("every event has an id"),
@@ -88,7 +94,9 @@ pub enum Start {
 }
 
 pub fn pauses<P: Pattern<Event: Numbered>>(events: &[P::Event], start: Start) -> Vec<Duration> {
-    let (mut matcher, mut tally) = (Matcher::<P>::new(), Tally::default());
+    let most = events.len();
+    let limits = Matcher::<P>::builder().max_runs(most).max_events(most).max_steps(most);
+    let (mut matcher, mut tally) = (limits.max_buffered(most).build(), Tally::default());
     if start == Start::Reserved {
         matcher.reserve();
     }

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use cep_dynamic::PatternSet;
+
 use crate::by_hand;
 use crate::drive::{self, Start, Tally};
 use crate::patterns::*;
@@ -33,8 +35,10 @@ pub trait Loaded {
 
     fn generated(&self) -> Tally;
 
+    fn pattern_set(&self) -> PatternSet;
+
     /// The time that it takes includes that of making each record.
-    fn interpreted(&self) -> Tally;
+    fn interpreted(&self, set: PatternSet) -> Tally;
 
     /// It reports no timeouts.
     fn by_hand(&self) -> Option<Tally>;
@@ -63,9 +67,13 @@ impl<P: cep_runtime::Pattern<Event: Numbered>> Loaded for Stream<P> {
         drive::tally::<P>(&self.events)
     }
 
-    fn interpreted(&self) -> Tally {
+    fn pattern_set(&self) -> PatternSet {
         let name = std::any::type_name::<P>().rsplit("::").next();
-        drive::interpret(name.expect("a type has a name"), &self.events)
+        drive::load_pattern(name.expect("a type has a name"))
+    }
+
+    fn interpreted(&self, set: PatternSet) -> Tally {
+        drive::interpret(set, &self.events)
     }
 
     fn by_hand(&self) -> Option<Tally> {
