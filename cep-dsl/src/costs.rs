@@ -28,7 +28,10 @@ pub fn check(pattern: &Pattern, plan: &Plan, allowed: &[Warning], diagnostics: &
         let message = format!(
             "the matches overlap in `{name}`, so the output grows far faster than the input"
         );
-        let help = "add `skip past_last;`, and make the loop `greedy` for the longest stretch";
+        let help = match pattern.outline.nodes[stage].greedy {
+            true => "add `skip past_last;`",
+            false => "add `skip past_last;`, and make the loop `greedy` for the longest stretch",
+        };
         warn(Warning::OverlappingMatches, stage, message, help.to_owned());
     }
 }

@@ -32,6 +32,7 @@ cep! {
         time at in seconds;
         within 60s;
         skip past_last;
+        allow quadratic_cost;
         begin first where kind == 'a' || kind == 'x';
         followed_by second where kind == 'b' && (first.kind == 'a') || kind == 'c';
     }

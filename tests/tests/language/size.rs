@@ -129,5 +129,5 @@ fn generated_code_grows_about_linearly() {
 
 #[test]
 fn a_count_costs_no_code() {
-    assert!(code_size("next s{65535};") < code_size("next s{3};") + 100);
+    assert!(code_size("next s{65535};") < code_size("next s{4};") + 100);
 }

@@ -16,6 +16,8 @@ pub struct Way {
     hop: usize,
 }
 
+type Loaded<Run> = Result<(Vec<Way>, Run), cep_dynamic::Error>;
+
 impl Interpreter {
     pub fn new() -> Self {
         let mut set = PatternSet::new();
@@ -32,7 +34,7 @@ impl Interpreter {
         &mut self,
         pattern: &Pattern,
         pause: Option<Millis>,
-    ) -> Result<(Vec<Way>, impl FnMut(Way, &Script) -> Outputs), cep_dynamic::Error> {
+    ) -> Loaded<impl FnMut(Way, &Script) -> Outputs> {
         let (set, name) = (&mut self.0, &pattern.name);
         for earlier in Vec::from_iter(set.patterns().map(str::to_owned)) {
             set.remove(&earlier, |_, _| {}).unwrap();

@@ -17,7 +17,7 @@ pattern Keywords on Words {
     begin begin;
     next next;
     next where where where && not && and;
-    next until+ consecutive where until until until;
+    next until{1,9} consecutive where until until until;
     next optional optional where type == from || pub;
     next r#match where r#in in [1, -2,] && r#true == true;
     next greedy{2} consecutive where count > count(until) && next.next < within * minutes / 2;
@@ -43,6 +43,7 @@ pattern Überlauf on Größe {
     time zeit;
     out_of_order 0s;
     within 1h30m;
+    skip past_last;
     param grenze: f64 = -1_000.5e-3;
     begin 最初 where 値 > grenze && état in ['\'', '"', 'é', '\u{e9}', ';', '}'];
     followed_by später within 1.5s where text == r#"a "raw" ); text"# || text == "it's “fine” // here";
@@ -53,18 +54,18 @@ lines";
 
 event Tick { n: i64 }
 
-pattern AllOptional on Tick { time n; begin a?; next b* consecutive; next c{0,2} consecutive; }
+pattern AllOptional on Tick { time n; begin a?; next b{0,9} consecutive; next c{0,2} consecutive; }
 pattern CountOfOne on Tick { time n; begin a{1}; next b{1,1} within 1s; next c{0,1}; }
 pattern Nested on Tick { time n; begin (begin (begin a; next b;){2} consecutive;); next c; }
 pattern Numbers on Tick { time n; begin a where n & 0xFF | 0b1 == 0o7 + 1_u8 as i64; }
 
 // These earn no warning.
 pattern AnyThree on Tick { time n; begin a{3}; followed_by b; }
-pattern AllLimited on Tick { time n; begin a+ gap 1s where n > 0; followed_by b within 1s where n < 0; }
+pattern AllLimited on Tick { time n; skip past_last; begin a+ gap 1s where n > 0; followed_by b within 1s where n < 0; }
 pattern LastChoice on Tick { time n; within 1s; begin a; followed_by_any b; }
-pattern Streak on Tick { time n; begin a+ consecutive greedy where n > 0; }
+pattern Streak on Tick { time n; skip past_last; begin a+ consecutive greedy where n > 0; }
 pattern ExactlyThree on Tick { time n; begin a{3} consecutive where n > 0; not_next b where n > 0; }
-pattern OtherNegation on Tick { time n; within 1s; begin a+ where n > 0; not_followed_by b where n < 0; }
+pattern OtherNegation on Tick { time n; within 1s; skip past_last; begin a+ where n > 0; not_followed_by b where n < 0; }
 pattern SkipInLoop on Tick { time n; within 1s; skip to_last(a); begin a+; next b; }
 pattern SkipLater on Tick { time n; skip to_first(b); begin a; next b; }
 pattern Allowed on Tick { time n; allow endless_wait, multiplying_runs; begin a+ combinations; }

@@ -11,6 +11,7 @@ pattern EndlessWait on E {
 
 pattern EndlessGreedy on E {
     time at;
+    skip past_last;
     begin a+ greedy where n > 0;
 }
 
@@ -61,7 +62,7 @@ pattern UselessSkip on E {
 
 pattern UselessLimit on E {
     time at;
-    begin a+ consecutive starts_within 1s;
+    begin a{2} consecutive starts_within 1s;
 }
 
 pattern LikeMembers on E {
