@@ -120,7 +120,8 @@ impl Machine<'_> {
             time_delta(settings.out_of_order),
         );
         let timers = Literal::usize_unsuffixed(plan.timers.values().len());
-        let (fan_out, lengths_vary) = (Literal::usize_unsuffixed(plan.fan_out), plan.lengths_vary);
+        let fan_out = Literal::usize_unsuffixed(plan.fan_out);
+        let (lengths_vary, begins_with_loop) = (plan.lengths_vary, plan.begins_with_loop);
         let to = |strategy: TokenStream, stage| {
             let stage = self.stage_constant(Some(plan.stages.nodes[stage]));
             quote!(Skip::#strategy(#stage))
@@ -142,6 +143,7 @@ impl Machine<'_> {
                 skip: #skip,
                 fan_out: #fan_out,
                 lengths_vary: #lengths_vary,
+                begins_with_loop: #begins_with_loop,
             }
         }
     }

@@ -186,10 +186,17 @@ impl Outline {
 
     /// Whether one match can have more events than another.
     pub fn lengths_vary(&self) -> bool {
-        let varies = |repeat: Repeat| repeat.most != Some(repeat.least);
-        self.nodes
-            .iter()
-            .any(|(id, node)| self.can_be_left_out(id) || node.repeat.is_some_and(varies))
+        self.nodes.iter().any(|(id, _)| self.can_be_left_out(id) || self.count_varies(id))
+    }
+
+    /// Whether the first stage, or a group that it opens, repeats a varying number of times.
+    pub fn begins_with_loop(&self) -> bool {
+        let first = self.takers().next();
+        first.is_some_and(|(id, _)| self.outwards(id).any(|id| self.count_varies(id)))
+    }
+
+    fn count_varies(&self, id: NodeId) -> bool {
+        self.nodes[id].repeat.is_some_and(|repeat| repeat.most != Some(repeat.least))
     }
 
     pub fn takes_many(&self, stage: NodeId) -> bool {

@@ -63,6 +63,7 @@ pub struct Plan {
     pub fan_out: usize,
     /// Whether one match can have more events than another.
     pub lengths_vary: bool,
+    pub begins_with_loop: bool,
     pub conditions: Conditions,
     /// Facts of which one has to hold for an event to change any stored run, if there are such.
     pub waking_facts: Option<BTreeSet<FactId>>,
@@ -129,6 +130,7 @@ impl Plan {
         Self {
             strategy: log.map_or(Strategy::General, |shared| Strategy::Log(shared.into())),
             lengths_vary: pattern.outline.lengths_vary(),
+            begins_with_loop: pattern.outline.begins_with_loop(),
             width: regions.values().iter().map(|region| region.bits.width()).max().unwrap_or(0),
             fan_out: automaton.fan_out(),
             waking_facts: waking_facts(&regions, &conditions),

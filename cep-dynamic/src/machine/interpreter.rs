@@ -246,6 +246,7 @@ fn settings(model: &Pattern, plan: &Plan, params: &Params) -> Settings {
         },
         fan_out: plan.fan_out as u32,
         lengths_vary: plan.lengths_vary,
+        begins_with_loop: plan.begins_with_loop,
     }
 }
 

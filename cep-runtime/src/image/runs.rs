@@ -28,6 +28,9 @@ pub(crate) struct SavedRuns<E> {
     /// An event of each key, the senior key first, and the limit that leaves its next match in doubt.
     #[serde(default)]
     pub(crate) keys: Vec<(Index, Option<Limit>)>,
+    /// The limit that leaves new keys in doubt, and until when.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) stray_doubt: Option<(Limit, Nanos)>,
 }
 
 /// The step that it continues, the stage, and the event that the stage took.
@@ -68,7 +71,14 @@ pub(crate) struct Log {
 
 impl<E> Default for SavedRuns<E> {
     fn default() -> Self {
-        Self { events: vec![], steps: vec![], runs: vec![], logs: vec![], keys: vec![] }
+        Self {
+            events: vec![],
+            steps: vec![],
+            runs: vec![],
+            logs: vec![],
+            keys: vec![],
+            stray_doubt: None,
+        }
     }
 }
 
@@ -133,9 +143,16 @@ impl<E> SavedRuns<E> {
         self,
         mut convert: impl FnMut(E) -> Result<F, Error>,
     ) -> Result<SavedRuns<F>, Error> {
-        let Self { events, steps, runs, logs, keys } = self;
+        let Self { events, steps, runs, logs, keys, stray_doubt } = self;
         let events = events.into_iter().map(|(time, number, it)| Ok((time, number, convert(it)?)));
-        Ok(SavedRuns { events: events.collect::<Result<_, _>>()?, steps, runs, logs, keys })
+        Ok(SavedRuns {
+            events: events.collect::<Result<_, _>>()?,
+            steps,
+            runs,
+            logs,
+            keys,
+            stray_doubt,
+        })
     }
 
     /// Adds the runs of other keys.
@@ -229,6 +246,10 @@ impl Renumbering {
         for (event, doubt) in from.keys {
             let (part, event) = self.events[event as usize];
             parts[part].keys.push((event, doubt));
+        }
+        for part in parts {
+            let both = part.stray_doubt.into_iter().chain(from.stray_doubt);
+            part.stray_doubt = both.max_by_key(|&(_, until)| until);
         }
         Ok(())
     }

@@ -43,6 +43,8 @@ pub struct Settings {
     pub fan_out: u32,
     /// Whether one match can have more events than another.
     pub lengths_vary: bool,
+    /// Whether the first stage takes a varying number of events.
+    pub begins_with_loop: bool,
 }
 
 #[derive(Clone, Copy)]

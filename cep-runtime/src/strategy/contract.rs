@@ -53,12 +53,6 @@ impl Loss {
             Self::Abandoned => Limit::Runs,
         }
     }
-
-    /// What it means for the next match of the key.
-    pub(super) fn doubt<P: Pattern>(self, core: &Core<P, impl Storage>) -> Option<Limit> {
-        let can_shorten = core.skips() && core.pattern.settings().lengths_vary;
-        (can_shorten && matches!(self, Self::At(_))).then_some(self.limit())
-    }
 }
 
 /// What a matcher holds now.

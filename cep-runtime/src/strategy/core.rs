@@ -1,7 +1,7 @@
 //! What every strategy works with: the pattern, the stored events, and the counts.
 
 use crate::output::{Output, Rejection, Sink};
-use crate::pattern::{Pattern, Trace};
+use crate::pattern::Pattern;
 use crate::run::{EventId, History, Sequence};
 use crate::storage::{Limit, Limits, Storage, Switch, Vacant};
 use crate::time::Timestamp;
@@ -27,6 +27,8 @@ pub(crate) struct Core<P: Pattern, S: Storage> {
     pub(crate) due: Timestamp,
     /// Of the event or instant in hand. Only a skip strategy needs it kept up.
     pub(crate) sequence: Sequence,
+    /// The [doubt](super::doubt) of a key that is gone, and when it ends.
+    pub(crate) stray_doubt: Option<(Limit, Timestamp)>,
 }
 
 impl<P: Pattern, S: Storage> Core<P, S> {
@@ -40,6 +42,7 @@ impl<P: Pattern, S: Storage> Core<P, S> {
             history: History::EMPTY,
             due: Timestamp::MAX,
             sequence: Sequence::VACANT,
+            stray_doubt: None,
         }
     }
 
@@ -97,22 +100,5 @@ impl<P: Pattern, S: Storage> Core<P, S> {
     pub(crate) fn reject(&mut self, event: P::Event, why: Rejection, sink: &mut impl Sink<P>) {
         self.reported.rejected += 1;
         sink(Output::Rejected(event, why));
-    }
-}
-
-impl Reported {
-    /// Counts a held match that goes out. Under a `doubt` it goes out as given up.
-    #[inline]
-    pub(super) fn count_released(&mut self, doubt: Option<Limit>) {
-        *if doubt.is_some() { &mut self.dropped } else { &mut self.matches } += 1;
-    }
-}
-
-/// The output for a held match that goes out.
-#[inline]
-pub(super) fn released<P: Pattern>(trace: Trace<'_, P>, doubt: Option<Limit>) -> Output<'_, P> {
-    match doubt {
-        None => Output::Match(P::view_match(trace)),
-        Some(limit) => Output::Dropped(P::view_partial(trace), limit),
     }
 }

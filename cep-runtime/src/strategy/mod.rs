@@ -1,7 +1,7 @@
 //! Matches events that are already in order, by the strategy that the pattern's plan has chosen.
 //!
 //! [`contract`] says what a strategy is, and [`general`] and [`log`] are the two. [`core`],
-//! [`lookup`], [`react`], [`deadlines`], [`skip`] and `saving` serve both.
+//! [`lookup`], [`react`], [`deadlines`], [`skip`], [`doubt`] and `saving` serve both.
 //!
 //! The hot path is forced into one function, so that the pattern's constants fold into it. Debug
 //! builds leave that out, as it would only slow their compilation.
@@ -9,6 +9,7 @@
 mod contract;
 mod core;
 mod deadlines;
+mod doubt;
 mod general;
 mod log;
 mod lookup;

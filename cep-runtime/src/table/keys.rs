@@ -70,9 +70,13 @@ impl<K, Skips: Switch> Key<K, Skips> {
         Skips::get_mut(&mut self.skips)
     }
 
-    #[cfg(feature = "serde")]
     pub(crate) fn doubt(&self) -> Option<Limit> {
         Skips::ON.then(|| Skips::get(&self.skips).doubt)?
+    }
+
+    /// The doubt that a key has taken with it, if it has just been removed.
+    pub(crate) fn stray_doubt(&self) -> Option<Limit> {
+        self.doubt().filter(|_| self.cohorts == FREE)
     }
 
     fn score(&self) -> u64 {

@@ -1,5 +1,6 @@
 use std::collections::BTreeSet;
 
+use cep_dynamic::PatternSet;
 use cep_runtime::{Builder, Fixed, Matcher, Output, Pattern, RunView, cep};
 
 use crate::{Ev, NOTHING, Probe, event};
@@ -75,6 +76,37 @@ fn a_match_that_a_drop_may_have_shortened_is_given_up_too() {
     }
     check::<Session>();
     check::<Rising>();
+}
+
+#[test]
+fn a_key_that_lost_all_it_had_comes_back_in_doubt() {
+    fn check<P: Pattern<Event = Ev>>() {
+        let mut probe = Probe(Matcher::<P>::builder().max_events(2).build());
+        assert_eq!(
+            [probe.push("a1@0 a2@1 a3@2 a1@9 a1@50"), probe.finish()].concat().join(", "),
+            "dropped 0 @2 Events, dropped 1 @9 Events, dropped 2 @12 Events, dropped 3 @19 Events, match 4 @60"
+        );
+    }
+    check::<Session>();
+    check::<Rising>();
+}
+
+#[test]
+fn that_doubt_survives_a_restart() {
+    let session = |events: &[(u32, u32)], snapshot: Option<&[u8]>| {
+        let mut set = PatternSet::with_settings(PatternSet::settings().max_events(2));
+        set.add("event E { k: u32, t: u32 } pattern P on E { key k; time t; skip past_last; begin a+ greedy gap 10ms; }").unwrap();
+        snapshot.inspect(|snapshot| set.restore(snapshot).unwrap());
+        let ty = set.event_type("E").unwrap();
+        for &(key, time) in events {
+            set.push(ty.record([key.into(), time.into()]).unwrap(), |_, _| {}).unwrap();
+        }
+        set
+    };
+    let before = session(&[(1, 0), (2, 0), (2, 5)], None).snapshot().unwrap();
+    let mut after = session(&[(1, 9)], Some(&before));
+    after.finish(|_, _| {});
+    assert_eq!(after.stats("P").unwrap().matches, 0);
 }
 
 #[test]

@@ -285,11 +285,14 @@ impl<P: Pattern, S: Storage> Strategy<P, S> for General<P, S> {
         core.reported.dropped += 1;
         sink(Output::Dropped(P::view_partial(self.trace(core, id, time)), loss.limit()));
         let key = self.runs.slots[id].key;
-        if let doubt @ Some(_) = loss.doubt(core) {
+        if let doubt @ Some(_) = core.doubt_after(loss) {
             self.runs.keys.entries[key].skips().doubt = doubt;
         }
         self.end(core, id);
         self.settle(core, key, sink);
+        if let Some(limit) = self.runs.keys.entries[key].stray_doubt() {
+            core.keep_stray_doubt(limit, time);
+        }
     }
 
     #[inline]

@@ -48,7 +48,8 @@ impl<P: Pattern, S: Storage> General<P, S> {
             if let Some(key) = progress.key {
                 self.runs.keys.rerank(key);
                 if P::Skips::ON {
-                    self.runs.keys.entries[key].skips().doubt = doubt;
+                    self.runs.keys.entries[key].skips().doubt =
+                        doubt.or(core.doubt_of_new_key(time));
                     self.settle(core, key, sink);
                 }
             }

@@ -94,7 +94,7 @@ impl<P: Pattern, S: Storage> General<P, S> {
             while let Some(victim) = self.victim(core) {
                 if Some(self.runs.slots[victim].key) == key {
                     need = need.without(self.need(core, Some(victim), turn));
-                    doubt = Loss::At(limit).doubt(core);
+                    doubt = core.doubt_after(Loss::At(limit));
                 }
                 self.give_up(core, victim, Loss::At(limit), turn.time, sink);
                 let Some(next) = self.shortage(core, need) else { break };

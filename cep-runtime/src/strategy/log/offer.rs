@@ -82,7 +82,10 @@ impl<P: Pattern, S: Storage> Log<P, S> {
         }
         let key = match known {
             Some(key) => key,
-            None => self.runs.keys.insert(code, core.pattern.settings().keyed, core.seed),
+            None => {
+                doubt = doubt.or(core.doubt_of_new_key(time));
+                self.runs.keys.insert(code, core.pattern.settings().keyed, core.seed)
+            }
         };
         if P::Skips::ON && doubt.is_some() {
             self.runs.keys.entries[key].skips().doubt = doubt;

@@ -51,7 +51,7 @@ impl<P: Pattern, S: Storage> Log<P, S> {
             let key = look_up(self, core, event).1;
             let Some(limit) = self.shortage(core, key) else { return Ok((key, doubt)) };
             if Some(self.evict(core, None, limit, time, sink).ok_or(limit)?) == key {
-                doubt = Loss::At(limit).doubt(core);
+                doubt = core.doubt_after(Loss::At(limit));
             }
         }
     }
@@ -182,7 +182,7 @@ impl<P: Pattern, S: Storage> Log<P, S> {
             P::view_partial(self.trace(core, ending, start, (time, matched))),
             loss.limit(),
         ));
-        if let doubt @ Some(_) = loss.doubt(core) {
+        if let doubt @ Some(_) = core.doubt_after(loss) {
             self.runs.keys.entries[self.starts[start].key].skips().doubt = doubt;
         }
     }
@@ -222,5 +222,8 @@ impl<P: Pattern, S: Storage> Log<P, S> {
         self.end_runs_of(core, start);
         self.trim(core, start);
         self.settle(core, key, sink);
+        if let Some(limit) = self.runs.keys.entries[key].stray_doubt() {
+            core.keep_stray_doubt(limit, time);
+        }
     }
 }

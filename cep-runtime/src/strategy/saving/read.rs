@@ -31,6 +31,8 @@ pub(in crate::strategy) fn load<P: Pattern, S: Storage>(
     strategy.table_mut().clear();
     // Each timer meets every run again, which changes none that it has met before.
     core.due = Timestamp::MIN;
+    core.stray_doubt =
+        saved.stray_doubt.map(|(limit, until)| (limit, Timestamp::from_nanos(until)));
 
     // Until the end, the loading itself is a user of each event.
     let ids = Vec::from_iter(saved.events.iter().map(|&(time, number, _)| {

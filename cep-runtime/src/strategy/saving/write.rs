@@ -110,6 +110,8 @@ impl<'a, P: Pattern, S: Storage> Writer<'a, P, S> {
             let event = strategy.event_of_key(entry.cohorts, &entry.own).map(|id| self.event(id));
             self.saved.keys.extend(event.map(|event| (event, entry.doubt())));
         }
+        self.saved.stray_doubt =
+            self.core.stray_doubt.map(|(limit, until)| (limit, until.as_nanos()));
         self.saved
     }
 }
