@@ -80,6 +80,7 @@ impl PartialEq for Set {
 impl Bits for Set {
     const NONE: Self = Self::of_word(0);
 
+    #[inline(always)]
     fn has(&self, set: Self) -> bool {
         Wide::meets(self, &set)
     }
@@ -169,6 +170,7 @@ impl Width for Narrow {
 pub(super) enum Wide {}
 
 impl Width for Wide {
+    #[inline(always)]
     fn meets(set: &Set, mask: &Set) -> bool {
         let both = set.high.as_ref().zip(mask.high.as_ref());
         Narrow::meets(set, mask) || both.is_some_and(|(set, mask)| !set.is_disjoint(mask))

@@ -34,7 +34,7 @@ pub(super) enum Decision {
     Nothing,
     Made(Effect),
     Depends(Box<Question>),
-    /// It depends on the run's events, or on too many conditions.
+    /// It depends on too many conditions.
     LeftToRules,
 }
 
@@ -48,9 +48,11 @@ pub(super) struct Effect {
     completes: bool,
 }
 
-/// A condition that reads only the run's memory. Neither answer is left to the rules.
+/// A condition that reads the run. Neither answer is left to the rules.
 pub(super) struct Question {
     test: Arc<Test>,
+    /// Whether it, or one after it, reads the run's events.
+    pub(super) reads_history: bool,
     /// For `false` and for `true`.
     answers: [Decision; 2],
 }
@@ -89,7 +91,7 @@ impl Decisions {
 impl Question {
     /// `None` if the answers lead to nothing.
     #[inline(always)]
-    pub(super) fn settle<'a>(&'a self, scope: &Scope<'a, '_>) -> Option<&'a Effect> {
+    pub(super) fn settle<'s: 'a, 'a>(&'s self, scope: &Scope<'a, '_>) -> Option<&'s Effect> {
         let mut answer = &self.answers[usize::from(self.test.holds(scope))];
         while let Decision::Depends(next) = answer {
             answer = &next.answers[usize::from(next.test.holds(scope))];
@@ -129,7 +131,7 @@ fn decide(rules: &Rules, before: &Position<Set>, facts: FactSet, answers: &[Answ
             run == *before && effect.takes == 0 && !effect.forbids && !effect.completes;
         return if does_nothing { Decision::Nothing } else { Decision::Made(effect) };
     };
-    if reads_history || answers.len() == MOST_QUESTIONS {
+    if answers.len() == MOST_QUESTIONS {
         return Decision::LeftToRules;
     }
     let answers = [false, true]
@@ -137,7 +139,9 @@ fn decide(rules: &Rules, before: &Position<Set>, facts: FactSet, answers: &[Answ
     if answers.iter().any(|answer| matches!(answer, Decision::LeftToRules)) {
         return Decision::LeftToRules;
     }
-    Decision::Depends(Box::new(Question { test, answers }))
+    let reads_history = reads_history
+        || answers.iter().any(|it| matches!(it, Decision::Depends(next) if next.reads_history));
+    Decision::Depends(Box::new(Question { test, reads_history, answers }))
 }
 
 type Answer = (Arc<Test>, bool);

@@ -78,7 +78,14 @@ impl Region {
             Decision::Made(effect) => effect,
             Decision::Depends(question) => {
                 let scope = Scope::of_event(params, offer.event).with_memory(offer.memory);
-                let Some(effect) = question.settle(&scope) else { return Verdict::NOTHING };
+                let effect = if question.reads_history {
+                    // With a copy, other questions need not put the past in memory.
+                    let past = offer.past;
+                    question.settle(&scope.with_past(&past))
+                } else {
+                    question.settle(&scope)
+                };
+                let Some(effect) = effect else { return Verdict::NOTHING };
                 effect
             }
             Decision::LeftToRules => {
