@@ -2,7 +2,7 @@
 
 use cep_dsl::internal::model::Time;
 use cep_dsl::internal::plan::Plan;
-use cep_runtime::{Builder, Clock, Matcher, Pooled, Timestamp};
+use cep_runtime::{Builder, Clock, Matcher, Pooled, Rejection, Timestamp};
 
 use crate::declaration::Declaration;
 use crate::machine::Interpreter;
@@ -77,6 +77,22 @@ impl Member {
         self.matcher.finish(relay(&self.name, sink));
     }
 
+    pub(crate) fn end_log(&mut self, sink: &mut Sink<'_>) {
+        self.matcher.end_log(relay(&self.name, sink));
+    }
+
+    pub(crate) fn match_last_events(&mut self, sink: &mut Sink<'_>) {
+        self.matcher.__match_last_events(relay(&self.name, sink));
+    }
+
+    pub(crate) fn reject_odd_leap(&mut self, sink: &mut Sink<'_>) {
+        self.matcher.__reject_odd_leap(relay(&self.name, sink));
+    }
+
+    pub(crate) fn advance_as_needed(&mut self, until: Timestamp, sink: &mut Sink<'_>) {
+        self.matcher.__advance_as_needed(until, relay(&self.name, sink));
+    }
+
     pub(crate) fn shares_time_with(&self, other: &Self) -> bool {
         let time = |member: &Self| member.matcher.__pattern().model().settings.time;
         self.event == other.event && time(self) == time(other)
@@ -88,13 +104,16 @@ impl Member {
         let successor = successor.filter(|it| it.shares_time_with(&self));
         if successor.is_none() {
             self.flush(sink);
+            if let Some(suspect) = self.matcher.__pop_buffered() {
+                sink(&self.name, Output::Rejected(suspect, Rejection::TooFarAhead));
+            }
         }
         self.matcher.__give_up_all(relay(&self.name, &mut |name, output| match output {
             Output::Dropped(run, _) => sink(name, Output::Abandoned(run)),
             other => sink(name, other),
         }));
         if let Some(successor) = successor {
-            successor.advance_to(self.matcher.stats().watermark, sink);
+            successor.advance_to(self.matcher.output_watermark(), sink);
             while let Some(record) = self.matcher.__pop_buffered() {
                 successor.push(record, &mut Stopped, sink);
             }

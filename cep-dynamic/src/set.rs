@@ -264,6 +264,12 @@ impl PatternSet {
         self.members.iter_mut().for_each(|member| member.finish(&mut sink));
     }
 
+    /// [`Matcher::end_log`](cep_runtime::Matcher::end_log) for each pattern, later ones too.
+    pub fn end_log(&mut self, mut sink: impl FnMut(&str, Output<'_>)) {
+        self.is_finished = true;
+        self.members.iter_mut().for_each(|member| member.end_log(&mut sink));
+    }
+
     /// A pattern's counts, since it was added or last changed.
     ///
     /// # Errors
@@ -304,9 +310,24 @@ impl PatternSet {
     }
 }
 
-/// For the tests of this project. These may change in any release.
+/// For the command and the tests of this project. These may change in any release.
 #[doc(hidden)]
 impl PatternSet {
+    pub fn __reject_odd_leaps(&mut self, mut sink: impl FnMut(&str, Output<'_>)) {
+        self.members.iter_mut().for_each(|member| member.reject_odd_leap(&mut sink));
+    }
+
+    /// For the pattern at this position, as if events up to `newest` had come.
+    pub fn __pass_time(
+        &mut self,
+        pattern: usize,
+        newest: Timestamp,
+        mut sink: impl FnMut(&str, Output<'_>),
+    ) {
+        let member = &mut self.members[pattern];
+        member.advance_as_needed(newest - member.matcher.__out_of_order(), &mut sink);
+    }
+
     /// Starts each pattern anew under one of the plans that can take it, counting round. Gives the
     /// most plans that a pattern has.
     pub fn __use_plan(&mut self, number: usize) -> usize {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use cep_runtime::__private::{Scalar, Subject, open, seal};
 use cep_runtime::Timestamp;
 use cep_runtime::snapshot::Error;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
@@ -13,10 +14,13 @@ use crate::member::Member;
 use crate::{EventType, PatternSet, Record, Value};
 
 #[derive(Serialize, Deserialize)]
-struct Image {
+struct Image<T> {
     advanced_to: i128,
     finished: bool,
     patterns: BTreeMap<String, ByteBuf>,
+    /// How far the `cep` command has read its files.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    inputs: Option<T>,
 }
 
 /// A record: the name of its variant, and the values of its fields in order.
@@ -29,6 +33,11 @@ impl PatternSet {
     ///
     /// None at present.
     pub fn snapshot(&self) -> Result<Vec<u8>, Error> {
+        self.__snapshot_with(None::<()>)
+    }
+
+    #[doc(hidden)]
+    pub fn __snapshot_with(&self, inputs: Option<impl Serialize>) -> Result<Vec<u8>, Error> {
         let each = self
             .members
             .iter()
@@ -40,6 +49,7 @@ impl PatternSet {
                 advanced_to: self.advanced_to.as_nanos(),
                 finished: self.is_finished,
                 patterns,
+                inputs,
             },
         )
     }
@@ -52,7 +62,15 @@ impl PatternSet {
     /// If the bytes are not a sound snapshot of a set, or one of its patterns is not in this set, has
     /// changed, or holds more than the limits allow.
     pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), Error> {
-        let Image { advanced_to, finished, patterns } = open(Subject::Set, snapshot)?;
+        self.__restore_with::<IgnoredAny>(snapshot).map(drop)
+    }
+
+    #[doc(hidden)]
+    pub fn __restore_with<T: DeserializeOwned>(
+        &mut self,
+        snapshot: &[u8],
+    ) -> Result<Option<T>, Error> {
+        let Image { advanced_to, finished, patterns, inputs } = open(Subject::Set, snapshot)?;
         if let Some(name) = patterns.keys().find(|name| self.position(name).is_err()) {
             return Err(Error::Unsuitable(format!(
                 "the snapshot holds the pattern `{name}`, which is not loaded"
@@ -78,7 +96,7 @@ impl PatternSet {
         });
         self.members = restored.collect::<Result<_, Error>>()?;
         (self.advanced_to, self.is_finished) = (advanced_to, finished);
-        Ok(())
+        Ok(inputs)
     }
 }
 

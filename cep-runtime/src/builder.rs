@@ -106,7 +106,12 @@ impl<P, S: Storage> Builder<P, S> {
                 "without cep-runtime's `alloc` feature, use `Matcher<P, Fixed<RUNS, EVENTS>>`"
             );
         }
-        let policy = TimePolicy { out_of_order: None, max_jump: None, manual_watermarks: false };
+        let policy = TimePolicy {
+            out_of_order: None,
+            max_jump: None,
+            manual_watermarks: false,
+            guards_leaps: None,
+        };
         Self {
             limits: S::LIMITS,
             policy,
@@ -162,13 +167,21 @@ impl<P, S: Storage> Builder<P, S> {
         self
     }
 
-    /// Rejects an event that is more than `jump` ahead of every earlier event and of the watermark,
-    /// so that one wrong date cannot make all other events late. It has no effect in processing time.
+    /// How far an event can be ahead of all others and of the watermark without a *leap*. By default
+    /// 300 days, plus `out_of_order`. It has no effect in processing time.
     ///
-    /// The very first event has nothing to be ahead of, and after a real pause longer than `jump`
-    /// every event is. Calling [`advance_to`](Matcher::advance_to) deals with both.
+    /// An event that leaps waits for the next. If that follows it, there was a pause, and both are
+    /// matched. Otherwise its date is wrong, and it is [rejected](crate::Rejection::TooFarAhead).
     pub const fn max_jump(mut self, jump: Duration) -> Self {
         self.policy.max_jump = Some(TimeDelta::from_duration(jump));
+        self
+    }
+
+    /// For a connector: whether it gives the watermarks, and whether the matcher looks for leaps.
+    #[doc(hidden)]
+    pub const fn __sharing_time(mut self, manual_watermarks: bool, guards_leaps: bool) -> Self {
+        self.policy.manual_watermarks = manual_watermarks;
+        self.policy.guards_leaps = Some(guards_leaps);
         self
     }
 

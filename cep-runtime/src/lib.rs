@@ -51,6 +51,7 @@ extern crate std;
 mod builder;
 #[cfg(feature = "serde")]
 mod image;
+mod leap;
 mod macros;
 mod matcher;
 mod output;
@@ -82,6 +83,7 @@ pub use time::{Clock, SystemClock, TimeDelta, Timestamp};
 /// What generated code calls. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::leap::{DEFAULT_JUMP, confirms};
     #[cfg(feature = "serde")]
     pub use crate::pattern::Scalar;
     #[cfg(feature = "serde")]

@@ -2,12 +2,13 @@
 
 use core::fmt;
 
+use crate::leap::{DEFAULT_JUMP, Support};
 use crate::output::{Output, Rejection, Sink};
 use crate::pattern::Pattern;
 use crate::reorder::Reorder;
 use crate::stats::Stats;
 use crate::storage::{Limit, Pooled, Storage};
-use crate::strategy::{Core, Engine};
+use crate::strategy::{Core, Ending, Engine};
 use crate::time::{Clock, SystemClock, TimeDelta, Timestamp};
 
 #[derive(Clone, Copy, Debug)]
@@ -15,11 +16,22 @@ pub(crate) struct TimePolicy {
     pub(crate) out_of_order: Option<TimeDelta>,
     pub(crate) max_jump: Option<TimeDelta>,
     pub(crate) manual_watermarks: bool,
+    /// A connector's choice, in place of the rule in [`guards_leaps`](Self::guards_leaps).
+    pub(crate) guards_leaps: Option<bool>,
 }
 
 impl TimePolicy {
     pub(crate) const fn is_plain(&self) -> bool {
-        self.out_of_order.is_none() && self.max_jump.is_none() && !self.manual_watermarks
+        self.out_of_order.is_none()
+            && self.max_jump.is_none()
+            && !self.manual_watermarks
+            && self.guards_leaps.is_none()
+    }
+
+    /// Where events do not move the watermark, a wrong date harms no other event.
+    #[inline]
+    pub(crate) fn guards_leaps(&self) -> bool {
+        self.guards_leaps.unwrap_or(!self.manual_watermarks || self.max_jump.is_some())
     }
 }
 
@@ -61,8 +73,11 @@ pub struct Matcher<P: Pattern, S: Storage = Pooled, C = SystemClock> {
     pub(crate) watermark: Timestamp,
     /// The greatest time of an event that has gone through `reorder`.
     pub(crate) newest: Timestamp,
-    /// The builder changed nothing about time, and the input has not ended.
-    pub(crate) is_plain: bool,
+    /// An event whose date awaits a verdict, with its time.
+    pub(crate) suspect: Option<(P::Event, Timestamp)>,
+    pub(crate) support: Support,
+    /// An event that is fewer nanoseconds than this past the watermark needs no further look at its time.
+    direct_span: u64,
     pub(crate) is_finished: bool,
     pub(crate) events: u64,
     pub(crate) late: u64,
@@ -73,7 +88,9 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
         Self {
             engine: Engine::new(core),
             buffer: Reorder::EMPTY,
-            is_plain: policy.is_plain(),
+            suspect: None,
+            support: Support::Sparse,
+            direct_span: 0,
             policy,
             clock,
             watermark: Timestamp::MIN,
@@ -93,14 +110,16 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
         self.events += 1;
         let event_time = self.engine.core.pattern.time(&event);
         let time = event_time.unwrap_or_else(|| self.clock.now().max(self.watermark));
-        if time < self.watermark {
-            return self.report_late(event, &mut sink);
-        }
         let settings = self.engine.core.pattern.settings();
-        let is_direct =
-            self.is_plain && settings.out_of_order == TimeDelta::ZERO && !settings.has_ties;
-        if !is_direct && (event_time.is_some() || self.is_finished) {
-            return self.reorder(event, time, &mut sink);
+        // For a late event it wraps round to a great number, so one test finds both that and a leap.
+        let step = time.as_nanos().wrapping_sub(self.watermark.as_nanos()) as u128;
+        let is_direct = match event_time {
+            Some(_) if settings.out_of_order != TimeDelta::ZERO || settings.has_ties => false,
+            Some(_) => step < self.direct_span.into(),
+            None => !self.is_finished,
+        };
+        if !is_direct {
+            return self.admit(event, time, &mut sink);
         }
         self.watermark = time;
         self.process(event, time, &mut sink);
@@ -109,32 +128,43 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
     /// Says that no event before `time` will come: a heartbeat. It matches the buffered events and
     /// meets the deadlines up to then. A time below the watermark changes nothing.
     pub fn advance_to(&mut self, time: Timestamp, mut sink: impl FnMut(Output<'_, P>)) {
+        self.hear_of(time, &mut sink);
         self.raise_watermark(time, &mut sink);
     }
 
-    /// Matches all buffered events, which raises the watermark to the latest of them. Runs go on.
+    /// Matches all buffered events, which raises the watermark to the latest of them. Runs go on,
+    /// and an event that has [leapt](crate::Builder::max_jump) still waits.
     pub fn flush(&mut self, mut sink: impl FnMut(Output<'_, P>)) {
         self.release(|_| true, &mut sink);
     }
 
-    /// Ends the input: matches what is buffered, meets every deadline, and lets held matches go.
-    /// Every event after this is late.
+    /// Ends the input, and time with it: matches what is buffered, meets every deadline, and lets held
+    /// matches go. Every event after this is late.
     pub fn finish(&mut self, mut sink: impl FnMut(Output<'_, P>)) {
-        self.release(|_| true, &mut sink);
-        self.engine.finish(self.watermark, &mut sink);
-        (self.watermark, self.is_finished, self.is_plain) = (Timestamp::MAX, true, false);
+        self.end_input(Ending::OfTime, &mut sink);
+    }
+
+    /// Ends the input, but not time: a log says nothing of what happened after its last event.
+    ///
+    /// It is like [`finish`](Self::finish), but meets no deadline past the watermark. The absences and
+    /// timeouts that this leaves open are counted as [undecided](Stats::undecided).
+    pub fn end_log(&mut self, mut sink: impl FnMut(Output<'_, P>)) {
+        self.end_input(Ending::OfLog, &mut sink);
     }
 
     /// No match or timeout from now on has a time before this. It is the watermark for a pattern
-    /// that is fed by this one.
+    /// that is fed by this one. It does not move on the word of the first event alone.
     pub fn output_watermark(&self) -> Timestamp {
+        if self.support == Support::First {
+            return Timestamp::MIN;
+        }
         self.engine.census().earliest_held.map_or(self.watermark, |held| held.min(self.watermark))
     }
 
     /// The counts so far.
     pub fn stats(&self) -> Stats {
-        let (reported, buffered) = (self.engine.core.reported, u64::from(self.buffer.len()));
-        let census = self.engine.census();
+        let (reported, census) = (self.engine.core.reported, self.engine.census());
+        let buffered = u64::from(self.buffer.len()) + u64::from(self.suspect.is_some());
         Stats {
             events: self.events,
             processed: self.events - self.late - reported.rejected - buffered,
@@ -143,6 +173,7 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
             rejected: reported.rejected,
             matches: reported.matches,
             timeouts: reported.timeouts,
+            undecided: reported.undecided,
             dropped: reported.dropped,
             live_runs: census.runs,
             live_keys: census.keys.into(),
@@ -179,21 +210,60 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
         self.engine.offer(event, time, sink);
     }
 
+    /// Opens the direct way through `push` if nothing about time needs care.
+    pub(crate) fn choose_path(&mut self) {
+        // A snapshot can bring buffered events to a matcher that would buffer none.
+        let is_idle = self.suspect.is_none() && self.buffer.len() == 0 && !self.is_finished;
+        let is_open = is_idle && self.policy.is_plain() && self.support == Support::Firm;
+        self.direct_span = if is_open { DEFAULT_JUMP.as_nanos() as u64 } else { 0 };
+    }
+
+    /// Leaves no event waiting.
+    fn match_last_events(&mut self, ending: Ending, sink: &mut impl Sink<P>) {
+        if self.suspect.as_ref().is_some_and(|(_, time)| *time >= self.watermark) {
+            self.release(|_| true, sink);
+            // When time ends anyway, a leap can do no harm.
+            if ending == Ending::OfLog || self.policy.max_jump.is_some() {
+                self.reject_odd_suspect(sink);
+            }
+        }
+        self.accept_suspect(sink);
+        self.release(|_| true, sink);
+    }
+
+    fn end_input(&mut self, ending: Ending, sink: &mut impl Sink<P>) {
+        self.match_last_events(ending, sink);
+        self.engine.end_input(ending, self.watermark, sink);
+        self.trust_first();
+        (self.watermark, self.is_finished, self.direct_span) = (Timestamp::MAX, true, 0);
+    }
+
     #[inline(never)]
-    fn reorder(&mut self, event: P::Event, time: Timestamp, sink: &mut impl Sink<P>) {
+    fn admit(&mut self, event: P::Event, time: Timestamp, sink: &mut impl Sink<P>) {
         if self.is_finished {
-            return self.report_late(event, sink);
+            self.report_late(event, sink);
+        } else if self.is_in_question(time) {
+            self.examine(event, time, sink);
+        } else {
+            self.reorder(event, time, sink);
         }
-        let reached = self.newest.max(self.watermark);
-        if reached > Timestamp::MIN
-            && self.policy.max_jump.is_some_and(|jump| time - reached > jump)
-        {
-            return self.engine.core.reject(event, Rejection::TooFarAhead, sink);
-        }
+    }
+
+    #[inline]
+    pub(crate) fn raise_watermark_for(&mut self, time: Timestamp, sink: &mut impl Sink<P>) {
         self.newest = self.newest.max(time);
         if !self.policy.manual_watermarks {
             self.raise_watermark(time - self.__out_of_order(), sink);
         }
+    }
+
+    /// Takes an event whose date is not in question.
+    #[inline(never)]
+    pub(crate) fn reorder(&mut self, event: P::Event, time: Timestamp, sink: &mut impl Sink<P>) {
+        if time < self.watermark {
+            return self.report_late(event, sink);
+        }
+        self.raise_watermark_for(time, sink);
         if self.readiness()(time) {
             self.process(event, time, sink);
         } else if self.buffer.len() >= self.engine.core.limits.buffered {
@@ -205,7 +275,7 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
 
     /// Tells whether an event of some time can be matched. With `ties by` it has to wait while
     /// another of the same time can still come.
-    fn readiness(&self) -> impl Fn(Timestamp) -> bool + use<P, S, C> {
+    pub(crate) fn readiness(&self) -> impl Fn(Timestamp) -> bool + use<P, S, C> {
         let (watermark, has_ties) = (self.watermark, self.engine.core.pattern.settings().has_ties);
         move |time| if has_ties { time < watermark } else { time <= watermark }
     }
@@ -239,7 +309,54 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
 
     /// Lets `max_jump` count from where another matcher of the same stream is.
     pub fn __measure_jumps_from(&mut self, other: &Self) {
-        self.newest = self.newest.max(other.newest).max(other.watermark);
+        if other.support != Support::First {
+            self.newest = self.newest.max(other.reached());
+        }
+    }
+
+    /// How far ahead an event can be without a leap.
+    #[inline]
+    pub fn __jump(&self) -> TimeDelta {
+        self.policy.max_jump.unwrap_or_else(|| DEFAULT_JUMP + self.__out_of_order())
+    }
+
+    /// The greatest time of an event that is no suspect, and whether that is the first event. It is
+    /// kept up only in a matcher of a connector.
+    pub fn __newest(&self) -> (Timestamp, bool) {
+        (self.newest, self.support == Support::First)
+    }
+
+    /// The first half of `end_log`.
+    pub fn __match_last_events(&mut self, mut sink: impl FnMut(Output<'_, P>)) {
+        self.match_last_events(Ending::OfLog, &mut sink);
+    }
+
+    /// Rejects an event that has leapt if `end_log` would.
+    pub fn __reject_odd_leap(&mut self, mut sink: impl FnMut(Output<'_, P>)) {
+        self.reject_odd_suspect(&mut sink);
+    }
+
+    /// For a connector that has found the date of a buffered event to be wrong.
+    #[cfg(feature = "alloc")]
+    pub fn __reject_buffered(&mut self, time: Timestamp, mut sink: impl FnMut(Output<'_, P>)) {
+        if let Some(event) = self.buffer.remove(&self.engine.core.pattern, time) {
+            self.engine.core.reject(event, Rejection::TooFarAhead, &mut sink);
+        }
+    }
+
+    /// Like `advance_to`, but the watermark stops at the last deadline or buffered event on the way. A
+    /// caller that only guesses the time so makes as few events late as it can.
+    pub fn __advance_as_needed(&mut self, until: Timestamp, mut sink: impl FnMut(Output<'_, P>)) {
+        self.hear_of(until, &mut sink);
+        let instant = TimeDelta::from_nanos(1);
+        loop {
+            let waiting = self.buffer.first_time(&self.engine.core.pattern);
+            let next = waiting.unwrap_or(Timestamp::MAX).min(self.engine.core.due);
+            match next.max(self.watermark + instant) {
+                next if next < until => self.raise_watermark(next, &mut sink),
+                _ => return,
+            }
+        }
     }
 
     /// Panics if the state contradicts itself.
@@ -253,7 +370,8 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
     }
 
     pub fn __pop_buffered(&mut self) -> Option<P::Event> {
-        self.buffer.pop_if(&self.engine.core.pattern, |_| true).map(|(event, _)| event)
+        let buffered = self.buffer.pop_if(&self.engine.core.pattern, |_| true);
+        buffered.or_else(|| self.suspect.take()).map(|(event, _)| event)
     }
 }
 

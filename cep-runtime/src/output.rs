@@ -76,7 +76,7 @@ impl<P: Pattern, F: FnMut(Output<'_, P>)> Sink<P> for F {}
 pub enum Rejection {
     /// There was no room for it, and giving up runs could not make any.
     NoRoom(Limit),
-    /// Its time was further ahead than [`max_jump`](crate::Builder::max_jump) allows.
+    /// Its time [leapt](crate::Builder::max_jump) far ahead, and the stream did not follow.
     TooFarAhead,
 }
 

@@ -4,6 +4,7 @@ use alloc::collections::{BTreeMap, BTreeSet};
 use core::fmt;
 use core::time::Duration;
 
+use crate::leap::Support;
 use crate::matcher::Matcher;
 use crate::output::Output;
 use crate::pattern::{OwnedKey, Pattern, RunView, Trace, owned_key};
@@ -150,6 +151,20 @@ impl<P: Pattern, T, S: Storage, C> StatefulMatcher<P, T, S, C> {
         self.call(|matcher, sink| matcher.finish(sink), sink);
     }
 
+    /// [`Matcher::end_log`]. All state expires afterwards.
+    pub fn end_log(&mut self, sink: impl FnMut(Output<'_, P>, KeyState<'_, T>)) {
+        self.call(|matcher, sink| matcher.end_log(sink), sink);
+    }
+
+    #[doc(hidden)]
+    pub fn __reject_buffered(
+        &mut self,
+        time: Timestamp,
+        sink: impl FnMut(Output<'_, P>, KeyState<'_, T>),
+    ) {
+        self.call(|matcher, sink| matcher.__reject_buffered(time, sink), sink);
+    }
+
     /// The matcher, for its counts and watermarks.
     pub fn matcher(&self) -> &Matcher<P, S, C> {
         &self.matcher
@@ -172,6 +187,9 @@ impl<P: Pattern, T, S: Storage, C> StatefulMatcher<P, T, S, C> {
     ) {
         // The matcher is lent out below, and a key does not depend on parameters.
         let (pattern, watermark) = (crate::builder::initial::<P>(), self.matcher.watermark);
+        // If time goes back, the first event had a wrong date, and what it has set would never expire.
+        let mut first =
+            Some(self.matcher.newest).filter(|_| self.matcher.support == Support::First);
         method(&mut self.matcher, &mut |output| {
             let of_run = |run: &Trace<'_, P>| (owned_key(&pattern, run.last_event()), run.time());
             let (key, now) = match &output {
@@ -181,8 +199,14 @@ impl<P: Pattern, T, S: Storage, C> StatefulMatcher<P, T, S, C> {
                     (owned_key(&pattern, event), watermark)
                 }
             };
+            if first.take_if(|first| now < *first).is_some() {
+                self.states = States::new(self.states.lifetime);
+            }
             sink(output, KeyState { states: &mut self.states, key, now });
         });
+        if first.is_some_and(|first| self.matcher.reached() < first) {
+            self.states = States::new(self.states.lifetime);
+        }
         self.states.expire(self.matcher.output_watermark());
     }
 }

@@ -10,7 +10,7 @@ pub struct Stats {
     pub events: u64,
     /// Events that were matched against the pattern, whether or not a run took them.
     pub processed: u64,
-    /// Events now waiting for the watermark.
+    /// Events now waiting for the watermark, or for a later event to confirm their date.
     pub buffered: u64,
     /// Events reported as late.
     pub late: u64,
@@ -20,6 +20,8 @@ pub struct Stats {
     pub matches: u64,
     /// Timeouts, whether reported or [only counted](crate::Builder::without_timeouts).
     pub timeouts: u64,
+    /// Runs whose match or timeout lay past the [end of the log](crate::Matcher::end_log).
+    pub undecided: u64,
     /// Runs given up at a limit.
     pub dropped: u64,
     /// Runs that now have an open wait.

@@ -70,7 +70,7 @@ mod tests {
     fn each_kind_of_loss_is_described() {
         let builder = Matcher::<Twice>::builder().max_runs(1).max_jump(Duration::from_secs(60));
         let (mut matcher, mut lines) = (builder.build(), Vec::new());
-        for (id, at) in [(1, 5), (2, 6), (3, 4), (4, 999)] {
+        for (id, at) in [(1, 5), (2, 6), (3, 4), (4, 999), (2, 6)] {
             matcher.push(Tick { id, at }, |output| lines.extend(super::describe_loss(output)));
         }
         let expected = [

@@ -1,9 +1,8 @@
 //! Decides what the matcher gets next.
 
 use std::any::TypeId;
-use std::mem::take;
 use std::task::{Context, Poll, ready};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use cep_runtime::__private::prelude::On;
 use cep_runtime::{Matcher, Pattern, TimeDelta, Timestamp};
@@ -12,21 +11,29 @@ use futures_core::Stream;
 use super::inputs::Inputs;
 use super::quiet::IdleTimer;
 
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Ending {
+    OfTime,
+    OfLog,
+}
+
 #[derive(Debug)]
 pub(super) struct Options {
     pub(super) idle_timeout: Option<Duration>,
     pub(super) read_ahead: usize,
-    pub(super) finishes: bool,
+    pub(super) ending: Option<Ending>,
 }
 
 pub(super) enum Step<E> {
-    /// In processing time with a timer, the matcher is first advanced to the `arrival`.
     Event {
         event: E,
+        /// In processing time with a timer, the matcher is first advanced to this.
         arrival: Option<Timestamp>,
+        /// The time of an earlier event, which this one shows to be wrong.
+        refuted: Option<Timestamp>,
     },
     Watermark(Timestamp),
-    End,
+    End(Ending),
 }
 
 pub(super) struct Feed<S> {
@@ -34,11 +41,9 @@ pub(super) struct Feed<S> {
     timer: Option<IdleTimer>,
     lag: TimeDelta,
     is_processing_time: bool,
-    /// The greatest time seen. Set by the first poll, which may find a restored matcher.
-    newest: Option<Timestamp>,
-    /// Of the event being pushed.
-    offered: Timestamp,
-    has_to_finish: bool,
+    /// How far the matcher was at the first poll, since it may have been restored.
+    start: Option<Timestamp>,
+    ending: Option<Ending>,
 }
 
 impl<S: Stream> Feed<S> {
@@ -48,9 +53,8 @@ impl<S: Stream> Feed<S> {
             timer: options.idle_timeout.map(IdleTimer::new),
             lag: matcher.__out_of_order(),
             is_processing_time: TypeId::of::<P::Arrivals>() == TypeId::of::<On>(),
-            newest: None,
-            offered: Timestamp::MIN,
-            has_to_finish: options.finishes,
+            start: None,
+            ending: options.ending,
         }
     }
 
@@ -60,15 +64,19 @@ impl<S: Stream> Feed<S> {
         matcher: &Matcher<P>,
     ) -> Poll<Option<Step<S::Item>>> {
         let watermark = matcher.stats().watermark;
-        let newest = *self.newest.get_or_insert(watermark);
+        let start = *self.start.get_or_insert_with(|| matcher.output_watermark());
         match self.inputs.poll_event(context) {
             Poll::Ready(Some(event)) => {
-                self.offered = matcher.__pattern().time(&event).unwrap_or(Timestamp::MIN);
-                Poll::Ready(Some(Step::Event { event, arrival: self.present() }))
+                self.inputs.wake();
+                let time = matcher.__pattern().time(&event).filter(|_| !self.inputs.is_one());
+                let refuted =
+                    time.and_then(|it| self.inputs.accept(it, watermark, matcher.__jump()));
+                Poll::Ready(Some(Step::Event { event, arrival: self.present(), refuted }))
             }
             // Sources that end together raise no watermark, so that they can go on after a restart.
-            Poll::Ready(None) => Poll::Ready(take(&mut self.has_to_finish).then_some(Step::End)),
+            Poll::Ready(None) => Poll::Ready(self.ending.take().map(Step::End)),
             Poll::Pending => {
+                let newest = self.newest(matcher).max(start);
                 let of_sources = self.inputs.slowest().unwrap_or(newest) - self.lag;
                 if of_sources > watermark {
                     return Poll::Ready(Some(Step::Watermark(of_sources)));
@@ -86,11 +94,17 @@ impl<S: Stream> Feed<S> {
         }
     }
 
-    /// Counts the event just pushed for its source, and gives the watermark.
-    pub(super) fn accept(&mut self) -> Timestamp {
-        self.inputs.accept(self.offered);
-        self.newest = self.newest.max(Some(self.offered));
+    /// That of the slowest of several sources.
+    pub(super) fn watermark(&self) -> Timestamp {
         self.inputs.slowest().map_or(Timestamp::MIN, |slowest| slowest - self.lag)
+    }
+
+    /// The time from which a silence counts. A first event that lies far in the future does not set it.
+    fn newest<P: Pattern>(&self, matcher: &Matcher<P>) -> Timestamp {
+        let (newest, is_first) =
+            if self.inputs.is_one() { matcher.__newest() } else { self.inputs.newest() };
+        let is_wrong = is_first && newest - Timestamp::from(SystemTime::now()) > matcher.__jump();
+        if is_wrong { Timestamp::MIN } else { newest }
     }
 
     fn present(&mut self) -> Option<Timestamp> {

@@ -4,15 +4,18 @@ use std::pin::Pin;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
-use cep_runtime::Timestamp;
+use cep_runtime::__private::confirms;
+use cep_runtime::{TimeDelta, Timestamp};
 use futures_core::Stream;
 use tokio::time::Instant;
 
 struct Source<S> {
     /// `None` once it has ended.
     stream: Option<Pin<Box<S>>>,
-    /// The greatest time of its accepted events.
+    /// The greatest time of its events, but for one that is suspect.
     newest: Timestamp,
+    /// The time of its latest event, if that has leapt and nothing has confirmed it.
+    suspect: Option<Timestamp>,
     /// The events read from it since it got ahead of the slowest source.
     lead: usize,
     /// When it was first asked in vain. Time in which nobody asked does not make it idle.
@@ -42,6 +45,7 @@ impl<S: Stream> Inputs<S> {
         let source = |stream| Source {
             stream: Some(Box::pin(stream)),
             newest: Timestamp::MIN,
+            suspect: None,
             lead: 0,
             quiet_since: None,
             is_idle: false,
@@ -54,11 +58,14 @@ impl<S: Stream> Inputs<S> {
     pub(super) fn poll_event(&mut self, context: &mut Context<'_>) -> Poll<Option<S::Item>> {
         'sweep: loop {
             let slowest = self.slowest().unwrap_or(Timestamp::MAX);
+            let is_silent = |it: &Source<S>| it.newest == Timestamp::MIN && it.suspect.is_none();
+            let awaits_first = self.sources.iter().any(|it| it.is_active() && is_silent(it));
             let (after, count) = (self.current + 1, self.sources.len());
             for index in (after..count).chain(0..after.min(count)) {
                 let source = &mut self.sources[index];
                 let Some(stream) = &mut source.stream else { continue };
-                let is_ahead = source.newest > slowest;
+                let is_ahead =
+                    source.newest > slowest || (awaits_first && source.suspect.is_some());
                 if !is_ahead {
                     source.lead = 0;
                 } else if source.lead >= self.read_ahead && !source.is_idle {
@@ -84,11 +91,59 @@ impl<S: Stream> Inputs<S> {
         }
     }
 
-    /// Counts the latest event for its source.
-    pub(super) fn accept(&mut self, time: Timestamp) {
+    /// Notes that the source of the latest event is not quiet.
+    pub(super) fn wake(&mut self) {
         let source = &mut self.sources[self.current];
-        source.newest = source.newest.max(time);
         (source.quiet_since, source.is_idle) = (None, false);
+    }
+
+    /// Counts the time of the latest event for its source. Gives a time that this shows to be wrong.
+    ///
+    /// Any source can confirm a leap, but only its own can refute it: sources may be years apart.
+    pub(super) fn accept(
+        &mut self,
+        time: Timestamp,
+        watermark: Timestamp,
+        jump: TimeDelta,
+    ) -> Option<Timestamp> {
+        if time < watermark {
+            return None;
+        }
+        let is_near = |other: Timestamp| other - time <= jump && time - other <= jump;
+        let mut has_company = false;
+        for (index, other) in self.sources.iter_mut().enumerate() {
+            if index != self.current {
+                let confirmed = other.suspect.take_if(|suspect| is_near(*suspect));
+                other.newest = other.newest.max(confirmed.unwrap_or(Timestamp::MIN));
+                has_company |= is_near(other.newest);
+            }
+        }
+        let source = &mut self.sources[self.current];
+        let reached = source.newest.max(watermark);
+        let mut refuted = source.suspect.take();
+        let confirmed = refuted.take_if(|suspect| confirms(reached, *suspect, time, jump));
+        source.newest = source.newest.max(confirmed.unwrap_or(Timestamp::MIN));
+        if has_company || time - source.newest.max(watermark) <= jump {
+            source.newest = source.newest.max(time);
+            return refuted;
+        }
+        source.suspect = Some(time);
+        // Two events that are far from all others do not show which of them is wrong.
+        refuted.filter(|_| reached > Timestamp::MIN)
+    }
+
+    /// The greatest time seen, and whether it is only that of a first event.
+    pub(super) fn newest(&self) -> (Timestamp, bool) {
+        let confirmed = self.sources.iter().map(|source| source.newest).max();
+        let first = self.sources.iter().filter_map(|source| source.suspect).min();
+        match confirmed.filter(|&time| time > Timestamp::MIN) {
+            Some(time) => (time, false),
+            None => (first.unwrap_or(Timestamp::MIN), true),
+        }
+    }
+
+    pub(super) fn is_one(&self) -> bool {
+        self.sources.len() == 1
     }
 
     /// How far the slowest source has got, unless all are idle or have ended.

@@ -5,15 +5,17 @@ use std::fmt;
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
-use cep_runtime::{KeyState, Matcher, Output, Pattern, Rejection, StatefulMatcher, Timestamp};
+use cep_runtime::{KeyState, Matcher, Output, Pattern, StatefulMatcher, Timestamp};
 use futures_core::Stream;
 
-use super::feed::{Feed, Step};
+use super::feed::{Ending, Feed, Step};
 
 enum Call<E> {
     Push(E),
     AdvanceTo(Timestamp),
-    Finish,
+    /// The buffered event of this time has a wrong date.
+    Reject(Timestamp),
+    End(Ending),
 }
 
 /// The steps after which other tasks get a turn, as many as tokio gives a task on its own channels.
@@ -57,12 +59,12 @@ impl<S, M, F, T> Outputs<S, M, F, T> {
         self.waiting.len()
     }
 
-    /// `call` gives the matcher one call, and says whether it refused an event for a wrong date.
+    /// `call` gives the matcher one call.
     fn poll_with<P>(
         &mut self,
         context: &mut Context<'_>,
         plain: impl Fn(&M) -> &Matcher<P>,
-        call: impl Fn(&mut Self, Call<P::Event>) -> bool,
+        call: impl Fn(&mut Self, Call<P::Event>),
     ) -> Poll<Option<T>>
     where
         P: Pattern,
@@ -74,18 +76,19 @@ impl<S, M, F, T> Outputs<S, M, F, T> {
                 return Poll::Ready(Some(value));
             }
             match self.feed.poll_step(context, plain(&self.matcher)) {
-                Poll::Ready(Some(Step::Event { event, arrival })) => {
+                Poll::Ready(Some(Step::Event { event, arrival, refuted })) => {
+                    if let Some(time) = refuted {
+                        call(self, Call::Reject(time));
+                    }
                     if let Some(time) = arrival {
                         call(self, Call::AdvanceTo(time));
                     }
-                    let is_refused = call(self, Call::Push(event));
-                    if !is_refused {
-                        let watermark = self.feed.accept();
-                        call(self, Call::AdvanceTo(watermark));
-                    }
+                    call(self, Call::Push(event));
+                    let watermark = self.feed.watermark();
+                    call(self, Call::AdvanceTo(watermark));
                 }
-                Poll::Ready(Some(Step::Watermark(time))) => _ = call(self, Call::AdvanceTo(time)),
-                Poll::Ready(Some(Step::End)) => _ = call(self, Call::Finish),
+                Poll::Ready(Some(Step::Watermark(time))) => call(self, Call::AdvanceTo(time)),
+                Poll::Ready(Some(Step::End(ending))) => call(self, Call::End(ending)),
                 Poll::Ready(None) => return Poll::Ready(None),
                 Poll::Pending => {
                     self.steps = 0;
@@ -99,10 +102,6 @@ impl<S, M, F, T> Outputs<S, M, F, T> {
     }
 }
 
-fn has_wrong_date<P: Pattern>(output: &Output<'_, P>) -> bool {
-    matches!(output, Output::Rejected(_, Rejection::TooFarAhead))
-}
-
 impl<S, P, F, I> Stream for Outputs<S, Matcher<P>, F, I::Item>
 where
     S: Stream<Item = P::Event>,
@@ -114,17 +113,14 @@ where
 
     fn poll_next(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<I::Item>> {
         let call = |Self { matcher, map, waiting, .. }: &mut Self, call| {
-            let mut is_refused = false;
-            let sink = |output: Output<'_, P>| {
-                is_refused |= has_wrong_date(&output);
-                waiting.extend(map(output));
-            };
+            let sink = |output: Output<'_, P>| waiting.extend(map(output));
             match call {
                 Call::Push(event) => matcher.push(event, sink),
                 Call::AdvanceTo(time) => matcher.advance_to(time, sink),
-                Call::Finish => matcher.finish(sink),
+                Call::Reject(time) => matcher.__reject_buffered(time, sink),
+                Call::End(Ending::OfTime) => matcher.finish(sink),
+                Call::End(Ending::OfLog) => matcher.end_log(sink),
             }
-            is_refused
         };
         self.get_mut().poll_with(context, |matcher| matcher, call)
     }
@@ -141,17 +137,16 @@ where
 
     fn poll_next(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<I::Item>> {
         let call = |Self { matcher, map, waiting, .. }: &mut Self, call| {
-            let mut is_refused = false;
             let sink = |output: Output<'_, P>, state: KeyState<'_, T>| {
-                is_refused |= has_wrong_date(&output);
                 waiting.extend(map(output, state));
             };
             match call {
                 Call::Push(event) => matcher.push(event, sink),
                 Call::AdvanceTo(time) => matcher.advance_to(time, sink),
-                Call::Finish => matcher.finish(sink),
+                Call::Reject(time) => matcher.__reject_buffered(time, sink),
+                Call::End(Ending::OfTime) => matcher.finish(sink),
+                Call::End(Ending::OfLog) => matcher.end_log(sink),
             }
-            is_refused
         };
         self.get_mut().poll_with(context, StatefulMatcher::matcher, call)
     }

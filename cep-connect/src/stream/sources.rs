@@ -7,7 +7,7 @@ use cep_runtime::{Builder, KeyState, Matcher, Output, Pattern, StatefulMatcher};
 use futures_core::Stream;
 
 use super::Outputs;
-use super::feed::{Feed, Options};
+use super::feed::{Ending, Feed, Options};
 use crate::OwnedOutput;
 
 type OwnedOutputs<S, P, E> =
@@ -16,8 +16,8 @@ type OwnedOutputs<S, P, E> =
 /// Streams of events that are to feed one matcher.
 ///
 /// Each source has its own watermark: the greatest time that it has given, less `out_of_order`. The
-/// matcher gets the least of them, leaving out sources that are idle or have ended. So the `run`
-/// methods turn on the builder's `manual_watermarks`.
+/// matcher gets the least of them, leaving out sources that are idle or have ended. The builder's
+/// `manual_watermarks` has no effect.
 #[must_use]
 pub struct Sources<S> {
     streams: Vec<S>,
@@ -27,7 +27,7 @@ pub struct Sources<S> {
 impl<S: Stream> Sources<S> {
     /// One source or several. Box them if their types differ.
     pub fn new(streams: impl IntoIterator<Item = S>) -> Self {
-        let options = Options { idle_timeout: None, read_ahead: 1, finishes: true };
+        let options = Options { idle_timeout: None, read_ahead: 1, ending: Some(Ending::OfTime) };
         Self { streams: streams.into_iter().collect(), options }
     }
 
@@ -53,7 +53,13 @@ impl<S: Stream> Sources<S> {
     /// Leaves the matcher as it is when the sources have ended, where it would be finished. Its runs
     /// and buffered events can then go into a snapshot.
     pub fn without_finish(mut self) -> Self {
-        self.options.finishes = false;
+        self.options.ending = None;
+        self
+    }
+
+    /// Calls [`end_log`](Matcher::end_log) when the sources have ended, in place of `finish`.
+    pub fn as_logs(mut self) -> Self {
+        self.options.ending = Some(Ending::OfLog);
         self
     }
 
@@ -98,7 +104,9 @@ impl<S: Stream> Sources<S> {
     }
 
     fn start<P: Pattern<Event = S::Item>>(self, builder: Builder<P>) -> (Feed<S>, Matcher<P>) {
-        let matcher = builder.manual_watermarks().build();
+        // The matcher's own watermark, and its own search for wrong dates, suit one source.
+        let is_one = self.streams.len() == 1;
+        let matcher = builder.__sharing_time(!is_one, is_one).build();
         (Feed::new(self.streams, self.options, &matcher), matcher)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use cep_runtime::{Builder, Matcher, Output, Pattern, Pooled, Rejection, RunView, Timestamp};
+use cep_runtime::{Builder, Matcher, Output, Pattern, Pooled, RunView, Timestamp};
 
 use super::unit::{Epoch, TimeUnit};
 
@@ -20,7 +20,7 @@ impl<P: Pattern> Shard<P> {
     pub(super) fn new(builder: Builder<P>, unit: TimeUnit) -> Self {
         // With a clock that is always behind, processing time is that of the event's epoch.
         let clock: fn() -> Timestamp = || Timestamp::MIN;
-        let matcher = builder.manual_watermarks().build_with_clock(clock);
+        let matcher = builder.__sharing_time(true, true).build_with_clock(clock);
         Self { matcher, unit, open: BTreeMap::new() }
     }
 
@@ -81,16 +81,12 @@ impl<P: Pattern> Shard<P> {
         self.matcher.advance_to(self.unit.start_of(epoch), &mut sink);
         events.sort_by_key(|(sender, event)| (self.matcher.__pattern().time(event), *sender));
         for (_, event) in events {
-            let mut time = self.matcher.__pattern().time(&event);
-            self.matcher.push(event, |output| {
-                if let Output::Rejected(_, Rejection::TooFarAhead) = output {
-                    time = None;
-                }
-                sink(output);
-            });
+            let time = self.matcher.__pattern().time(&event);
+            self.matcher.push(event, &mut sink);
             // The rest are no earlier, and a large epoch would not fit in the matcher's buffer.
             if let Some(time) = time {
-                self.matcher.advance_to(time.min(complete_until), &mut sink);
+                let (confirmed, _) = self.matcher.__newest();
+                self.matcher.advance_to(time.min(confirmed).min(complete_until), &mut sink);
             }
         }
     }

@@ -79,11 +79,10 @@ fn limits_and_wrong_dates_are_reported() {
     execute_directly(|worker| {
         let builder = Matcher::<Held>::builder().max_runs(1).max_jump(Duration::from_secs(600));
         let mut flow = Flow::new(worker, builder);
-        for (user, kind, at) in [("a", 'a', 1), ("b", 'x', 2), ("c", 'c', 9_000), ("d", 'b', 9_001)]
-        {
+        for (user, kind, at) in [("a", 'a', 1), ("b", 'x', 2), ("c", 'c', 9_000)] {
             flow.input.send(step(user, kind, at));
         }
-        let expected = ["0 rejected c", "0 rejected b", "2 dropped a", "62 timeout x"];
+        let expected = ["2 dropped a", "2 rejected c", "62 timeout x"];
         assert_eq!(describe(flow.finish(worker)), expected);
     });
 }

@@ -71,10 +71,47 @@ async fn a_fast_source_waits_for_a_slow_one() {
 async fn a_wrong_date_moves_no_watermark() {
     let wrong = timed([(0, created(1, 10)), (1, created(9, 4_070_908_800)), (5, created(2, 11))]);
     let sound = timed([(0, created(3, 10)), (2, created(4, 20)), (9, created(5, 21))]);
-    let mut outputs =
-        Sources::new([wrong, sound]).run(Matcher::<Any>::builder().max_jump(secs(60)));
+    let mut outputs = Sources::new([wrong, sound]).run(Matcher::<Any>::builder());
     let seen = watch(&mut outputs, 99).await;
-    assert_eq!(seen[2..], ["1s rejected 9", "5s match 2", "5s match 4", "9s match 5"]);
+    assert_eq!(seen[2..], ["5s rejected 9", "5s match 2", "5s match 4", "9s match 5"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_wrong_date_costs_only_its_event_wherever_it_stands() {
+    for (count, place) in [1, 2, 3].into_iter().flat_map(|it| (0..4).map(move |place| (it, place)))
+    {
+        let source = |index: i64| {
+            let mut times = Vec::from_iter((0..6).map(|step| 10 * step + index));
+            if index == 0 {
+                times.insert(place, 4_070_908_800);
+            }
+            timed((0..).zip(times.into_iter().map(|at| created(1, at))))
+        };
+        let mut outputs = Sources::new((0..count).map(source)).run(Matcher::<Unpaid>::builder());
+        outputs.by_ref().count().await;
+        let stats = outputs.matcher().stats();
+        assert_eq!((stats.matches, stats.rejected, stats.late), (6 * count as u64, 1, 0));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn sources_that_are_years_apart_or_pause_for_years_lose_nothing() {
+    const YEAR: i64 = 365 * 86_400;
+    let source = |start: i64| {
+        let times = [0, 1, 2, 9 * YEAR, 9 * YEAR + 1].map(|at| created(1, start + at));
+        timed((0..).zip(times))
+    };
+    let mut outputs = Sources::new([0, 3 * YEAR].map(source)).run(Matcher::<Any>::builder());
+    outputs.by_ref().count().await;
+    assert_eq!(outputs.matcher().stats().matches, 10);
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_end_of_a_log_fires_no_absence() {
+    let source = stream::iter([created(1, 0), created(2, 100)]);
+    let mut outputs = Sources::new([source]).as_logs().run(Matcher::<Unpaid>::builder());
+    assert_eq!(outputs.by_ref().count().await, 1);
+    assert_eq!(outputs.matcher().stats().undecided, 1);
 }
 
 #[tokio::test(start_paused = true)]

@@ -54,10 +54,19 @@ impl Watch {
     /// Ends the input. The parts of [`PatternSet::finish`] are done one by one, to tell them apart.
     pub fn finish(mut self, also: impl FnMut(&Output<'_>)) -> Story {
         let mut sink = sink(&self.pattern, &self.recorder, also);
-        self.set.flush(&mut sink);
+        self.set.members.iter_mut().for_each(|member| member.match_last_events(&mut sink));
         self.set.advance_to(Timestamp::MAX, &mut sink);
         self.recorder.journal().end_input();
         self.set.finish(&mut sink);
+        std::mem::take(&mut *self.recorder.journal()).into_story()
+    }
+
+    /// As [`PatternSet::end_log`].
+    pub fn end_log(mut self, also: impl FnMut(&Output<'_>)) -> Story {
+        let mut sink = sink(&self.pattern, &self.recorder, also);
+        self.set.members.iter_mut().for_each(|member| member.match_last_events(&mut sink));
+        self.recorder.journal().end_input();
+        self.set.end_log(&mut sink);
         std::mem::take(&mut *self.recorder.journal()).into_story()
     }
 }

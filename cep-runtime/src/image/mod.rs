@@ -18,6 +18,7 @@ pub use error::Error;
 pub(crate) use error::VERSION;
 pub(crate) use runs::{Index, Log, Nanos, Run, SavedRuns, Starts, Step};
 
+use crate::leap::Support;
 use crate::pattern::{OwnedKey, Scalar};
 
 /// `E` is an event, and `T` a handler's state.
@@ -30,6 +31,17 @@ pub(crate) struct Image<E, T> {
     pub(crate) buffered: Vec<(Nanos, E)>,
     /// Each with the time at which it expires.
     pub(crate) states: Vec<(OwnedKey, Nanos, T)>,
+    /// `None` if the stream's time is in no doubt.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) leap: Option<Leap<E>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Leap<E> {
+    pub(crate) support: Support,
+    /// The first event, while it can be taken back and is stored nowhere else.
+    pub(crate) first: Option<E>,
+    pub(crate) suspect: Option<(Nanos, E)>,
 }
 
 /// What all keys share.
@@ -49,6 +61,12 @@ pub(crate) struct Counts {
     pub(crate) matches: u64,
     pub(crate) timeouts: u64,
     pub(crate) dropped: u64,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub(crate) undecided: u64,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 impl<E, T> Image<E, T> {
@@ -56,9 +74,22 @@ impl<E, T> Image<E, T> {
         self,
         mut convert: impl FnMut(E) -> Result<F, Error>,
     ) -> Result<Image<F, T>, Error> {
-        let Self { head, counts, runs, buffered, states } = self;
+        let Self { head, counts, runs, buffered, states, leap } = self;
         let runs = runs.map_events(&mut convert)?;
+        let leap = leap.map(|Leap { support, first, suspect }| {
+            let suspect =
+                suspect.map(|(time, event)| convert(event).map(|it| (time, it))).transpose()?;
+            Ok::<_, Error>(Leap { support, first: first.map(&mut convert).transpose()?, suspect })
+        });
+        let leap = leap.transpose()?;
         let buffered = buffered.into_iter().map(|(time, event)| Ok((time, convert(event)?)));
-        Ok(Image { head, counts, runs, buffered: buffered.collect::<Result<_, _>>()?, states })
+        Ok(Image {
+            head,
+            counts,
+            runs,
+            buffered: buffered.collect::<Result<_, _>>()?,
+            states,
+            leap,
+        })
     }
 }

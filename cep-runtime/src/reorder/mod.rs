@@ -127,6 +127,22 @@ impl<E, S: Storage> Reorder<E, S> {
         Some((event?, time))
     }
 
+    /// That of the event which leaves next.
+    pub(crate) fn first_time(&self, pattern: &impl Timed<Input = E>) -> Option<Timestamp> {
+        let queued = self.events.time(pattern, self.queue?.0);
+        Some(self.stragglers.first().map_or(queued, |(time, _)| time.min(queued)))
+    }
+
+    /// Removes an event of this time. It sorts all others anew, so it is for rare use.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn remove(&mut self, pattern: &impl Timed<Input = E>, time: Timestamp) -> Option<E> {
+        let all = core::iter::from_fn(|| self.pop_if(pattern, |_| true));
+        let mut all = alloc::vec::Vec::from_iter(all);
+        let found = all.iter().position(|(_, own)| *own == time).map(|at| all.remove(at).0);
+        all.into_iter().for_each(|(event, time)| self.push(pattern, event, time));
+        found
+    }
+
     fn queued(&self) -> impl Iterator<Item = BufferedId> {
         successors(self.queue.map(|(first, _)| first), |&id| self.events.0[id].next)
     }

@@ -191,7 +191,6 @@ impl<E, Skips: Switch, Arrivals: Switch, S: Storage> History<E, Skips, Arrivals,
     }
 
     /// Takes out an event, whatever uses it.
-    #[cfg(feature = "serde")]
     pub(crate) fn remove(&mut self, id: EventId) -> E {
         let event = self.events[id].event.take();
         self.events.free(id);

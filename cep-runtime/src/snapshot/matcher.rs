@@ -9,13 +9,14 @@ use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::envelope::{Subject, open, seal};
-use crate::image::{Counts, Error, Head, Image, SavedRuns};
+use crate::image::{Counts, Error, Head, Image, Leap, SavedRuns};
+use crate::leap::Support;
 use crate::matcher::Matcher;
 use crate::pattern::{Pattern, Saved, Scalar};
 use crate::stateful::{StatefulMatcher, States};
 use crate::stats::Stats;
 use crate::storage::{Limit, Storage};
-use crate::strategy::Reported;
+use crate::strategy::{FirstEvent, Reported};
 use crate::time::{Seconds, Timestamp};
 
 impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
@@ -89,36 +90,56 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
 
     fn image<T>(&self) -> Result<Image<&P::Event, T>, Error> {
         let (stats, engine) = (self.stats(), &self.engine);
-        let Stats { processed, late, rejected, matches, timeouts, dropped, .. } = stats;
+        let Stats { processed, late, rejected, matches, timeouts, dropped, undecided, .. } = stats;
         let (watermark, newest) = (self.watermark.as_nanos(), self.newest.as_nanos());
         let buffered = self.buffer.in_order(&engine.core.pattern).into_iter();
         Ok(Image {
             head: Head { watermark, newest, finished: self.is_finished, params: self.params()? },
-            counts: Counts { processed, late, rejected, matches, timeouts, dropped },
+            counts: Counts { processed, late, rejected, matches, timeouts, dropped, undecided },
             runs: engine.save().map_events(|id| Ok(engine.core.history.events[id].event()))?,
             buffered: buffered.map(|(time, event)| (time.as_nanos(), event)).collect(),
             states: Vec::new(),
+            leap: self.leap(),
         })
+    }
+
+    fn leap(&self) -> Option<Leap<&P::Event>> {
+        let first = match &self.engine.core.first {
+            FirstEvent::Unstored(event) => Some(event),
+            _ => None,
+        };
+        let suspect = self.suspect.as_ref().map(|(event, time)| (time.as_nanos(), event));
+        let has_begun = self.reached() > Timestamp::MIN && self.policy.guards_leaps();
+        let is_in_doubt = suspect.is_some() || (has_begun && self.support != Support::Firm);
+        is_in_doubt.then_some(Leap { support: self.support, first, suspect })
     }
 
     fn rebuild<T>(
         &mut self,
-        Image { head, counts, runs, buffered, .. }: Image<P::Event, T>,
+        Image { head, counts, runs, buffered, leap, .. }: Image<P::Event, T>,
     ) -> Result<(), Error> {
         if buffered.len() > self.engine.core.limits.buffered as usize {
             return Err(Error::TooLarge(Limit::Buffered));
         }
         let (pattern, watermark) =
             (&self.engine.core.pattern, Timestamp::from_nanos(head.watermark));
-        let Counts { processed, late, rejected, matches, timeouts, dropped } = counts;
+        let Counts { processed, late, rejected, matches, timeouts, dropped, undecided } = counts;
+        let Leap { support, first, suspect } =
+            leap.unwrap_or(Leap { support: Support::Firm, first: None, suspect: None });
+        // Taking back the first event ends every run, so there must be no other.
+        let has_one_event = runs.events.len() + buffered.len() + usize::from(first.is_some()) <= 1;
+        if !(if support == Support::First { has_one_event } else { first.is_none() }) {
+            return Err(Error::Damaged);
+        }
         let has_its_time =
             |time: &i128, event| pattern.time(event).map(|own| own.as_nanos() == *time);
-        let is_sound = [processed, late, rejected, matches, timeouts, dropped]
+        let is_sound = [processed, late, rejected, matches, timeouts, dropped, undecided]
             .iter()
             .all(|&count| count < 1 << 62)
             && buffered.iter().all(|(time, event)| {
                 has_its_time(time, event) == Some(true) && *time >= head.watermark
             })
+            && suspect.iter().all(|(time, event)| has_its_time(time, event) == Some(true))
             && runs.events.iter().all(|(time, _, event)| {
                 has_its_time(time, event) != Some(false) && *time <= head.watermark
             });
@@ -137,7 +158,7 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
 
         self.check_fixed(&head.params)?;
         runs.check()?;
-        let pending = buffered.len() as u64;
+        let pending = buffered.len() as u64 + u64::from(suspect.is_some());
         self.replace_runs(runs)?;
         self.buffer.clear();
         for (time, event) in buffered {
@@ -146,12 +167,17 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
         for (name, value) in &head.params {
             self.engine.core.pattern.load_param(name, value.borrowed());
         }
-        self.engine.core.reported = Reported { matches, timeouts, dropped, rejected };
+        self.engine.core.reported = Reported { matches, timeouts, dropped, rejected, undecided };
         (self.events, self.late) = (processed + late + rejected + pending, late);
         (self.watermark, self.newest, self.is_finished) =
             (watermark, Timestamp::from_nanos(head.newest), head.finished);
-        // The direct way would pass by events that a matcher with a longer lag had buffered.
-        self.is_plain = self.policy.is_plain() && !head.finished && pending == 0;
+        self.suspect = suspect.map(|(time, event)| (event, Timestamp::from_nanos(time)));
+        self.engine.core.first = first.map_or(FirstEvent::Forgotten, FirstEvent::Unstored);
+        self.support = support;
+        if !self.policy.guards_leaps() {
+            self.trust_first();
+        }
+        self.choose_path();
         Ok(())
     }
 

@@ -9,7 +9,8 @@ use serde::de::DeserializeOwned;
 
 use super::envelope::{Subject, open, seal};
 use crate::builder::initial;
-use crate::image::{Counts, Error, Image, SavedRuns};
+use crate::image::{Counts, Error, Image, Leap, SavedRuns};
+use crate::leap::Support;
 use crate::pattern::{Pattern, Scalar, owned_key};
 use crate::time::Timestamp;
 
@@ -20,8 +21,12 @@ fn read<P: Pattern<Event: DeserializeOwned>>(
     pattern: &P,
     snapshot: &[u8],
 ) -> Result<Whole<P>, Error> {
-    let image: Whole<P> = open(Subject::Matcher(pattern.fingerprint()), snapshot)?;
+    let mut image: Whole<P> = open(Subject::Matcher(pattern.fingerprint()), snapshot)?;
     image.runs.check()?;
+    // A first event can be taken back only by a matcher that has seen no other.
+    if let Some(leap) = image.leap.as_mut().filter(|leap| leap.support == Support::First) {
+        (leap.support, leap.first) = (Support::Sparse, None);
+    }
     Ok(image)
 }
 
@@ -65,7 +70,7 @@ where
     P: Pattern<Event: Serialize + DeserializeOwned>,
 {
     let pattern = initial::<P>();
-    let Image { head, counts, runs, buffered, states } = read(&pattern, snapshot)?;
+    let Image { head, counts, runs, buffered, states, leap } = read(&pattern, snapshot)?;
     let part_of = |key: P::Key<'_>| match part_of(key) {
         part if part < parts => Ok(part),
         part => Err(Error::Unsuitable(format!(
@@ -78,6 +83,7 @@ where
         runs: SavedRuns::default(),
         buffered: Vec::new(),
         states: Vec::new(),
+        leap: None,
     };
     let mut images = Vec::from_iter((0..parts).map(empty));
     images
@@ -90,6 +96,11 @@ where
     }
     for entry in buffered {
         images[part_of(pattern.key(&entry.1))?].buffered.push(entry);
+    }
+    if let Some(leap) = leap {
+        let suspect = leap.suspect.as_ref().map(|(_, event)| part_of(pattern.key(event)));
+        let part = suspect.transpose()?.unwrap_or(0);
+        images[part].leap = Some(leap);
     }
     for state in states {
         let key = Vec::from_iter(state.0.iter().map(Scalar::borrowed));
@@ -160,13 +171,29 @@ fn append<E, T>(whole: &mut Image<E, T>, mut part: Image<E, T>) -> Result<(), Er
         return Err(Error::Unsuitable("the snapshots have different parameters".into()));
     }
     ours.newest = ours.newest.max(theirs.newest);
+    let has_suspect = |leap: &Option<Leap<E>>| leap.as_ref().is_some_and(|it| it.suspect.is_some());
+    if !has_suspect(&whole.leap) {
+        whole.leap = part.leap.or(whole.leap.take());
+    } else if has_suspect(&part.leap) {
+        return Err(Error::Unsuitable(
+            "two snapshots have an event whose date awaits the next event; push more events, or advance each matcher to that date".into(),
+        ));
+    }
 
-    let Counts { processed, late, rejected, matches, timeouts, dropped } = &mut whole.counts;
+    let Counts { processed, late, rejected, matches, timeouts, dropped, undecided } =
+        &mut whole.counts;
     let more = part.counts;
-    let more =
-        [more.processed, more.late, more.rejected, more.matches, more.timeouts, more.dropped];
+    let more = [
+        more.processed,
+        more.late,
+        more.rejected,
+        more.matches,
+        more.timeouts,
+        more.dropped,
+        more.undecided,
+    ];
     for (count, more) in
-        [processed, late, rejected, matches, timeouts, dropped].into_iter().zip(more)
+        [processed, late, rejected, matches, timeouts, dropped, undecided].into_iter().zip(more)
     {
         *count = count.saturating_add(more);
     }

@@ -116,6 +116,10 @@ pub(super) trait Strategy<P: Pattern, S: Storage>: Vacant {
         sink: &mut impl Sink<P>,
     ) -> bool;
 
+    /// Counts the [undecided](Core::is_undecided) runs, and sees to it that none of them completes when
+    /// it is closed.
+    fn end_undecided(&mut self, core: &mut Core<P, S>, sink: &mut impl Sink<P>);
+
     /// The event from which a run's timers count.
     fn latest_event(&self, id: RunId) -> EventId;
 

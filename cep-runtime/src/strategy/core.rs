@@ -13,6 +13,14 @@ pub(crate) struct Reported {
     pub(crate) timeouts: u64,
     pub(crate) dropped: u64,
     pub(crate) rejected: u64,
+    pub(crate) undecided: u64,
+}
+
+/// The stream's first event is reported if its date proves wrong, so it is kept though no run needs it.
+pub(crate) enum FirstEvent<E> {
+    Wanted,
+    Unstored(E),
+    Forgotten,
 }
 
 pub(crate) struct Core<P: Pattern, S: Storage> {
@@ -29,6 +37,7 @@ pub(crate) struct Core<P: Pattern, S: Storage> {
     pub(crate) sequence: Sequence,
     /// The [doubt](super::doubt) of a key that is gone, and when it ends.
     pub(crate) stray_doubt: Option<(Limit, Timestamp)>,
+    pub(crate) first: FirstEvent<P::Event>,
 }
 
 impl<P: Pattern, S: Storage> Core<P, S> {
@@ -38,11 +47,12 @@ impl<P: Pattern, S: Storage> Core<P, S> {
             limits,
             seed,
             reports_timeouts,
-            reported: Reported { matches: 0, timeouts: 0, dropped: 0, rejected: 0 },
+            reported: Reported { matches: 0, timeouts: 0, dropped: 0, rejected: 0, undecided: 0 },
             history: History::EMPTY,
             due: Timestamp::MAX,
             sequence: Sequence::VACANT,
             stray_doubt: None,
+            first: FirstEvent::Forgotten,
         }
     }
 
@@ -93,6 +103,14 @@ impl<P: Pattern, S: Storage> Core<P, S> {
     pub(super) fn expect_timers(&mut self, time: Timestamp) {
         for timer in 0..self.timers() {
             self.due = self.due.min(time + self.pattern.timer(timer));
+        }
+    }
+
+    /// Is given each event that has found no run of its key and has left none.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn set_aside(&mut self, event: P::Event) {
+        if let FirstEvent::Wanted = self.first {
+            self.first = FirstEvent::Unstored(event);
         }
     }
 

@@ -86,21 +86,6 @@ fn meet_timers<P: Pattern, S: Storage>(
     any_closed
 }
 
-/// The end of input, which comes at `now` or with the last deadline.
-pub(super) fn finish<P: Pattern, S: Storage>(
-    strategy: &mut impl Strategy<P, S>,
-    core: &mut Core<P, S>,
-    now: Timestamp,
-    sink: &mut impl Sink<P>,
-) {
-    let end = meet(strategy, core, Timestamp::MAX, sink).map_or(now, |last| last.max(now));
-    core.begin_moment();
-    while let Some((oldest, _)) = strategy.oldest() {
-        strategy.close(core, oldest, end, false, sink);
-    }
-    settle_instant(strategy, core, sink);
-}
-
 /// Settles a key, but with a skip strategy only when all runs have had their turn.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn settle_after_instant<P: Pattern, S: Storage>(
@@ -127,7 +112,7 @@ pub(super) fn settle_after_instant<P: Pattern, S: Storage>(
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn settle_instant<P: Pattern, S: Storage>(
+pub(super) fn settle_instant<P: Pattern, S: Storage>(
     strategy: &mut impl Strategy<P, S>,
     core: &mut Core<P, S>,
     sink: &mut impl Sink<P>,

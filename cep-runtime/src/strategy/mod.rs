@@ -1,7 +1,7 @@
 //! Matches events that are already in order, by the strategy that the pattern's plan has chosen.
 //!
 //! [`contract`] says what a strategy is, and [`general`] and [`log`] are the two. [`core`],
-//! [`lookup`], [`react`], [`deadlines`], [`skip`], [`doubt`] and `saving` serve both.
+//! [`lookup`], [`react`], [`deadlines`], [`ending`], [`skip`], [`doubt`] and `saving` serve both.
 //!
 //! The hot path is forced into one function, so that the pattern's constants fold into it. Debug
 //! builds leave that out, as it would only slow their compilation.
@@ -10,6 +10,7 @@ mod contract;
 mod core;
 mod deadlines;
 mod doubt;
+mod ending;
 mod general;
 mod log;
 mod lookup;
@@ -23,12 +24,13 @@ use crate::image::{Error, SavedRuns};
 use crate::output::Sink;
 use crate::pattern::Pattern;
 use crate::storage::{Array, Limits, Storage, Switch, Vacant};
-use crate::time::Timestamp;
+use crate::time::{TimeDelta, Timestamp};
 
-pub(crate) use self::core::Core;
 #[cfg(feature = "serde")]
 pub(crate) use self::core::Reported;
+pub(crate) use self::core::{Core, FirstEvent};
 use contract::{Census, Loss, Strategy};
+pub(crate) use ending::Ending;
 use general::General;
 use log::Log;
 
@@ -74,9 +76,7 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
     pub(crate) fn offer(&mut self, event: P::Event, time: Timestamp, sink: &mut impl Sink<P>) {
         let pattern = &self.core.pattern;
         let facts = pattern.facts(&event);
-        if let (true, Some(observer)) = (P::General::ON, pattern.observer()) {
-            P::General::get(&self.general).show_offers(&self.core, observer, &event, &facts, time);
-        }
+        self.show(&event, &facts, time);
         let starts = pattern.starts(&facts);
         if !starts && !pattern.concerns_any(&facts) {
             return;
@@ -90,6 +90,42 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
         })
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn show(&self, event: &P::Event, facts: &P::Facts, time: Timestamp) {
+        if let (true, Some(observer)) = (P::General::ON, self.core.pattern.observer()) {
+            P::General::get(&self.general).show_offers(&self.core, observer, event, facts, time);
+        }
+    }
+
+    /// With no run alive: true if the event can start none, in which case it counts as offered.
+    pub(crate) fn passes_over(&self, event: &P::Event, time: Timestamp) -> bool {
+        let facts = self.core.pattern.facts(event);
+        let is_passed_over = !self.core.pattern.starts(&facts);
+        if is_passed_over {
+            self.show(event, &facts, time);
+        }
+        is_passed_over
+    }
+
+    /// Whether the event may concern a run of its key that is still alive after a `pause`.
+    pub(crate) fn awaits(&self, event: &P::Event, pause: TimeDelta) -> bool {
+        let pattern = &self.core.pattern;
+        let timers = (0..self.core.timers()).map(|timer| pattern.timer(timer));
+        timers.chain(pattern.settings().window).all(|limit| limit > pause)
+            && pattern.concerns_any(&pattern.facts(event))
+            && with_strategy!(self, get(&), |it| lookup::look_up(it, &self.core, event).1.is_some())
+    }
+
+    /// Ends the runs of the only event so far, without a report, and gives that event.
+    pub(crate) fn take_back_only_event(&mut self) -> Option<P::Event> {
+        let id = with_strategy!(self, get(&), |it| it.oldest().map(|(_, id)| id))?;
+        let reported = self.core.reported;
+        self.core.history.share_event(id);
+        self.give_up_all(Timestamp::MIN, &mut |_| {});
+        self.core.reported = reported;
+        Some(self.core.history.remove(id))
+    }
+
     /// Meets every deadline up to and including `time`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn advance_to(&mut self, time: Timestamp, sink: &mut impl Sink<P>) {
@@ -99,8 +135,10 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
         }
     }
 
-    pub(crate) fn finish(&mut self, now: Timestamp, sink: &mut impl Sink<P>) {
-        with_strategy!(self, get_mut(&mut), |it| deadlines::finish(it, &mut self.core, now, sink))
+    pub(crate) fn end_input(&mut self, ending: Ending, now: Timestamp, sink: &mut impl Sink<P>) {
+        with_strategy!(self, get_mut(&mut), |strategy| {
+            ending::end_input(strategy, &mut self.core, ending, now, sink)
+        })
     }
 
     /// Gives up every run, which lets the held matches go.

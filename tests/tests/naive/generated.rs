@@ -87,6 +87,7 @@ fn outputs<P: Drawn, S: Storage>(script: &Script) -> Outputs {
                 matcher.restore(&snapshot).unwrap();
             }
             Call::Finish => matcher.finish(sink),
+            Call::EndLog => matcher.end_log(sink),
         }
         matcher.__check_invariants();
         outputs.push(reports);

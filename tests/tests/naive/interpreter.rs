@@ -65,6 +65,7 @@ impl Interpreter {
                         set.restore(&snapshot).unwrap();
                     }
                     Call::Finish => set.finish(sink),
+                    Call::EndLog => set.end_log(sink),
                 }
                 set.__check_invariants();
                 reports

@@ -35,6 +35,7 @@ pub enum Call {
     /// Takes a snapshot, and goes on with a new matcher that has restored it.
     Restart,
     Finish,
+    EndLog,
 }
 
 #[derive(Clone)]
@@ -54,8 +55,8 @@ impl Script {
 
     /// It gets shorter even if `call` is its last.
     pub fn finish_before(&mut self, call: usize) {
-        self.calls.truncate(call.min(self.calls.len() - 2));
-        self.calls.push(Call::Finish);
+        let last = self.calls.len() - 1;
+        self.calls.drain(call.min(last - 1)..last);
     }
 
     fn short(pattern: &Pattern, pause: Option<Millis>, rng: &mut Rng) -> Self {
@@ -78,7 +79,7 @@ impl Script {
         if rng.bool() {
             calls.insert(rng.u32(..=calls.len() as u32) as usize, Call::Restart);
         }
-        calls.push(Call::Finish);
+        calls.push(if rng.bool() { Call::Finish } else { Call::EndLog });
         Self { pause, calls }
     }
 
@@ -109,7 +110,7 @@ impl Script {
                 _ => {}
             }
         }
-        calls.push(Call::Finish);
+        calls.push(if rng.bool() { Call::Finish } else { Call::EndLog });
         Self { pause, calls }
     }
 }

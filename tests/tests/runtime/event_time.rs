@@ -114,14 +114,6 @@ fn manual_watermarks_move_only_by_advance_to() {
 }
 
 #[test]
-fn a_jump_to_2099_can_be_rejected() {
-    let stream = "a@1 x@4070908800000 b@2";
-    assert_eq!(Probe::<Pair>::new().push(stream), ["timeout 0 @11", "late 2"]);
-    let wary = Matcher::<Pair>::builder().max_jump(Duration::from_secs(60)).build();
-    assert_eq!(Probe(wary).push(stream), ["rejected 1 TooFarAhead", "match 0 2 @2"]);
-}
-
-#[test]
 fn times_at_the_ends_of_their_range_are_exact() {
     let (min, max) = (i64::MIN, i64::MAX);
     let stream = events(&format!("a@{min} b@{} a@-3 b@7 a@{max} b@{max}", min + 9));

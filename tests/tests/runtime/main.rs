@@ -1,8 +1,10 @@
 //! The runtime around one key's matching: keys, time and limits.
 
 mod busy_keys;
+mod endings;
 mod event_time;
 mod keys;
+mod leaps;
 mod limits;
 mod processing_time;
 mod properties;
@@ -11,6 +13,7 @@ mod time_values;
 use cep_runtime::{Matcher, Output, Pattern, RunView, Storage};
 
 cep_runtime::cep! {
+    #[derive(serde::Serialize, serde::Deserialize)]
     event Ev { id: u32, key: u32, name: str, kind: char, v: i32, t: i64 }
 }
 

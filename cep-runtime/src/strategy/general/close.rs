@@ -29,6 +29,20 @@ impl<P: Pattern, S: Storage> General<P, S> {
         settle_after_instant(self, core, key, sink);
     }
 
+    pub(super) fn end_undecided_runs(&mut self, core: &mut Core<P, S>, sink: &mut impl Sink<P>) {
+        let mut next = self.by_start.first;
+        while let Some(id) = next {
+            let run = &self.runs.slots[id];
+            next = run.own.by_start.next;
+            if core.is_undecided(&run.position) {
+                let key = run.key;
+                core.reported.undecided += 1;
+                self.end(core, id);
+                settle_after_instant(self, core, key, sink);
+            }
+        }
+    }
+
     /// True if any wait closed.
     pub(super) fn expire_waits(
         &mut self,

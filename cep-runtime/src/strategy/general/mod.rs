@@ -247,6 +247,10 @@ impl<P: Pattern, S: Storage> Strategy<P, S> for General<P, S> {
         true
     }
 
+    fn end_undecided(&mut self, core: &mut Core<P, S>, sink: &mut impl Sink<P>) {
+        self.end_undecided_runs(core, sink);
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn latest_event(&self, id: RunId) -> EventId {
         self.runs.slots[id].own.chain.latest

@@ -44,6 +44,9 @@ impl<P: Pattern, S: Storage> General<P, S> {
         // A key without runs has a path of its own, from which most of the work folds away.
         let Some(key) = key else {
             self.offer_to_empty_run(core, &turn, &mut progress, sink);
+            if progress.slot.is_none() {
+                return core.set_aside(event);
+            }
             progress.keep(core, event, time);
             if let Some(key) = progress.key {
                 self.runs.keys.rerank(key);

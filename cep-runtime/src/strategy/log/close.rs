@@ -184,6 +184,44 @@ impl<P: Pattern, S: Storage> Log<P, S> {
         }
     }
 
+    /// The starts stay, since each is closed afterwards.
+    pub(super) fn end_undecided_runs(&mut self, core: &mut Core<P, S>) {
+        let mut next_start = self.by_age.first;
+        while let Some(start) = next_start {
+            let key = self.starts[start].key;
+            if self.key(key).convoy.as_ref().is_some_and(|convoy| convoy.first == start) {
+                self.end_undecided_in_convoy(core, key);
+            }
+            let mut next = self.starts[start].lists().opening.first;
+            while let Some(id) = next {
+                next = self.runs.slots[id].own.opening.next;
+                if core.is_undecided(&self.runs.slots[id].position) {
+                    core.reported.undecided += self.width(&self.bundle(id));
+                    self.end_bundle(core, id);
+                }
+            }
+            next_start = self.starts[start].by_age.next;
+        }
+    }
+
+    /// Ripe runs that are undecided become like short ones, which close without a report.
+    fn end_undecided_in_convoy(&mut self, core: &mut Core<P, S>, key: KeyId) {
+        let convoy = self.convoy(key);
+        let (first, last, ripe) = (convoy.first, convoy.last, convoy.ripe);
+        let short = ripe.map_or(Some(first), |ripe| self.member_after(ripe, last));
+        let parts = [ripe.map(|ripe| (first, ripe)), short.map(|short| (short, last))];
+        for (members, is_ripe) in parts.into_iter().zip([true, false]) {
+            let Some(members) = members else { continue };
+            let waiters = self.in_convoy(core, key, members, is_ripe);
+            if core.is_undecided(&waiters.position) {
+                core.reported.undecided += self.width(&waiters.ending.bundle);
+                if is_ripe {
+                    self.convoy(key).position = core.pattern.loop_position(Count::Short);
+                }
+            }
+        }
+    }
+
     /// True if any wait closed.
     pub(super) fn expire_waits(
         &mut self,

@@ -187,6 +187,10 @@ impl<P: Pattern, S: Storage> Strategy<P, S> for Log<P, S> {
         self.close_start(core, start, time, is_deadline, sink)
     }
 
+    fn end_undecided(&mut self, core: &mut Core<P, S>, _: &mut impl Sink<P>) {
+        self.end_undecided_runs(core);
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn latest_event(&self, id: RunId) -> EventId {
         self.runs.slots[id].own.bundle.latest()

@@ -70,7 +70,7 @@ impl<P: Pattern, S: Storage> Log<P, S> {
         };
         let beginning = beginning.filter(|reaction| reaction.takes != Bits::NONE);
         if beginning.is_none() && known.is_none() {
-            return;
+            return core.set_aside(event);
         }
 
         let mut doubt = None;

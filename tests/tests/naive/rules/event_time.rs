@@ -32,12 +32,15 @@ pub fn outputs(pattern: &Pattern, script: &Script) -> Result<Outputs, Crowded> {
             Call::SetBound(bound) => rules.bound = *bound,
             Call::Restart => {}
             Call::Finish => watermark = Millis::MAX,
+            Call::EndLog => watermark = buffer.iter().map(|it| it.at).fold(watermark, Millis::max),
         }
 
         let rank = |event: &Event| (event.at, pattern.ties_by.map(|field| read(event, field)));
         buffer.sort_by(|a, b| rank(a).partial_cmp(&rank(b)).unwrap());
         let is_due = |event: &mut &Event| {
-            event.at < watermark || (event.at == watermark && pattern.ties_by.is_none())
+            matches!(call, Call::EndLog)
+                || event.at < watermark
+                || (event.at == watermark && pattern.ties_by.is_none())
         };
         for event in buffer.extract_if(.., is_due) {
             let key = &mut keys[usize::from(event.key)];
@@ -52,7 +55,7 @@ pub fn outputs(pattern: &Pattern, script: &Script) -> Result<Outputs, Crowded> {
             reached = reached.max(key.meet_deadlines(rules, watermark).unwrap_or(reached));
         }
         for key in &mut keys {
-            if let Call::Finish = call {
+            if let Call::Finish | Call::EndLog = call {
                 key.end_input(rules, reached);
             }
             reports.append(&mut key.reports);
