@@ -7,7 +7,8 @@ use clap::builder::{PathBufValueParser, RangedU64ValueParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use jiff::tz::TimeZone;
 
-use crate::input::time;
+use crate::input::records::{Format, Options};
+use crate::input::rows::{DecimalMark, Notation, time};
 
 /// Finds patterns in streams of events
 #[derive(Parser)]
@@ -19,10 +20,12 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Match the patterns of a file against events in CSV or JSON Lines
+    /// Match the patterns of a file against events in CSV, JSON, Parquet or lines of text
     Run(RunArgs),
     /// Tell what each event of one key did to each run, and why
     Explain(ExplainArgs),
+    /// Print the `event` declaration for a file of events
+    Init(InitArgs),
     /// Report the mistakes and warnings in pattern files
     Check(CheckArgs),
     /// Print the Rust code that a pattern file becomes
@@ -58,6 +61,16 @@ pub struct PatternArgs {
 }
 
 #[derive(Args)]
+pub struct InitArgs {
+    /// A file of events, or `-` for standard input
+    #[arg(value_name = "EVENTS", value_hint = ValueHint::FilePath)]
+    pub events: PathBuf,
+
+    #[command(flatten)]
+    pub format: FormatArgs,
+}
+
+#[derive(Args)]
 pub struct CheckArgs {
     /// Pattern files, and folders of them. They may use each other's events and enums
     #[arg(required = true, value_name = "PATH", value_hint = ValueHint::AnyPath)]
@@ -82,14 +95,13 @@ pub struct RunArgs {
     #[arg(long)]
     pub timeouts: bool,
 
-    /// Resume from this file if it exists. Save to it, and do not finish, at the end of the input
-    /// or on SIGINT or SIGTERM
+    /// Resume from this file if it exists. Save the open runs to it, and how far each file was read
     #[arg(long, value_name = "FILE", value_parser = state(), value_hint = ValueHint::FilePath)]
     pub state: Option<PathBuf>,
 
-    /// With --state: this is the last input, so open runs time out and open absences match
-    #[arg(long, requires = "state")]
-    pub finish: bool,
+    /// Keep reading the files as they grow and are rotated
+    #[arg(long, short, conflicts_with = "sort")]
+    pub follow: bool,
 
     #[command(flatten)]
     pub job: JobArgs,
@@ -164,6 +176,14 @@ pub struct MatchingArgs {
     #[arg(long, value_name = "DURATION", value_parser = lag)]
     pub out_of_order: Option<Duration>,
 
+    /// How far ahead an event can be before its date is doubted [default: 300d]
+    #[arg(long, value_name = "DURATION", value_parser = lag)]
+    pub max_jump: Option<Duration>,
+
+    /// Time ends with the input, so open runs time out and open absences match
+    #[arg(long)]
+    pub finish: bool,
+
     /// The most live runs of a pattern [default: by the machine's memory]
     #[arg(long, value_name = "N", value_parser = limit())]
     pub max_runs: Option<usize>,
@@ -177,51 +197,89 @@ pub struct MatchingArgs {
     pub drop: bool,
 }
 
-#[derive(Args, Clone)]
+#[derive(Args)]
 #[command(next_help_heading = "Input")]
 pub struct InputArgs {
-    /// The format of the events [default: by the file's extension, or else its first character]
-    #[arg(long, value_enum, value_name = "FORMAT")]
-    pub input_format: Option<InputFormat>,
+    /// Take the rows of files in the order in which they are written, as those of a pipe
+    #[arg(long, conflicts_with = "sort")]
+    pub as_stream: bool,
 
-    /// CSV has no header, and its columns are in the order of the event's fields
-    #[arg(long)]
-    pub no_header: bool,
-
-    /// What separates CSV columns: a character, or `tab` [default: found from the first line]
-    #[arg(long, value_name = "CHAR", value_parser = delimiter)]
-    pub delimiter: Option<u8>,
-
-    /// Numbers in CSV are written as 1,5 and not 1.5
-    #[arg(long)]
-    pub decimal_comma: bool,
-
-    /// The zone of times without an offset: a name such as Europe/Paris, an offset, or `local`
-    #[arg(long, value_name = "ZONE", default_value = "UTC", allow_hyphen_values = true)]
-    #[arg(value_parser = time::zone)]
-    pub timezone: TimeZone,
-
-    /// The column or JSON path that names the variant, for an event that has variants
-    #[arg(long, value_name = "NAME", default_value = "type")]
-    pub variant_field: String,
-
-    /// Read all events into memory, and order them by time
+    /// Order the rows of pipes by time, as those of files
     #[arg(long)]
     pub sort: bool,
 
     /// Report a row that cannot be read, and go on
     #[arg(long)]
     pub skip_bad: bool,
+
+    /// The column or JSON path that names the variant, for an event that has variants
+    #[arg(long, value_name = "NAME", default_value = "type")]
+    pub variant_field: String,
+
+    #[command(flatten)]
+    pub format: FormatArgs,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum InputFormat {
-    /// Columns, separated by commas, tabs, semicolons or bars
-    #[value(alias = "tsv")]
-    Csv,
-    /// One JSON object a line
-    #[value(alias = "json")]
-    Jsonl,
+#[derive(Args)]
+#[command(next_help_heading = "Format")]
+pub struct FormatArgs {
+    /// The format of the events [default: by the file's content and extension]
+    #[arg(long, value_enum, value_name = "FORMAT")]
+    input_format: Option<Format>,
+
+    /// CSV has no header, and its columns are in the order of the event's fields
+    #[arg(long)]
+    no_header: bool,
+
+    /// What separates CSV columns: a character, or `tab` [default: found from the first line]
+    #[arg(long, value_name = "CHAR", value_parser = delimiter)]
+    delimiter: Option<u8>,
+
+    /// Read a column or member only if its name is exactly the field's
+    #[arg(long)]
+    exact_names: bool,
+
+    /// Numbers in CSV and text are written as 1.234,5
+    #[arg(long, conflicts_with = "decimal_point")]
+    decimal_comma: bool,
+
+    /// Numbers are written as 1,234.5, so 1,234 is over a thousand
+    #[arg(long)]
+    decimal_point: bool,
+
+    /// The zone of times without an offset: a name such as Europe/Paris, an offset, or `local`
+    #[arg(long, value_name = "ZONE", default_value = "UTC", allow_hyphen_values = true)]
+    #[arg(value_parser = time::zone)]
+    timezone: TimeZone,
+
+    /// The year of the first row, for times that have none [default: by when the file was changed]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(i16).range(1000..=9000))]
+    year: Option<i16>,
+}
+
+impl FormatArgs {
+    pub fn options(&self) -> Options {
+        Options {
+            format: self.input_format,
+            has_no_header: self.no_header,
+            delimiter: self.delimiter,
+            has_exact_names: self.exact_names,
+        }
+    }
+
+    pub fn notation(&self) -> Notation {
+        let mark = match (self.decimal_comma, self.decimal_point) {
+            (true, _) => DecimalMark::Comma,
+            (_, true) => DecimalMark::Point,
+            _ => DecimalMark::Unstated,
+        };
+        Notation { zone: self.timezone.clone(), mark, year: self.year }
+    }
+
+    /// For values on the command line, which are written as in a pattern.
+    pub fn notation_of_arguments(&self) -> Notation {
+        Notation { mark: DecimalMark::Unstated, ..self.notation() }
+    }
 }
 
 #[derive(Clone)]

@@ -6,17 +6,17 @@ use cep_dsl::internal::Program;
 
 use crate::args::CheckArgs;
 use crate::console::{self, Diagnostics};
-use crate::input;
+use crate::input::records::Format;
+use crate::input::rows::spellings;
 
 /// Goes the way of a build script, so that the two cannot disagree about a pattern.
 pub fn check(args: &CheckArgs) -> Result<()> {
-    if let Some(path) = args.paths.iter().find(|it| it.is_file() && input::format_of(it).is_some())
-    {
+    if let Some(path) = args.paths.iter().find(|it| it.is_file() && Format::of_path(it).is_some()) {
         bail!("{} is a file of events; only pattern files can be checked", path.display());
     }
     let builder = args.paths.iter().fold(Builder::new(), Builder::path);
     let Checked { warnings, programs } =
-        builder.__check().map_err(|error| Diagnostics(error.to_string()))?;
+        builder.__check(spellings::audit).map_err(|error| Diagnostics(error.to_string()))?;
     for warning in &warnings {
         console::tell(format_args!("{warning}\n"));
     }

@@ -1,15 +1,19 @@
 //! What `run` and `explain` share: the chosen patterns, ready to be given the events.
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use cep_dsl::internal::model::{Pattern, Schema, Time};
-use cep_dsl::internal::plan::EventTime;
 use cep_dsl::internal::{Diagnostic, suggest};
-use cep_dynamic::{EventType, PatternSet};
+use cep_dynamic::{EventType, PatternSet, TimeDelta};
+use cep_runtime::__private::DEFAULT_JUMP;
 
 use crate::args::{Assignment, InputArgs, JobArgs, MatchingArgs};
 use crate::console::Diagnostics;
-use crate::input::{CellType, Feed, Layout, Notation, Order};
+use crate::input::bytes::{Input, Marks};
+use crate::input::order::{Order, Task};
+use crate::input::rows::{Layout, Reading, ValueType};
+use crate::input::{Feed, progress_bar};
 use crate::limits::Limits;
+use crate::outlet::Outlet;
 use crate::pattern_file::PatternFile;
 use crate::stop::Stop;
 
@@ -19,6 +23,32 @@ pub struct Job<'a> {
     pub patterns: Vec<&'a Pattern>,
     pub limits: Limits,
     pub set: PatternSet,
+    /// The `out_of_order` of each pattern.
+    pub lags: Vec<TimeDelta>,
+    /// How far an event can be ahead without a leap, for the pattern that allows least.
+    pub jump: TimeDelta,
+    /// For each pattern, whether a deadline can give an output that is printed.
+    prints_at_deadlines: Vec<bool>,
+}
+
+/// What the input depends on, beside the arguments that `run` and `explain` share.
+#[derive(Default)]
+pub struct Feeding {
+    /// The files have proved to be out of order.
+    pub sorts: bool,
+    pub marks: Option<Marks>,
+    pub may_grow: bool,
+    pub follows: bool,
+    pub stop: Stop,
+}
+
+/// Files are as a rule in order, so the first attempt takes them as they are. If that gives `None`, the
+/// second is told to sort them.
+pub fn until_in_order<T>(mut attempt: impl FnMut(bool) -> Result<Option<T>>) -> Result<T> {
+    match attempt(false)? {
+        Some(outcome) => Ok(outcome),
+        None => Ok(attempt(true)?.expect("sorted rows are not on trial")),
+    }
 }
 
 impl<'a> Job<'a> {
@@ -30,7 +60,19 @@ impl<'a> Job<'a> {
         let limits = Limits::new(&args.matching, &schema.events[patterns[0].event], patterns.len());
         let mut set = empty_set(&args.matching, limits, wants_timeouts);
         set.add(&file.text_with(&patterns)).map_err(|error| Diagnostics(error.to_string()))?;
-        let mut job = Self { schema, patterns, limits, set };
+        let stated = args.matching.out_of_order.map(TimeDelta::from);
+        let lags = Vec::from_iter(
+            patterns
+                .iter()
+                .map(|it| stated.unwrap_or(TimeDelta::from_nanos(it.settings.out_of_order.0))),
+        );
+        let least_lag = lags.iter().copied().min().unwrap_or_default();
+        let jump = args.matching.max_jump.map_or(DEFAULT_JUMP + least_lag, TimeDelta::from);
+        let prints_at_deadlines = patterns
+            .iter()
+            .map(|it| wants_timeouts || file.plan(it).automaton.can_hold_end())
+            .collect();
+        let mut job = Self { schema, patterns, limits, set, lags, jump, prints_at_deadlines };
         job.assign_params(args)?;
         Ok(job)
     }
@@ -45,36 +87,72 @@ impl<'a> Job<'a> {
         self.patterns[0].settings.time == Time::Processing
     }
 
-    /// Starts to read the events.
-    pub fn feed(&self, args: &JobArgs, stop: &Stop) -> Result<Feed> {
-        let event = &self.schema.events[self.patterns[0].event];
-        let order = self.order(args)?;
-        let layout =
-            Layout::new(self.schema, event, EventTime::new(self.patterns[0].settings.time));
-        let types = layout.shapes.iter().map(|shape| self.set.event_type(&shape.path));
-        let types = types.collect::<Result<Vec<EventType>, _>>()?;
-        Feed::start(&args.events, &args.input, layout, order, types, stop.clone())
+    /// Whether some pattern prints something at its deadlines.
+    pub fn awaits_deadlines(&self) -> bool {
+        self.prints_at_deadlines.contains(&true)
     }
 
-    fn order(&self, args: &JobArgs) -> Result<Order> {
-        let first = self.patterns[0];
-        let order = match (args.input.sort, self.is_in_processing_time()) {
-            (true, true) => {
-                bail!("--sort needs event time, but `{}` has `processing_time`", first.header.name)
-            }
-            (true, false) => Order::Sorted,
-            (false, false) if args.events.len() > 1 => Order::Merged,
-            (false, _) => return Ok(Order::AsWritten),
+    /// Whether the pattern at this position may print something if the input's time moves on.
+    pub fn waits_for_time(&self, index: usize) -> Result<bool> {
+        let stats = self.set.stats(&self.patterns[index].header.name.text)?;
+        let has_time_of_rows = self.patterns[index].settings.time == self.patterns[0].settings.time;
+        Ok(has_time_of_rows
+            && (self.prints_at_deadlines[index] || stats.held_matches + stats.buffered > 0))
+    }
+
+    /// Starts to read the events.
+    pub fn feed(&self, args: &JobArgs, feeding: Feeding) -> Result<(Feed, Outlet)> {
+        let (inputs, notation) = (Input::all(&args.events)?, args.input.format.notation());
+        let order = self.order(&args.input, &inputs, &feeding)?;
+        let layout =
+            Layout::new(self.schema, self.patterns[0], &args.input.variant_field, &notation)?;
+        let types = layout.shapes.iter().map(|shape| self.set.event_type(&shape.path));
+        let types = types.collect::<Result<Vec<EventType>, _>>()?;
+        let Feeding { marks, may_grow, follows, stop, .. } = feeding;
+        let progress = progress_bar(&inputs, follows)?;
+        let outlet = Outlet::new(progress.clone(), matches!(order, Order::OnTrial(_)));
+        let reading = Reading { layout, options: args.input.format.options(), notation };
+        let (jump, skips_bad) = (self.jump, args.input.skip_bad);
+        let task = Task {
+            inputs,
+            reading,
+            order,
+            jump,
+            marks,
+            may_grow,
+            follows,
+            skips_bad,
+            stop,
+            progress,
         };
-        match self.patterns.iter().find(|other| other.settings.time != first.settings.time) {
-            Some(other) => bail!(
+        Ok((Feed::start(task, types)?, outlet))
+    }
+
+    fn order(&self, args: &InputArgs, inputs: &[Input], feeding: &Feeding) -> Result<Order> {
+        let (first, files) = (self.patterns[0], inputs.iter().filter_map(Input::file).count());
+        if self.is_in_processing_time() {
+            ensure!(
+                !args.sort,
+                "--sort needs event time, but `{}` has `processing_time`",
+                first.header.name
+            );
+            return Ok(if feeding.follows { Order::Merged } else { Order::AsWritten });
+        }
+        let other = self.patterns.iter().find(|other| other.settings.time != first.settings.time);
+        Ok(match other {
+            Some(other) if args.sort || inputs.len() > 1 => bail!(
                 "`{}` and `{}` differ in their `time`, so no order of the events suits both; \
                  choose one with --pattern",
                 first.header.name,
                 other.header.name
             ),
-            None => Ok(order),
-        }
+            Some(_) => Order::AsWritten,
+            None if args.sort => Order::AllSorted,
+            None if args.as_stream || feeding.follows => Order::Merged,
+            // A pipe cannot be read a second time, so nothing is tried beside one.
+            None if feeding.sorts || files < inputs.len() => Order::FilesSorted,
+            None => Order::OnTrial(self.lags.iter().copied().min().unwrap_or_default()),
+        })
     }
 
     fn assign(&mut self, assignment: &Assignment, input: &InputArgs) -> Result<()> {
@@ -95,8 +173,8 @@ impl<'a> Job<'a> {
             bail!("there is no such parameter; {}", suggest(name, "parameters", known));
         }
         for (pattern, param) in params.filter(|(_, param)| param.name.text == *name) {
-            let ty = CellType::new(self.schema, param.ty, None);
-            let value = ty.read(value, &Notation::in_zone(&input.timezone));
+            let ty = ValueType::new(self.schema, name, param.ty, None);
+            let value = ty.read_argument(value, &input.format.notation_of_arguments());
             self.set.set_param(pattern, name, value.map_err(|why| anyhow!(why))?)?;
         }
         Ok(())
@@ -112,6 +190,9 @@ fn empty_set(
     let mut settings = settings.max_events(events).max_steps(events).max_buffered(events);
     if let Some(lag) = args.out_of_order {
         settings = settings.out_of_order(lag);
+    }
+    if let Some(jump) = args.max_jump {
+        settings = settings.max_jump(jump);
     }
     PatternSet::with_settings(if wants_timeouts { settings } else { settings.without_timeouts() })
 }

@@ -2,7 +2,7 @@
 //!
 //! Each subcommand of [`args`] has a module of its name, which starts from a [`pattern_file`]. For `run`
 //! and `explain`, a [`job`] joins the patterns to the [`input`], within [`limits`] whose breach is an
-//! [`overload`].
+//! [`overload`]. Its results leave by an [`outlet`].
 
 mod args;
 mod check;
@@ -10,9 +10,11 @@ mod console;
 mod expand;
 mod explain;
 mod graph;
+mod init;
 mod input;
 mod job;
 mod limits;
+mod outlet;
 mod overload;
 mod pattern_file;
 mod run;
@@ -26,21 +28,26 @@ use clap::{CommandFactory, Parser};
 use args::{Cli, Command};
 use console::{ClosedPipe, Diagnostics};
 
-fn main() -> ExitCode {
-    let outcome = match Cli::parse().command {
-        Command::Run(args) => run::run(&args),
-        Command::Explain(args) => explain::explain(&args),
-        Command::Check(args) => check::check(&args),
-        Command::Expand(args) => expand::expand(&args),
-        Command::Graph(args) => graph::graph(&args),
+fn run(command: Command) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Run(args) => return run::run(&args),
+        Command::Explain(args) => explain::explain(&args)?,
+        Command::Init(args) => init::init(&args)?,
+        Command::Check(args) => check::check(&args)?,
+        Command::Expand(args) => expand::expand(&args)?,
+        Command::Graph(args) => graph::graph(&args)?,
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "cep", &mut script);
-            console::print(script)
+            console::print(script)?;
         }
-    };
-    match outcome {
-        Ok(()) => return ExitCode::SUCCESS,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn main() -> ExitCode {
+    match run(Cli::parse().command) {
+        Ok(code) => return code,
         Err(error) if error.is::<ClosedPipe>() => return ExitCode::SUCCESS,
         Err(error) if error.is::<Diagnostics>() => console::tell(error),
         Err(error) => console::tell(format_args!("error: {error:#}")),

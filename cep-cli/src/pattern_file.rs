@@ -10,7 +10,8 @@ use cep_dsl::internal::{Diagnostic, Export, Program, Spliced, suggest};
 
 use crate::args::FileArgs;
 use crate::console::{self, Diagnostics};
-use crate::input;
+use crate::input::records::Format;
+use crate::input::rows::spellings;
 
 pub struct PatternFile {
     pub program: Program,
@@ -34,14 +35,16 @@ impl PatternFile {
     fn compile(path: &Path, included: &[Export]) -> Result<(Self, Vec<Diagnostic>)> {
         let shown = path.display().to_string();
         ensure!(
-            input::format_of(path).is_none(),
+            Format::of_path(path).is_none(),
             "{shown} is a file of events; give the pattern file first"
         );
         let own = fs::read_to_string(path).with_context(|| format!("cannot read {shown}"))?;
         let source = Spliced::after(included, &shown, &own);
         let compiled = source.compile();
-        let Some(program) = compiled.program else {
-            let rendered = compiled.diagnostics.into_iter().map(|it| source.render(it));
+        let flaws = Vec::from_iter(compiled.program.iter().flat_map(spellings::audit));
+        let Some(program) = compiled.program.filter(|_| flaws.is_empty()) else {
+            let rendered =
+                flaws.into_iter().chain(compiled.diagnostics).map(|it| source.render(it));
             bail!(Diagnostics(Vec::from_iter(rendered).join("\n\n")));
         };
         Ok((Self { program, source }, compiled.diagnostics))

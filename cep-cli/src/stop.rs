@@ -1,9 +1,11 @@
-//! SIGINT and SIGTERM, as a request to stop in good order.
+//! SIGINT, SIGTERM and SIGHUP, as a request to stop in good order.
 
 use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+#[cfg(unix)]
+use signal_hook::consts::SIGHUP;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::{flag, low_level};
 
@@ -25,6 +27,10 @@ impl Stop {
         for signal in [SIGINT, SIGTERM] {
             flag::register_usize(signal, caught.clone(), signal as usize)?;
         }
+        #[cfg(unix)]
+        if is_surely_heeded(SIGHUP) {
+            flag::register_usize(SIGHUP, caught.clone(), SIGHUP as usize)?;
+        }
         Ok(Self(Some(caught)))
     }
 
@@ -42,6 +48,16 @@ impl Stop {
         let number = self.0.as_ref()?.load(Ordering::Relaxed);
         (number != 0).then_some(Signal(number as i32))
     }
+}
+
+/// `nohup` has a signal ignored, which catching it would undo. Only Linux tells that to safe code.
+#[cfg(unix)]
+fn is_surely_heeded(signal: i32) -> bool {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let mask = status
+        .lines()
+        .find_map(|line| u128::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    mask.is_some_and(|ignored| ignored >> (signal - 1) & 1 == 0)
 }
 
 impl Signal {

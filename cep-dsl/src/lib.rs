@@ -33,7 +33,7 @@ mod vocabulary;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::compile::{Compiled, compile};
-    pub use crate::diagnostic::{Diagnostic, suggest};
+    pub use crate::diagnostic::{Diagnostic, nearest, suggest};
     pub use crate::generate::generate_from_text;
     pub use crate::limits::COUNTERS;
     pub use crate::macro_input::{expand_checked_file, expand_macro};

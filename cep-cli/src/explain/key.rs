@@ -5,7 +5,7 @@ use cep_dsl::internal::model::{Pattern, Schema};
 use cep_dynamic::{Record, Value};
 
 use crate::args::ExplainArgs;
-use crate::input::{CellType, Notation};
+use crate::input::rows::ValueType;
 use crate::text::{self, joined};
 
 const EXAMPLES: usize = 5;
@@ -17,18 +17,17 @@ pub struct WantedKey<'a> {
 }
 
 /// The names and types of the fields of a pattern's key.
-pub fn types<'a>(schema: &'a Schema, pattern: &Pattern) -> Vec<(&'a str, CellType)> {
+pub fn types<'a>(schema: &'a Schema, pattern: &Pattern) -> Vec<(&'a str, ValueType)> {
     let fields = pattern.settings.key.iter().map(|&id| &schema.events[pattern.event].fields[id]);
-    let typed = fields.map(|field| {
-        (&field.name[..], CellType::new(schema, field.ty, field.sources[0].format.as_deref()))
-    });
+    let typed = fields
+        .map(|field| (&field.name[..], ValueType::of_field(schema, field, &field.sources[0])));
     typed.collect()
 }
 
 impl<'a> WantedKey<'a> {
     pub fn new(
         pattern: &Pattern,
-        types: &'a [(&'a str, CellType)],
+        types: &'a [(&'a str, ValueType)],
         args: &'a ExplainArgs,
     ) -> Result<Self> {
         let name = &pattern.header.name;
@@ -42,11 +41,12 @@ impl<'a> WantedKey<'a> {
             let flags = types.iter().map(|(field, _)| format!("--key {}", field.to_uppercase()));
             bail!("`{name}` matches each key on its own; choose one with {}", joined(flags, " "));
         }
-        let notation = Notation::in_zone(&args.job.input.timezone);
+        let notation = args.job.input.format.notation_of_arguments();
         let fields = types.iter().zip(texts).map(|((field, ty), text)| {
             Ok((
                 *field,
-                ty.read(text, &notation).map_err(|why| anyhow!("--key for `{field}`: {why}"))?,
+                ty.read_argument(text, &notation)
+                    .map_err(|why| anyhow!("--key for `{field}`: {why}"))?,
             ))
         });
         Ok(Self { fields: fields.collect::<Result<_>>()?, others: Vec::new() })

@@ -79,7 +79,7 @@ fn remarks(story: &Story) -> Vec<String> {
     let refused = story.moments.iter().filter(|it| matches!(it.occasion, Occasion::Refused(..)));
     let refused = Some(refused.count()).filter(|&count| count > 0).map(|count| {
         let events = counted(count, "event was", "events were");
-        format!("{events} late or rejected. With --sort none is late.")
+        format!("{events} late or rejected. In a file none is late, unless --as-stream is given.")
     });
     let cut = story.is_cut.then(|| {
         "The story is too long, and this is only its beginning. Give less of the input.".to_owned()

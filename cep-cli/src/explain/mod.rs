@@ -12,41 +12,57 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
+use cep_dynamic::Output;
 use cep_dynamic::explain::Watch;
 
 use crate::args::ExplainArgs;
 use crate::console;
 use crate::input::Arrival;
-use crate::job::Job;
+use crate::input::rows::RowView;
+use crate::job::{Feeding, Job, until_in_order};
 use crate::overload::Overload;
 use crate::pattern_file::PatternFile;
-use crate::stop::Stop;
 use crate::text::joined;
 use key::WantedKey;
 use narration::Narrator;
 
 pub fn explain(args: &ExplainArgs) -> Result<()> {
     let file = PatternFile::load(&args.job.patterns.source)?;
-    let job = Job::new(&file, &args.job, true)?;
+    until_in_order(|sorts| attempt(&file, args, sorts))
+}
+
+/// `None` if the rows have to be sorted first.
+fn attempt(file: &PatternFile, args: &ExplainArgs, sorts: bool) -> Result<Option<()>> {
+    let job = Job::new(file, &args.job, true)?;
     let &[pattern] = &job.patterns[..] else {
         let names = joined(job.patterns.iter().map(|it| format!("`{}`", it.header.name)), ", ");
         bail!("only one pattern can be explained; choose one of {names} with --pattern");
     };
     let types = key::types(job.schema, pattern);
     let mut key = WantedKey::new(pattern, &types, args)?;
-    let mut feed = job.feed(&args.job, &Stop::default())?;
+    let (mut feed, mut outlet) = job.feed(&args.job, Feeding { sorts, ..Feeding::default() })?;
 
     let mut overload = Overload::new(&job, &args.job.matching);
     let mut watch = Watch::new(job.set, &pattern.header.name.text)?;
     let mut origins = Vec::new();
-    let mut take = |record, origin| {
+    let mut take = |record, row: RowView<'_>| {
         let is_wanted = key.selects(&record);
         let number = watch.push(record, is_wanted, |output| overload.note(pattern, output))?;
-        origins.extend(number.map(|_| origin));
+        origins.extend(number.map(|_| row.origin));
         overload.check()
     };
-    while feed.poll(&mut take)? == Arrival::More {}
-    let story = watch.finish(|output| overload.note(pattern, output));
+    let outcome = loop {
+        match feed.poll(&mut take) {
+            Ok(Arrival::Warning(text)) => outlet.warn(&text)?,
+            Ok(Arrival::Disordered) => return Ok(None),
+            Ok(Arrival::End) => break Ok(()),
+            Ok(Arrival::Failed(error)) | Err(error) => break Err(error),
+            Ok(_) => {}
+        }
+    };
+    outlet.release().and(outcome)?;
+    let note = |output: &Output<'_>| overload.note(pattern, output);
+    let story = if args.job.matching.finish { watch.finish(note) } else { watch.end_log(note) };
     overload.check()?;
     if story.events.is_empty() {
         bail!(key.absence());
@@ -63,4 +79,5 @@ pub fn explain(args: &ExplainArgs) -> Result<()> {
         Some(path) => fs::write(path, page::html(&narrator)?)
             .with_context(|| format!("cannot write {}", path.display())),
     }
+    .map(Some)
 }

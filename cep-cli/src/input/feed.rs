@@ -1,155 +1,170 @@
 //! The main thread's end of the input. It never blocks for long, so its caller stays in control.
 
-use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
-use std::time::Duration;
+use std::time::SystemTime;
 
-use anyhow::{Context, Result, bail, ensure};
-use cep_dynamic::{EventType, Record};
+use anyhow::{Context, Error, Result, bail};
+use cep_dynamic::{EventType, Record, TimeDelta};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::batch::{Batch, InputId, Origin};
-use super::layout::Layout;
-use super::order::Order;
-use super::outbox::{Message, Outbox};
-use super::source::Input;
-use super::table::Reading;
-use crate::args::InputArgs;
-use crate::console;
-use crate::stop::Stop;
+use super::bytes::{GLANCE, Input, Mark, Marks};
+use super::order::{Message, Outbox, Task};
+use super::progress::Progress;
+use super::rows::{Batch, Origin, RowView};
 
 const BATCHES_AHEAD: usize = 8;
-const PATIENCE: Duration = Duration::from_millis(50);
 /// Shorter files are done before a progress bar could be read.
 const LONG_INPUT_BYTES: u64 = 16 << 20;
 
 pub struct Feed {
     messages: Receiver<Message>,
     spares: Sender<Batch>,
-    inputs: Arc<[Input]>,
+    task: Arc<Task>,
     /// One for each shape of the layout.
     types: Vec<EventType>,
-    /// For each input, the line of the furthest row that has been taken, or 0.
-    reached: Vec<u64>,
-    pub progress: ProgressBar,
-    /// Rows that could not be read.
-    pub skipped: u64,
+    progress: Progress,
+    pub counts: Counts,
 }
 
-#[derive(PartialEq)]
+/// What has become of the records.
+#[derive(Default)]
+pub struct Counts {
+    pub rows: u64,
+    /// They could not be read.
+    pub skipped: u64,
+    /// They were not meant to be events.
+    pub passed_over: u64,
+    /// The inputs that an earlier run had begun, each with its last line then.
+    pub resumed: Vec<(String, u64)>,
+    /// The `out_of_order` that the inputs which were sorted would have needed.
+    pub sorted_lag: TimeDelta,
+}
+
+impl Counts {
+    pub fn records(&self) -> u64 {
+        self.rows + self.skipped + self.passed_over
+    }
+}
+
 pub enum Arrival {
     /// Some events, or none for a while.
     More,
+    Warning(String),
+    /// An input goes on from here.
+    Resumed(Mark),
+    /// The inputs have no further row for now. None was written later than this.
+    Quiet(SystemTime),
+    /// The order was on trial, and the rows have to be sorted.
+    Disordered,
+    /// The rows before it are sound.
+    Failed(Error),
     End,
 }
 
 impl Feed {
-    pub fn start(
-        paths: &[PathBuf],
-        args: &InputArgs,
-        layout: Layout,
-        order: Order,
-        types: Vec<EventType>,
-        stop: Stop,
-    ) -> Result<Self> {
-        let inputs = inputs(paths)?;
-        let progress = progress_bar(&inputs)?;
+    pub fn start(task: Task, types: Vec<EventType>) -> Result<Self> {
         let (sender, messages) = mpsc::sync_channel(BATCHES_AHEAD);
-        let (spares, returned) = mpsc::channel();
-        let read = {
-            let (args, inputs, progress) = (args.clone(), inputs.clone(), progress.clone());
-            move || {
-                let outbox = &Outbox::new(sender, returned);
-                let reading = Reading {
-                    args: &args,
-                    layout: &layout,
-                    outbox,
-                    progress: &progress,
-                    stop: &stop,
-                };
-                outbox.send(Message::End(order.read(&inputs, reading)));
-            }
+        let ((spares, returned), task) = (mpsc::channel(), Arc::new(task));
+        let shared = task.clone();
+        let read = move || {
+            let outbox = Outbox::new(sender, returned);
+            outbox.send(Message::End(shared.read(&outbox)));
         };
-        // It is never joined: it may be blocked on a pipe when the command is done.
+        // It is never joined: it may be waiting for a pipe when the command is done.
         thread::Builder::new().name("reader".into()).spawn(read).context("cannot start to read")?;
-        let reached = vec![0; inputs.len()];
-        Ok(Self { messages, spares, inputs, types, reached, progress, skipped: 0 })
+        let progress = Progress::new(task.marks.clone().unwrap_or_default(), task.inputs.len());
+        Ok(Self { messages, spares, task, types, progress, counts: Counts::default() })
     }
 
     /// Gives the next events to `take`, if any come soon.
-    pub fn poll(&mut self, mut take: impl FnMut(Record, Origin) -> Result<()>) -> Result<Arrival> {
-        match self.messages.recv_timeout(PATIENCE) {
-            Ok(Message::Rows(mut batch)) => {
+    pub fn poll(
+        &mut self,
+        mut take: impl FnMut(Record, RowView<'_>) -> Result<()>,
+    ) -> Result<Arrival> {
+        let message = match self.messages.recv_timeout(GLANCE) {
+            Ok(message) => message,
+            Err(RecvTimeoutError::Timeout) => return Ok(Arrival::More),
+            Err(RecvTimeoutError::Disconnected) => bail!("reading stopped before the end"),
+        };
+        match message {
+            Message::Rows(mut batch) => {
                 for row in batch.rows() {
-                    take(self.types[row.shape.0].record(row.values())?, row.origin)?;
-                    let reached = &mut self.reached[row.origin.input.0];
-                    *reached = row.origin.line.max(*reached);
+                    take(self.types[usize::from(row.shape.0)].record(row.values())?, row)?;
+                    self.progress.take(row);
                 }
+                self.counts.rows += batch.len() as u64;
                 batch.clear();
                 // The reader may have finished.
                 let _ = self.spares.send(batch);
             }
-            Ok(Message::Warning(text)) => self.warn(&text),
-            Ok(Message::Skipped(why)) => {
-                self.skipped += 1;
-                self.warn(&format!("skipped {why}"));
+            Message::Warning(text) => return Ok(Arrival::Warning(text)),
+            Message::Skipped(why) => {
+                self.counts.skipped += 1;
+                return Ok(Arrival::Warning(format!("skipped {why}")));
             }
-            Ok(Message::End(outcome)) => {
-                self.progress.finish_and_clear();
-                return outcome.map(|()| Arrival::End);
+            Message::Resumed(input, mark) => {
+                self.counts
+                    .resumed
+                    .push((self.task.inputs[input.0 as usize].name.clone(), mark.line));
+                return Ok(Arrival::Resumed(mark));
             }
-            Err(RecvTimeoutError::Timeout) => {}
-            Err(RecvTimeoutError::Disconnected) => bail!("reading stopped before the end"),
+            Message::Quiet(written) => return Ok(Arrival::Quiet(written)),
+            Message::Disordered => return Ok(Arrival::Disordered),
+            Message::End(outcome) => {
+                self.bar().finish_and_clear();
+                return Ok(outcome.map_or_else(Arrival::Failed, |()| Arrival::End));
+            }
+            Message::PassedOver(count) => self.counts.passed_over += count,
+            Message::Finished(input, mark) => self.progress.finish(input, mark),
+            Message::Sorted(lag) => self.counts.sorted_lag = self.counts.sorted_lag.max(lag),
         }
         Ok(Arrival::More)
     }
 
+    pub fn bar(&self) -> &ProgressBar {
+        &self.task.progress
+    }
+
+    /// Whether some input can keep it waiting.
+    pub fn is_live(&self) -> bool {
+        self.task.follows || self.task.inputs.iter().any(|input| input.file().is_none())
+    }
+
     /// As `logins.csv:12`.
     pub fn describe(&self, origin: Origin) -> String {
-        format!("{}:{}", self.inputs[origin.input.0].name, origin.line)
+        format!("{}:{}", self.task.inputs[origin.input.0 as usize].name, origin.line)
+    }
+
+    /// Whether the row has later lines in its input, which have been taken.
+    pub fn has_passed(&self, origin: Origin) -> bool {
+        self.progress.has_passed(origin.input, origin.line)
     }
 
     /// Where each input has been left.
-    pub fn places(&self) -> impl Iterator<Item = String> {
-        self.inputs.iter().zip(&self.reached).map(|(Input { name, .. }, line)| match line {
-            0 => format!("no row of {name} was taken"),
-            _ => format!("{name} was read up to and including the row at line {line}"),
-        })
+    pub fn places(&self) -> Vec<String> {
+        self.progress.describe(&self.task.inputs)
     }
 
-    fn warn(&self, text: &str) {
-        self.progress.suspend(|| console::tell(format_args!("warning: {text}")));
+    /// How far files have been taken. `None` while that cannot be said.
+    pub fn marks(&self) -> Option<Marks> {
+        self.progress.marks(&self.task.inputs)
     }
 }
 
 impl Drop for Feed {
     fn drop(&mut self) {
-        self.progress.finish_and_clear();
+        self.bar().finish_and_clear();
     }
-}
-
-fn inputs(paths: &[PathBuf]) -> Result<Arc<[Input]>> {
-    if paths.is_empty() {
-        if io::stdin().is_terminal() {
-            console::tell("Reading events from the terminal. Ctrl-D ends them.");
-        }
-        return Ok([Input::new(InputId(0), Path::new("-"))].into());
-    }
-    let inputs = paths.iter().enumerate().map(|(index, path)| Input::new(InputId(index), path));
-    let inputs = Arc::<[Input]>::from_iter(inputs);
-    let from_stdin = inputs.iter().filter(|input| input.path.is_none()).count();
-    ensure!(from_stdin <= 1, "standard input, `-`, can be read only once");
-    Ok(inputs)
 }
 
 /// It draws on standard error, and only if that is a terminal.
-fn progress_bar(inputs: &[Input]) -> Result<ProgressBar> {
-    let sizes = inputs.iter().map(Input::size).collect::<Result<Vec<_>>>()?;
-    let total = sizes.into_iter().sum::<Option<u64>>().filter(|&it| it >= LONG_INPUT_BYTES);
-    let Some(total) = total else { return Ok(ProgressBar::hidden()) };
+pub fn progress_bar(inputs: &[Input], follows: bool) -> Result<ProgressBar> {
+    let total = inputs.iter().map(|input| input.size).sum::<Option<u64>>();
+    let Some(total) = total.filter(|&it| it >= LONG_INPUT_BYTES && !follows) else {
+        return Ok(ProgressBar::hidden());
+    };
     let style = ProgressStyle::with_template("{wide_bar} {bytes} of {total_bytes}, {eta} left")?;
     Ok(ProgressBar::new(total).with_style(style).with_finish(ProgressFinish::AndClear))
 }

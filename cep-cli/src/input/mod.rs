@@ -1,27 +1,17 @@
 //! Events from files and standard input.
 //!
-//! A thread reads each [`source`] as [`csv`] or [`json`], puts the rows in [`order`], and hands them
-//! to the [`Feed`] in batches. It hands a batch over before every read that could block, so a fast
-//! input makes large batches and a slow one is never kept waiting.
+//! A thread takes each input from [`bytes`] to [`records`] to typed [`rows`], and puts those in [`order`].
+//! Each of these folders imports only from those before it. The [`feed`] hands the rows to the patterns,
+//! and keeps their [`progress`].
+//!
+//! No step blocks. One that lacks bytes says so and is tried again, so a quiet input never keeps the rows
+//! before it waiting.
 
-mod batch;
-mod cell;
-mod csv;
+pub mod bytes;
 mod feed;
-mod header;
-mod json;
-mod json_object;
-mod layout;
-mod names;
-mod order;
-mod outbox;
-mod pipe;
-mod source;
-mod table;
-pub mod time;
+pub mod order;
+mod progress;
+pub mod records;
+pub mod rows;
 
-pub use cell::{CellType, Notation};
-pub use feed::{Arrival, Feed};
-pub use layout::{Layout, instant};
-pub use order::Order;
-pub use table::format_of;
+pub use feed::{Arrival, Counts, Feed, progress_bar};

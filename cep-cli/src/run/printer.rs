@@ -4,16 +4,14 @@ use std::io::{self, IsTerminal};
 
 use anyhow::Result;
 use cep_dsl::internal::model::{Event, Pattern};
-use cep_dynamic::Output;
-use indicatif::ProgressBar;
+use cep_dynamic::{Output, Rejection, Timestamp};
 
 use super::json;
 use super::report::Report;
-use super::summary::Late;
 use super::table::Table;
 use crate::args::{OutputFormat, RunArgs};
-use crate::console;
 use crate::job::Job;
+use crate::outlet::Outlet;
 use crate::overload::Overload;
 
 const BUFFER_BYTES: usize = 64 << 10;
@@ -23,11 +21,21 @@ pub struct Printer<'a> {
     event: &'a Event,
     style: Style<'a>,
     buffer: Vec<u8>,
-    progress: ProgressBar,
-    late: Vec<Late>,
+    pub outlet: Outlet,
+    losses: Vec<Loss>,
     overload: Overload<'a>,
     /// A sink cannot fail, so its error waits here for the next flush.
     written: Result<()>,
+}
+
+/// An event that was not matched.
+pub enum Loss {
+    /// `pattern` is a position among the job's.
+    Late {
+        pattern: usize,
+        time: Timestamp,
+    },
+    WrongDate(Timestamp),
 }
 
 enum Style<'a> {
@@ -36,7 +44,7 @@ enum Style<'a> {
 }
 
 impl<'a> Printer<'a> {
-    pub fn new(job: &Job<'a>, args: &'a RunArgs, progress: ProgressBar) -> Self {
+    pub fn new(job: &Job<'a>, args: &'a RunArgs, outlet: Outlet) -> Self {
         let style = match (args.format, io::stdout().is_terminal()) {
             (Some(OutputFormat::Table), _) | (None, true) => {
                 Style::Table(Table::new(&job.patterns))
@@ -48,8 +56,8 @@ impl<'a> Printer<'a> {
             event: &job.schema.events[job.patterns[0].event],
             style,
             buffer: Vec::new(),
-            progress,
-            late: Vec::new(),
+            outlet,
+            losses: Vec::new(),
             overload: Overload::new(job, &args.job.matching),
             written: Ok(()),
         }
@@ -71,8 +79,12 @@ impl<'a> Printer<'a> {
         let Some(report) = Report::new(self.patterns[pattern], self.event, output) else {
             return Ok(());
         };
-        if let (Output::Late(_), Some(time)) = (output, report.time) {
-            self.late.push(Late { pattern, time });
+        match (output, report.time) {
+            (Output::Late(_), Some(time)) => self.losses.push(Loss::Late { pattern, time }),
+            (Output::Rejected(_, Rejection::TooFarAhead), Some(time)) => {
+                self.losses.push(Loss::WrongDate(time))
+            }
+            _ => {}
         }
         match &mut self.style {
             Style::Json { variant_field } => json::write(&mut self.buffer, &report, variant_field)?,
@@ -81,10 +93,9 @@ impl<'a> Printer<'a> {
         if self.buffer.len() >= BUFFER_BYTES { self.flush() } else { Ok(()) }
     }
 
-    /// The late events since the last call.
     #[inline]
-    pub fn drain_late(&mut self) -> impl Iterator<Item = Late> {
-        std::iter::from_fn(|| self.late.pop())
+    pub fn take_loss(&mut self) -> Option<Loss> {
+        self.losses.pop()
     }
 
     /// At a limit, writes what came before it, and fails.
@@ -96,10 +107,7 @@ impl<'a> Printer<'a> {
     pub fn flush(&mut self) -> Result<()> {
         std::mem::replace(&mut self.written, Ok(()))?;
         if !self.buffer.is_empty() {
-            match io::stdout().is_terminal() {
-                true => self.progress.suspend(|| console::print(&self.buffer))?,
-                false => console::print(&self.buffer)?,
-            }
+            self.outlet.print(&self.buffer)?;
             self.buffer.clear();
         }
         self.overload.check()

@@ -4,7 +4,7 @@ use cep_dsl::internal::model::{Event, Pattern};
 use cep_dsl::internal::plan::EventTime;
 use cep_dynamic::{Output, Record, Run, Timestamp, Value};
 
-use crate::input::instant;
+use crate::input::rows::instant;
 
 pub struct Report<'a> {
     pub kind: &'static str,

@@ -1,15 +1,14 @@
 //! The file of `--state`.
 
 use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use cep_dynamic::{PatternSet, SnapshotError, Timestamp};
 use fs4::TryLockError;
-use tempfile::NamedTempFile;
 
-use crate::console;
+use crate::input::bytes::Marks;
 
 pub struct StateFile {
     /// As the user gave it.
@@ -40,22 +39,26 @@ impl StateFile {
         };
         let lock = lock(&path).with_context(unwritable)?;
         let state = Self { name: name.clone(), path, _lock: lock };
-        state.draft().with_context(unwritable)?;
+        // This also removes the draft of a run that was killed.
+        state.draft().and_then(|_| fs::remove_file(state.draft_path())).with_context(unwritable)?;
         Ok(state)
     }
 
-    /// Does nothing if there is no file yet.
-    pub fn restore(&self, set: &mut PatternSet) -> Result<()> {
+    /// Does nothing if there is no file yet. Gives how far files were read, and any warnings.
+    pub fn restore(&self, set: &mut PatternSet) -> Result<(Marks, Vec<String>)> {
         let name = &self.name;
         let bytes = match fs::read(&self.path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(()),
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Default::default()),
             read => read.with_context(|| format!("cannot read {name}"))?,
         };
         let refusal = |why: &str, help| anyhow!("cannot resume from {name}: {why}\nhelp: {help}");
         if bytes.is_empty() {
+            self.replace(&bytes)?;
             return Err(refusal("it is empty", "remove it to start anew"));
         }
-        set.restore(&bytes).map_err(|error| refusal(&error.to_string(), remedy(&error)))?;
+        let marks = set
+            .__restore_with(&bytes)
+            .map_err(|error| refusal(&error.to_string(), remedy(&error)))?;
 
         let each = set.patterns().map(|pattern| Ok((pattern, set.stats(pattern)?)));
         let each = each.collect::<Result<Vec<_>>>()?;
@@ -63,36 +66,58 @@ impl StateFile {
             let why = "--finish has ended its input, so every event would be late";
             return Err(refusal(why, "remove it to start anew"));
         }
-        if each.iter().any(|(_, stats)| stats.events > 0) {
-            for (pattern, _) in each.iter().filter(|(_, stats)| stats.events == 0) {
-                console::tell(format_args!(
-                    "warning: `{pattern}` starts anew, as it has seen none of the events in {name}"
-                ));
-            }
-        }
-        Ok(())
+        // Only a trial shows whether the file can be replaced.
+        self.replace(&bytes)?;
+        let has_events = each.iter().any(|(_, stats)| stats.events > 0);
+        let new = each.iter().filter(|(_, stats)| has_events && stats.events == 0);
+        let warnings = new.map(|(pattern, _)| {
+            format!("`{pattern}` starts anew, as it has seen none of the events in {name}")
+        });
+        Ok((marks.unwrap_or_default(), warnings.collect()))
     }
 
-    /// Whatever happens meanwhile, the file holds either the old state or the new.
-    pub fn save(&self, set: &PatternSet) -> Result<()> {
-        let write = || -> Result<()> {
+    pub fn save(&self, set: &PatternSet, marks: Marks) -> Result<()> {
+        self.replace(&set.__snapshot_with(Some(marks))?)
+    }
+
+    /// Whatever happens meanwhile, the file holds either the old bytes or the new.
+    fn replace(&self, bytes: &[u8]) -> Result<()> {
+        let write = || {
             let mut draft = self.draft()?;
-            draft.write_all(&set.snapshot()?)?;
+            draft.write_all(bytes)?;
             if let Ok(old) = fs::metadata(&self.path) {
-                draft.as_file().set_permissions(old.permissions())?;
+                draft.set_permissions(old.permissions())?;
             }
-            draft.as_file().sync_all()?;
-            draft.persist(&self.path).map_err(|it| it.error)?;
-            Ok(())
+            draft.sync_all()?;
+            fs::rename(self.draft_path(), &self.path)
         };
-        write().with_context(|| format!("cannot write the state to {}", self.name))?;
+        write().map_err(|error| {
+            let _ = fs::remove_file(self.draft_path());
+            let help = match error.kind() {
+                ErrorKind::ResourceBusy => {
+                    "\nhelp: a file that is mounted by itself cannot be replaced; mount its folder"
+                }
+                _ => "",
+            };
+            anyhow!("cannot write the state to {}: {error}{help}", self.name)
+        })?;
         // The state is in place by now, and not every system can sync a folder.
         let _ = File::open(self.folder()).and_then(|folder| folder.sync_all());
         Ok(())
     }
 
-    fn draft(&self) -> Result<NamedTempFile> {
-        Ok(tempfile::Builder::new().prefix(".cep-state-").tempfile_in(self.folder())?)
+    /// The lock keeps others from it, so it can have one name, which the next run knows.
+    fn draft_path(&self) -> PathBuf {
+        beside(&self.path, ".cep-draft")
+    }
+
+    /// It is made anew, so that it is no link and only its owner can read it.
+    fn draft(&self) -> io::Result<File> {
+        let _ = fs::remove_file(self.draft_path());
+        let mut options = File::options();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        options.write(true).create_new(true).open(self.draft_path())
     }
 
     fn folder(&self) -> &Path {
@@ -100,11 +125,15 @@ impl StateFile {
     }
 }
 
+fn beside(state: &Path, suffix: &str) -> PathBuf {
+    let mut path = state.as_os_str().to_owned();
+    path.push(suffix);
+    path.into()
+}
+
 /// The file stays: were it removed, two processes could each lock one of that name.
 fn lock(state: &Path) -> Result<File> {
-    let mut path = state.as_os_str().to_owned();
-    path.push(".lock");
-    let file = File::options().append(true).read(true).create(true).open(path)?;
+    let file = File::options().append(true).read(true).create(true).open(beside(state, ".lock"))?;
     match fs4::FileExt::try_lock(&file) {
         Ok(()) => Ok(file),
         Err(TryLockError::WouldBlock) => bail!("another `cep run` is using it"),

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use cep_dynamic::{PatternSet, Stats, TimeDelta, Timestamp};
 
-use crate::args::JobArgs;
+use crate::input::Counts;
 use crate::job::Job;
 use crate::text;
 
@@ -16,26 +16,20 @@ struct Entry<'a> {
     before: Stats,
     /// An event was late from the start, so that no flag of this run could have helped.
     is_behind_state: bool,
+    has_wrong_dates: bool,
     /// The furthest that a late event was behind the newest.
     needed: Option<TimeDelta>,
 }
 
-pub struct Late {
-    /// Its position among the job's patterns.
-    pub pattern: usize,
-    pub time: Timestamp,
-}
-
 impl<'a> Summary<'a> {
-    pub fn new(job: &Job<'a>, args: &JobArgs) -> Result<Self> {
-        let stated = args.matching.out_of_order.map(TimeDelta::from);
-        let entries = job.patterns.iter().map(|pattern| {
+    pub fn new(job: &Job<'a>) -> Result<Self> {
+        let entries = job.patterns.iter().zip(&job.lags).map(|(pattern, &out_of_order)| {
             Ok(Entry {
                 name: &pattern.header.name.text,
-                out_of_order: stated
-                    .unwrap_or(TimeDelta::from_nanos(pattern.settings.out_of_order.0)),
+                out_of_order,
                 before: job.set.stats(&pattern.header.name.text)?,
                 is_behind_state: false,
+                has_wrong_dates: false,
                 needed: None,
             })
         });
@@ -43,29 +37,56 @@ impl<'a> Summary<'a> {
     }
 
     /// To be called before another event moves the watermark.
-    pub fn note_late(&mut self, late: Late, set: &PatternSet) -> Result<()> {
-        let entry = &mut self.0[late.pattern];
-        if late.time < entry.before.watermark {
+    pub fn note_late(&mut self, pattern: usize, time: Timestamp, set: &PatternSet) -> Result<()> {
+        let entry = &mut self.0[pattern];
+        if time < entry.before.watermark {
             entry.is_behind_state = true;
             return Ok(());
         }
         let newest = set.stats(entry.name)?.watermark + entry.out_of_order;
-        entry.needed = entry.needed.max(Some(newest - late.time));
+        entry.needed = entry.needed.max(Some(newest - time));
         Ok(())
     }
 
-    pub fn text(&self, set: &PatternSet, skipped: u64) -> Result<String> {
-        let mut lines = Vec::new();
-        let skipped = if skipped > 0 { format!(", skipped: {skipped}") } else { String::new() };
-        for Entry { name, before, is_behind_state, needed, .. } in &self.0 {
-            let [now, then] = [&set.stats(name)?, before]
-                .map(|it| [it.events, it.matches, it.timeouts, it.late, it.dropped, it.rejected]);
-            let [events, matches, timeouts, late, dropped, rejected] =
+    pub fn note_wrong_date(&mut self) {
+        self.0.iter_mut().for_each(|entry| entry.has_wrong_dates = true);
+    }
+
+    /// Whether every event was matched, and the input was not wholly left out.
+    pub fn is_complete(&self, set: &PatternSet, counts: &Counts) -> Result<bool> {
+        let losses = |it: &Stats| it.late + it.dropped + it.rejected;
+        for entry in &self.0 {
+            if losses(&set.stats(entry.name)?) > losses(&entry.before) {
+                return Ok(false);
+            }
+        }
+        Ok(!is_all_left_out(counts))
+    }
+
+    pub fn text(&self, set: &PatternSet, counts: &Counts) -> Result<String> {
+        let resumed = counts
+            .resumed
+            .iter()
+            .map(|(name, line)| format!("note: {name} had been read up to line {line}"));
+        let mut lines = Vec::from_iter(resumed);
+        let if_any = |what: &str, count: u64| {
+            if count > 0 { format!(", {what}: {count}") } else { String::new() }
+        };
+        let left_out =
+            if_any("skipped", counts.skipped) + &if_any("passed over", counts.passed_over);
+        for Entry { name, out_of_order, before, is_behind_state, has_wrong_dates, needed } in
+            &self.0
+        {
+            let [now, then] = [&set.stats(name)?, before].map(|it| {
+                [it.events, it.matches, it.timeouts, it.late, it.dropped, it.rejected, it.undecided]
+            });
+            let [events, matches, timeouts, late, dropped, rejected, undecided] =
                 std::array::from_fn(|index| now[index] - then[index]);
+            let undecided = if_any("undecided", undecided);
             let title = if self.0.len() > 1 { format!("{name}: ") } else { String::new() };
             lines.push(format!(
                 "{title}events: {events}, matches: {matches}, timeouts: {timeouts}, late: {late}, \
-                 dropped: {dropped}, rejected: {rejected}{skipped}"
+                 dropped: {dropped}, rejected: {rejected}{undecided}{left_out}"
             ));
             if *is_behind_state {
                 lines.push(format!(
@@ -76,10 +97,21 @@ impl<'a> Summary<'a> {
             } else if let Some(needed) = needed.map(text::span) {
                 lines.push(format!(
                     "help: no event would have been late with `out_of_order {needed};` in the \
-                     pattern, with --out-of-order {needed}, or with --sort"
+                     pattern, or with --out-of-order {needed}"
                 ));
             }
-            if dropped + rejected > 0 {
+            if counts.sorted_lag > *out_of_order {
+                lines.push(format!(
+                    "note: the rows were sorted by time; as a stream they would need `out_of_order {};`",
+                    text::span(counts.sorted_lag)
+                ));
+            }
+            if *has_wrong_dates {
+                lines.push(
+                    "help: if a date that is far ahead is right, raise --max-jump".to_owned(),
+                );
+            }
+            if dropped > 0 || (rejected > 0 && !has_wrong_dates) {
                 lines.push(
                     "help: matches may be missing; end runs sooner with `within`, or raise \
                      --max-runs or --max-events"
@@ -87,8 +119,26 @@ impl<'a> Summary<'a> {
                 );
             }
         }
+        if is_all_left_out(counts) {
+            lines.push("help: no row was read as an event; compare the event's declaration with what `cep init` prints".to_owned());
+        }
         Ok(lines.join("\n"))
     }
+}
+
+/// A file that has had events before need not have more each time.
+fn is_all_left_out(counts: &Counts) -> bool {
+    counts.rows == 0
+        && (counts.skipped > 0 || (counts.passed_over > 0 && counts.resumed.is_empty()))
+}
+
+/// The patterns' counts, without the time that has merely passed.
+pub fn work(set: &PatternSet) -> Result<Vec<Stats>> {
+    let timeless = |mut stats: Stats| {
+        stats.watermark = Timestamp::MIN;
+        stats
+    };
+    set.patterns().map(|name| Ok(timeless(set.stats(name)?))).collect()
 }
 
 /// What all patterns together still hold.

@@ -41,6 +41,13 @@ impl Automaton {
         Vec::from_iter(lasting)
     }
 
+    /// Whether a negation or `greedy` can hold back a wait for the end, so that a deadline completes a run.
+    pub fn can_hold_end(&self) -> bool {
+        let holds =
+            |wait: &Wait| wait.holds_end || (wait.target.is_none() && !wait.guards.is_empty());
+        self.waits.values().iter().any(holds)
+    }
+
     /// A wait that makes a further live run for each event that fits, with its stage.
     pub fn multiplying_wait(&self) -> Option<(NodeId, &Wait)> {
         let goes_on = |stage| {

@@ -105,24 +105,28 @@ impl Builder {
     ///
     /// If a file has a mistake or cannot be read, or the output cannot be written.
     pub fn try_compile(self) -> Result<Vec<String>, Error> {
-        let checked = self.check_and(|sources, files, imports| {
-            let out_dir =
-                self.out_dir.clone().or_else(|| std::env::var_os("OUT_DIR").map(PathBuf::from));
-            let out_dir = out_dir
-                .ok_or_else(|| Error::new("`OUT_DIR` is not set; call this from build.rs"))?;
-            output::write(&out_dir.join("cep"), sources, files, imports)
-        })?;
+        let checked = self.check_and(
+            |_| Vec::new(),
+            |sources, files, imports| {
+                let out_dir =
+                    self.out_dir.clone().or_else(|| std::env::var_os("OUT_DIR").map(PathBuf::from));
+                let out_dir = out_dir
+                    .ok_or_else(|| Error::new("`OUT_DIR` is not set; call this from build.rs"))?;
+                output::write(&out_dir.join("cep"), sources, files, imports)
+            },
+        )?;
         Ok(checked.warnings)
     }
 
     /// For `cep check`. It writes nothing, so files may have the same name.
     #[doc(hidden)]
-    pub fn __check(self) -> Result<Checked, Error> {
-        self.check_and(|_, _, _| Ok(()))
+    pub fn __check(self, audit: report::Audit) -> Result<Checked, Error> {
+        self.check_and(audit, |_, _, _| Ok(()))
     }
 
     fn check_and(
         &self,
+        audit: report::Audit,
         write: impl FnOnce(&[SourceFile], &[Parsed<'_>], &[Imports]) -> Result<(), Error>,
     ) -> Result<Checked, Error> {
         let mut warnings = Vec::new();
@@ -130,7 +134,7 @@ impl Builder {
         let files: Vec<_> =
             sources.iter().map(|it| Parsed::new(&it.path, &it.canonical, &it.text)).collect();
         let imports = sharing::resolve(&files);
-        let report = report::check(&imports);
+        let report = report::check(&imports, audit);
         if report.has_errors {
             return Err(Error(report.diagnostics.join("\n\n")));
         }

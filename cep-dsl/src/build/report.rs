@@ -13,10 +13,13 @@ pub struct Report {
     pub programs: Vec<Program>,
 }
 
-pub fn check(files: &[Imports]) -> Report {
+/// Finds further mistakes in a program that has compiled.
+pub type Audit = fn(&Program) -> Vec<Diagnostic>;
+
+pub fn check(files: &[Imports], audit: Audit) -> Report {
     let (mut own, mut imported, mut programs) = (Vec::new(), Vec::new(), Vec::new());
     for file in files {
-        let Compiled { program, diagnostics } = check_file(file);
+        let Compiled { program, diagnostics } = check_file(file, audit);
         let (in_imports, in_file) =
             diagnostics.into_iter().partition(|it| file.spliced.is_imported(it.span));
         own.push(in_file);
@@ -38,7 +41,7 @@ fn has_errors(files: &[Vec<Diagnostic>]) -> bool {
 }
 
 /// An error about an import takes the place of what the checker says about the same name.
-fn check_file(file: &Imports) -> Compiled {
+fn check_file(file: &Imports, audit: Audit) -> Compiled {
     let mut diagnostics = file.errors.clone();
     if file.is_blocked {
         return Compiled { program: None, diagnostics };
@@ -46,6 +49,7 @@ fn check_file(file: &Imports) -> Compiled {
     let Compiled { program, diagnostics: found } = file.spliced.compile();
     let is_new = |found: &Diagnostic| file.errors.iter().all(|error| error.span != found.span);
     diagnostics.extend(found.into_iter().filter(is_new));
+    diagnostics.extend(program.iter().flat_map(audit));
     diagnostics.sort_by_key(|diagnostic| diagnostic.span);
     Compiled { program, diagnostics }
 }

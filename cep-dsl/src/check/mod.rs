@@ -15,6 +15,7 @@ mod names;
 mod nesting;
 mod order;
 mod params;
+mod reading;
 mod schema;
 mod settings;
 mod shape;

@@ -82,8 +82,10 @@ impl Declarer<'_> {
         )?;
 
         let (header, path) = (source.header.clone(), source.path);
+        super::reading::check(source, self.diagnostics);
+        let matching = source.matching.as_ref().map(|it| it.value.clone());
         let mut event =
-            Event { header, path, variants: Table::default(), fields: Table::default() };
+            Event { header, path, matching, variants: Table::default(), fields: Table::default() };
         self.fields(&source.fields, None, Namespace::default(), &mut event);
         let mut names = Namespace::default();
         for variant in &source.variants {
@@ -102,7 +104,8 @@ impl Declarer<'_> {
         names: &mut Namespace,
         event: &mut Event,
     ) -> Result<(), Reported> {
-        let ast::Variant { attributes, name, wrapped, has_braces, fields } = variant;
+        let ast::Variant { attributes, name, wrapped, label, matching, has_braces, fields } =
+            variant;
         let is_bare = !has_braces && wrapped.is_none();
         if is_bare && !source.fields.is_empty() && name.text.starts_with(char::is_lowercase) {
             let help = format!("write `{name}: u64`, or another type");
@@ -133,6 +136,8 @@ impl Declarer<'_> {
             name,
             wraps: wrapped.is_some(),
             has_braces: *has_braces,
+            label: label.as_ref().map(|it| it.value.clone()),
+            matching: matching.as_ref().map(|it| it.value.clone()),
         });
         let mut shared = Namespace::default();
         source
@@ -187,8 +192,9 @@ impl Declarer<'_> {
             name: field.name.clone(),
             type_span: field.ty.span,
             access,
-            format: field.ty.format.as_ref().map(|format| format.value.clone()),
-            column: field.column.clone(),
+            format: field.ty.format.clone(),
+            columns: field.columns.iter().map(|it| it.value.clone()).collect(),
+            matching: field.matching.as_ref().map(|it| it.value.clone()),
         };
         let name = field.name.text.clone();
         let same = event.fields.find(|known| known.name == name && known.ty == ty);

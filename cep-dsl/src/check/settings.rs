@@ -40,7 +40,7 @@ pub(super) fn check<'a>(
     let (mut key, mut time, mut ties, mut skip) = (Ok(Vec::new()), None, Ok(None), Ok(Skip::None));
     let (mut out_of_order, mut window, mut skip_target) = (Nanos(0), None, None);
     let (mut allowed, mut lets, mut unless, mut having) = (Vec::new(), Vec::new(), None, None);
-    let mut given = Vec::new();
+    let (mut given, mut states_unit) = (Vec::new(), false);
     for clause in &pattern.body {
         let ClauseKind::Setting(setting) = &clause.kind else { continue };
         if !matches!(setting, Setting::Param { .. } | Setting::Let { .. } | Setting::Allow(_)) {
@@ -48,7 +48,10 @@ pub(super) fn check<'a>(
         }
         match setting {
             Setting::Key(fields) => key = key_fields(fields, cx),
-            Setting::Time { field, unit } => time = Some(event_time(field, unit.as_ref(), cx)),
+            Setting::Time { field, unit } => {
+                time = Some(event_time(field, unit.as_ref(), cx));
+                states_unit = unit.is_some();
+            }
             Setting::ProcessingTime => time = Some(Ok(Time::Processing)),
             Setting::Ties(field) => ties = tie_field(field, cx).map(Some),
             Setting::OutOfOrder(lag) => out_of_order = lag.value,
@@ -77,7 +80,15 @@ pub(super) fn check<'a>(
         lets.truncate(limits::MEMBERS);
     }
     let settings = (|| {
-        Ok(Settings { key: key?, time: time?, ties: ties?, out_of_order, window, skip: skip? })
+        Ok(Settings {
+            key: key?,
+            time: time?,
+            states_unit,
+            ties: ties?,
+            out_of_order,
+            window,
+            skip: skip?,
+        })
     })();
     Declared {
         settings,

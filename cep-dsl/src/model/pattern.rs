@@ -55,6 +55,8 @@ impl Pattern {
 pub struct Settings {
     pub key: Vec<FieldId>,
     pub time: Time,
+    /// Whether `time` says what an integer counts.
+    pub states_unit: bool,
     pub ties: Option<FieldId>,
     pub out_of_order: Nanos,
     pub window: Option<Duration>,

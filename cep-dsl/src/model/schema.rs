@@ -1,8 +1,8 @@
 //! Events, enums and functions.
 
 use super::{EnumId, EventId, FieldId, FunctionId, Scalar, Table, Type, VariantId};
-use crate::span::Span;
-use crate::vocabulary::{Accessor, Attribute, Header, Name};
+use crate::span::{Span, Spanned};
+use crate::vocabulary::{Accessor, Attribute, ColumnName, Header, Name};
 
 #[derive(Debug, Default)]
 pub struct Schema {
@@ -16,6 +16,8 @@ pub struct Event {
     pub header: Header,
     /// The path of the user's own type.
     pub path: Option<Span>,
+    /// The regular expression that reads it from a line of text.
+    pub matching: Option<String>,
     pub variants: Table<VariantId, Variant>,
     pub fields: Table<FieldId, Field>,
 }
@@ -27,6 +29,10 @@ pub struct Variant {
     /// Whether it is a tuple variant around a struct that has the fields.
     pub wraps: bool,
     pub has_braces: bool,
+    /// What stands for it in a file, if that is not its name.
+    pub label: Option<String>,
+    /// The regular expression that reads it from a line of text.
+    pub matching: Option<String>,
 }
 
 /// All of an event's fields of one name and type, whichever variants have them.
@@ -47,9 +53,11 @@ pub struct Source {
     pub type_span: Span,
     pub access: Vec<Accessor>,
     /// How a timestamp is spelled in text.
-    pub format: Option<String>,
-    /// The column or JSON path, if it is not the name.
-    pub column: Option<String>,
+    pub format: Option<Spanned<String>>,
+    /// Their texts are joined by spaces. With none, it is read from the column of its name.
+    pub columns: Vec<ColumnName>,
+    /// The regular expression whose first group is cut from that text.
+    pub matching: Option<String>,
 }
 
 impl Event {

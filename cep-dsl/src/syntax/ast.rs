@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use crate::diagnostic::Reported;
 use crate::span::{Span, Spanned};
 use crate::vocabulary::{
-    Accessor, Arithmetic, Attribute, Comparison, GroupKind, Header, Link, Logic, Modifier, Name,
-    Nanos, Skip,
+    Accessor, Arithmetic, Attribute, ColumnName, Comparison, GroupKind, Header, Link, Logic,
+    Modifier, Name, Nanos, Skip,
 };
 
 #[derive(Debug, Default)]
@@ -58,6 +58,7 @@ pub struct Event {
     pub header: Header,
     /// The path of the user's own type.
     pub path: Option<Span>,
+    pub matching: Option<Spanned<String>>,
     pub fields: Vec<Field>,
     pub variants: Vec<Variant>,
     pub damage: Damage,
@@ -75,6 +76,9 @@ pub struct Variant {
     pub name: Name,
     /// The parentheses of a tuple variant that wraps a struct.
     pub wrapped: Option<Span>,
+    /// The text after `from`.
+    pub label: Option<Spanned<String>>,
+    pub matching: Option<Spanned<String>>,
     pub has_braces: bool,
     pub fields: Vec<Field>,
 }
@@ -84,8 +88,9 @@ pub struct Field {
     pub attributes: Vec<Attribute>,
     pub name: Name,
     pub ty: Type,
-    /// The column's name after `from`.
-    pub column: Option<String>,
+    /// After `from`.
+    pub columns: Vec<Spanned<ColumnName>>,
+    pub matching: Option<Spanned<String>>,
     /// The way to the field, after `=`.
     pub access: Option<Spanned<Vec<Accessor>>>,
 }

@@ -4,7 +4,7 @@ use super::ast::{Damage, Enum, Event, Field, File, Function, Type, Variant};
 use super::{Pair, Parser, Part, Rule, child, children, required};
 use crate::diagnostic::{Reported, all};
 use crate::span::Spanned;
-use crate::vocabulary::{Accessor, Attribute, Header, Reach};
+use crate::vocabulary::{Accessor, Attribute, ColumnName, Header, Reach};
 
 impl Parser<'_> {
     pub(super) fn file<'a>(&mut self, parts: impl Iterator<Item = Pair<'a>>) -> File {
@@ -41,7 +41,15 @@ impl Parser<'_> {
                 let fields = self.fields(&body, Part::Member, &mut damage);
                 let variants = all(children(&body, Rule::variant)
                     .map(|variant| self.variant(&variant, &mut damage)))?;
-                file.events.push(Event { header, path, fields: fields?, variants, damage });
+                let matching = self.matching(&body)?;
+                file.events.push(Event {
+                    header,
+                    path,
+                    matching,
+                    fields: fields?,
+                    variants,
+                    damage,
+                });
             }
             Rule::enumeration => {
                 let constants = children(&body, Rule::constant);
@@ -96,6 +104,8 @@ impl Parser<'_> {
             attributes: self.attributes(pair)?,
             name: self.name_in(pair),
             wrapped: child(pair, Rule::wrapped).map(|wrapped| self.span(&wrapped)),
+            label: self.text_in(pair)?,
+            matching: self.matching(pair)?,
             has_braces: child(pair, Rule::lbrace).is_some(),
             fields: self.fields(pair, Part::Field, damage)?,
         })
@@ -117,14 +127,35 @@ impl Parser<'_> {
                 attributes: self.attributes(&pair)?,
                 name: self.name_in(&pair),
                 ty: self.type_in(&pair)?,
-                column: child(&pair, Rule::string)
-                    .map(|column| self.string(&column))
-                    .transpose()?,
+                columns: self.columns(&pair)?,
+                matching: self.matching(&pair)?,
                 access: child(&pair, Rule::access)
                     .map(|access| self.access(&access))
                     .transpose()?,
             })
         }))
+    }
+
+    fn columns(&mut self, field: &Pair<'_>) -> Result<Vec<Spanned<ColumnName>>, Reported> {
+        let parts = field.clone().into_inner();
+        all(parts.filter(|part| matches!(part.as_rule(), Rule::string | Rule::number)).map(
+            |part| {
+                let value = match part.as_rule() {
+                    Rule::string => ColumnName::Text(self.string(&part)?),
+                    _ => ColumnName::Number(self.column_number(&part)?),
+                };
+                Ok(Spanned { value, span: self.span(&part) })
+            },
+        ))
+    }
+
+    fn matching(&mut self, owner: &Pair<'_>) -> Result<Option<Spanned<String>>, Reported> {
+        child(owner, Rule::matching).map_or(Ok(None), |pair| self.text_in(&pair))
+    }
+
+    fn text_in(&mut self, owner: &Pair<'_>) -> Result<Option<Spanned<String>>, Reported> {
+        let text = child(owner, Rule::string);
+        text.map(|it| Ok(Spanned { value: self.string(&it)?, span: self.span(&it) })).transpose()
     }
 
     fn access(&mut self, pair: &Pair<'_>) -> Result<Spanned<Vec<Accessor>>, Reported> {

@@ -65,6 +65,11 @@ impl Parser<'_> {
         pair.as_str().parse().map_err(|_| self.flawed(pair, flaw))
     }
 
+    pub(super) fn column_number(&mut self, pair: &Pair<'_>) -> Result<u16, Reported> {
+        let flaw = Flaw("is not the number of a column", "count the columns from 1");
+        pair.as_str().parse().ok().filter(|&it| it > 0).ok_or_else(|| self.flawed(pair, flaw))
+    }
+
     pub(super) fn string(&mut self, pair: &Pair<'_>) -> Result<String, Reported> {
         // rustc reads CRLF as LF, also between quotes.
         let literal = syn::parse_str::<syn::LitStr>(&pair.as_str().replace("\r\n", "\n"));

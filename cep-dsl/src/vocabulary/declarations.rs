@@ -63,6 +63,15 @@ impl Attribute {
     }
 }
 
+/// What follows a field's `from`.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ColumnName {
+    /// Of a column, a JSON path or a group.
+    Text(String),
+    /// Counted from 1.
+    Number(u16),
+}
+
 /// One part of the way to a field in the user's own type.
 #[derive(Clone, Debug)]
 pub enum Accessor {

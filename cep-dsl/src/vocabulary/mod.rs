@@ -5,7 +5,7 @@ mod nanos;
 mod operators;
 mod stages;
 
-pub use declarations::{Accessor, Attribute, Header, Name, Reach};
+pub use declarations::{Accessor, Attribute, ColumnName, Header, Name, Reach};
 pub use nanos::Nanos;
 pub use operators::{Arithmetic, Comparison, Level, Logic};
 pub use stages::{GroupKind, Link, Modifier, Skip};

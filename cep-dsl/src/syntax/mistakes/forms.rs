@@ -5,6 +5,7 @@ use crate::syntax::Rule;
 
 pub const STAGE: &str = "a stage reads `link name: Variant count modifiers where condition until condition;`, in that order";
 pub const TYPE: &str = "a type is `bool`, `char`, a number type such as `u64`, `str`, `timestamp`, `duration` or an `enum` declared here";
+const MATCHING: &str = r#"write a regular expression as raw text, as in `matching r"job=(\w+)"`"#;
 const IF: &str = "write it as in `if amount > 100 { 2 } else { 1 }`";
 pub const EMIT: &str = "write it as in `emit { user, tries: count(fails) };`";
 
@@ -12,6 +13,7 @@ pub fn advice(stuck: &Stuck<'_>) -> &'static str {
     match stuck.part {
         _ if stuck.wants_value() => "write a field, a literal, `stage.field` or a call here",
         _ if stuck.wants_type() => TYPE,
+        _ if stuck.at(-1) == "matching" && stuck.wants(Rule::string) => MATCHING,
         Part::Item => item(stuck.keyword()),
         Part::Member | Part::Field if stuck.wants(Rule::string) => {
             "write it as in `f: T from \"column\"` or `f: timestamp(\"%Y%m%d\")`"

@@ -207,7 +207,12 @@ fn describe(rule: Rule) -> Option<String> {
         Rule::arrow => "`->`",
         // Only generic arguments can end in the middle of their tokens.
         Rule::tree => "`>`",
-        Rule::kw_in | Rule::kw_if | Rule::kw_pub | Rule::kw_from => return None,
+        Rule::kw_in
+        | Rule::kw_if
+        | Rule::kw_pub
+        | Rule::kw_from
+        | Rule::kw_matching
+        | Rule::matching => return None,
         _ => return keyword(rule).map(|keyword| format!("`{keyword}`")),
     };
     Some(words.to_owned())

@@ -1,0 +1,151 @@
+//! `cep init`. It reads the first rows of a file, makes a [`guess`] at each column's type, and prints the
+//! declaration. For a common kind of text log it has a [`template`].
+
+mod guess;
+mod template;
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+use std::path::Path;
+
+use anyhow::{Result, anyhow, bail};
+use indicatif::ProgressBar;
+
+use crate::args::InitArgs;
+use crate::console;
+use crate::input::bytes::{Halt, Input, Step, Supply, Window};
+use crate::input::records::{self, Column, ColumnId, Found, Key, Record, Wanted};
+use guess::Guess;
+
+const MOST_ROWS: usize = 100_000;
+/// Rust has no way to write these as names.
+const IMPOSSIBLE_NAMES: [&str; 4] = ["self", "Self", "super", "crate"];
+
+pub fn init(args: &InitArgs) -> Result<()> {
+    let input = Input::all(std::slice::from_ref(&args.events))?.remove(0);
+    let supply = Supply::open(&input, false, ProgressBar::hidden())?;
+    let mut sampler = Sampler { window: Window::new(supply.clone()), supply, input: &input };
+    let name = event_name(input.path.as_deref());
+    sampler.retry(|window| window.prepare())?;
+    if let Some(text) =
+        sampler.retry(|window| Ok(template::find(window.first_filled_line()?.1, &name)))?
+    {
+        return console::print(text);
+    }
+
+    let mut options = args.format.options();
+    let keys = sampler.retry(|window| records::column_names(window, &input, &mut options))?;
+    if keys.is_empty() {
+        bail!("{} has no columns", input.name);
+    }
+    options.has_exact_names = true;
+    let columns = keys.iter().cloned().map(Column::optional).collect();
+    let wanted = Wanted {
+        columns,
+        variant: None,
+        expressions: Vec::new(),
+        has_expression_for_each_variant: false,
+    };
+    let mut record = Record::new(keys.len());
+    let records =
+        sampler.retry(|window| records::open(window, &input, &wanted, options, &mut record))?;
+    let Some(mut records) = records else { bail!("{} is empty", input.name) };
+    let mut guesses = vec![Guess::new(&args.format.notation(), records.numerals()); keys.len()];
+    for _ in 0..MOST_ROWS {
+        let found = sampler.retry(|window| match records.advance(window, &mut record) {
+            Err(Halt::Bad(bad)) if !bad.is_fatal => Ok(Found::Other),
+            step => step,
+        })?;
+        match found {
+            Found::Record => {
+                let values = (0..).map(|column| record.get(&sampler.window, ColumnId(column)));
+                guesses.iter_mut().zip(values).for_each(|(guess, value)| guess.note(value));
+            }
+            Found::Other => {}
+            Found::End => break,
+        }
+    }
+    console::print(declaration(&name, &keys, &guesses)?)
+}
+
+struct Sampler<'a> {
+    window: Window,
+    supply: Supply,
+    input: &'a Input,
+}
+
+impl Sampler<'_> {
+    fn retry<T>(&mut self, mut step: impl FnMut(&mut Window) -> Step<T>) -> Result<T> {
+        loop {
+            match step(&mut self.window) {
+                Ok(value) => return Ok(value),
+                Err(Halt::Pending | Halt::Stopped) => self.supply.wait()?,
+                Err(Halt::Bad(bad)) => return Err(anyhow!(bad.describe(self.input))),
+                Err(Halt::Failed(error)) => {
+                    return Err(error.context(format!("cannot read {}", self.input.name)));
+                }
+            }
+        }
+    }
+}
+
+fn declaration(event: &str, keys: &[Key], guesses: &[Guess]) -> Result<String> {
+    let (mut text, mut taken) = (format!("event {event} {{\n"), BTreeSet::new());
+    for (key, guess) in keys.iter().zip(guesses) {
+        let (stem, from) = match key {
+            Key::Name(name) => (field_name(name), format!(" from {name:?}")),
+            Key::Number(number) => (format!("column_{number}"), format!(" from {number}")),
+        };
+        let mut candidates =
+            std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}_{number}")));
+        let name = candidates.find(|name| taken.insert(name.clone())).unwrap_or_default();
+        let from = if *key == Key::Name(name.clone()) { "" } else { &from };
+        let (types, remark) = guess.types(&name);
+        let lines = Vec::from_iter(types.iter().map(|ty| format!("{name}: {ty}{from},")));
+        if let Some(remark) = remark {
+            console::tell(format_args!("warning: column {key}: {remark}"));
+            writeln!(text, "    // {}{}.", remark[..1].to_uppercase(), &remark[1..])?;
+        }
+        writeln!(text, "    {}", lines.join("\n    // "))?;
+    }
+    Ok(text + "}\n")
+}
+
+/// `userId` and `User ID` both have `user` and `id`.
+fn words(name: &str) -> Vec<String> {
+    let (mut words, mut previous) = (Vec::<String>::new(), ' ');
+    for letter in name.chars() {
+        if letter.is_ascii_alphanumeric() {
+            if !previous.is_ascii_alphanumeric()
+                || (letter.is_uppercase() && previous.is_lowercase())
+            {
+                words.push(String::new());
+            }
+            words.last_mut().into_iter().for_each(|word| word.push(letter.to_ascii_lowercase()));
+        }
+        previous = letter;
+    }
+    words
+}
+
+fn field_name(column: &str) -> String {
+    match words(column).join("_") {
+        name if name.is_empty() => "column".to_owned(),
+        name if name.starts_with(|c: char| c.is_ascii_digit()) => format!("column_{name}"),
+        // A condition could not read a field of these names.
+        name if IMPOSSIBLE_NAMES.contains(&&name[..])
+            || ["if", "else", "as", "in", "true", "false", "none"].contains(&&name[..]) =>
+        {
+            name + "_field"
+        }
+        name => name,
+    }
+}
+
+fn event_name(path: Option<&Path>) -> String {
+    let file = path.and_then(Path::file_name).and_then(|it| it.to_str()).unwrap_or_default();
+    let mut words = words(file.split('.').next().unwrap_or_default());
+    words.retain(|word| word.starts_with(char::is_alphabetic));
+    let name = String::from_iter(words.iter().map(|word| word[..1].to_uppercase() + &word[1..]));
+    if name.is_empty() || IMPOSSIBLE_NAMES.contains(&&name[..]) { "Event".to_owned() } else { name }
+}

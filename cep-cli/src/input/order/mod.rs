@@ -1,0 +1,156 @@
+//! The order in which the rows of the inputs go to the patterns.
+//!
+//! Each input is a [`source`]. Several are [`merge`]d by time, and one may first go through a [`sort`].
+//! [`disorder`] tells whether that is needed. The rows leave the thread through the [`outbox`].
+
+mod disorder;
+mod merge;
+mod outbox;
+mod sort;
+mod source;
+
+use std::cell::RefCell;
+use std::time::SystemTime;
+
+use anyhow::Result;
+use cep_dynamic::TimeDelta;
+use indicatif::ProgressBar;
+
+use super::bytes::{Input, Mark, Marks};
+use super::rows::{Batch, Reading};
+use crate::stop::Stop;
+use disorder::Disorder;
+pub use merge::LIVE;
+use merge::Merge;
+pub use outbox::{Message, Outbox};
+use sort::Sorter;
+use source::Source;
+
+/// Rows of equal times keep the order of the inputs, and of their lines.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Order {
+    /// One input after the other.
+    AsWritten,
+    /// The earliest of the inputs' next rows goes first.
+    Merged,
+    /// The same, but it is given up if a row is further behind than this.
+    OnTrial(TimeDelta),
+    /// Files are sorted before they are merged.
+    FilesSorted,
+    /// So are pipes.
+    AllSorted,
+}
+
+/// All that the reading thread is told.
+pub struct Task {
+    pub inputs: Vec<Input>,
+    pub reading: Reading,
+    pub order: Order,
+    /// How far a row can be ahead of the others without a leap.
+    pub jump: TimeDelta,
+    /// How far files were read before. `None` if that is not kept.
+    pub marks: Option<Marks>,
+    /// Files may go on later, so a last line that is cut short is left for then.
+    pub may_grow: bool,
+    pub follows: bool,
+    pub skips_bad: bool,
+    pub stop: Stop,
+    pub progress: ProgressBar,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Arrival {
+    /// It is the last of the batch.
+    Row,
+    Pending,
+    End,
+}
+
+trait Rows {
+    /// After the end it gives the end again.
+    fn advance(&mut self, batch: &mut Batch) -> Result<Arrival>;
+
+    /// Comes back when there may be a row, or after a glance.
+    fn wait(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    /// When it is pending: no row was written later than this. `None` if it holds rows back.
+    fn written(&self) -> Option<SystemTime> {
+        None
+    }
+
+    /// Whether it has given all that was written, when it is pending.
+    fn is_followed(&self) -> bool {
+        false
+    }
+
+    /// What is to be said of the inputs that have ended, once the rows that it has given are out.
+    fn farewells(&mut self) -> Vec<Message> {
+        Vec::new()
+    }
+}
+
+impl Task {
+    pub fn read(&self, outbox: &Outbox) -> Result<()> {
+        let followed = RefCell::new(vec![None::<Mark>; self.inputs.len()]);
+        let (mut sorter, mut lanes) =
+            (Sorter::new(sort::MEMORY_BYTES), Vec::<Box<dyn Rows>>::new());
+        for input in &self.inputs {
+            let mut source = Source::new(input, self, outbox, &followed);
+            match self.order {
+                Order::AsWritten => self.pass_on(&mut source, outbox)?,
+                Order::FilesSorted if input.file().is_none() => lanes.push(Box::new(source)),
+                Order::FilesSorted | Order::AllSorted => {
+                    let (runs, disorder) = sorter.sort(&mut source, self.jump)?;
+                    // A file is taken whole or not at all, as no line divides its early rows from the rest.
+                    if input.file().is_none() || !self.stop.is_requested() {
+                        outbox.send(Message::Sorted(disorder.lag_of_a_stream()));
+                        lanes.push(Box::new(Merge::new(runs, TimeDelta::MAX, source.farewells())));
+                    }
+                }
+                Order::Merged | Order::OnTrial(_) => lanes.push(Box::new(source)),
+            }
+        }
+        match &mut lanes[..] {
+            [] => Ok(()),
+            [only] => self.pass_on(&mut **only, outbox),
+            _ => self.pass_on(&mut Merge::new(lanes, self.jump, Vec::new()), outbox),
+        }
+    }
+
+    fn pass_on(&self, rows: &mut dyn Rows, outbox: &Outbox) -> Result<()> {
+        let tolerance =
+            if let Order::OnTrial(tolerance) = self.order { Some(tolerance) } else { None };
+        let (mut batch, mut disorder, mut is_quiet) =
+            (Batch::default(), Disorder::new(self.jump), false);
+        while !outbox.is_closed() {
+            let arrival = rows.advance(&mut batch).inspect_err(|_| outbox.flush(&mut batch))?;
+            if let Some(tolerance) = tolerance {
+                if arrival == Arrival::Row {
+                    disorder.note(batch.last_time());
+                }
+                if disorder.needs_sorting(tolerance, arrival == Arrival::End) {
+                    outbox.send(Message::Disordered);
+                    break;
+                }
+            }
+            if arrival != Arrival::Row || batch.size() >= outbox::BATCH_BYTES {
+                outbox.flush(&mut batch);
+                rows.farewells().into_iter().for_each(|message| outbox.send(message));
+            }
+            match arrival {
+                Arrival::Row => is_quiet = false,
+                Arrival::Pending => {
+                    if !is_quiet && let Some(written) = rows.written() {
+                        outbox.send(Message::Quiet(written));
+                        is_quiet = true;
+                    }
+                    rows.wait()?;
+                }
+                Arrival::End => break,
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,137 @@
+//! The cells of a row of CSV.
+
+use csv_core::{ReadFieldResult, Reader, ReaderBuilder, Terminator};
+use memchr::{memchr, memchr_iter};
+
+use super::record::Span;
+
+pub struct Splitter {
+    pub delimiter: u8,
+    line_end: u8,
+    parser: Reader,
+    pub cells: Vec<Span>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Quotes {
+    /// Each cell that begins with a quote is enclosed.
+    Sound,
+    /// Some cell has text after its closing quote. It is taken as it is written.
+    Loose,
+    /// The last cell's quote is not closed. That cell begins here.
+    Open(usize),
+}
+
+impl Splitter {
+    pub fn new(delimiter: u8, line_end: u8) -> Self {
+        let parser =
+            ReaderBuilder::new().delimiter(delimiter).terminator(Terminator::Any(line_end)).build();
+        Self { delimiter, line_end, parser, cells: Vec::new() }
+    }
+
+    /// `row` has no line end, and `span` is where it is.
+    #[inline]
+    pub fn split(&mut self, row: &[u8], span: Span, copies: &mut Vec<u8>) -> Quotes {
+        self.cells.clear();
+        if memchr(b'"', row).is_some() {
+            return self.split_quoted(row, span, copies);
+        }
+        self.split_plainly(row, span);
+        Quotes::Sound
+    }
+
+    /// Adds a cell for each delimiter, whatever quotes there are.
+    #[inline]
+    pub fn split_plainly(&mut self, row: &[u8], span: Span) {
+        let mut start = 0;
+        for end in memchr_iter(self.delimiter, row) {
+            self.cells.push(span.part(start..end));
+            start = end + 1;
+        }
+        self.cells.push(span.part(start..row.len()));
+    }
+
+    /// As in TSV, where only a quote that encloses its cell is not text.
+    pub fn split_at_each_delimiter(&mut self, row: &[u8], span: Span, copies: &mut Vec<u8>) {
+        let (delimiter, mut cells, mut start) = (self.delimiter, Vec::new(), 0);
+        for cell in row.split(|&byte| byte == delimiter) {
+            let whole = span.part(start..start + cell.len());
+            let is_enclosed = self.split(cell, whole, copies) == Quotes::Sound;
+            cells.push(if is_enclosed { self.cells[0] } else { whole });
+            start += cell.len() + 1;
+        }
+        self.cells = cells;
+    }
+
+    fn split_quoted(&mut self, row: &[u8], span: Span, copies: &mut Vec<u8>) -> Quotes {
+        let (mut start, mut out, mut quotes) = (0, copies.len(), Quotes::Sound);
+        copies.resize(out + row.len() + 2, 0);
+        self.parser.reset();
+        loop {
+            let (result, read, written) = match &row[start..] {
+                [] => (ReadFieldResult::InputEmpty, 0, 0),
+                rest => self.parser.read_field(rest, &mut copies[out..]),
+            };
+            let is_last = result == ReadFieldResult::InputEmpty;
+            let (raw, copy) =
+                (&row[start..start + read - usize::from(!is_last)], out..out + written);
+            if is_last && raw.starts_with(b"\"") {
+                let (result, ..) =
+                    self.parser.read_field(&[self.line_end], &mut copies[copy.end..]);
+                if result == ReadFieldResult::InputEmpty {
+                    return Quotes::Open(start);
+                }
+            }
+            let whole = span.part(start..start + raw.len());
+            self.cells.push(match raw.trim_ascii_end() {
+                enclosed @ [b'"', .., b'"'] => {
+                    let text = copy.start..copy.end - (raw.len() - enclosed.len());
+                    let doubled = copies[text.clone()].iter().filter(|&&it| it == b'"').count();
+                    if enclosed.len() == text.len() + doubled + 2 {
+                        Span::in_copies(text)
+                    } else {
+                        quotes = Quotes::Loose;
+                        whole.part(1..enclosed.len() - 1)
+                    }
+                }
+                [b'"', ..] => {
+                    quotes = Quotes::Loose;
+                    whole
+                }
+                _ => whole,
+            });
+            if is_last {
+                return quotes;
+            }
+            (start, out) = (start + read, copy.end);
+        }
+    }
+
+    /// The cells of a line, as if a quote that it leaves open were text.
+    pub fn texts(&mut self, line: &[u8]) -> Vec<String> {
+        let (mut copies, span) = (line.to_vec(), Span::in_copies(0..line.len()));
+        if let Quotes::Open(start) = self.split(line, span, &mut copies) {
+            self.split_plainly(&line[start..], span.part(start..line.len()));
+        }
+        let text = |cell: &Span| String::from_utf8_lossy(&copies[cell.range()]).into_owned();
+        self.cells.iter().map(text).collect()
+    }
+}
+
+/// Whether a line that begins within quotes closes them.
+pub fn closes_quote(line: &[u8]) -> bool {
+    line.split(|&byte| byte != b'"').any(|quotes| quotes.len() % 2 == 1)
+}
+
+/// The text of a cell as in `a, "b"`, where the space hides the quotes from the CSV reader. `None` if
+/// they enclose a delimiter or a quote, which the reader has then got wrong.
+pub fn unpadded(cell: &[u8]) -> Option<std::ops::Range<usize>> {
+    let (start, text) = (cell.len() - cell.trim_ascii_start().len(), cell.trim_ascii());
+    match text {
+        [b'"', inner @ .., b'"'] if start > 0 && !inner.contains(&b'"') => {
+            Some(start + 1..start + 1 + inner.len())
+        }
+        [b'"', ..] if start > 0 => None,
+        _ => Some(start..start + text.len()),
+    }
+}

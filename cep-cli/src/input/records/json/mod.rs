@@ -1,0 +1,314 @@
+//! Records of JSON. Values stay text until their field's type is known, so that none is rounded.
+//!
+//! [`members`] finds the wanted values in a record, and [`document`] the records where lines do not.
+
+mod document;
+mod members;
+mod paths;
+
+use jiter::{JiterError, Peek};
+use memchr::memmem;
+
+use super::names::Fit;
+use super::record::Span;
+use super::{Column, ColumnId, Found, Key, Options, Raw, Record, Records, Wanted};
+use crate::input::bytes::{BadRow, Step, Window};
+use crate::text::{joined, quoted};
+use document::{Document, Wrapper, find_wrapper, is_cut, parse_unread, reader};
+use members::{Hit, Members};
+pub use paths::paths;
+
+pub struct JsonRecords<'a> {
+    wanted: &'a Wanted,
+    members: Members,
+    /// `None` if each line is a record.
+    document: Option<Document>,
+    /// For each wanted column.
+    spellings: Vec<Spelling>,
+    /// The latest record.
+    object: Span,
+    has_records: bool,
+}
+
+/// What the records so far have shown of a column's name.
+#[derive(Clone, Copy, Default)]
+struct Spelling {
+    is_found: bool,
+    has_exact: bool,
+    /// Some object has had both it and a name like it.
+    has_neighbour: bool,
+    /// The first line in which a name like it was taken for it, as it seemed to have no other.
+    guessed_at: Option<u64>,
+}
+
+impl<'a> JsonRecords<'a> {
+    pub fn open(window: &mut Window, wanted: &'a Wanted, options: Options) -> Step<Self> {
+        if let Some(column) = wanted.columns.iter().find(|column| column.name().is_none()) {
+            let why = format!(
+                "JSON has no column {}; name a member, as in `{} from \"name\"`",
+                column.key, column.declaration
+            );
+            return Err(BadRow::new(window.line(), why).fatal().into());
+        }
+        let (members, spellings) =
+            (Members::new(wanted, options), vec![Spelling::default(); wanted.columns.len()]);
+        let object = Span::in_window(0..0);
+        let mut records =
+            Self { wanted, members, document: None, spellings, object, has_records: false };
+        records.document = records.find_layout(window)?.map(Document::new);
+        Ok(records)
+    }
+
+    /// `None` for JSON Lines.
+    fn find_layout(&mut self, window: &mut Window) -> Step<Option<Wrapper>> {
+        let (start, first) = window.first_filled_line()?;
+        let (line_length, opening) = (first.len(), first.trim_ascii().first().copied());
+        let is_indented = first.trim_ascii() == b"{";
+        if opening != Some(b'{') {
+            return Ok((opening == Some(b'[')).then(Vec::new));
+        }
+        loop {
+            let bytes = &window.unread()[start..];
+            let mut json = reader(bytes);
+            let outcome = self.members.read(&mut json).map(|_| json.current_index());
+            let (is_record, found) = self.coverage();
+            let mut wrapper = Vec::new();
+            let mut is_better = |item: &[u8]| {
+                let coverage = self.members.read(&mut reader(item)).map(|_| self.coverage());
+                coverage.is_ok_and(|(is_whole, more)| more > found && (is_whole || outcome.is_ok()))
+            };
+            if !is_record
+                && find_wrapper(&mut reader(bytes), &mut wrapper, &mut is_better).unwrap_or(false)
+            {
+                return Ok(Some(wrapper));
+            }
+            let is_one_line = match outcome {
+                Ok(end) => {
+                    bytes.get(end..line_length).is_some_and(|rest| rest.trim_ascii().is_empty())
+                }
+                Err(error) if is_cut(&error, bytes.len()) && window.grow()? => continue,
+                Err(_) => !is_indented,
+            };
+            return Ok((!is_one_line).then(Vec::new));
+        }
+    }
+
+    /// Whether the latest value has all that a record needs, and how many columns it has.
+    fn coverage(&self) -> (bool, usize) {
+        let mut hits = self.wanted.columns.iter().zip(&self.members.hits);
+        let found = self.members.hits.iter().flatten().count();
+        (found > 0 && hits.all(|(column, hit)| hit.is_some() || !column.is_needed), found)
+    }
+
+    /// Consumes the next line that is not blank. Gives what kind of value it has.
+    #[inline]
+    fn read_line(&mut self, window: &mut Window, record: &mut Record) -> Step<Option<Peek>> {
+        loop {
+            let Some(line) = window.next_line()? else { return Ok(None) };
+            let (_, start) = window.buffer();
+            (record.line, self.object) = (window.line(), Span::in_window(start..start + line.end));
+            window.consume_line(line);
+            let bytes = record.bytes(window, self.object);
+            if !bytes.trim_ascii_start().is_empty() {
+                let mut json = reader(bytes);
+                let kind =
+                    self.members.read(&mut json).and_then(|kind| json.finish().map(|()| kind));
+                return Ok(Some(kind.map_err(|error| malformed(record.line, bytes, &error))?));
+            }
+        }
+    }
+
+    fn read_value(&mut self, window: &mut Window, record: &mut Record) -> Step<Peek> {
+        let (kind, length) = parse_unread(window, |bytes| {
+            let mut json = reader(bytes);
+            Ok((self.members.read(&mut json)?, json.current_index()))
+        })?;
+        let (_, start) = window.buffer();
+        (record.line, self.object) = (window.line(), Span::in_window(start..start + length));
+        window.consume(length);
+        Ok(kind)
+    }
+
+    /// Reads `{"Paid": {..}}`, as serde writes a variant, in place of the object itself.
+    #[cold]
+    fn unwrap_variant(&mut self, bytes: &[u8], variant: ColumnId) {
+        let mut json = reader(bytes);
+        let mut read = || {
+            let length = json.next_object_bytes().ok()??.len();
+            let start = memchr::memchr(b'"', bytes)?;
+            let is_object = self.members.read(&mut json).ok()? == Peek::Object;
+            (is_object && json.next_key_bytes().ok()?.is_none())
+                .then_some(start..start + length + 2)
+        };
+        self.members.hits[variant.0] = read().map(|range| Hit {
+            fit: Fit::Exact,
+            kind: Peek::String,
+            range,
+            has_rival: false,
+        });
+    }
+
+    /// Whether a member with another spelling is the column. That is so if the column is needed and only
+    /// case or separators differ. Otherwise it is so only in an input that never has the exact name.
+    #[inline(never)]
+    fn takes_other_spelling(
+        &mut self,
+        window: &Window,
+        record: &Record,
+        index: usize,
+        hit: &Hit,
+    ) -> bool {
+        let (column, spelling) = (&self.wanted.columns[index], &mut self.spellings[index]);
+        if hit.has_rival || spelling.has_neighbour {
+            return false;
+        } else if hit.fit == Fit::Alike && !column.is_optional {
+            return true;
+        }
+        if !spelling.has_exact && spelling.guessed_at.is_none() {
+            let last = column.name().and_then(|path| path.rsplit('.').next()).unwrap_or_default();
+            let has_it = |bytes| memmem::find(bytes, format!("\"{last}\":").as_bytes()).is_some();
+            spelling.has_exact =
+                has_it(window.unread()) && !has_it(record.bytes(window, self.object));
+            spelling.guessed_at = (!spelling.has_exact).then_some(record.line);
+        }
+        !spelling.has_exact
+    }
+
+    #[inline]
+    fn fill(&mut self, window: &Window, record: &mut Record) -> Step<()> {
+        record.copies.clear();
+        for index in 0..record.values.len() {
+            record.values[index] = Raw::Missing;
+            let Some(hit) = self.members.hits[index].take() else { continue };
+            if hit.fit == Fit::Exact {
+                let spelling = &mut self.spellings[index];
+                (spelling.has_exact, spelling.has_neighbour) =
+                    (true, spelling.has_neighbour || hit.has_rival);
+                if let Some(earlier) = spelling.guessed_at {
+                    return Err(self.two_spellings(record.line, earlier, index).into());
+                }
+            } else if !self.takes_other_spelling(window, record, index, &hit) {
+                continue;
+            }
+            self.spellings[index].is_found = true;
+            let span = self.object.part(hit.range);
+            let written = &window.buffer().0[span.range()];
+            record.values[index] = match hit.kind {
+                Peek::String if !written.contains(&b'\\') => {
+                    Raw::Text(span.part(1..written.len() - 1))
+                }
+                Peek::String => match reader(written).next_str() {
+                    Ok(text) => Raw::Text(record.copy(text.as_bytes())),
+                    Err(error) => {
+                        return Err(malformed(record.line, written, &error)
+                            .at(self.describe(ColumnId(index)))
+                            .into());
+                    }
+                },
+                Peek::Null => Raw::Null,
+                Peek::Array | Peek::Object => match text_as_bytes(written) {
+                    Some(text) => Raw::Text(record.copy(text.as_bytes())),
+                    None => Raw::Nested(span),
+                },
+                _ => Raw::Cell(span),
+            };
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn two_spellings(&self, line: u64, earlier: u64, index: usize) -> BadRow {
+        let why = format!(
+            "this object has {}, but at line {earlier} a member with a name like it was taken for it\n\
+             help: give --exact-names if they are different members",
+            self.wanted.columns[index].key
+        );
+        BadRow::new(line, why).fatal()
+    }
+
+    /// A `T?` that no object has is likely to be misspelt.
+    fn warn_of_missing(&mut self, record: &mut Record) {
+        let mut warned = Vec::<&Key>::new();
+        for (Column { key, is_optional, .. }, spelling) in
+            self.wanted.columns.iter().zip(&self.spellings)
+        {
+            if self.has_records && *is_optional && !spelling.is_found && !warned.contains(&key) {
+                record
+                    .warnings
+                    .push((None, format!("no object has {key}, so it was always absent")));
+                warned.push(key);
+            }
+        }
+        self.has_records = false;
+    }
+}
+
+/// journalctl writes a text that is not printable as an array of its bytes. An array of small numbers
+/// with no printable character among them is not taken for one.
+fn text_as_bytes(written: &[u8]) -> Option<String> {
+    let bytes: Vec<u8> = serde_json::from_slice(written).ok()?;
+    bytes.iter().any(|&byte| byte >= b' ').then(|| String::from_utf8_lossy(&bytes).into_owned())
+}
+
+#[cold]
+fn malformed(line: u64, bytes: &[u8], error: &JiterError) -> BadRow {
+    let why = format!(
+        "{} is not JSON: {}",
+        quoted(String::from_utf8_lossy(bytes).trim_end()),
+        error.error_type
+    );
+    BadRow::new(line, why).at(format!("column {}", (error.index + 1).min(bytes.len())))
+}
+
+impl Records for JsonRecords<'_> {
+    fn advance(&mut self, window: &mut Window, record: &mut Record) -> Step<Found> {
+        let kind = match self.document.as_mut().map(|it| it.seek_record(window)).transpose()? {
+            None => self.read_line(window, record)?,
+            Some(true) => Some(self.read_value(window, record)?),
+            Some(false) => None,
+        };
+        let Some(kind) = kind else {
+            self.warn_of_missing(record);
+            return Ok(Found::End);
+        };
+        let bytes = &window.buffer().0[self.object.range()];
+        if kind != Peek::Object {
+            let why =
+                format!("{} is not a JSON object", quoted(String::from_utf8_lossy(bytes).trim()));
+            return Err(BadRow::new(record.line, why).into());
+        }
+        if let Some(variant) = self.wanted.variant.filter(|it| self.members.hits[it.0].is_none()) {
+            self.unwrap_variant(bytes, variant);
+        }
+        self.has_records = true;
+        self.fill(window, record).map(|()| Found::Record)
+    }
+
+    fn describe(&self, column: ColumnId) -> String {
+        format!("field {}", self.wanted.columns[column.0].key)
+    }
+
+    /// Shows the last thing that the path reaches.
+    fn absence(&self, window: &Window, record: &Record, column: ColumnId) -> BadRow {
+        let object: serde_json::Value =
+            serde_json::from_slice(record.bytes(window, self.object)).unwrap_or_default();
+        let path = self.wanted.columns[column.0].name().unwrap_or_default();
+        let mut parents = path.rmatch_indices('.').map(|(end, _)| &path[..end]);
+        let reached = parents
+            .find_map(|it| Some((it, object.pointer(&format!("/{}", it.replace('.', "/")))?)));
+        let names =
+            object.as_object().into_iter().flat_map(|it| it.keys()).take(20).map(|it| quoted(it));
+        let detail = match reached {
+            _ if self.wanted.variant == Some(column) => {
+                "--variant-field names the field that holds the variant".to_owned()
+            }
+            Some((parent, value)) => format!("`{parent}` is {}", quoted(&value.to_string())),
+            None => format!("the object has [{}]", joined(names, ", ")),
+        };
+        BadRow::new(record.line, format!("it is missing; {detail}")).at(self.describe(column))
+    }
+
+    fn can_skip(&self) -> bool {
+        self.document.is_none()
+    }
+}

@@ -1,0 +1,121 @@
+//! Records of Zeek's logs: columns without quotes, below lines that begin with `#`.
+
+use super::cells::Splitter;
+use super::header::Columns;
+use super::record::Span;
+use super::{ColumnId, Found, Options, Raw, Record, Records, Wanted};
+use crate::input::bytes::{BadRow, Step, Window};
+
+pub struct ZeekRecords<'a> {
+    wanted: &'a Wanted,
+    options: Options,
+    splitter: Splitter,
+    unset: Vec<u8>,
+    empty: Vec<u8>,
+    columns: Columns,
+}
+
+impl<'a> ZeekRecords<'a> {
+    pub fn new(wanted: &'a Wanted, options: Options) -> Self {
+        let (splitter, columns) = (Splitter::new(b'\t', b'\n'), Columns::default());
+        Self { wanted, options, splitter, unset: b"-".into(), empty: b"(empty)".into(), columns }
+    }
+
+    /// Logs that have been joined have these lines in their midst too.
+    fn obey(&mut self, line: &[u8], record: &mut Record) -> Result<(), String> {
+        if let Some(separator) = line.strip_prefix(b"#separator ") {
+            let [byte] = unescaped(separator)[..] else {
+                return Err("the separator is not one character".to_owned());
+            };
+            self.splitter.delimiter = byte;
+            return Ok(());
+        }
+        let mut words = line.split(|&byte| byte == self.splitter.delimiter);
+        match words.next().unwrap_or_default() {
+            b"#unset_field" => self.unset = words.next().unwrap_or_default().into(),
+            b"#empty_field" => self.empty = words.next().unwrap_or_default().into(),
+            b"#fields" => {
+                let names = words.map(|name| String::from_utf8_lossy(name).into_owned()).collect();
+                if names != self.columns.names {
+                    self.columns = Columns::named(names, self.wanted, self.options)?;
+                    self.columns.warn_of_missing(self.wanted, Some(record.line), record);
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+/// Zeek writes a separator or a byte that is not printable as `\x09`, and a backslash as two.
+fn unescaped(mut text: &[u8]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    while let [first, rest @ ..] = text {
+        let digits = text.strip_prefix(br"\x").and_then(|it| str::from_utf8(it.get(..2)?).ok());
+        let (byte, length) = match digits.and_then(|it| u8::from_str_radix(it, 16).ok()) {
+            Some(byte) => (byte, 4),
+            None => (*first, 1 + usize::from(*first == b'\\' && rest.starts_with(b"\\"))),
+        };
+        bytes.push(byte);
+        text = &text[length..];
+    }
+    bytes
+}
+
+pub fn names(window: &mut Window) -> Step<Vec<String>> {
+    let mut start = 0;
+    while let Some(line) = window.line_at(start)? {
+        if let Some([separator, names @ ..]) =
+            window.unread()[start..line.end].strip_prefix(b"#fields")
+        {
+            let names = names.split(|byte| byte == separator);
+            return Ok(names.map(|name| String::from_utf8_lossy(name).into_owned()).collect());
+        }
+        start = line.next;
+    }
+    Ok(Vec::new())
+}
+
+impl Records for ZeekRecords<'_> {
+    fn advance(&mut self, window: &mut Window, record: &mut Record) -> Step<Found> {
+        let row = loop {
+            let Some(line) = window.next_line()? else { return Ok(Found::End) };
+            let (_, start) = window.buffer();
+            record.line = window.line();
+            window.consume_line(line);
+            match &window.buffer().0[start..start + line.end] {
+                [] => {}
+                text @ [b'#', ..] => {
+                    self.obey(text, record).map_err(|why| BadRow::new(record.line, why).fatal())?;
+                }
+                _ => break start..start + line.end,
+            }
+        };
+        let (buffer, _) = window.buffer();
+        self.splitter.cells.clear();
+        self.splitter.split_plainly(&buffer[row.clone()], Span::in_window(row));
+        let (cells, width) = (&self.splitter.cells, self.columns.names.len());
+        if cells.len() != width {
+            let why = format!("the row has {} columns, but `#fields` names {width}", cells.len());
+            return Err(BadRow::new(record.line, why).into());
+        }
+        record.copies.clear();
+        for (index, position) in self.columns.positions.iter().enumerate() {
+            record.values[index] = match position.map(|at| (cells[at], &buffer[cells[at].range()]))
+            {
+                None => Raw::Missing,
+                Some((_, text)) if text == self.unset => Raw::Cell(record.copy(b"-")),
+                Some((span, text)) if text == self.empty => Raw::Text(span.part(0..0)),
+                Some((_, text)) if text.contains(&b'\\') => {
+                    Raw::Text(record.copy(String::from_utf8_lossy(&unescaped(text)).as_bytes()))
+                }
+                Some((span, _)) => Raw::Text(span),
+            };
+        }
+        Ok(Found::Record)
+    }
+
+    fn describe(&self, column: ColumnId) -> String {
+        self.columns.describe(self.wanted, column)
+    }
+}

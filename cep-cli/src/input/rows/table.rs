@@ -1,0 +1,192 @@
+//! The rows of one file or pipe.
+
+use std::io::Result as IoResult;
+
+use cep_dsl::internal::model::Id;
+use indicatif::ProgressBar;
+
+use super::batch::{Batch, Origin};
+use super::chronology::Chronology;
+use super::decoder::{Decoded, Decoder, Source};
+use super::layout::Layout;
+use super::value::{Context, Notation};
+use crate::input::bytes::{Halt, Input, Mark, Step, Supply, Window};
+use crate::input::records::{self, Found, Options, Record, Records};
+
+/// How all inputs are read.
+pub struct Reading {
+    pub layout: Layout,
+    pub options: Options,
+    pub notation: Notation,
+}
+
+pub enum Next {
+    /// It is the last of the batch.
+    Row,
+    /// A record that is not meant to be an event.
+    Other,
+    End,
+}
+
+pub struct Table<'a> {
+    input: &'a Input,
+    reading: &'a Reading,
+    pub window: Window,
+    pub supply: Supply,
+    pub record: Record,
+    /// `None` until the format is known.
+    records: Option<Box<dyn Records + 'a>>,
+    decoder: Decoder<'a>,
+    /// Until it has been passed, the mark up to which the file was read before.
+    resumed: Option<Mark>,
+    rotations: u32,
+    /// Whether no time has been read yet, so that the year may still be looked for.
+    may_survey: bool,
+}
+
+impl<'a> Table<'a> {
+    pub fn new(input: &'a Input, reading: &'a Reading, supply: Supply, window: Window) -> Self {
+        Self {
+            input,
+            reading,
+            window,
+            supply,
+            record: Record::new(reading.layout.wanted.columns.len()),
+            records: None,
+            decoder: Decoder::new(&reading.layout, Context::new(&reading.notation)),
+            resumed: None,
+            rotations: 0,
+            may_survey: input.file().is_some(),
+        }
+    }
+
+    /// Goes on after a mark, for which the window has to keep a checksum.
+    pub fn resuming(mut self, mark: Option<Mark>, rotations: u32) -> Self {
+        let time = mark.and_then(|mark| jiff::Timestamp::from_second(mark.time?).ok());
+        if let Some((time, field)) = time.zip(self.reading.layout.time) {
+            let context = &mut self.decoder.contexts[field.field.index()];
+            context.chronology = Chronology::after(&self.reading.notation.zone, time);
+        }
+        Self { resumed: mark, rotations, ..self }
+    }
+
+    #[inline]
+    pub fn advance(&mut self, batch: &mut Batch) -> Step<Next> {
+        if (self.records.is_none() || self.resumed.is_some()) && !self.begin()? {
+            return Ok(Next::End);
+        }
+        let records = self.records.as_mut().expect("it has begun");
+        match records.advance(&mut self.window, &mut self.record)? {
+            Found::Record => self.decode(batch),
+            Found::Other => Ok(Next::Other),
+            Found::End => Ok(Next::End),
+        }
+    }
+
+    #[inline]
+    fn decode(&mut self, batch: &mut Batch) -> Step<Next> {
+        let records = self.records.as_deref().expect("it has begun");
+        let decoded = self
+            .decoder
+            .decode(Source { records, window: &self.window, record: &self.record }, batch);
+        if self.may_survey && self.correct_year(matches!(decoded, Ok(Decoded::Row(..))))? {
+            batch.abandon_row();
+            return self.decode(batch);
+        }
+        match decoded {
+            Ok(Decoded::Row(shape, time)) => {
+                let (line, extent) = (self.record.line, self.window.extent());
+                batch.end_row(
+                    Origin { input: self.input.id, rotations: self.rotations, line, extent },
+                    shape,
+                    time,
+                );
+                Ok(Next::Row)
+            }
+            Ok(Decoded::Undeclared(warning)) => {
+                self.record.warnings.extend(warning.map(|text| (Some(self.record.line), text)));
+                Ok(Next::Other)
+            }
+            Err(bad) => {
+                batch.abandon_row();
+                let records = self.records.as_mut().expect("it has begun");
+                records
+                    .reconsider(&self.window, &self.record, *bad)
+                    .map_or(Ok(Next::Other), |bad| Err(bad.into()))
+            }
+        }
+    }
+
+    /// Finds the format, and passes what was read before. False for a blank input.
+    #[cold]
+    fn begin(&mut self) -> Step<bool> {
+        let Reading { layout, options, notation } = self.reading;
+        if self.records.is_none() {
+            self.records = records::open(
+                &mut self.window,
+                self.input,
+                &layout.wanted,
+                *options,
+                &mut self.record,
+            )?;
+            let mark = self
+                .records
+                .as_ref()
+                .map_or(notation.mark, |it| notation.mark.under(it.numerals()));
+            self.decoder.contexts.iter_mut().for_each(|context| context.mark = mark);
+        }
+        let Some(records) = &mut self.records else { return Ok(false) };
+        let Some(Mark { extent, line, .. }) = self.resumed else { return Ok(true) };
+        if !records.can_skip() {
+            while (self.window.extent().length, self.record.line) < (extent.length, line) {
+                match records.advance(&mut self.window, &mut self.record) {
+                    Ok(Found::End) => break,
+                    Err(Halt::Bad(bad)) if !bad.is_fatal => {}
+                    found => drop(found?),
+                }
+            }
+            self.resumed = None;
+            return Ok(true);
+        }
+        self.window.skip_to(extent.length)?;
+        records.forget_titles();
+        let rest = if self.window.is_within_line() { self.window.next_line()? } else { None };
+        self.resumed = None;
+        let Some(rest) = rest else { return Ok(true) };
+        let (line, is_blank) =
+            (self.window.line(), self.window.unread()[..rest.end].trim_ascii().is_empty());
+        self.window.consume_line(rest);
+        if !is_blank {
+            let warning = "an earlier run took this row before its end had been written".to_owned();
+            self.record.warnings.push((Some(line), warning));
+        }
+        Ok(true)
+    }
+
+    /// True if the first time had no year, and the file has now given one.
+    #[cold]
+    fn correct_year(&mut self, is_read: bool) -> IoResult<bool> {
+        let has_guessed =
+            self.decoder.contexts.iter().position(|it| it.chronology.has_guessed_year());
+        self.may_survey = !is_read && has_guessed.is_none();
+        let Some(field) = has_guessed else { return Ok(false) };
+        let supply = Supply::open(self.input, false, ProgressBar::hidden())?;
+        let written =
+            jiff::Timestamp::try_from(supply.written()).unwrap_or_else(|_| jiff::Timestamp::now());
+        let mut survey = Table::new(self.input, self.reading, supply.clone(), Window::new(supply));
+        survey.may_survey = false;
+        survey.decoder.contexts[field].chronology = Chronology::survey();
+        let mut batch = Batch::default();
+        loop {
+            match survey.advance(&mut batch) {
+                Ok(Next::Row | Next::Other) => batch.clear(),
+                Err(Halt::Bad(bad)) if !bad.is_fatal => {}
+                _ => break,
+            }
+        }
+        let year = survey.decoder.contexts[field].chronology.first_year(written);
+        self.decoder.contexts[field].chronology =
+            Chronology::new(&self.reading.notation.zone, year);
+        Ok(true)
+    }
+}

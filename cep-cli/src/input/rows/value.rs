@@ -1,0 +1,342 @@
+//! A value of a declared type, from a record or from the command line.
+
+use cep_dsl::internal::model::{Field, FloatType, IntRange, Scalar, Schema, Source, Type};
+use cep_dsl::internal::suggest;
+use cep_dynamic::{TimeDelta, Timestamp, Value};
+use jiff::tz::{Offset, TimeZone};
+
+use super::batch::Batch;
+use super::chronology::Chronology;
+use super::number::{self, DecimalMark};
+use super::time;
+use crate::input::records::names::{self, Fit};
+use crate::input::records::{Raw, Test};
+use crate::text::quoted;
+
+const SECOND: i128 = 1_000_000_000;
+/// In any case. Of these, a text can be absent only by the first three: NA is Namibia, and Null a name.
+const ABSENT: [&str; 11] =
+    ["-", "N/A", "#N/A", "NA", "null", "none", "nil", "NaN", r"\N", "--", "–"];
+
+/// What a text does not say about itself.
+#[derive(Clone)]
+pub struct Notation {
+    pub zone: TimeZone,
+    pub mark: DecimalMark,
+    /// Of the first time that has none.
+    pub year: Option<i16>,
+}
+
+/// What is known of a column from the flags and from its earlier values.
+#[derive(Clone)]
+pub struct Context {
+    pub mark: DecimalMark,
+    pub chronology: Chronology,
+}
+
+impl Context {
+    pub fn new(notation: &Notation) -> Self {
+        Self { mark: notation.mark, chronology: Chronology::new(&notation.zone, notation.year) }
+    }
+}
+
+#[derive(Clone)]
+pub struct ValueType {
+    /// Of the field or parameter.
+    owner: String,
+    /// As it is declared.
+    name: String,
+    pub is_optional: bool,
+    kind: Kind,
+}
+
+#[derive(Clone)]
+enum Kind {
+    Bool,
+    Char,
+    Int(IntRange),
+    Float(FloatType),
+    Text,
+    Timestamp { format: Option<String> },
+    Duration,
+    Enum { variants: Vec<String> },
+}
+
+impl ValueType {
+    pub fn new(schema: &Schema, owner: &str, ty: Type, format: Option<&str>) -> Self {
+        let kind = match ty.scalar {
+            Scalar::Bool => Kind::Bool,
+            Scalar::Char => Kind::Char,
+            Scalar::Int(int) => Kind::Int(int.range()),
+            Scalar::Float(float) => Kind::Float(float),
+            Scalar::Text => Kind::Text,
+            Scalar::Timestamp => Kind::Timestamp { format: format.map(str::to_owned) },
+            Scalar::Duration => Kind::Duration,
+            Scalar::Enum(id) => {
+                let variants = schema.enums[id].variants.values().iter();
+                Kind::Enum { variants: variants.map(|(_, name)| name.text.clone()).collect() }
+            }
+        };
+        Self { owner: owner.to_owned(), name: ty.name(schema), is_optional: ty.optional, kind }
+    }
+
+    pub fn of_field(schema: &Schema, field: &Field, source: &Source) -> Self {
+        Self::new(schema, &field.name, field.ty, source.format.as_ref().map(|it| &it.value[..]))
+    }
+
+    pub fn owner(&self) -> &str {
+        &self.owner
+    }
+
+    /// As in `at: timestamp("%s")?`.
+    pub fn declaration(&self) -> String {
+        let question = if self.is_optional { "?" } else { "" };
+        match &self.kind {
+            Kind::Timestamp { format: Some(format) } => {
+                format!("{}: timestamp({format:?}){question}", self.owner)
+            }
+            _ => format!("{}: {}", self.owner, self.name),
+        }
+    }
+
+    /// Whether a text could be such a value, or else a part of one. `None` if any could.
+    pub fn test(&self, is_whole: bool, notation: &Notation) -> Option<Test> {
+        let (ty, notation) = (self.clone(), Notation { zone: TimeZone::UTC, ..notation.clone() });
+        match self.kind {
+            Kind::Text => None,
+            _ if is_whole => {
+                Some(Box::new(move |text| ty.read_cell(text, &mut Context::new(&notation)).is_ok()))
+            }
+            _ => Some(Box::new(|text| text.contains(char::is_alphanumeric))),
+        }
+    }
+
+    /// A value on the command line. An empty text is the absent value of a `T?`.
+    pub fn read_argument<'a>(
+        &'a self,
+        text: &'a str,
+        notation: &Notation,
+    ) -> Result<Value<'a>, String> {
+        match text {
+            "" if self.is_optional => Ok(Value::None),
+            _ => self.read_text(text, &mut Context::new(notation)),
+        }
+    }
+
+    /// False if it is missing and may not be. The commonest values go straight into the batch.
+    #[inline(always)]
+    pub fn read_into(
+        &self,
+        batch: &mut Batch,
+        raw: Raw<&[u8]>,
+        context: &mut Context,
+    ) -> Result<bool, String> {
+        macro_rules! push {
+            ($value:expr) => {{
+                batch.push_value($value);
+                return Ok(true);
+            }};
+        }
+        match (&self.kind, raw) {
+            (Kind::Text, Raw::Cell(bytes) | Raw::Text(bytes))
+                if !self.is_optional || bytes.len() > 4 =>
+            {
+                if let Ok(text) = str::from_utf8(bytes) {
+                    push!(Value::Text(text))
+                }
+            }
+            (Kind::Int(range), Raw::Cell(_) | Raw::Text(_) | Raw::Int(_)) => {
+                let number = match raw {
+                    Raw::Cell(bytes) | Raw::Text(bytes) => number::plain_integer(bytes),
+                    Raw::Int(number) => Some(number),
+                    _ => None,
+                };
+                if let Some(number) =
+                    number.map(i128::from).filter(|it| (range.least..=range.greatest).contains(it))
+                {
+                    push!(Value::Int(number))
+                }
+            }
+            (Kind::Float(FloatType::F64), Raw::Float(number)) => push!(Value::F64(number)),
+            (Kind::Float(FloatType::F64), Raw::Cell(bytes))
+                if context.mark != DecimalMark::Comma =>
+            {
+                if let Some(number) =
+                    fast_float2::parse::<f64, _>(bytes).ok().filter(|it| it.is_finite())
+                {
+                    push!(Value::F64(number))
+                }
+            }
+            (Kind::Timestamp { format: None }, Raw::Cell(bytes) | Raw::Text(bytes)) => {
+                if let Some(nanos) = time::on_same_day(bytes, &context.chronology) {
+                    push!(Value::Timestamp(Timestamp::from_nanos(nanos)))
+                }
+            }
+            (Kind::Timestamp { .. }, Raw::Instant(seconds, nanos) | Raw::Civil(seconds, nanos)) => {
+                let is_instant = matches!(raw, Raw::Instant(..));
+                if let Some(offset) =
+                    if is_instant { Some(Offset::UTC) } else { context.chronology.fixed_offset() }
+                {
+                    let seconds = i128::from(seconds) - i128::from(offset.seconds());
+                    push!(Value::Timestamp(Timestamp::from_nanos(
+                        seconds * SECOND + i128::from(nanos)
+                    )))
+                }
+            }
+            (Kind::Bool, Raw::Bool(value)) => push!(Value::Bool(value)),
+            _ => {}
+        }
+        self.read_slowly(batch, raw, context)
+    }
+
+    #[inline(never)]
+    fn read_slowly(
+        &self,
+        batch: &mut Batch,
+        raw: Raw<&[u8]>,
+        context: &mut Context,
+    ) -> Result<bool, String> {
+        match raw {
+            Raw::Missing | Raw::Null if self.is_optional => batch.push_value(Value::None),
+            Raw::Missing => return Ok(false),
+            Raw::Null => return Err(format!("it is null; {}", self.advice_on_absence())),
+            Raw::Cell(_) => batch.push_value(self.read_cell(&text_of(raw)?, context)?),
+            Raw::Text(_) | Raw::Nested(_) => {
+                batch.push_value(self.read_text(&text_of(raw)?, context)?)
+            }
+            _ => {
+                // These texts are written here, whatever the file's notation and the field's format.
+                let (text, mark) =
+                    (text_of(raw)?, std::mem::replace(&mut context.mark, DecimalMark::Point));
+                let value = match (&self.kind, raw) {
+                    (Kind::Timestamp { .. }, Raw::Civil(..)) => {
+                        time::plain(&text, &self.owner, &mut context.chronology).map(timestamp)
+                    }
+                    _ => self.read_text(&text, context),
+                };
+                context.mark = mark;
+                batch.push_value(value?);
+            }
+        }
+        Ok(true)
+    }
+
+    /// In a format that has no other way to write an absent value.
+    pub fn read_cell<'a>(
+        &'a self,
+        text: &'a str,
+        context: &mut Context,
+    ) -> Result<Value<'a>, String> {
+        let is_absent =
+            text.is_empty() || ABSENT[..3].iter().any(|it| it.eq_ignore_ascii_case(text));
+        match self.kind {
+            Kind::Text if self.is_optional && is_absent => Ok(Value::None),
+            _ => self.read_text(text, context),
+        }
+    }
+
+    /// An error shows the text and says what is wrong.
+    fn read_text<'a>(&'a self, text: &'a str, context: &mut Context) -> Result<Value<'a>, String> {
+        // Looking for the spelling of a time is slow, and an absent one is common.
+        let is_known_absent = matches!(self.kind, Kind::Timestamp { .. }) && is_absent(text.trim());
+        let why = match if is_known_absent { Err(String::new()) } else { self.parse(text, context) }
+        {
+            Ok(value) => return Ok(value),
+            Err(_) if is_absent(text.trim()) && self.is_optional => return Ok(Value::None),
+            Err(_) if text.trim().is_empty() => {
+                format!("it is empty; {}", self.advice_on_absence())
+            }
+            Err(_) if is_absent(text.trim()) => {
+                format!("it stands for no value; {}", self.advice_on_absence())
+            }
+            Err(why) => why,
+        };
+        Err(format!("cannot read {} as `{}`: {why}", quoted(text), self.name))
+    }
+
+    fn parse<'a>(&'a self, whole: &'a str, context: &mut Context) -> Result<Value<'a>, String> {
+        let (text, Context { mark, chronology }) = (whole.trim(), context);
+        Ok(match &self.kind {
+            Kind::Text => Value::Text(whole),
+            Kind::Char => Value::Char(
+                whole.parse().or_else(|_| text.parse()).map_err(|_| "it is not one character")?,
+            ),
+            Kind::Bool => Value::Bool(boolean(text)?),
+            Kind::Int(range) => Value::Int(number::integer(text, *range, *mark)?),
+            Kind::Float(FloatType::F32) => Value::F32(number::float(text, mark)?),
+            Kind::Float(FloatType::F64) => Value::F64(number::float(text, mark)?),
+            Kind::Timestamp { format: Some(format) } => {
+                timestamp(time::formatted(text, format, &self.owner, chronology)?)
+            }
+            Kind::Timestamp { format: None } => {
+                timestamp(time::plain(text, &self.owner, chronology)?)
+            }
+            Kind::Duration => {
+                Value::Duration(TimeDelta::from_nanos(time::duration(text)?.as_nanos()))
+            }
+            Kind::Enum { variants } => Value::Variant(variant(text, variants)?),
+        })
+    }
+
+    pub fn advice_on_absence(&self) -> String {
+        format!("declare it as `{}?` if it may be absent", self.name)
+    }
+}
+
+/// Whether it is a common way to write that there is no value.
+pub fn is_absent(text: &str) -> bool {
+    text.is_empty() || ABSENT.iter().any(|it| it.eq_ignore_ascii_case(text))
+}
+
+fn timestamp(instant: jiff::Timestamp) -> Value<'static> {
+    Value::Timestamp(Timestamp::from_nanos(instant.as_nanosecond()))
+}
+
+/// An absent value is empty.
+pub fn text_of(raw: Raw<&[u8]>) -> Result<std::borrow::Cow<'_, str>, String> {
+    let lossy = |bytes| quoted(&String::from_utf8_lossy(bytes));
+    let instant = |seconds, nanos| {
+        jiff::Timestamp::new(seconds, nanos as i32).map_err(|error| error.to_string())
+    };
+    Ok(match raw {
+        Raw::Missing | Raw::Null => "".into(),
+        Raw::Cell(bytes) | Raw::Text(bytes) => str::from_utf8(bytes)
+            .map_err(|_| format!("{} is not UTF-8; save the file as UTF-8", lossy(bytes)))?
+            .into(),
+        Raw::Nested(bytes) => {
+            return Err(format!(
+                "{} is not a single value; reach into it with a path, as in `from \"user.id\"`",
+                lossy(bytes)
+            ));
+        }
+        Raw::Bool(value) => value.to_string().into(),
+        Raw::Int(value) => value.to_string().into(),
+        Raw::Float(value) => value.to_string().into(),
+        Raw::Instant(seconds, nanos) => instant(seconds, nanos)?.to_string().into(),
+        Raw::Civil(seconds, nanos) => {
+            Offset::UTC.to_datetime(instant(seconds, nanos)?).to_string().into()
+        }
+    })
+}
+
+fn variant<'a>(text: &str, variants: &'a [String]) -> Result<&'a str, String> {
+    let known = variants.iter().map(String::as_str);
+    if let Some(exact) = known.clone().find(|name| *name == text) {
+        return Ok(exact);
+    }
+    match names::best(text, Fit::Distant, known.clone())[..] {
+        [position] => Ok(&variants[position]),
+        _ => Err(suggest(text, "variants", known)),
+    }
+}
+
+fn boolean(text: &str) -> Result<bool, &'static str> {
+    let is_any = |words: [&str; 5]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
+    if is_any(["true", "1", "yes", "t", "y"]) {
+        Ok(true)
+    } else if is_any(["false", "0", "no", "f", "n"]) {
+        Ok(false)
+    } else {
+        Err("write true or false, yes or no, or 1 or 0")
+    }
+}
