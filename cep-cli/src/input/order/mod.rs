@@ -94,24 +94,27 @@ trait Rows {
 impl Task {
     pub fn read(&self, outbox: &Outbox) -> Result<()> {
         let followed = RefCell::new(vec![None::<Mark>; self.inputs.len()]);
-        let (mut sorter, mut lanes) =
-            (Sorter::new(sort::MEMORY_BYTES), Vec::<Box<dyn Rows>>::new());
+        let (mut sorter, mut lanes) = (Sorter::new(sort::MEMORY_BYTES), Vec::new());
         for input in &self.inputs {
             let mut source = Source::new(input, self, outbox, &followed);
-            match self.order {
-                Order::AsWritten => self.pass_on(&mut source, outbox)?,
-                Order::FilesSorted if input.file().is_none() => lanes.push(Box::new(source)),
-                Order::FilesSorted | Order::AllSorted => {
-                    let (runs, disorder) = sorter.sort(&mut source, self.jump)?;
-                    // A file is taken whole or not at all, as no line divides its early rows from the rest.
-                    if input.file().is_none() || !self.stop.is_requested() {
-                        outbox.send(Message::Sorted(disorder.lag_of_a_stream()));
-                        lanes.push(Box::new(Merge::new(runs, TimeDelta::MAX, source.farewells())));
-                    }
-                }
-                Order::Merged | Order::OnTrial(_) => lanes.push(Box::new(source)),
+            let is_file = input.file().is_some();
+            if self.order == Order::AsWritten {
+                self.pass_on(&mut source, outbox)?;
+            } else if self.order == Order::AllSorted
+                || (self.order == Order::FilesSorted && is_file)
+            {
+                let (runs, disorder) = sorter.sort(&mut source, self.jump)?;
+                outbox.send(Message::Sorted(disorder.lag_of_a_stream()));
+                let sorted = Merge::new(runs, TimeDelta::MAX, source.farewells());
+                lanes.push((is_file, Box::new(sorted) as Box<dyn Rows>));
+            } else {
+                lanes.push((is_file, Box::new(source)));
             }
         }
+        // A sorted file is taken whole or not at all, as no line divides its early rows from the rest.
+        let is_stopped = self.stop.is_requested();
+        lanes.retain(|(is_file, _)| !(*is_file && is_stopped));
+        let mut lanes = Vec::from_iter(lanes.into_iter().map(|(_, rows)| rows));
         match &mut lanes[..] {
             [] => Ok(()),
             [only] => self.pass_on(&mut **only, outbox),

@@ -43,6 +43,10 @@ pub struct Chronology {
     steady: u32,
     /// The latest time was one that the clocks show twice.
     has_chosen: bool,
+    /// The first such time of the present hour, while the column has not begun that hour anew.
+    untold: Option<DateTime>,
+    /// The same of an earlier hour.
+    guessed: Option<DateTime>,
     /// The format that the latest time had, of those that need none.
     pub spelling: Option<&'static str>,
     /// The latest date in ISO's form, and its midnight on the clock, in seconds.
@@ -72,6 +76,8 @@ impl Chronology {
             direction: None,
             steady: STEADY,
             has_chosen: false,
+            untold: None,
+            guessed: None,
             spelling: None,
             day: None,
         }
@@ -139,6 +145,7 @@ impl Chronology {
                     format!("the row before has a time that the clocks of {zone} show twice, but {UNORDERED}")
                 });
                 self.note(instant, false);
+                self.guessed = self.guessed.or(self.untold.take());
                 doubt.map_or(Ok(instant), Err)
             }
             AmbiguousOffset::Gap { .. } => Err(format!(
@@ -154,10 +161,21 @@ impl Chronology {
                 let chosen = chosen.ok_or_else(|| {
                     format!("the clocks of {zone} show that time twice, and {UNORDERED}")
                 })?;
+                self.untold = if had_chosen { self.untold } else { Some(civil) }
+                    .filter(|_| chosen == both[0]);
                 self.note(chosen, true);
                 Ok(chosen)
             }
         }
+    }
+
+    /// What to say, at the end, of a repeated hour that the column has gone through only once.
+    pub fn doubt(&self) -> Option<String> {
+        let (time, zone) =
+            (self.guessed.or(self.untold)?, self.zone.iana_name().unwrap_or("the time zone"));
+        Some(format!(
+            "the clocks of {zone} show {time} twice, and the order of the rows allows both; the hour that comes first was taken"
+        ))
     }
 
     /// The direction of a step that is more than disorder.

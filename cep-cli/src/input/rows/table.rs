@@ -79,7 +79,11 @@ impl<'a> Table<'a> {
         match records.advance(&mut self.window, &mut self.record)? {
             Found::Record => self.decode(batch),
             Found::Other => Ok(Next::Other),
-            Found::End => Ok(Next::End),
+            Found::End => {
+                let doubts = self.decoder.contexts.iter().filter_map(|it| it.chronology.doubt());
+                self.record.warnings.extend(doubts.map(|text| (None, text)));
+                Ok(Next::End)
+            }
         }
     }
 
