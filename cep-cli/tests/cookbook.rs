@@ -32,7 +32,7 @@ fn cep(command: &str, input: String) -> String {
     let output = child.wait_with_output().unwrap();
     let summary = String::from_utf8(output.stderr).unwrap();
     let is_clean =
-        summary.lines().count() == 1 && summary.ends_with("late: 0, dropped: 0, rejected: 0\n");
+        summary.lines().count() == 1 && summary.contains("late: 0, dropped: 0, rejected: 0");
     assert!(output.status.success() && is_clean, "{command}\n{summary}");
     String::from_utf8(output.stdout).unwrap()
 }
@@ -42,7 +42,7 @@ fn each_rule_quotes_the_files_that_it_runs() {
     let mut quoted = BTreeSet::new();
     for rule in PAGE.split("\n## ").skip(1) {
         let words = BTreeSet::from_iter(sessions(rule).flat_map(|(line, _)| line.split(' ')));
-        for language in ["cep", "csv"] {
+        for language in ["cep", "csv", "log"] {
             let names = words.iter().filter(|word| word.ends_with(&format!(".{language}")));
             let read = |name| fs::read_to_string(Path::new(FOLDER).join(name)).unwrap();
             assert_eq!(

@@ -75,7 +75,7 @@ fn a_header_that_does_not_fit_is_refused() {
     let folder = Folder::echo(FIELDS);
     folder.run("", "1,,a\n").fails("there is no column `user_id` or `name`").tells("--no-header");
     folder.run("", "user_id,name,name\n").fails("columns 2 and 3 are both called `name`");
-    folder.run("", b"\xFF\xFEu\0s\0").fails("is not UTF-8 text");
+    folder.run("", b"u\0s\0e\0r\0").fails("it is not text in UTF-8");
     folder.run("--no-header", "1,x\n").fails("the row has 2 columns, but `name` is column 3");
     let outcome = folder.run("", "user_id,NAME,name\n1,a,b\n");
     assert_eq!(outcome.events(), json!([{"user_id": 1, "note": null, "name": "b"}]));
@@ -85,12 +85,60 @@ fn a_header_that_does_not_fit_is_refused() {
 #[test]
 fn a_quote_that_is_never_closed_does_not_swallow_the_rest() {
     let (folder, start) = (Folder::echo(FIELDS), "user_id,note,name\n1,,\"a\n");
-    folder
-        .run("--skip-bad", format!("{start}2,,b\n"))
-        .fails("<stdin>:2: a quote in this row is never closed");
-    folder
-        .run("--skip-bad", format!("{start}{}", "2,,b\n".repeat(400_000)))
-        .fails("<stdin>:2: a quoted cell");
+    for (rows, end) in [(1, ""), (3, "2,\"x\",b\n"), (3, "2,,6\" nail\n"), (1100, "")] {
+        let text = format!("{start}{}{end}", format!("2,,{}\n", "b".repeat(1000)).repeat(rows));
+        folder.run("", &text).fails("<stdin>:2: a quote in this row is never closed");
+        let skipping = folder.run("--skip-bad", &text);
+        let kept = rows + end.lines().count();
+        assert_eq!(skipping.tells("skipped: 1").field("user_id"), json!(vec![2; kept]), "{end}");
+    }
+}
+
+#[test]
+fn in_tsv_a_quote_that_does_not_enclose_its_cell_is_text() {
+    let text = "a\tb\n\"odd\tx\n\"whole\"\t\"big\" order\ny\todd\"\n";
+    assert_eq!(
+        Folder::echo("a: str, b: str").run("", text).events(),
+        json!([{"a": "\"odd", "b": "x"}, {"a": "whole", "b": "\"big\" order"}, {"a": "y", "b": "odd\""}])
+    );
+}
+
+#[test]
+fn a_column_is_given_by_its_number() {
+    let folder = Folder::echo("a: u8 from 3, b: str from 1");
+    let expected = json!([{"a": 3, "b": "x"}]);
+    assert_eq!(folder.run("--no-header", "x,2,3\n").events(), expected);
+    assert_eq!(folder.run("", "p,q,r\nx,2,3\n").events(), expected);
+    let named = Folder::echo("a: u8 from \"second\"");
+    named.run("--no-header", "1,2\n").fails("with --no-header no column is called");
+}
+
+#[test]
+fn a_field_is_joined_from_columns_or_cut_from_one() {
+    let folder = Folder::echo(
+        r#"at: timestamp from "Date" "Time", job: u8? from "Content" matching r"job=(\w+)""#,
+    );
+    let text =
+        "Date,Time,Content\n2026-03-02,09:00:01,started job=7 now\n2026-03-02,09:00:02,idle\n";
+    assert_eq!(
+        folder.run("", text).events(),
+        json!([{"at": "2026-03-02T09:00:01Z", "job": 7}, {"at": "2026-03-02T09:00:02Z", "job": null}])
+    );
+}
+
+#[test]
+fn a_variant_is_known_by_a_value_and_other_values_are_passed_over() {
+    let folder = Folder::echo(r#"Logon from "4624" { n: u8 }, Failure from "4625" { n: u8 }"#);
+    let outcome = folder.run("--variant-field id", "id,n\n4625,1\n4672,x\n4624,3\n");
+    assert_eq!(outcome.events(), json!([{"id": "Failure", "n": 1}, {"id": "Logon", "n": 3}]));
+    outcome.tells("passed over: 1");
+}
+
+#[test]
+fn input_of_which_every_row_is_skipped_is_not_a_success() {
+    let folder = Folder::echo("n: u8");
+    folder.run("--skip-bad", "n\nx\ny\n").incomplete().tells("no row was read as an event");
+    assert_eq!(folder.run("--skip-bad", "n\n").text(), "");
 }
 
 #[test]
@@ -115,8 +163,7 @@ fn a_column_names_the_variant() {
     let outcome = folder.run("--variant-field kind", "kind,id\nOpened,1");
     assert_eq!(outcome.events(), json!([{"kind": "Opened", "id": 1}]));
     folder.run("", "kind,id\n").fails("--variant-field");
-    folder
-        .run("", "type,id\nOpend,1")
-        .fails("column 1 (`type`): \"Opend\" is not a variant; did you mean `Opened`?");
+    (folder.run("", "type,id\nOpend,1").incomplete())
+        .tells("\"Opend\" is not a variant, so such rows are passed over; did you mean `Opened`?");
     folder.run("", "type,id\nPaidOut,1").fails("<stdin>:2: there is no column `sum`");
 }

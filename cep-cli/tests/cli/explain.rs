@@ -11,7 +11,10 @@ fn explain(body: &str, events: &str) -> Outcome {
          }}"
     ));
     let row = |word: &str| format!("{},{}\n", &word[..1], word[1..].replace('@', ","));
-    folder.piped("explain p.cep --no-header", String::from_iter(events.split_whitespace().map(row)))
+    folder.piped(
+        "explain p.cep --no-header --finish",
+        String::from_iter(events.split_whitespace().map(row)),
+    )
 }
 
 #[test]

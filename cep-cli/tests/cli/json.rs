@@ -1,4 +1,4 @@
-//! JSON Lines.
+//! JSON, in lines and in documents.
 
 use serde_json::json;
 
@@ -42,10 +42,49 @@ fn bad_lines_are_placed() {
         .tells("in.log:5: field `n`: it is null")
         .tells("in.log:6: field `n`: \"[1]\" is not a single value")
         .tells("in.log:7: column 6: ")
-        .tells("in.log:8: column 1: \"7\" is not a JSON object")
+        .tells("in.log:8: \"7\" is not a JSON object")
         .tells("in.log:9: the line is longer than the limit")
         .tells("skipped: 7");
-    folder.run("", "[{\"n\":1}]").fails("is not JSON Lines");
+}
+
+#[test]
+fn the_shapes_of_a_document_give_the_same_events() {
+    let (a, b) = (r#"{"n":1,"s":"]}\",{["}"#, "{\n  \"n\": 2,\n  \"s\": \"\"\n}");
+    for text in [
+        format!("[{a},{b}]"),
+        format!("\u{FEFF}[\r\n  {a},\r\n  {b}\r\n]\r\n"),
+        format!("[{a}]\n[]\n[{b}]"),
+        format!("{a}{b}"),
+        format!("{a}\n{b}\n"),
+        format!(r#"{{"Records":[{a},{b}]}}"#),
+        format!("{{\"Records\":[{a}]}}\n{{\"Records\":[{b}]}}"),
+        format!(r#"{{"took":3,"tags":["x"],"data":{{"hits":[{a},{b}],"total":2}},"next":null}}"#),
+    ] {
+        let events = Folder::echo("n: u8, s: str").run("", &text).events();
+        assert_eq!(events, json!([{"n": 1, "s": "]}\",{["}, {"n": 2, "s": ""}]), "{text}");
+    }
+}
+
+#[test]
+fn a_document_on_one_line_may_be_longer_than_a_row() {
+    let records = vec![format!(r#"{{"n":1,"pad":"{}"}}"#, "p".repeat(1000)); 3000].join(",");
+    for text in [format!("[{records}]"), format!(r#"{{"Records":[{records}]}}"#)] {
+        assert_eq!(Folder::echo("n: u8").run("", text).field("n"), json!(vec![1; 3000]));
+    }
+}
+
+#[test]
+fn a_document_that_is_cut_short_is_refused() {
+    for text in ["[\n{\"n\":1},\n{\"n\":2", "[\n{\"n\":1},\n", "{\"Records\":[{\"n\":1}"] {
+        let outcome = Folder::echo("n: u8").run("", text);
+        assert_eq!(outcome.fails("<stdin>:").out.lines().count(), 1, "{text}");
+    }
+}
+
+#[test]
+fn a_member_that_is_not_read_may_hold_anything() {
+    let text = b"{\"x\":\"\\ud83d \xFF\",\"n\":1,\"y\":1e999,\"z\":NaN}\n";
+    assert_eq!(Folder::echo("n: u8").run("", text).events(), json!([{"n": 1}]));
 }
 
 #[test]

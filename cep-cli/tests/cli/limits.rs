@@ -1,7 +1,5 @@
 //! What the command does when a pattern reaches a limit.
 
-use std::fs;
-
 use serde_json::json;
 
 use crate::{Folder, LOGINS};
@@ -48,7 +46,7 @@ fn no_pattern_prints_after_another_has_reached_a_limit() {
 
 #[test]
 fn with_drop_it_reports_each_loss_and_goes_on() {
-    let outcome = Folder::new(LOGINS).run("--no-header --max-runs 1 --drop", ROWS);
+    let outcome = Folder::new(LOGINS).run("--no-header --max-runs 1 --drop", ROWS).incomplete();
     assert!(outcome.each("/type").as_array().unwrap().contains(&json!("dropped")));
     outcome.tells("events: 7").tells("matches may be missing");
 }
@@ -63,7 +61,7 @@ fn explain_stops_at_a_limit_that_another_key_reaches() {
 #[test]
 fn the_state_stays_as_it_was_and_the_input_can_be_given_again() {
     let folder = Folder::new(LOGINS);
-    let saved = || fs::read(folder.0.path().join("s")).unwrap();
+    let saved = || folder.bytes("s");
     folder.run("--no-header --state s", "8,fail,4\n").text();
     let before = saved();
 

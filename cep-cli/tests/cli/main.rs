@@ -2,17 +2,27 @@
 
 mod csv;
 mod explain;
+mod formats;
+mod init;
 mod json;
 mod limits;
+mod lines;
+mod live;
+mod order;
 mod pipes;
+mod resuming;
 mod run;
+mod samples;
 #[cfg(unix)]
 mod signals;
 mod state;
+mod times;
 mod tools;
 mod values;
 
 use std::fs::{self, File};
+use std::io::Write;
+use std::path::PathBuf;
 use std::process::Command;
 
 use serde_json::Value;
@@ -26,6 +36,9 @@ pattern Twice on Login {
     begin fails{2} consecutive where status == bad;
     emit { user, took: last(fails.at) - first(fails.at) };
 }"#;
+
+/// Each event is a match, so the output shows the order in which they were taken.
+const IN_TIME: &str = "event E { t: i64, s: str } pattern All on E { time t; begin e; }";
 
 /// A folder of files, in which the command runs.
 struct Folder(TempDir);
@@ -50,8 +63,22 @@ impl Folder {
         ))
     }
 
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn bytes(&self, name: &str) -> Vec<u8> {
+        fs::read(self.path(name)).unwrap()
+    }
+
+    fn append(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
+        let mut file = File::options().create(true).append(true).open(self.path(name)).unwrap();
+        file.write_all(content.as_ref()).unwrap();
+        self
+    }
+
     fn with(self, name: &str, content: impl AsRef<[u8]>) -> Self {
-        let path = self.0.path().join(name);
+        let path = self.path(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, content).unwrap();
         self
@@ -68,7 +95,7 @@ impl Folder {
     }
 
     fn piped(&self, line: &str, input: impl AsRef<[u8]>) -> Outcome {
-        let path = self.0.path().join("stdin");
+        let path = self.path("stdin");
         fs::write(&path, input).unwrap();
         let output = self.command(line).stdin(File::open(path).unwrap()).output().unwrap();
         let [out, err] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
@@ -81,7 +108,20 @@ impl Folder {
     }
 }
 
+fn gzip(content: impl AsRef<[u8]>) -> Vec<u8> {
+    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    packer.write_all(content.as_ref()).unwrap();
+    packer.finish().unwrap()
+}
+
 impl Outcome {
+    /// Checks for the exit code that tells of events left out, and lets the output be read.
+    #[track_caller]
+    fn incomplete(self) -> Self {
+        assert_eq!(self.code, Some(3), "{}", self.err);
+        Self { code: Some(0), ..self }
+    }
+
     #[track_caller]
     fn text(&self) -> &str {
         assert_eq!(self.code, Some(0), "{}", self.err);
@@ -103,6 +143,12 @@ impl Outcome {
     #[track_caller]
     fn events(&self) -> Value {
         self.each("/stages/e/0")
+    }
+
+    /// One field of [`Outcome::events`].
+    #[track_caller]
+    fn field(&self, name: &str) -> Value {
+        self.each(&format!("/stages/e/0/{name}"))
     }
 
     #[track_caller]

@@ -20,14 +20,14 @@ fn a_match_is_one_line_of_json_and_the_summary_follows() {
     );
     assert_eq!(
         outcome.err,
-        "events: 3, matches: 1, timeouts: 2, late: 0, dropped: 0, rejected: 0\n"
+        "events: 3, matches: 1, timeouts: 0, late: 0, dropped: 0, rejected: 0, undecided: 2\n"
     );
 }
 
 #[test]
 fn timeouts_are_printed_on_request() {
     assert_eq!(
-        Folder::new(LOGINS).run("--timeouts", ROWS).lines()[1],
+        Folder::new(LOGINS).run("--timeouts --finish", ROWS).lines()[1],
         json!({"type": "timeout", "pattern": "Twice", "key": 8, "time": "1970-01-01T00:00:12Z",
                "stages": {"fails": [{"user": 8, "status": "fail", "at": 2}]}})
     );
@@ -49,7 +49,7 @@ fn keys_are_null_or_arrays_and_empty_stages_are_listed() {
 #[test]
 fn the_advice_on_late_events_is_just_enough() {
     let (folder, rows) = (Folder::new(LOGINS), "1,ok,100\n7,fail,10\n7,fail,12\n");
-    let outcome = folder.run("--no-header --out-of-order 5s", rows);
+    let outcome = folder.run("--no-header --out-of-order 5s", rows).incomplete();
     assert_eq!(
         outcome.lines()[0],
         json!({"type": "late", "pattern": "Twice", "key": 7, "time": "1970-01-01T00:00:10Z",
@@ -58,7 +58,10 @@ fn the_advice_on_late_events_is_just_enough() {
     );
     outcome.tells("late: 2").tells("`out_of_order 1m30s;`");
     folder.run("--no-header --out-of-order 89s", rows).tells("late: 1");
-    folder.run("--no-header --out-of-order 1m30s", rows).tells("matches: 1, timeouts: 1, late: 0");
+    folder
+        .run("--no-header --out-of-order 1m30s", rows)
+        .tells("matches: 1, timeouts: 1, late: 0")
+        .text();
     folder.run("--no-header --sort", rows).tells("matches: 1, timeouts: 1, late: 0");
 }
 
@@ -74,6 +77,7 @@ fn files_of_both_formats_are_merged_by_time_and_then_by_their_order() {
     }
     folder.run("a.csv missing.csv", "").fails("cannot read missing.csv");
     folder.run("- -", "").fails("only once");
+    folder.run("a.csv ./a.csv", "").fails("is given twice");
     folder.run(".", "").fails("is a folder");
     folder.cep("run a.csv p.cep").fails("give the pattern file first");
 }
@@ -96,10 +100,10 @@ fn params_are_read_by_their_types() {
 #[test]
 fn limits_are_reported() {
     let folder = Folder::new(LOGINS);
-    let outcome = folder.run("--max-runs 1 --drop", ROWS);
+    let outcome = folder.run("--max-runs 1 --drop", ROWS).incomplete();
     assert_eq!(outcome.each("/type"), json!(["dropped", "dropped"]));
     assert_eq!(outcome.lines()[0]["reason"], "the limit on runs was reached");
-    let outcome = folder.run("--drop --max-events 1 --out-of-order 1h", ROWS);
+    let outcome = folder.run("--drop --max-events 1 --out-of-order 1h", ROWS).incomplete();
     assert_eq!(outcome.each("/type"), json!(["rejected", "rejected"]));
     assert_eq!(outcome.each("/event/at"), json!([2, 4]));
     outcome.tells("rejected: 2").tells("matches may be missing");

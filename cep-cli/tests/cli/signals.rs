@@ -10,9 +10,7 @@ use nix::sys::stat::Mode;
 use nix::unistd::{Pid, mkfifo};
 use serde_json::{Value, json};
 
-use crate::{Folder, LOGINS, Outcome};
-
-const ECHO: &str = "event E { t: i64, s: str } pattern All on E { time t; begin e; }";
+use crate::{Folder, IN_TIME, LOGINS, Outcome};
 
 struct Running {
     child: Child,
@@ -59,8 +57,9 @@ fn pipe_with(text: &str) -> (PipeReader, PipeWriter) {
 }
 
 #[test]
-fn either_signal_saves_while_the_pipe_is_quiet_and_does_not_finish() {
-    for signal in [Signal::SIGINT, Signal::SIGTERM] {
+fn each_signal_saves_while_the_pipe_is_quiet_and_does_not_finish() {
+    let hangup = cfg!(target_os = "linux").then_some(Signal::SIGHUP);
+    for signal in [Signal::SIGINT, Signal::SIGTERM].into_iter().chain(hangup) {
         let folder = Folder::new(LOGINS);
         let (reader, _open) = pipe_with("7,fail,1\n7,fail,2\n8,fail,3\n\n");
         let stopped = Running::start(&folder, "--finish", reader).send(signal).stop(signal);
@@ -76,7 +75,7 @@ fn a_busy_pipe_is_left_at_the_end_of_a_row() {
     let formats: [fn(usize) -> String; 2] =
         [|t| format!("{t},\"a\nb\nc\"\r\n"), |t| format!("{{\"t\":{t},\"s\":\"\"}}\n")];
     for row in formats {
-        let folder = Folder::new(ECHO);
+        let folder = Folder::new(IN_TIME);
         let (mut reader, mut writer) = io::pipe().unwrap();
         // Far more than it can read ahead while its output is not taken.
         let rows = String::from_iter((0..ROWS).map(row));
@@ -94,7 +93,7 @@ fn a_busy_pipe_is_left_at_the_end_of_a_row() {
 #[test]
 fn half_a_row_is_reported_and_not_matched() {
     for writer_dies in [false, true] {
-        let folder = Folder::new(ECHO);
+        let folder = Folder::new(IN_TIME);
         let (reader, writer) = pipe_with("1,whole\n2,ha");
         let running = Running::start(&folder, "", reader).send(Signal::SIGINT);
         let _open = (!writer_dies).then_some(writer);
@@ -105,21 +104,24 @@ fn half_a_row_is_reported_and_not_matched() {
 }
 
 #[test]
-fn merged_files_are_left_at_one_time_and_their_lines_are_told() {
-    const ROWS: usize = 300_000;
+fn merged_files_are_left_at_one_time_and_are_taken_up_there() {
+    const ROWS: usize = 60_000;
     let rows = |first| String::from_iter((first..ROWS).step_by(2).map(|t| format!("{t},x\n")));
-    let folder = Folder::new(ECHO).with("a", rows(0)).with("b", rows(1));
-    let stopped = Running::start(&folder, "a b", Stdio::null()).stop(Signal::SIGINT);
+    let folder = Folder::new(IN_TIME).with("a", rows(0)).with("b", rows(1));
+    let stopped = Running::start(&folder, "a b --as-stream", Stdio::null()).stop(Signal::SIGINT);
     let taken = stopped.out.lines().count();
     assert!(taken < ROWS && stopped.each("/stages/e/0/t") == Value::from_iter(0..taken));
     for (name, line) in [("a", taken.div_ceil(2)), ("b", taken / 2)] {
         stopped.tells(&format!("{name} was read up to and including the row at line {line}\n"));
     }
+    assert!(
+        folder.run("a b --no-header --state s", "").field("t") == Value::from_iter(taken..ROWS)
+    );
 }
 
 #[test]
 fn a_stopped_sort_takes_what_a_pipe_gave_and_nothing_of_a_file() {
-    let folder = Folder::new(ECHO).with("file", "3,x\n");
+    let folder = Folder::new(IN_TIME).with("file", "3,x\n");
     let (reader, _open) = pipe_with("2,x\n1,x\nbad\n");
     let mut command = folder.command("run p.cep file - --no-header --sort --skip-bad --state s");
     let mut child =
@@ -141,7 +143,7 @@ fn a_named_pipe_without_a_writer_does_not_hold_it_up() {
 
 #[test]
 fn a_second_process_is_refused_until_the_first_is_gone() {
-    let folder = Folder::new(ECHO);
+    let folder = Folder::new(IN_TIME);
     let (reader, _open) = pipe_with("1,x\n");
     let first = Running::start(&folder, "", reader);
     folder.run("--state s", "").fails("cannot write the state to s: another `cep run` is using it");
@@ -151,7 +153,7 @@ fn a_second_process_is_refused_until_the_first_is_gone() {
 
 #[test]
 fn output_that_cannot_be_written_keeps_the_state_from_being_saved() {
-    let folder = Folder::new(ECHO);
+    let folder = Folder::new(IN_TIME);
     let (reader, mut writer) = pipe_with("1,x\n");
     let Running { child, output, .. } = Running::start(&folder, "", reader);
     drop(output);

@@ -22,12 +22,6 @@ pattern Pair on E { time t in seconds; within 2s; out_of_order 1s; begin a{2} wh
 const FIRST: &str = "user,status,at\n7,fail,1\n";
 const SECOND: &str = "user,status,at\n7,fail,2\n";
 
-impl Folder {
-    pub fn bytes(&self, name: &str) -> Vec<u8> {
-        fs::read(self.0.path().join(name)).unwrap()
-    }
-}
-
 /// With a run in `s` that `SECOND` completes.
 fn begun() -> Folder {
     let folder = Folder::new(LOGINS);
@@ -42,20 +36,26 @@ fn a_file_cut_at_any_row_gives_the_unbroken_output() {
         .map(|n| format!("{},{},{}\n", random.u8(..2), random.u8(..3), n / 2 + random.i64(0..3)));
     let rows = Vec::from_iter(rows);
     let folder = Folder::new(THREE);
-    let whole = folder.run("--no-header --timeouts", rows.concat());
+    let whole = folder.run("--no-header --timeouts --finish", rows.concat()).incomplete();
+    let printed = |flags: &str, rows: &str| {
+        let outcome = folder.run(flags, rows);
+        let has_late = outcome.out.contains(r#""type":"late""#);
+        assert_eq!(outcome.code, Some(if has_late { 3 } else { 0 }), "{}", outcome.err);
+        outcome.out
+    };
     for part in ["match\",\"pattern\":\"Absent", "match\",\"pattern\":\"Rising", "timeout", "late"]
     {
         whole.prints(part);
     }
     for cut in 0..=rows.len() {
         let flags = format!("--no-header --timeouts --state s{cut}");
-        let before = folder.run(&flags, rows[..cut].concat());
-        let after = folder.run(&format!("{flags} --finish"), rows[cut..].concat());
-        assert_eq!(before.text().to_owned() + after.text(), whole.text(), "cut at {cut}");
+        let before = printed(&flags, &rows[..cut].concat());
+        let after = printed(&format!("{flags} --finish"), &rows[cut..].concat());
+        assert_eq!(before + &after, whole.text(), "cut at {cut}");
     }
     let flags = "--no-header --timeouts --state each";
-    let each = String::from_iter(rows.iter().map(|row| folder.run(flags, row).text().to_owned()));
-    assert_eq!(each + folder.run(&format!("{flags} --finish"), "").text(), whole.text());
+    let each = String::from_iter(rows.iter().map(|row| printed(flags, row)));
+    assert_eq!(each + &printed(&format!("{flags} --finish"), ""), whole.text());
 }
 
 #[test]
@@ -77,7 +77,6 @@ fn a_finished_state_is_refused() {
     let last = folder.run("--state s --finish --timeouts", "");
     assert_eq!(last.tells("saved to s: finished").each("/type"), json!(["timeout"]));
     folder.run("--state s", SECOND).fails("cannot resume from s: --finish has ended its input");
-    assert_eq!(folder.run("--finish", "").code, Some(2));
 }
 
 #[test]
@@ -108,12 +107,13 @@ fn a_pattern_can_be_added_but_not_left_out() {
 }
 
 #[test]
-fn an_error_leaves_the_state_so_that_the_run_can_be_repeated() {
-    let (folder, rows) = (begun(), format!("{SECOND}x,fail,3\n"));
-    let saved = folder.bytes("s");
-    folder.run("--state s", &rows).fails("<stdin>:3").tells("nothing was saved to s");
-    assert_eq!(folder.bytes("s"), saved);
-    assert_eq!(folder.run("--state s --skip-bad", &rows).each("/type"), json!(["match"]));
+fn a_bad_row_saves_what_came_before_it() {
+    let folder = Folder::new(LOGINS);
+    folder
+        .run("--state s", format!("{FIRST}x,fail,2\n"))
+        .fails("<stdin>:3")
+        .tells("saved to s: 1 run");
+    assert_eq!(folder.run("--state s", SECOND).each("/type"), json!(["match"]));
 }
 
 #[test]

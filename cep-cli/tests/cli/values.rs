@@ -1,17 +1,17 @@
-//! The spellings of each type.
+//! The spellings of each type but `timestamp`.
 
 use serde_json::{Value, json};
 
 use crate::{Folder, Outcome};
 
-fn read(ty: &str, flags: &str, cells: &[&str]) -> Outcome {
+pub fn read(ty: &str, flags: &str, cells: &[&str]) -> Outcome {
     let rows: String = cells.iter().map(|cell| format!("{cell};0\n")).collect();
     Folder::echo(&format!("v: {ty}")).run(flags, format!("v;other\n{rows}"))
 }
 
 /// Also checks that the output can be read back.
 #[track_caller]
-fn assert_reads(ty: &str, flags: &str, cells: &[&str], expected: Value) {
+pub fn assert_reads(ty: &str, flags: &str, cells: &[&str], expected: Value) {
     let outcome = read(ty, flags, cells);
     assert_eq!(outcome.each("/stages/e/0/v"), expected);
     if !ty.contains('%') {
@@ -35,7 +35,7 @@ fn numbers() {
     read("u32", "", &[""]).fails("declare it as `u32?`");
     read("f32", "", &["1e99"]).fails("it is too large");
     read("f64", "", &["1,25"]).fails("--decimal-comma");
-    read("f64", "--decimal-comma", &["1.234"]).fails("it has a point");
+    read("f64", "--decimal-comma", &["1.25"]).fails("point");
 }
 
 #[test]
@@ -57,54 +57,23 @@ fn booleans_characters_enums_and_durations() {
 }
 
 #[test]
-fn timestamps_without_an_offset_are_in_the_given_zone() {
-    let cells = [
-        "2024-07-01T12:00:00Z",
-        "2024-07-01 14:00:00+02:00",
-        "2024-07-01 12:00",
-        "2024-07-01t12:00:00.25",
-    ];
-    let (noon, ten) = ("2024-07-01T12:00:00Z", "2024-07-01T10:00:00Z");
-    assert_reads("timestamp", "", &cells, json!([noon, noon, noon, "2024-07-01T12:00:00.25Z"]));
-    assert_reads("timestamp", "--timezone Europe/Paris", &cells[..3], json!([noon, noon, ten]));
-    assert_reads("timestamp", "--timezone -10:00", &["2024-07-01"], json!([ten]));
-    assert_reads(
-        "timestamp(\"%d/%m/%Y %H:%M\")",
-        "--timezone +02:00",
-        &["01/07/2024 12:00"],
-        json!([ten]),
-    );
-    assert_reads(
-        "timestamp(\"%d/%b/%Y:%T %z\")",
-        "--timezone +05:00",
-        &["01/Jul/2024:12:00:00 +0200"],
-        json!([ten]),
-    );
-    assert_reads("timestamp(\"%s\")", "--timezone +05:00", &["1719835200"], json!([noon]));
-    assert_reads(
-        "timestamp(\"%s%.f\")",
-        "",
-        &["1719835200.25"],
-        json!(["2024-07-01T12:00:00.25Z"]),
-    );
+fn thousands_are_read_where_they_cannot_be_a_fraction() {
+    let cells = ["1,204,000", "1 204 000", "1\u{A0}204\u{A0}000", "1'204'000"];
+    assert_reads("u32", "", &cells, json!(vec![1_204_000; 4]));
+    assert_reads("f64", "", &["1,204.5", "-1,204,000"], json!([1204.5, -1_204_000.0]));
+    assert_reads("f64", "--decimal-comma", &["1.204,5", "1.234"], json!([1204.5, 1234.0]));
+    assert_reads("f64", "--decimal-point", &["1,234"], json!([1234.0]));
+    read("f64", "", &["1,234"]).fails("--decimal-comma").tells("--decimal-point");
+    read("u32", "", &["1,20,4"]).fails("cannot read");
 }
 
 #[test]
-fn a_time_is_never_guessed() {
-    read("timestamp", "--timezone Europe/Paris", &["2024-03-31 02:30"]).fails("skip that time");
-    read("timestamp", "--timezone Europe/Paris", &["2024-10-27 02:30"])
-        .fails("show that time twice");
-    read("timestamp", "", &["01/02/2024"]).fails("give the field its format");
-    read("timestamp", "", &["2024-02-30"]).fails("a real date");
-    read("timestamp", "", &["20240201"]).fails("a number could be in any unit");
-    read("timestamp(\"%d/%m/%Y\")", "", &["01/02/24"]).fails("no century");
-    read("timestamp(\"%d/%m/%Y\")", "", &["2024-01-02"]).fails("does not fit the format");
-    assert_eq!(read("timestamp", "--timezone Mars/Base", &[]).code, Some(2));
-}
-
-#[test]
-fn an_offset_may_follow_a_space() {
-    let rows = "2024-03-01 11:00:00 +0100\n2024-03-01 08:00:00 -02:00\n2024-03-01 10:00:00 UTC\n";
-    let outcome = Folder::echo("at: timestamp").run("--no-header --timezone +05:00", rows);
-    assert_eq!(outcome.each("/stages/e/0/at"), json!(vec!["2024-03-01T10:00:00Z"; 3]));
+fn the_usual_words_for_no_value_are_absent() {
+    let cells = ["-", "N/A", "n/a", "#N/A", "NA", "null", "NULL", "\\N"];
+    assert_reads("u8?", "", &cells, json!(vec![Value::Null; 8]));
+    assert_reads("timestamp?", "", &cells, json!(vec![Value::Null; 8]));
+    // Namibia's code is NA, and some people are called Null.
+    assert_reads("str?", "", &["-", "N/A", "NA", "Null"], json!([null, null, "NA", "Null"]));
+    assert_reads("str", "", &["-", "N/A"], json!(["-", "N/A"]));
+    read("u8", "", &["N/A"]).fails("declare it as `u8?`");
 }
