@@ -22,8 +22,20 @@ fn types_formats_and_names_come_from_the_cells() {
                 01/03/2026 09:00,7,web,1.5,true,01234,\n\
                 13/03/2026 09:00,-8,app,2,false,10115,a\n";
     let (declared, events) = declare("web-orders.csv", text);
-    assert_eq!(declared, "");
-    assert_eq!(events[0], json!(null));
+    assert_eq!(
+        declared,
+        r#"event WebOrders {
+    start_time: timestamp("%d/%m/%Y %H:%M") from "Start time",
+    user_id: i64 from "User ID",
+    type: str,
+    price: f64,
+    paid: bool,
+    zip: str,
+    column_2nd_note: str? from "2nd \"note\"",
+}
+"#
+    );
+    assert_eq!(events[1]["start_time"], "2026-03-13T09:00:00Z");
 }
 
 #[test]
@@ -31,8 +43,11 @@ fn members_of_objects_get_paths() {
     let text = r#"{"@timestamp":"2026-03-02T09:00:00Z","user":{"name":"ada"},"code":"404"}
                   {"@timestamp":"2026-03-02T09:00:01Z","user":{"name":"bob"},"bytes":3}"#;
     let (declared, events) = declare("in.jsonl", text);
-    assert_eq!(declared, "");
-    assert_eq!(events[0], json!(null));
+    assert!(declared.contains("user_name: str from \"user.name\","), "{declared}");
+    assert_eq!(
+        events[1],
+        json!({"timestamp": "2026-03-02T09:00:01Z", "user_name": "bob", "code": null, "bytes": 3})
+    );
 }
 
 #[test]

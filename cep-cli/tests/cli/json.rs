@@ -55,7 +55,7 @@ fn the_shapes_of_a_document_give_the_same_events() {
         format!("\u{FEFF}[\r\n  {a},\r\n  {b}\r\n]\r\n"),
         format!("[{a}]\n[]\n[{b}]"),
         format!("{a}{b}"),
-        format!("{a}\n{b}\n"),
+        format!("{}\n{b}\n", a.replacen('{', "{\n", 1)),
         format!(r#"{{"Records":[{a},{b}]}}"#),
         format!("{{\"Records\":[{a}]}}\n{{\"Records\":[{b}]}}"),
         format!(r#"{{"took":3,"tags":["x"],"data":{{"hits":[{a},{b}],"total":2}},"next":null}}"#),
@@ -78,6 +78,17 @@ fn a_document_that_is_cut_short_is_refused() {
     for text in ["[\n{\"n\":1},\n{\"n\":2", "[\n{\"n\":1},\n", "{\"Records\":[{\"n\":1}"] {
         let outcome = Folder::echo("n: u8").run("", text);
         assert_eq!(outcome.fails("<stdin>:").out.lines().count(), 1, "{text}");
+    }
+}
+
+#[test]
+fn half_a_character_is_replaced() {
+    let record = r#"{"s":"\ud83d \\ud83d \ud83d\ude00\uDE00"}"#;
+    for text in [record, &format!("[{record}]"), &format!("{{\"all\":[{record}]}}")] {
+        assert_eq!(
+            Folder::echo("s: str").run("", text).field("s"),
+            json!(["\u{FFFD} \\ud83d 😀\u{FFFD}"])
+        );
     }
 }
 

@@ -71,6 +71,6 @@ fn a_group_that_takes_no_part_is_absent_and_a_bad_one_is_placed() {
         r#"event E matching r"^go(?: (?<n>\S+))?$" { n: u8? } pattern P on E { processing_time; begin e; }"#,
     );
     assert_eq!(folder.run("", "go\r\ngo 7\r\n").field("n"), json!([null, 7]));
-    folder.run("", "stop\ngo x\n").fails("<stdin>:2: ").tells("cannot read \"x\" as `u8`");
+    folder.run("", "stop\ngo x\n").fails("<stdin>:2: ").tells("cannot read \"x\" as `u8?`");
     folder.run("", "stop\n").incomplete().tells("no row was read as an event");
 }

@@ -112,7 +112,7 @@ fn a_bad_row_saves_what_came_before_it() {
     folder
         .run("--state s", format!("{FIRST}x,fail,2\n"))
         .fails("<stdin>:3")
-        .tells("saved to s: 1 run");
+        .tells("saved to s: <stdin> was read up to and including the row at line 2");
     assert_eq!(folder.run("--state s", SECOND).each("/type"), json!(["match"]));
 }
 

@@ -137,7 +137,7 @@ fn unix_seconds_need_their_unit_stated() {
         .tells("`time t in seconds;`");
     assert_eq!(folder("in seconds").run("", "t\n1719835200\n").each("/time"), json!([NOON]));
     assert_eq!(folder("").run("", "t\n1719835200000\n").each("/time"), json!([NOON]));
-    assert_eq!(folder("in milliseconds").run("", "t\n1719835200\n").lines().len(), 1);
+    assert_eq!(folder("in millis").run("", "t\n1719835200\n").lines().len(), 1);
 }
 
 #[test]

@@ -36,6 +36,10 @@ impl Supply {
         Ok(Self { kind: Rc::new(RefCell::new(kind)), progress })
     }
 
+    pub fn is_followed(&self) -> bool {
+        matches!(*self.kind.borrow(), Kind::Followed(_))
+    }
+
     /// Comes back when there may be bytes, or after a glance.
     pub fn wait(&self) -> io::Result<()> {
         match &mut *self.kind.borrow_mut() {

@@ -211,7 +211,7 @@ pub fn find_header(
 }
 
 /// The columns of a table of which nothing is known. Titles have fewer cells than the rows below them,
-/// and a header has no cell that begins with a digit.
+/// and a header has no cell that is like a number or a date.
 pub fn guess(window: &mut Window, options: &mut Options) -> Step<Vec<Key>> {
     let mut lines = Vec::<Candidate>::new();
     while (lines.len() as u64) < 2 * MOST_TITLE_LINES
@@ -230,8 +230,10 @@ pub fn guess(window: &mut Window, options: &mut Options) -> Step<Vec<Key>> {
     };
     let first = lines.iter().find(is_full).unwrap_or(usual);
     options.delimiter = Some(first.delimiter);
-    options.has_no_header |=
-        first.names.iter().any(|it| it.starts_with(|c: char| c.is_ascii_digit()));
+    options.has_no_header |= first.names.iter().any(|cell| {
+        cell.starts_with(|c: char| c.is_ascii_digit())
+            && cell.matches(char::is_numeric).count() > cell.matches(char::is_alphabetic).count()
+    });
     let key = |(name, number): (&String, usize)| {
         let is_unique =
             !name.is_empty() && first.names.iter().filter(|it| *it == name).count() == 1;

@@ -45,6 +45,10 @@ pub trait Records {
     /// As in ``column 3 (`at`)``.
     fn describe(&self, column: ColumnId) -> String;
 
+    fn why_not_followed(&self) -> Option<&'static str> {
+        None
+    }
+
     /// The complaint about a record that lacks the column.
     fn absence(&self, _: &Window, record: &Record, column: ColumnId) -> BadRow {
         BadRow::new(record.line, "it is missing").at(self.describe(column))

@@ -301,4 +301,8 @@ impl Records for ParquetRecords<'_> {
     fn describe(&self, column: ColumnId) -> String {
         self.columns.describe(self.wanted, column)
     }
+
+    fn why_not_followed(&self) -> Option<&'static str> {
+        Some("Parquet cannot be followed, as it is written whole")
+    }
 }

@@ -153,6 +153,9 @@ impl Chronology {
             )),
             AmbiguousOffset::Fold { before, after } => {
                 let mut both = [at(before)?, at(after)?];
+                if self.direction.is_none() && self.goes_back(both[1]) {
+                    self.direction = Some(Ordering::Less);
+                }
                 if self.direction == Some(Ordering::Less) {
                     both.reverse();
                 }

@@ -2,6 +2,7 @@
 
 use std::io::Result as IoResult;
 
+use anyhow::anyhow;
 use cep_dsl::internal::model::Id;
 use indicatif::ProgressBar;
 
@@ -140,6 +141,9 @@ impl<'a> Table<'a> {
             self.decoder.contexts.iter_mut().for_each(|context| context.mark = mark);
         }
         let Some(records) = &mut self.records else { return Ok(false) };
+        if let Some(why) = records.why_not_followed().filter(|_| self.supply.is_followed()) {
+            return Err(Halt::Failed(anyhow!("{why}; leave out --follow")));
+        }
         let Some(Mark { extent, line, .. }) = self.resumed else { return Ok(true) };
         if !records.can_skip() {
             while (self.window.extent().length, self.record.line) < (extent.length, line) {

@@ -2,6 +2,7 @@
 
 use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, Peek};
 
+use super::surrogates::tolerating;
 use crate::input::bytes::{BadRow, Halt, ROW_BYTES, Step, Window};
 
 /// How deep in objects the array of records is looked for.
@@ -44,7 +45,7 @@ pub fn parse_unread<T>(
     mut parse: impl FnMut(&[u8]) -> Result<T, JiterError>,
 ) -> Step<T> {
     loop {
-        let error = match parse(window.unread()) {
+        let error = match tolerating(window.unread(), &mut parse) {
             Ok(parsed) => return Ok(parsed),
             Err(error) => error,
         };

@@ -5,6 +5,7 @@
 mod document;
 mod members;
 mod paths;
+mod surrogates;
 
 use jiter::{JiterError, Peek};
 use memchr::memmem;
@@ -17,6 +18,7 @@ use crate::text::{joined, quoted};
 use document::{Document, Wrapper, find_wrapper, is_cut, parse_unread, reader};
 use members::{Hit, Members};
 pub use paths::paths;
+use surrogates::tolerating;
 
 pub struct JsonRecords<'a> {
     wanted: &'a Wanted,
@@ -69,17 +71,18 @@ impl<'a> JsonRecords<'a> {
         }
         loop {
             let bytes = &window.unread()[start..];
-            let mut json = reader(bytes);
-            let outcome = self.members.read(&mut json).map(|_| json.current_index());
+            let outcome = tolerating(bytes, |bytes| self.read_start(bytes)).map(|(_, end)| end);
             let (is_record, found) = self.coverage();
             let mut wrapper = Vec::new();
             let mut is_better = |item: &[u8]| {
                 let coverage = self.members.read(&mut reader(item)).map(|_| self.coverage());
                 coverage.is_ok_and(|(is_whole, more)| more > found && (is_whole || outcome.is_ok()))
             };
-            if !is_record
-                && find_wrapper(&mut reader(bytes), &mut wrapper, &mut is_better).unwrap_or(false)
-            {
+            let search = |bytes: &[u8]| {
+                wrapper.clear();
+                find_wrapper(&mut reader(bytes), &mut wrapper, &mut is_better)
+            };
+            if !is_record && tolerating(bytes, search).unwrap_or(false) {
                 return Ok(Some(wrapper));
             }
             let is_one_line = match outcome {
@@ -91,6 +94,12 @@ impl<'a> JsonRecords<'a> {
             };
             return Ok((!is_one_line).then(Vec::new));
         }
+    }
+
+    /// The kind and the length of the value with which the bytes begin.
+    fn read_start(&mut self, bytes: &[u8]) -> Result<(Peek, usize), JiterError> {
+        let mut json = reader(bytes);
+        Ok((self.members.read(&mut json)?, json.current_index()))
     }
 
     /// Whether the latest value has all that a record needs, and how many columns it has.
@@ -110,19 +119,17 @@ impl<'a> JsonRecords<'a> {
             window.consume_line(line);
             let bytes = record.bytes(window, self.object);
             if !bytes.trim_ascii_start().is_empty() {
-                let mut json = reader(bytes);
-                let kind =
-                    self.members.read(&mut json).and_then(|kind| json.finish().map(|()| kind));
+                let kind = tolerating(bytes, |bytes| {
+                    let mut json = reader(bytes);
+                    self.members.read(&mut json).and_then(|kind| json.finish().map(|()| kind))
+                });
                 return Ok(Some(kind.map_err(|error| malformed(record.line, bytes, &error))?));
             }
         }
     }
 
     fn read_value(&mut self, window: &mut Window, record: &mut Record) -> Step<Peek> {
-        let (kind, length) = parse_unread(window, |bytes| {
-            let mut json = reader(bytes);
-            Ok((self.members.read(&mut json)?, json.current_index()))
-        })?;
+        let (kind, length) = parse_unread(window, |bytes| self.read_start(bytes))?;
         let (_, start) = window.buffer();
         (record.line, self.object) = (window.line(), Span::in_window(start..start + length));
         window.consume(length);
@@ -197,14 +204,16 @@ impl<'a> JsonRecords<'a> {
                 Peek::String if !written.contains(&b'\\') => {
                     Raw::Text(span.part(1..written.len() - 1))
                 }
-                Peek::String => match reader(written).next_str() {
-                    Ok(text) => Raw::Text(record.copy(text.as_bytes())),
-                    Err(error) => {
-                        return Err(malformed(record.line, written, &error)
-                            .at(self.describe(ColumnId(index)))
-                            .into());
-                    }
-                },
+                Peek::String => {
+                    let text =
+                        tolerating(
+                            written,
+                            |it| Ok(record.copy(reader(it).next_str()?.as_bytes())),
+                        );
+                    Raw::Text(text.map_err(|error| {
+                        malformed(record.line, written, &error).at(self.describe(ColumnId(index)))
+                    })?)
+                }
                 Peek::Null => Raw::Null,
                 Peek::Array | Peek::Object => match text_as_bytes(written) {
                     Some(text) => Raw::Text(record.copy(text.as_bytes())),
