@@ -37,6 +37,7 @@ pages! {
     cookbook "docs/cookbook.md"
     dynamic "docs/dynamic.md"
     flink "docs/flink.md"
+    input "docs/input.md"
     language "docs/language.md"
     matching "docs/matching.md"
     cost "docs/cost.md"

@@ -44,7 +44,7 @@ impl Cell for TimeDelta {
 fn run<P: Pattern>(events: impl Iterator<Item = P::Event>, mut sink: impl FnMut(Output<'_, P>)) {
     let mut matcher = Matcher::<P>::new();
     events.for_each(|event| matcher.push(event, &mut sink));
-    matcher.finish(sink);
+    matcher.end_log(sink);
 }
 
 #[track_caller]
