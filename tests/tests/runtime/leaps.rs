@@ -65,8 +65,7 @@ where
     let sound = stream([0, 1, 2, 3, 4, 5, 30, 31, 3 * YEAR, 3 * YEAR + 1, 3 * YEAR + 2]);
     let expected = outputs(&builder, &sound, false);
     assert!(!expected.is_empty() && expected.iter().all(|it| it.starts_with(['M', 'T'])));
-    // Between the first two events after the pause, nothing tells it from a further pause.
-    for place in (0..=sound.len()).filter(|&place| place != 9) {
+    for place in 0..=sound.len() {
         for (kind, t, restarts) in
             [('a', 5 * YEAR, false), ('x', 5 * YEAR, true), ('a', i64::MAX, true)]
         {

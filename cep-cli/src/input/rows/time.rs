@@ -89,7 +89,7 @@ pub fn plain(text: &str, field: &str, chronology: &mut Chronology) -> Result<Tim
             && ["19", "20"].contains(&&text[..2]);
         if !is_date {
             return unix(text).ok_or_else(|| {
-                format!("a number this size could be in any unit; write `{field}: timestamp(\"%s%.f\")` for Unix seconds, or declare it as an integer")
+                format!("a number this size could be in any unit; write `{field}: timestamp(\"%s%.f\")` for Unix seconds, export a spreadsheet's days as dates, or declare it as an integer")
             });
         }
     } else if let Ok(pieces) = Pieces::parse(text) {
