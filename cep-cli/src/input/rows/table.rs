@@ -150,7 +150,7 @@ impl<'a> Table<'a> {
                 match records.advance(&mut self.window, &mut self.record) {
                     Ok(Found::End) => break,
                     Err(Halt::Bad(bad)) if !bad.is_fatal => {}
-                    found => drop(found?),
+                    found => _ = found?,
                 }
             }
             self.resumed = None;
