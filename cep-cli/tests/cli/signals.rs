@@ -3,6 +3,8 @@
 use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter, Read, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, ChildStdout, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::thread;
 
 use nix::sys::signal::{Signal, kill};
@@ -58,6 +60,8 @@ fn pipe_with(text: &str) -> (PipeReader, PipeWriter) {
 
 #[test]
 fn each_signal_saves_while_the_pipe_is_quiet_and_does_not_finish() {
+    // Under `nohup` the child would ignore it too. One that is caught here has its default there.
+    signal_hook::flag::register(Signal::SIGHUP as i32, Arc::new(AtomicBool::new(false))).unwrap();
     let hangup = cfg!(target_os = "linux").then_some(Signal::SIGHUP);
     for signal in [Signal::SIGINT, Signal::SIGTERM].into_iter().chain(hangup) {
         let folder = Folder::new(LOGINS);
