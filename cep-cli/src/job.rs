@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use cep_dsl::internal::model::{Pattern, Schema, Time};
 use cep_dsl::internal::{Diagnostic, suggest};
-use cep_dynamic::{EventType, PatternSet, TimeDelta};
+use cep_dynamic::{PatternSet, TimeDelta};
 use cep_runtime::__private::DEFAULT_JUMP;
 
 use crate::args::{Assignment, InputArgs, JobArgs, MatchingArgs};
@@ -104,10 +104,13 @@ impl<'a> Job<'a> {
     pub fn feed(&self, args: &JobArgs, feeding: Feeding) -> Result<(Feed, Outlet)> {
         let (inputs, notation) = (Input::all(&args.events)?, args.input.format.notation());
         let order = self.order(&args.input, &inputs, &feeding)?;
-        let layout =
-            Layout::new(self.schema, self.patterns[0], &args.input.variant_field, &notation)?;
-        let types = layout.shapes.iter().map(|shape| self.set.event_type(&shape.path));
-        let types = types.collect::<Result<Vec<EventType>, _>>()?;
+        let layout = Layout::new(
+            self.schema,
+            self.patterns[0],
+            &self.set,
+            &args.input.variant_field,
+            &notation,
+        )?;
         let Feeding { marks, may_grow, follows, stop, .. } = feeding;
         let progress = progress_bar(&inputs, follows)?;
         let outlet = Outlet::new(progress.clone(), matches!(order, Order::OnTrial(_)));
@@ -125,7 +128,7 @@ impl<'a> Job<'a> {
             stop,
             progress,
         };
-        Ok((Feed::start(task, types)?, outlet))
+        Ok((Feed::start(task)?, outlet))
     }
 
     fn order(&self, args: &InputArgs, inputs: &[Input], feeding: &Feeding) -> Result<Order> {

@@ -44,6 +44,9 @@ mod machine;
 mod member;
 mod memory;
 mod output;
+#[doc(hidden)]
+#[allow(missing_docs, reason = "it is for the `cep` command, and may change in any release")]
+pub mod packing;
 mod params;
 mod record;
 mod row;

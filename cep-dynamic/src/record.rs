@@ -181,6 +181,15 @@ impl EventType {
         }
     }
 
+    /// Makes a record from what has been [packed](crate::packing) for this type.
+    #[doc(hidden)]
+    #[inline]
+    pub fn __unpack(&self, words: &[u64], texts: &str) -> Record {
+        let mut contents = Contents::blank(self);
+        contents.row.fill(words, texts);
+        Record(Some(contents.shareable()))
+    }
+
     /// Makes a record from the names of fields and their values. A `T?` may be left out.
     ///
     /// # Errors

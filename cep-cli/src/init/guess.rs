@@ -4,7 +4,7 @@ use cep_dsl::internal::model::{Scalar, Schema, Type};
 
 use crate::input::records::{Numerals, Raw};
 use crate::input::rows::{
-    Batch, Context, DecimalMark, Notation, ValueType, is_absent, spellings, text_of,
+    Context, DecimalMark, Notation, ValueType, is_absent, spellings, text_of,
 };
 
 /// An integer is a time only in a column whose name has one of these words.
@@ -94,7 +94,7 @@ impl Guess {
         self.candidates.retain_mut(|Candidate { name, ty, context }| {
             let is_ruled_out =
                 if name == "bool" { is_word } else { is_code && !name.starts_with("timestamp") };
-            !is_ruled_out && ty.read_into(&mut Batch::default(), raw, context).is_ok()
+            !is_ruled_out && ty.read(raw, context, |_| {}).is_ok()
         });
     }
 

@@ -6,7 +6,7 @@ use std::thread;
 use std::time::SystemTime;
 
 use anyhow::{Context, Error, Result, bail};
-use cep_dynamic::{EventType, Record, TimeDelta};
+use cep_dynamic::{Record, TimeDelta};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::bytes::{GLANCE, Input, Mark, Marks};
@@ -22,8 +22,6 @@ pub struct Feed {
     messages: Receiver<Message>,
     spares: Sender<Batch>,
     task: Arc<Task>,
-    /// One for each shape of the layout.
-    types: Vec<EventType>,
     progress: Progress,
     pub counts: Counts,
 }
@@ -64,7 +62,7 @@ pub enum Arrival {
 }
 
 impl Feed {
-    pub fn start(task: Task, types: Vec<EventType>) -> Result<Self> {
+    pub fn start(task: Task) -> Result<Self> {
         let (sender, messages) = mpsc::sync_channel(BATCHES_AHEAD);
         let ((spares, returned), task) = (mpsc::channel(), Arc::new(task));
         let shared = task.clone();
@@ -75,7 +73,7 @@ impl Feed {
         // It is never joined: it may be waiting for a pipe when the command is done.
         thread::Builder::new().name("reader".into()).spawn(read).context("cannot start to read")?;
         let progress = Progress::new(task.marks.clone().unwrap_or_default(), task.inputs.len());
-        Ok(Self { messages, spares, task, types, progress, counts: Counts::default() })
+        Ok(Self { messages, spares, task, progress, counts: Counts::default() })
     }
 
     /// Gives the next events to `take`, if any come soon.
@@ -90,8 +88,9 @@ impl Feed {
         };
         match message {
             Message::Rows(mut batch) => {
-                for row in batch.rows() {
-                    take(self.types[usize::from(row.shape.0)].record(row.values())?, row)?;
+                let shapes = &self.task.reading.layout.shapes;
+                for (row, words, text) in batch.contents() {
+                    take(shapes[usize::from(row.shape.0)].ty.__unpack(words, text), row)?;
                     self.progress.take(row);
                 }
                 self.counts.rows += batch.len() as u64;

@@ -4,8 +4,6 @@ use cep_dsl::internal::model::{Event, Pattern};
 use cep_dsl::internal::plan::EventTime;
 use cep_dynamic::{Output, Record, Run, Timestamp, Value};
 
-use crate::input::rows::instant;
-
 pub struct Report<'a> {
     pub kind: &'static str,
     pub pattern: &'a str,
@@ -48,5 +46,14 @@ impl<'a> Report<'a> {
             }
         };
         Some(Self { kind, pattern: &pattern.header.name.text, key, time, subject, reason })
+    }
+}
+
+/// What the value of the time's field stands for.
+fn instant(time: EventTime, value: Value<'_>) -> Option<Timestamp> {
+    match value {
+        Value::Int(count) => Some(Timestamp::from_nanos(time.nanos(count))),
+        Value::Timestamp(instant) => Some(instant),
+        _ => None,
     }
 }

@@ -7,6 +7,8 @@
 //! | `f64` | `f64` and `f32` |
 //! | [`Text`] | `str` |
 
+use std::ops::Range;
+
 use cep_dsl::internal::model::{FloatType, Id, IntType, Scalar, Value as Literal};
 use cep_runtime::{TimeDelta, Timestamp};
 
@@ -235,6 +237,13 @@ impl Kind for f64 {
 
 pub(crate) enum Text {}
 
+impl Text {
+    #[inline(always)]
+    pub(crate) fn words_of(range: Range<usize>) -> [u64; 2] {
+        [range.start as u64, range.end as u64]
+    }
+}
+
 impl Kind for Text {
     type Of<'a> = &'a str;
     type Owned = Box<str>;
@@ -245,7 +254,7 @@ impl Kind for Text {
     fn encode(value: &str, texts: &mut String) -> [u64; 2] {
         let start = texts.len();
         texts.push_str(value);
-        [start as u64, texts.len() as u64]
+        Self::words_of(start..texts.len())
     }
 
     #[inline(always)]

@@ -27,6 +27,19 @@ impl Row {
         self.texts.clear();
     }
 
+    /// It has to have room for the words, and no text.
+    #[inline(always)]
+    pub(crate) fn fill(&mut self, words: &[u64], texts: &str) {
+        match words.split_first_chunk() {
+            Some((first, rest)) => {
+                self.inline = *first;
+                self.further[..rest.len()].copy_from_slice(rest);
+            }
+            None => self.inline[..words.len()].copy_from_slice(words),
+        }
+        self.texts.push_str(texts);
+    }
+
     #[inline(always)]
     pub(crate) fn text_capacity(&self) -> usize {
         self.texts.capacity()

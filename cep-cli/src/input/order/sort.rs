@@ -128,24 +128,21 @@ impl Rows for Run {
 
 #[cfg(test)]
 mod tests {
-    use cep_dynamic::Value;
-
     use super::super::merge::Merge;
     use super::*;
     use crate::input::rows::Origin;
 
-    /// Each row has its position as a text.
+    /// Each row has its position as its word.
     fn sorted(times: &[i64], memory: usize) -> Vec<usize> {
         let mut input = Run::default();
         for (position, &time) in times.iter().enumerate() {
-            input.block.push_value(Value::Text(&position.to_string()));
+            input.block.begin_row(&[position as u64]);
             input.block.end_row(Origin::default(), Default::default(), Timestamp::from_secs(time));
         }
         let (runs, _) = Sorter::new(memory).sort(&mut input, TimeDelta::MAX).unwrap();
         let (mut merge, mut all) = (Merge::new(runs, TimeDelta::MAX, Vec::new()), Batch::default());
         while merge.advance(&mut all).unwrap() == Arrival::Row {}
-        let texts = all.rows().flat_map(|row| row.values()).map(|value| value.to_string());
-        texts.map(|text| text.trim_matches('"').parse().unwrap()).collect()
+        all.contents().map(|(_, words, _)| words[0] as usize).collect()
     }
 
     #[test]

@@ -1,7 +1,6 @@
 //! The cells of a row of CSV.
 
 use csv_core::{ReadFieldResult, Reader, ReaderBuilder, Terminator};
-use memchr::{memchr, memchr_iter};
 
 use super::record::Span;
 
@@ -30,25 +29,46 @@ impl Splitter {
     }
 
     /// `row` has no line end, and `span` is where it is.
-    #[inline]
+    #[inline(always)]
     pub fn split(&mut self, row: &[u8], span: Span, copies: &mut Vec<u8>) -> Quotes {
         self.cells.clear();
-        if memchr(b'"', row).is_some() {
+        if self.split_plainly(row, span) {
+            self.cells.clear();
             return self.split_quoted(row, span, copies);
         }
-        self.split_plainly(row, span);
         Quotes::Sound
     }
 
-    /// Adds a cell for each delimiter, whatever quotes there are.
-    #[inline]
-    pub fn split_plainly(&mut self, row: &[u8], span: Span) {
-        let mut start = 0;
-        for end in memchr_iter(self.delimiter, row) {
-            self.cells.push(span.part(start..end));
-            start = end + 1;
+    /// Adds a cell for each delimiter, whatever quotes there are. True if there are any.
+    ///
+    /// It looks at eight bytes at a time. Cells are too short for a call of `memchr` each to pay.
+    #[inline(always)]
+    pub fn split_plainly(&mut self, row: &[u8], span: Span) -> bool {
+        let (mut start, mut quotes, delimiter) = (0, 0, self.delimiter);
+        let mut scan = |at: usize, bytes: [u8; 8], seen: usize| {
+            let word = u64::from_le_bytes(bytes);
+            quotes |= places_of(b'"', word);
+            let mut ends = places_of(delimiter, word) >> (8 * seen);
+            while ends != 0 {
+                let end = at + ends.trailing_zeros() as usize / 8;
+                self.cells.push(span.part(start..end));
+                (start, ends) = (end + 1, ends & (ends - 1));
+            }
+        };
+        let (words, rest) = row.as_chunks();
+        for (index, word) in words.iter().enumerate() {
+            scan(8 * index, *word, 0);
+        }
+        if !rest.is_empty() {
+            let last = row.last_chunk().copied().unwrap_or_else(|| {
+                let mut padded = [0; 8];
+                padded[8 - rest.len()..].copy_from_slice(rest);
+                padded
+            });
+            scan(row.len() - rest.len(), last, 8 - rest.len());
         }
         self.cells.push(span.part(start..row.len()));
+        quotes != 0
     }
 
     /// As in TSV, where only a quote that encloses its cell is not text.
@@ -63,6 +83,7 @@ impl Splitter {
         self.cells = cells;
     }
 
+    #[inline(never)]
     fn split_quoted(&mut self, row: &[u8], span: Span, copies: &mut Vec<u8>) -> Quotes {
         let (mut start, mut out, mut quotes) = (0, copies.len(), Quotes::Sound);
         copies.resize(out + row.len() + 2, 0);
@@ -118,6 +139,14 @@ impl Splitter {
     }
 }
 
+/// The high bit of each byte of `word` that is `byte`.
+#[inline(always)]
+fn places_of(byte: u8, word: u64) -> u64 {
+    const LOW_BITS: u64 = u64::from_le_bytes([0x7F; 8]);
+    let difference = word ^ u64::from_le_bytes([byte; 8]);
+    !(((difference & LOW_BITS) + LOW_BITS) | difference | LOW_BITS)
+}
+
 /// Whether a line that begins within quotes closes them.
 pub fn closes_quote(line: &[u8]) -> bool {
     line.split(|&byte| byte != b'"').any(|quotes| quotes.len() % 2 == 1)
@@ -133,5 +162,25 @@ pub fn unpadded(cell: &[u8]) -> Option<std::ops::Range<usize>> {
         }
         [b'"', ..] if start > 0 => None,
         _ => Some(start..start + text.len()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_row_is_split_at_each_delimiter() {
+        let (mut random, mut splitter) = (fastrand::Rng::with_seed(4), Splitter::new(b',', b'\n'));
+        for _ in 0..5_000 {
+            let bytes = b",,,-+a\0\xAC\xA2\xFF\"";
+            let row =
+                Vec::from_iter((0..random.usize(..40)).map(|_| bytes[random.usize(..bytes.len())]));
+            splitter.cells.clear();
+            let has_quote = splitter.split_plainly(&row, Span::in_window(0..row.len()));
+            assert_eq!(has_quote, row.contains(&b'"'));
+            let cells = splitter.cells.iter().map(|cell| &row[cell.range()]);
+            assert!(cells.eq(row.split(|&byte| byte == b',')), "{row:?}");
+        }
     }
 }

@@ -74,7 +74,6 @@ impl Record {
         Self { values: vec![Raw::Missing; columns], ..Self::default() }
     }
 
-    #[inline(always)]
     pub fn get<'a>(&'a self, window: &'a Window, column: ColumnId) -> Raw<&'a [u8]> {
         match self.values[column.0] {
             Raw::Missing => Raw::Missing,
@@ -91,7 +90,12 @@ impl Record {
     }
 
     #[inline(always)]
-    pub(super) fn bytes<'a>(&'a self, window: &'a Window, span: Span) -> &'a [u8] {
+    pub fn raw(&self, column: ColumnId) -> &Raw<Span> {
+        &self.values[column.0]
+    }
+
+    #[inline(always)]
+    pub fn bytes<'a>(&'a self, window: &'a Window, span: Span) -> &'a [u8] {
         let all = if span.is_copy { &self.copies[..] } else { window.buffer().0 };
         &all[span.range()]
     }

@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use cep_dsl::internal::model::Id;
 use cep_dsl::internal::nearest;
-use cep_dynamic::{Timestamp, Value};
+use cep_dynamic::Timestamp;
 
-use super::batch::{Batch, ShapeId};
-use super::layout::{Field, Layout, instant};
+use super::batch::{Batch, Draft, ShapeId};
+use super::layout::{Field, Layout};
 use super::value::{Context, text_of};
 use crate::input::bytes::{BadRow, Window};
 use crate::input::records::{ColumnId, Raw, Record, Records};
@@ -83,28 +83,25 @@ impl<'a> Decoder<'a> {
             },
         };
         let shape = &layout.shapes[usize::from(id.0)];
+        let mut draft = batch.begin_row(&shape.blank_words);
         for field in &shape.fields {
             let context = &mut self.contexts[field.id.index()];
-            let (&[column], None) = (&field.columns[..], &field.matching) else {
-                read_derived(field, source, batch, context)?;
-                continue;
-            };
-            if !field
-                .ty
-                .read_into(batch, source.get(column), context)
-                .map_err(|why| source.bad(column, why))?
-            {
-                return Err(source.absence(column));
+            match field.shortcut {
+                Some((column, it))
+                    if it.write(source, column, context, &field.slot, &mut draft) => {}
+                Some((column, _)) => read_column(field, source, column, &mut draft, context)?,
+                None => read_derived(field, source, &mut draft, context)?,
             }
         }
         let Some((position, time)) = shape.time_position.zip(layout.time) else {
             return Ok(Decoded::Row(id, Timestamp::MIN));
         };
-        let value = batch.value(position);
+        let field = &shape.fields[position];
+        let count = field.slot.integer(draft.words);
         if std::mem::take(&mut self.doubts_unit) {
-            check_unit(&shape.fields[position], value, source)?;
+            check_unit(field, count, source)?;
         }
-        Ok(Decoded::Row(id, instant(time, value).unwrap_or(Timestamp::MIN)))
+        Ok(Decoded::Row(id, Timestamp::from_nanos(time.nanos(count))))
     }
 
     /// The inner error is the warning, if any, for a variant that is not declared.
@@ -139,20 +136,33 @@ impl<'a> Decoder<'a> {
     }
 }
 
+#[inline(never)]
+fn read_column(
+    field: &Field,
+    source: Source<'_>,
+    column: ColumnId,
+    draft: &mut Draft<'_>,
+    context: &mut Context,
+) -> Result<(), Box<BadRow>> {
+    let outcome = field.ty.read(source.get(column), context, |it| draft.write(&field.slot, it));
+    outcome
+        .map_err(|why| source.bad(column, why))?
+        .then_some(())
+        .ok_or_else(|| source.absence(column))
+}
+
 /// For a field that is joined from several columns, or cut from a text.
+#[inline(never)]
 fn read_derived(
     field: &Field,
     source: Source<'_>,
-    batch: &mut Batch,
+    draft: &mut Draft<'_>,
     context: &mut Context,
 ) -> Result<(), Box<BadRow>> {
     let (mut whole, first) = (String::new(), field.columns[0]);
     for (index, &column) in field.columns.iter().enumerate() {
         match source.get(column) {
-            Raw::Missing | Raw::Null if field.ty.is_optional => {
-                batch.push_value(Value::None);
-                return Ok(());
-            }
+            Raw::Missing | Raw::Null if field.ty.is_optional => return Ok(()),
             Raw::Missing => return Err(source.absence(column)),
             raw => {
                 let text = text_of(raw).map_err(|why| source.bad(column, why))?;
@@ -170,7 +180,8 @@ fn read_derived(
         }
     };
     let raw = text.map_or(Raw::Missing, |text| Raw::Cell(text.as_bytes()));
-    if field.ty.read_into(batch, raw, context).map_err(|why| source.bad(first, why))? {
+    let outcome = field.ty.read(raw, context, |it| draft.write(&field.slot, it));
+    if outcome.map_err(|why| source.bad(first, why))? {
         return Ok(());
     }
     let why = format!(
@@ -182,8 +193,7 @@ fn read_derived(
 }
 
 #[cold]
-fn check_unit(field: &Field, value: Value<'_>, source: Source<'_>) -> Result<(), Box<BadRow>> {
-    let Value::Int(count) = value else { return Ok(()) };
+fn check_unit(field: &Field, count: i128, source: Source<'_>) -> Result<(), Box<BadRow>> {
     let units = [("seconds", 1), ("microseconds", 1_000_000), ("nanoseconds", 1_000_000_000)];
     let Some((unit, _)) = units.iter().find(|(_, each)| UNIX_SECONDS.contains(&(count / each)))
     else {

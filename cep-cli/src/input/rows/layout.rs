@@ -4,10 +4,12 @@ use anyhow::{Context, Result};
 use cep_dsl::internal::model::{Event, FieldId, Id, Pattern, Schema, Source, VariantId};
 use cep_dsl::internal::plan::EventTime;
 use cep_dsl::internal::vocabulary::ColumnName;
-use cep_dynamic::{Timestamp, Value};
+use cep_dynamic::packing::Slot;
+use cep_dynamic::{EventType, PatternSet};
 use regex::Regex;
 
 use super::batch::ShapeId;
+use super::shortcut::Shortcut;
 use super::value::{Notation, ValueType};
 use crate::input::records::names::{self, Fit};
 use crate::input::records::{Column, ColumnId, Key, Wanted};
@@ -24,8 +26,8 @@ pub struct Layout {
 }
 
 pub struct Shape {
-    /// As `Login` or `Order::Paid`.
-    pub path: String,
+    pub ty: EventType,
+    pub blank_words: Vec<u64>,
     /// The variant's name, or the text after its `from`.
     pub label: String,
     is_label_exact: bool,
@@ -40,6 +42,9 @@ pub struct Field {
     /// Its first group is cut from that text.
     pub matching: Option<Regex>,
     pub ty: ValueType,
+    /// For a field that is one whole column.
+    pub shortcut: Option<(ColumnId, Shortcut)>,
+    pub slot: Slot,
 }
 
 fn compile(expression: &str) -> Result<Regex> {
@@ -51,6 +56,7 @@ impl Layout {
     pub fn new(
         schema: &Schema,
         pattern: &Pattern,
+        set: &PatternSet,
         variant_field: &str,
         notation: &Notation,
     ) -> Result<Self> {
@@ -71,7 +77,7 @@ impl Layout {
             field_count: event.fields.values().len(),
         };
         if variants.is_empty() {
-            layout.add_shape(schema, event, None, notation)?;
+            layout.add_shape(schema, set, event, None, notation)?;
             return Ok(layout);
         }
         let named = Column::optional(Key::Name(variant_field.to_owned()));
@@ -84,7 +90,7 @@ impl Layout {
         };
         layout.wanted.variant = Some(layout.add_column(column));
         (0..variants.len()).try_for_each(|it| {
-            layout.add_shape(schema, event, Some(VariantId::new(it)), notation)
+            layout.add_shape(schema, set, event, Some(VariantId::new(it)), notation)
         })?;
         Ok(layout)
     }
@@ -92,26 +98,34 @@ impl Layout {
     fn add_shape(
         &mut self,
         schema: &Schema,
+        set: &PatternSet,
         event: &Event,
         id: Option<VariantId>,
         notation: &Notation,
     ) -> Result<()> {
         let (declared, name, variant) =
             (event.fields_of(id), &event.header.name, id.map(|id| &event.variants[id]));
-        let mut fields = Vec::new();
+        let path = variant.map_or_else(|| name.to_string(), |it| format!("{name}::{}", it.name));
+        let (event_type, mut fields) = (set.event_type(&path)?, Vec::new());
         // Without a header, the variant's name comes first.
-        for (&(field, source), position) in declared.iter().zip(usize::from(id.is_some())..) {
+        let positions = usize::from(id.is_some())..;
+        for ((&(field, source), position), slot) in
+            declared.iter().zip(positions).zip(event_type.__slots())
+        {
             let ty = ValueType::of_field(schema, &event.fields[field], source);
             let columns = columns_of(source, &ty, position, notation).into_iter();
             let columns = columns.map(|it| {
                 self.add_column(Column { is_needed: it.is_needed && id.is_none(), ..it })
             });
             let (columns, matching) =
-                (columns.collect(), source.matching.as_deref().map(compile).transpose()?);
-            fields.push(Field { id: field, columns, matching, ty });
+                (Vec::from_iter(columns), source.matching.as_deref().map(compile).transpose()?);
+            let is_whole = columns.len() == 1 && matching.is_none();
+            let shortcut = is_whole.then(|| (columns[0], ty.shortcut()));
+            fields.push(Field { id: field, columns, matching, ty, shortcut, slot });
         }
         self.shapes.push(Shape {
-            path: variant.map_or_else(|| name.to_string(), |it| format!("{name}::{}", it.name)),
+            blank_words: event_type.__blank_words(),
+            ty: event_type,
             label: variant
                 .map_or_else(String::new, |it| it.label.as_ref().unwrap_or(&it.name.text).clone()),
             is_label_exact: variant.is_some_and(|it| it.label.is_some()),
@@ -174,15 +188,5 @@ fn columns_of(
     match &source.columns[..] {
         [] => vec![column(None)],
         names => names.iter().map(Some).map(column).collect(),
-    }
-}
-
-/// What the value of the time's field stands for.
-#[inline]
-pub fn instant(time: EventTime, value: Value<'_>) -> Option<Timestamp> {
-    match value {
-        Value::Int(count) => Some(Timestamp::from_nanos(time.nanos(count))),
-        Value::Timestamp(instant) => Some(instant),
-        _ => None,
     }
 }

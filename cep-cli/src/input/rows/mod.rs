@@ -1,20 +1,21 @@
 //! Typed rows. A [`table`] has a [`decoder`] read those of one input into a [`batch`], by the event's [`layout`].
 //!
 //! A [`value`] is read from its text, be it a [`number`] or a [`time`] in one of its [`spellings`]. What a
-//! time leaves unsaid follows from the [`chronology`] of its column.
+//! time leaves unsaid follows from the [`chronology`] of its column. The commonest values take a [`shortcut`].
 
 mod batch;
 mod chronology;
 mod decoder;
 mod layout;
 mod number;
+mod shortcut;
 pub mod spellings;
 mod table;
 pub mod time;
 mod value;
 
 pub use batch::{Batch, Origin, RowView};
-pub use layout::{Layout, instant};
+pub use layout::Layout;
 pub use number::DecimalMark;
 pub use table::{Next, Reading, Table};
 pub use value::{Context, Notation, ValueType, is_absent, text_of};

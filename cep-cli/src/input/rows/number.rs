@@ -42,12 +42,26 @@ pub fn plain_integer(bytes: &[u8]) -> Option<i64> {
     if digits.is_empty() || digits.len() > 18 {
         return None;
     }
-    let mut value = 0;
-    for digit in digits.iter().map(|byte| byte.wrapping_sub(b'0')) {
+    let (mut value, rest) = match digits.split_first_chunk() {
+        Some((first, rest)) => (eight_digits(*first)?, rest),
+        None => (0, digits),
+    };
+    for digit in rest.iter().map(|byte| byte.wrapping_sub(b'0')) {
         (digit < 10).then_some(())?;
         value = value * 10 + i64::from(digit);
     }
     Some(if digits.len() < bytes.len() { -value } else { value })
+}
+
+/// Joins neighbours into pairs, fours and then all eight, each in one multiplication.
+#[inline(always)]
+fn eight_digits(bytes: [u8; 8]) -> Option<i64> {
+    const EACH: u64 = u64::from_le_bytes([1; 8]);
+    let ones = u64::from_le_bytes(bytes) ^ (EACH * u64::from(b'0'));
+    ((ones | ones.wrapping_add(EACH * 6)) & (EACH * 0xF0) == 0).then_some(())?;
+    let pairs = (ones * 10 + (ones >> 8)) & 0x00FF_00FF_00FF_00FF;
+    let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_FFFF_0000_FFFF;
+    Some((fours as u32 * 10_000 + (fours >> 32) as u32).into())
 }
 
 /// The digits of `1,234,567`, or of India's `12,34,567`.
@@ -146,4 +160,24 @@ fn with_separators<F: FromStr>(text: &str, mark: &mut DecimalMark) -> Result<F, 
         _ => *mark = DecimalMark::Point,
     }
     Ok(value)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_plain_integer_is_what_parse_gives() {
+        let mut random = fastrand::Rng::with_seed(3);
+        for _ in 0..20_000 {
+            let mut bytes =
+                Vec::from_iter((0..random.usize(..=18)).map(|_| random.u8(b'0'..=b'9')));
+            if !bytes.is_empty() && random.bool() {
+                let at = random.usize(..bytes.len());
+                bytes[at] = random.u8(..);
+            }
+            let text = str::from_utf8(&bytes).ok().filter(|it| !it.starts_with('+'));
+            assert_eq!(plain_integer(&bytes), text.and_then(|it| it.parse().ok()), "{bytes:?}");
+        }
+    }
 }

@@ -5,15 +5,14 @@ use cep_dsl::internal::suggest;
 use cep_dynamic::{TimeDelta, Timestamp, Value};
 use jiff::tz::{Offset, TimeZone};
 
-use super::batch::Batch;
 use super::chronology::Chronology;
 use super::number::{self, DecimalMark};
+use super::shortcut::Shortcut;
 use super::time;
 use crate::input::records::names::{self, Fit};
 use crate::input::records::{Raw, Test};
 use crate::text::quoted;
 
-const SECOND: i128 = 1_000_000_000;
 /// In any case. Of these, a text can be absent only by the first three: NA is Namibia, and Null a name.
 const ABSENT: [&str; 11] =
     ["-", "N/A", "#N/A", "NA", "null", "none", "nil", "NaN", r"\N", "--", "–"];
@@ -123,99 +122,46 @@ impl ValueType {
         }
     }
 
-    /// False if it is missing and may not be. The commonest values go straight into the batch.
-    #[inline(always)]
-    pub fn read_into(
-        &self,
-        batch: &mut Batch,
-        raw: Raw<&[u8]>,
-        context: &mut Context,
-    ) -> Result<bool, String> {
-        macro_rules! push {
-            ($value:expr) => {{
-                batch.push_value($value);
-                return Ok(true);
-            }};
+    pub fn shortcut(&self) -> Shortcut {
+        match &self.kind {
+            Kind::Text if self.is_optional => Shortcut::Text { least_length: "#N/A".len() + 1 },
+            Kind::Text => Shortcut::Text { least_length: 0 },
+            Kind::Int(IntRange { least, greatest }) => Shortcut::Integer {
+                least: (*least).try_into().unwrap_or(i64::MIN),
+                greatest: (*greatest).try_into().unwrap_or(i64::MAX),
+            },
+            Kind::Float(FloatType::F64) => Shortcut::Float,
+            Kind::Timestamp { format } => Shortcut::Timestamp { has_format: format.is_some() },
+            Kind::Bool => Shortcut::Bool,
+            _ => Shortcut::None,
         }
-        match (&self.kind, raw) {
-            (Kind::Text, Raw::Cell(bytes) | Raw::Text(bytes))
-                if !self.is_optional || bytes.len() > 4 =>
-            {
-                if let Ok(text) = str::from_utf8(bytes) {
-                    push!(Value::Text(text))
-                }
-            }
-            (Kind::Int(range), Raw::Cell(_) | Raw::Text(_) | Raw::Int(_)) => {
-                let number = match raw {
-                    Raw::Cell(bytes) | Raw::Text(bytes) => number::plain_integer(bytes),
-                    Raw::Int(number) => Some(number),
-                    _ => None,
-                };
-                if let Some(number) =
-                    number.map(i128::from).filter(|it| (range.least..=range.greatest).contains(it))
-                {
-                    push!(Value::Int(number))
-                }
-            }
-            (Kind::Float(FloatType::F64), Raw::Float(number)) => push!(Value::F64(number)),
-            (Kind::Float(FloatType::F64), Raw::Cell(bytes))
-                if context.mark != DecimalMark::Comma =>
-            {
-                if let Some(number) =
-                    fast_float2::parse::<f64, _>(bytes).ok().filter(|it| it.is_finite())
-                {
-                    push!(Value::F64(number))
-                }
-            }
-            (Kind::Timestamp { format: None }, Raw::Cell(bytes) | Raw::Text(bytes)) => {
-                if let Some(nanos) = time::on_same_day(bytes, &context.chronology) {
-                    push!(Value::Timestamp(Timestamp::from_nanos(nanos)))
-                }
-            }
-            (Kind::Timestamp { .. }, Raw::Instant(seconds, nanos) | Raw::Civil(seconds, nanos)) => {
-                let is_instant = matches!(raw, Raw::Instant(..));
-                if let Some(offset) =
-                    if is_instant { Some(Offset::UTC) } else { context.chronology.fixed_offset() }
-                {
-                    let seconds = i128::from(seconds) - i128::from(offset.seconds());
-                    push!(Value::Timestamp(Timestamp::from_nanos(
-                        seconds * SECOND + i128::from(nanos)
-                    )))
-                }
-            }
-            (Kind::Bool, Raw::Bool(value)) => push!(Value::Bool(value)),
-            _ => {}
-        }
-        self.read_slowly(batch, raw, context)
     }
 
-    #[inline(never)]
-    fn read_slowly(
+    /// Gives the value to `take`. False if it is missing and may not be.
+    pub fn read(
         &self,
-        batch: &mut Batch,
         raw: Raw<&[u8]>,
         context: &mut Context,
+        take: impl FnOnce(Value<'_>),
     ) -> Result<bool, String> {
         match raw {
-            Raw::Missing | Raw::Null if self.is_optional => batch.push_value(Value::None),
+            Raw::Missing | Raw::Null if self.is_optional => take(Value::None),
             Raw::Missing => return Ok(false),
             Raw::Null => return Err(format!("it is null; {}", self.advice_on_absence())),
-            Raw::Cell(_) => batch.push_value(self.read_cell(&text_of(raw)?, context)?),
-            Raw::Text(_) | Raw::Nested(_) => {
-                batch.push_value(self.read_text(&text_of(raw)?, context)?)
-            }
+            Raw::Cell(_) => take(self.read_cell(&text_of(raw)?, context)?),
+            Raw::Text(_) | Raw::Nested(_) => take(self.read_text(&text_of(raw)?, context)?),
             _ => {
                 // These texts are written here, whatever the file's notation and the field's format.
                 let (text, mark) =
                     (text_of(raw)?, std::mem::replace(&mut context.mark, DecimalMark::Point));
                 let value = match (&self.kind, raw) {
-                    (Kind::Timestamp { .. }, Raw::Civil(..)) => {
+                    (Kind::Timestamp { .. }, Raw::Instant(..) | Raw::Civil(..)) => {
                         time::plain(&text, &self.owner, &mut context.chronology).map(timestamp)
                     }
                     _ => self.read_text(&text, context),
                 };
                 context.mark = mark;
-                batch.push_value(value?);
+                take(value?);
             }
         }
         Ok(true)

@@ -8,7 +8,7 @@ mod paths;
 mod surrogates;
 
 use jiter::{JiterError, Peek};
-use memchr::memmem;
+use memchr::{memchr, memmem};
 
 use super::names::Fit;
 use super::record::Span;
@@ -142,7 +142,7 @@ impl<'a> JsonRecords<'a> {
         let mut json = reader(bytes);
         let mut read = || {
             let length = json.next_object_bytes().ok()??.len();
-            let start = memchr::memchr(b'"', bytes)?;
+            let start = memchr(b'"', bytes)?;
             let is_object = self.members.read(&mut json).ok()? == Peek::Object;
             (is_object && json.next_key_bytes().ok()?.is_none())
                 .then_some(start..start + length + 2)
@@ -184,6 +184,7 @@ impl<'a> JsonRecords<'a> {
     #[inline]
     fn fill(&mut self, window: &Window, record: &mut Record) -> Step<()> {
         record.copies.clear();
+        let has_escapes = memchr(b'\\', &window.buffer().0[self.object.range()]).is_some();
         for index in 0..record.values.len() {
             record.values[index] = Raw::Missing;
             let Some(hit) = self.members.hits[index].take() else { continue };
@@ -201,7 +202,7 @@ impl<'a> JsonRecords<'a> {
             let span = self.object.part(hit.range);
             let written = &window.buffer().0[span.range()];
             record.values[index] = match hit.kind {
-                Peek::String if !written.contains(&b'\\') => {
+                Peek::String if !(has_escapes && written.contains(&b'\\')) => {
                     Raw::Text(span.part(1..written.len() - 1))
                 }
                 Peek::String => {
