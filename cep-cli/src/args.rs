@@ -264,6 +264,7 @@ impl FormatArgs {
             has_no_header: self.no_header,
             delimiter: self.delimiter,
             has_exact_names: self.exact_names,
+            threads: 1,
         }
     }
 

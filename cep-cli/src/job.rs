@@ -10,6 +10,7 @@ use crate::args::{Assignment, InputArgs, JobArgs, MatchingArgs};
 use crate::console::Diagnostics;
 use crate::input::bytes::{Input, Marks};
 use crate::input::order::{Order, Task};
+use crate::input::records::Options;
 use crate::input::rows::{Layout, Reading, ValueType};
 use crate::input::{Feed, progress_bar};
 use crate::limits::Limits;
@@ -114,7 +115,9 @@ impl<'a> Job<'a> {
         let Feeding { marks, may_grow, follows, stop, .. } = feeding;
         let progress = progress_bar(&inputs, follows)?;
         let outlet = Outlet::new(progress.clone(), matches!(order, Order::OnTrial(_)));
-        let reading = Reading { layout, options: args.input.format.options(), notation };
+        let options =
+            Options { threads: threads_for_each(inputs.len()), ..args.input.format.options() };
+        let reading = Reading { layout, options, notation };
         let (jump, skips_bad) = (self.jump, args.input.skip_bad);
         let task = Task {
             inputs,
@@ -230,4 +233,10 @@ fn refuse_calls(file: &PatternFile, pattern: &Pattern) -> Result<()> {
         "only a Rust program can supply it; put its result in a field of the event, \
          or choose another pattern with --pattern",
     ))))
+}
+
+/// More than four would only wait for the patterns. Each holds rows, so many inputs get one.
+fn threads_for_each(inputs: usize) -> usize {
+    let processors = std::thread::available_parallelism().map_or(1, usize::from);
+    processors.min(4).min(16 / inputs.max(1)).max(1)
 }

@@ -14,7 +14,7 @@ use super::order::{Message, Outbox, Task};
 use super::progress::Progress;
 use super::rows::{Batch, Origin, RowView};
 
-const BATCHES_AHEAD: usize = 8;
+const BATCHES_AHEAD: usize = 32;
 /// Shorter files are done before a progress bar could be read.
 const LONG_INPUT_BYTES: u64 = 16 << 20;
 

@@ -5,6 +5,7 @@ mod explain;
 mod formats;
 mod init;
 mod json;
+mod large;
 mod limits;
 mod lines;
 mod live;

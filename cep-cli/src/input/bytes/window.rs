@@ -40,6 +40,32 @@ pub struct Window {
     /// Of a pipe, which is left at the end of a row, where another process can take it up.
     stop: Stop,
     stopping_since: Option<Instant>,
+    /// What a look ahead has met. It counts once the bytes before it have been read.
+    failure: Option<Halt>,
+    is_all_ascii: bool,
+}
+
+/// A byte in the input, and its line.
+#[derive(Clone, Copy, Default)]
+pub struct Place {
+    pub offset: u64,
+    pub line: u64,
+}
+
+impl Place {
+    #[inline]
+    pub fn after(self, bytes: u64, lines: u64) -> Self {
+        Self { offset: self.offset + bytes, line: self.line + lines }
+    }
+}
+
+/// Bytes that never come.
+struct Withheld;
+
+impl Read for Withheld {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        Err(ErrorKind::WouldBlock.into())
+    }
 }
 
 /// Both count from the first unread byte.
@@ -67,6 +93,22 @@ impl Window {
             checksum: None,
             stop: Stop::default(),
             stopping_since: None,
+            failure: None,
+            is_all_ascii: false,
+        }
+    }
+
+    /// Some lines of another window, counted from 0. What follows them is pending for ever.
+    pub fn of_part(bytes: &[u8], line_end: u8) -> Self {
+        let (buffer, end, is_all_ascii) = (bytes.to_vec(), bytes.len(), bytes.is_ascii());
+        Self {
+            buffer,
+            end,
+            is_all_ascii,
+            line_end,
+            line: 0,
+            is_prepared: true,
+            ..Self::new(Withheld)
         }
     }
 
@@ -139,6 +181,18 @@ impl Window {
         self.line
     }
 
+    /// False if that is not known.
+    #[inline]
+    pub fn is_all_ascii(&self) -> bool {
+        self.is_all_ascii
+    }
+
+    /// That of the first unread byte.
+    #[inline]
+    pub fn place(&self) -> Place {
+        Place { offset: self.consumed, line: self.line }
+    }
+
     pub fn line_end(&self) -> u8 {
         self.line_end
     }
@@ -170,6 +224,7 @@ impl Window {
         if self.is_at_end {
             return Ok(false);
         }
+        self.failure.take().map_or(Ok(()), Err)?;
         // The byte before the unread ones stays, to tell whether a line has ended.
         let kept = self.start.saturating_sub(1);
         self.buffer.copy_within(kept..self.end, 0);
@@ -203,6 +258,14 @@ impl Window {
         Ok(count > 0)
     }
 
+    /// Tries to have so many bytes unread, from the start of a line.
+    pub fn look_ahead(&mut self, length: usize) -> bool {
+        while self.unread().len() < length && !self.is_at_end && self.failure.is_none() {
+            self.failure = self.fill().err();
+        }
+        self.unread().len() >= length && !self.is_discarding
+    }
+
     /// Like [`fill`](Self::fill), but also false if the unread bytes are past the limit of a record.
     pub fn grow(&mut self) -> Step<bool> {
         if self.unread().len() > ROW_BYTES + "\r\n".len() { Ok(false) } else { self.fill() }
@@ -233,6 +296,12 @@ impl Window {
     }
 
     #[inline]
+    pub fn pass_to(&mut self, place: Place) {
+        self.line = place.line;
+        self.pass((place.offset - self.consumed) as usize);
+    }
+
+    #[inline(always)]
     fn pass(&mut self, count: usize) {
         if let Some(checksum) = &mut self.checksum {
             checksum.update(&self.buffer[self.start..self.start + count]);

@@ -70,6 +70,9 @@ trait Rows {
     /// After the end it gives the end again.
     fn advance(&mut self, batch: &mut Batch) -> Result<Arrival>;
 
+    /// Before the first row: lets `advance` add several at once.
+    fn allow_bulk(&mut self) {}
+
     /// Comes back when there may be a row, or after a glance.
     fn wait(&mut self) -> Result<()> {
         Ok(())
@@ -127,12 +130,12 @@ impl Task {
             if let Order::OnTrial(tolerance) = self.order { Some(tolerance) } else { None };
         let (mut batch, mut disorder, mut is_quiet) =
             (Batch::default(), Disorder::new(self.jump), false);
+        rows.allow_bulk();
         while !outbox.is_closed() {
+            let first = batch.len();
             let arrival = rows.advance(&mut batch).inspect_err(|_| outbox.flush(&mut batch))?;
             if let Some(tolerance) = tolerance {
-                if arrival == Arrival::Row {
-                    disorder.note(batch.last_time());
-                }
+                batch.times_from(first).for_each(|time| disorder.note(time));
                 if disorder.needs_sorting(tolerance, arrival == Arrival::End) {
                     outbox.send(Message::Disordered);
                     break;

@@ -23,6 +23,7 @@ pub struct Source<'a> {
     /// After the last record that has been dealt with.
     mark: Mark,
     passed_over: u64,
+    is_in_bulk: bool,
     has_ended: bool,
     farewell: Option<Message>,
 }
@@ -43,6 +44,7 @@ impl<'a> Source<'a> {
             rotations: 0,
             mark: Mark::default(),
             passed_over: 0,
+            is_in_bulk: false,
             has_ended: false,
             farewell: None,
         }
@@ -70,7 +72,8 @@ impl<'a> Source<'a> {
         if input.file().is_none() {
             window = window.stopping_on(task.stop.clone());
         }
-        Ok(Table::new(input, &task.reading, supply, window).resuming(mark, self.rotations))
+        let table = Table::new(input, &task.reading, supply, window);
+        Ok(table.resuming(mark, self.rotations).in_bulk(self.is_in_bulk))
     }
 
     /// `None` if there is no outcome yet.
@@ -200,6 +203,10 @@ impl Rows for Source<'_> {
             }
         }
         Ok(Arrival::End)
+    }
+
+    fn allow_bulk(&mut self) {
+        self.is_in_bulk = true;
     }
 
     fn wait(&mut self) -> Result<()> {

@@ -7,7 +7,8 @@ use super::record::Span;
 pub struct Splitter {
     pub delimiter: u8,
     line_end: u8,
-    parser: Reader,
+    /// It is costly to make, and only quotes need it.
+    parser: Option<Reader>,
     pub cells: Vec<Span>,
 }
 
@@ -21,11 +22,16 @@ pub enum Quotes {
     Open(usize),
 }
 
+/// A clone of csv-core's parser lacks some of its tables.
+impl Clone for Splitter {
+    fn clone(&self) -> Self {
+        Self::new(self.delimiter, self.line_end)
+    }
+}
+
 impl Splitter {
     pub fn new(delimiter: u8, line_end: u8) -> Self {
-        let parser =
-            ReaderBuilder::new().delimiter(delimiter).terminator(Terminator::Any(line_end)).build();
-        Self { delimiter, line_end, parser, cells: Vec::new() }
+        Self { delimiter, line_end, parser: None, cells: Vec::new() }
     }
 
     /// `row` has no line end, and `span` is where it is.
@@ -87,18 +93,21 @@ impl Splitter {
     fn split_quoted(&mut self, row: &[u8], span: Span, copies: &mut Vec<u8>) -> Quotes {
         let (mut start, mut out, mut quotes) = (0, copies.len(), Quotes::Sound);
         copies.resize(out + row.len() + 2, 0);
-        self.parser.reset();
+        let parser = self.parser.get_or_insert_with(|| {
+            let terminator = Terminator::Any(self.line_end);
+            ReaderBuilder::new().delimiter(self.delimiter).terminator(terminator).build()
+        });
+        parser.reset();
         loop {
             let (result, read, written) = match &row[start..] {
                 [] => (ReadFieldResult::InputEmpty, 0, 0),
-                rest => self.parser.read_field(rest, &mut copies[out..]),
+                rest => parser.read_field(rest, &mut copies[out..]),
             };
             let is_last = result == ReadFieldResult::InputEmpty;
             let (raw, copy) =
                 (&row[start..start + read - usize::from(!is_last)], out..out + written);
             if is_last && raw.starts_with(b"\"") {
-                let (result, ..) =
-                    self.parser.read_field(&[self.line_end], &mut copies[copy.end..]);
+                let (result, ..) = parser.read_field(&[self.line_end], &mut copies[copy.end..]);
                 if result == ReadFieldResult::InputEmpty {
                     return Quotes::Open(start);
                 }

@@ -10,6 +10,7 @@ use crate::text::{counted, joined, quoted};
 /// Bounds the work on a first row whose quotes open and close without end.
 const MOST_CELLS: usize = 4096;
 
+#[derive(Clone)]
 pub struct CsvRecords<'a> {
     wanted: &'a Wanted,
     options: Options,
@@ -275,6 +276,10 @@ impl Records for CsvRecords<'_> {
 
     fn can_skip(&self) -> bool {
         true
+    }
+
+    fn fork(&self) -> Option<Box<dyn Records + Send + '_>> {
+        (self.given > 1).then(|| Box::new(self.clone()) as _)
     }
 
     fn forget_titles(&mut self) {

@@ -10,7 +10,7 @@ const MOST_TITLE_LINES: u64 = 50;
 /// Of equals the last wins: a comma is the likeliest to be part of a value.
 const DELIMITERS: [u8; 4] = *b",|;\t";
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Columns {
     /// The header's, or none.
     pub names: Vec<String>,

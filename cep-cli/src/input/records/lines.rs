@@ -8,11 +8,13 @@ use super::record::Span;
 use super::{Column, ColumnId, Found, Key, Numerals, Raw, Record, Records, Wanted};
 use crate::input::bytes::{BadRow, Step, Window};
 
+#[derive(Clone)]
 pub struct LineRecords<'a> {
     wanted: &'a Wanted,
     forms: Vec<Form>,
 }
 
+#[derive(Clone)]
 struct Form {
     expression: Regex,
     locations: CaptureLocations,
@@ -89,6 +91,10 @@ impl Records for LineRecords<'_> {
 
     fn can_skip(&self) -> bool {
         true
+    }
+
+    fn fork(&self) -> Option<Box<dyn Records + Send + '_>> {
+        Some(Box::new(self.clone()))
     }
 
     fn numerals(&self) -> Numerals {

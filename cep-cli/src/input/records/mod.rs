@@ -64,6 +64,16 @@ pub trait Records {
         false
     }
 
+    /// A reader that can go on at the end of any later record, if this one learns nothing until then.
+    fn fork(&self) -> Option<Box<dyn Records + Send + '_>> {
+        None
+    }
+
+    /// Whether a fork has met something that bears on how later records are read.
+    fn has_learned(&self) -> bool {
+        false
+    }
+
     /// For when reading goes on below them.
     fn forget_titles(&mut self) {}
 

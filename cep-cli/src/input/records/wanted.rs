@@ -49,6 +49,8 @@ pub struct Options {
     pub has_no_header: bool,
     pub delimiter: Option<u8>,
     pub has_exact_names: bool,
+    /// How many may read one file.
+    pub threads: usize,
 }
 
 impl Column {

@@ -6,6 +6,7 @@ use super::record::Span;
 use super::{ColumnId, Found, Options, Raw, Record, Records, Wanted};
 use crate::input::bytes::{BadRow, Step, Window};
 
+#[derive(Clone)]
 pub struct ZeekRecords<'a> {
     wanted: &'a Wanted,
     options: Options,
@@ -13,16 +14,19 @@ pub struct ZeekRecords<'a> {
     unset: Vec<u8>,
     empty: Vec<u8>,
     columns: Columns,
+    has_obeyed: bool,
 }
 
 impl<'a> ZeekRecords<'a> {
     pub fn new(wanted: &'a Wanted, options: Options) -> Self {
         let (splitter, columns) = (Splitter::new(b'\t', b'\n'), Columns::default());
-        Self { wanted, options, splitter, unset: b"-".into(), empty: b"(empty)".into(), columns }
+        let (unset, empty) = (b"-".into(), b"(empty)".into());
+        Self { wanted, options, splitter, unset, empty, columns, has_obeyed: false }
     }
 
     /// Logs that have been joined have these lines in their midst too.
     fn obey(&mut self, line: &[u8], record: &mut Record) -> Result<(), String> {
+        self.has_obeyed = true;
         if let Some(separator) = line.strip_prefix(b"#separator ") {
             let [byte] = unescaped(separator)[..] else {
                 return Err("the separator is not one character".to_owned());
@@ -113,6 +117,14 @@ impl Records for ZeekRecords<'_> {
             };
         }
         Ok(Found::Record)
+    }
+
+    fn fork(&self) -> Option<Box<dyn Records + Send + '_>> {
+        Some(Box::new(Self { has_obeyed: false, ..self.clone() }))
+    }
+
+    fn has_learned(&self) -> bool {
+        self.has_obeyed
     }
 
     fn describe(&self, column: ColumnId) -> String {

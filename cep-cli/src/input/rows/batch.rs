@@ -122,6 +122,20 @@ impl Batch {
         self.end_row(origin, shape, time);
     }
 
+    /// Adds all rows of another, whose lines count from that of `origin`.
+    pub fn append(&mut self, other: &Self, origin: Origin) {
+        let (words, text) = self.open;
+        self.heads.extend(other.heads.iter().map(|head| Head {
+            origin: Origin { line: origin.line + head.origin.line, ..origin },
+            words: head.words.start + words..head.words.end + words,
+            text: head.text.start + text..head.text.end + text,
+            ..*head
+        }));
+        self.words.extend_from_slice(&other.words);
+        self.text.extend_from_slice(&other.text);
+        self.open = (self.words.len() as u32, self.text.len() as u32);
+    }
+
     pub fn clear(&mut self) {
         self.heads.clear();
         self.open = (0, 0);
@@ -175,6 +189,10 @@ impl Batch {
 
     pub fn rows(&self) -> impl Iterator<Item = RowView<'_>> {
         (0..self.len()).map(|index| self.row(index))
+    }
+
+    pub fn times_from(&self, first: usize) -> impl Iterator<Item = Timestamp> {
+        self.heads[first..].iter().map(|head| head.time)
     }
 
     /// That of the latest row, of which there has to be one.

@@ -111,6 +111,11 @@ impl Chronology {
         self.fixed_offset
     }
 
+    /// With a fixed offset, only the year depends on earlier times.
+    pub fn has_year_of(&self, other: &Self) -> bool {
+        (self.basis, self.month) == (other.basis, other.month)
+    }
+
     /// Gives a year to parts that have none.
     pub fn complete(&mut self, parts: &mut BrokenDownTime) -> Result<(), String> {
         let (month, day) = (parts.month().unwrap_or(1), parts.day().unwrap_or(1));

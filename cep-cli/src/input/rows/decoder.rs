@@ -19,6 +19,7 @@ const UNIX_SECONDS: Range<i128> = 631_152_000..4_102_444_800;
 /// Bounds what is remembered of the variants that are not declared.
 const MOST_STRANGERS: usize = 1000;
 
+#[derive(Clone)]
 pub struct Decoder<'a> {
     layout: &'a Layout,
     /// One for each field.
@@ -65,6 +66,24 @@ impl<'a> Decoder<'a> {
     pub fn new(layout: &'a Layout, context: Context) -> Self {
         let contexts = vec![context; layout.field_count];
         Self { layout, contexts, strangers: BTreeSet::new(), doubts_unit: layout.lacks_unit }
+    }
+
+    pub fn new_record(&self) -> Record {
+        Record::new(self.layout.wanted.columns.len())
+    }
+
+    /// Where the clocks change, each time bears on the next.
+    pub fn can_fork(&self) -> bool {
+        self.contexts.iter().all(|it| it.chronology.fixed_offset().is_some())
+    }
+
+    /// Whether two that can fork would give the same rows from here on.
+    pub fn reads_like(&self, other: &Self) -> bool {
+        let is_alike = |(own, other): (&Context, &Context)| {
+            own.mark == other.mark && own.chronology.has_year_of(&other.chronology)
+        };
+        self.doubts_unit == other.doubts_unit
+            && self.contexts.iter().zip(&other.contexts).all(is_alike)
     }
 
     #[inline(always)]

@@ -1,8 +1,10 @@
 //! Typed rows. A [`table`] has a [`decoder`] read those of one input into a [`batch`], by the event's [`layout`].
+//! A large file is read [`ahead`] on several processors.
 //!
 //! A [`value`] is read from its text, be it a [`number`] or a [`time`] in one of its [`spellings`]. What a
 //! time leaves unsaid follows from the [`chronology`] of its column. The commonest values take a [`shortcut`].
 
+mod ahead;
 mod batch;
 mod chronology;
 mod decoder;

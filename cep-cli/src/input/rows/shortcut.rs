@@ -49,7 +49,9 @@ impl Shortcut {
             Self::Text { least_length } => match *raw {
                 Raw::Cell(span) | Raw::Text(span) => {
                     let text = bytes(span);
-                    let is_text = text.is_ascii() || str::from_utf8(text).is_ok();
+                    let is_text = source.window.is_all_ascii()
+                        || text.is_ascii()
+                        || str::from_utf8(text).is_ok();
                     (is_text && text.len() >= least_length).then(|| draft.write_text(slot, text))
                 }
                 _ => None,

@@ -6,6 +6,7 @@ use anyhow::anyhow;
 use cep_dsl::internal::model::Id;
 use indicatif::ProgressBar;
 
+use super::ahead::Ahead;
 use super::batch::{Batch, Origin};
 use super::chronology::Chronology;
 use super::decoder::{Decoded, Decoder, Source};
@@ -38,6 +39,7 @@ pub struct Table<'a> {
     /// `None` until the format is known.
     records: Option<Box<dyn Records + 'a>>,
     decoder: Decoder<'a>,
+    ahead: Ahead,
     /// Until it has been passed, the mark up to which the file was read before.
     resumed: Option<Mark>,
     rotations: u32,
@@ -47,14 +49,17 @@ pub struct Table<'a> {
 
 impl<'a> Table<'a> {
     pub fn new(input: &'a Input, reading: &'a Reading, supply: Supply, window: Window) -> Self {
+        let decoder = Decoder::new(&reading.layout, Context::new(&reading.notation));
+        let is_whole_file = input.file().is_some() && !supply.is_followed();
         Self {
             input,
             reading,
             window,
             supply,
-            record: Record::new(reading.layout.wanted.columns.len()),
+            record: decoder.new_record(),
             records: None,
-            decoder: Decoder::new(&reading.layout, Context::new(&reading.notation)),
+            decoder,
+            ahead: Ahead::new(if is_whole_file { reading.options.threads } else { 1 }),
             resumed: None,
             rotations: 0,
             may_survey: input.file().is_some(),
@@ -71,10 +76,19 @@ impl<'a> Table<'a> {
         Self { resumed: mark, rotations, ..self }
     }
 
+    /// Lets [`advance`](Self::advance) add several rows at once.
+    pub fn in_bulk(mut self, is_in_bulk: bool) -> Self {
+        self.ahead.is_in_bulk = is_in_bulk;
+        self
+    }
+
     #[inline]
     pub fn advance(&mut self, batch: &mut Batch) -> Step<Next> {
         if (self.records.is_none() || self.resumed.is_some()) && !self.begin()? {
             return Ok(Next::End);
+        }
+        if let Some(next) = self.take_ahead(batch) {
+            return Ok(next);
         }
         let records = self.records.as_mut().expect("it has begun");
         match records.advance(&mut self.window, &mut self.record)? {
@@ -85,6 +99,21 @@ impl<'a> Table<'a> {
                 self.record.warnings.extend(doubts.map(|text| (None, text)));
                 Ok(Next::End)
             }
+        }
+    }
+
+    #[inline(always)]
+    fn take_ahead(&mut self, batch: &mut Batch) -> Option<Next> {
+        let Self { input, window, record, ahead, rotations, .. } = self;
+        loop {
+            let next = ahead.take(window, batch, |line, window| {
+                record.line = line;
+                Origin { input: input.id, rotations: *rotations, line, extent: window.extent() }
+            });
+            if next.is_some() || !ahead.is_due(window) || self.may_survey {
+                return next;
+            }
+            ahead.read(window, self.records.as_deref()?, &self.decoder);
         }
     }
 
@@ -182,7 +211,8 @@ impl<'a> Table<'a> {
         let written =
             jiff::Timestamp::try_from(supply.written()).unwrap_or_else(|_| jiff::Timestamp::now());
         let mut survey = Table::new(self.input, self.reading, supply.clone(), Window::new(supply));
-        survey.may_survey = false;
+        // It needs the greatest time, which forks do not report.
+        (survey.may_survey, survey.ahead) = (false, Ahead::new(1));
         survey.decoder.contexts[field].chronology = Chronology::survey();
         let mut batch = Batch::default();
         loop {

@@ -33,6 +33,7 @@ struct Path {
     least: Fit,
 }
 
+#[derive(Clone)]
 struct Member {
     name: Box<[u8]>,
     /// The columns whose value it is.
@@ -41,7 +42,7 @@ struct Member {
     inner: Option<usize>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Level {
     paths: Vec<Path>,
     /// In the order in which they were first seen.
@@ -49,6 +50,7 @@ struct Level {
     by_name: HashMap<Box<[u8]>, usize>,
 }
 
+#[derive(Clone)]
 pub struct Members {
     /// The first is that of the record itself.
     levels: Vec<Level>,

@@ -27,13 +27,15 @@ pub struct JsonRecords<'a> {
     document: Option<Document>,
     /// For each wanted column.
     spellings: Vec<Spelling>,
+    /// Those with which a fork began.
+    inherited: &'a [Spelling],
     /// The latest record.
     object: Span,
     has_records: bool,
 }
 
 /// What the records so far have shown of a column's name.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 struct Spelling {
     is_found: bool,
     has_exact: bool,
@@ -55,8 +57,15 @@ impl<'a> JsonRecords<'a> {
         let (members, spellings) =
             (Members::new(wanted, options), vec![Spelling::default(); wanted.columns.len()]);
         let object = Span::in_window(0..0);
-        let mut records =
-            Self { wanted, members, document: None, spellings, object, has_records: false };
+        let mut records = Self {
+            wanted,
+            members,
+            document: None,
+            spellings,
+            inherited: &[],
+            object,
+            has_records: false,
+        };
         records.document = records.find_layout(window)?.map(Document::new);
         Ok(records)
     }
@@ -316,6 +325,17 @@ impl Records for JsonRecords<'_> {
             None => format!("the object has [{}]", joined(names, ", ")),
         };
         BadRow::new(record.line, format!("it is missing; {detail}")).at(self.describe(column))
+    }
+
+    fn fork(&self) -> Option<Box<dyn Records + Send + '_>> {
+        let (members, spellings) = (self.members.clone(), self.spellings.clone());
+        let fork =
+            JsonRecords { members, document: None, spellings, inherited: &self.spellings, ..*self };
+        (self.document.is_none() && self.has_records).then(|| Box::new(fork) as _)
+    }
+
+    fn has_learned(&self) -> bool {
+        self.spellings != self.inherited
     }
 
     fn can_skip(&self) -> bool {

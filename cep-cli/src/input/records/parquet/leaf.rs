@@ -1,142 +1,68 @@
-//! Records of Parquet. Only the wanted columns are read, some thousand rows at a time.
+//! The values of one column, a chunk at a time.
 
-use std::fs::File;
-use std::io::Write;
-use std::path::PathBuf;
+use std::thread;
 
 use anyhow::{Result, anyhow, ensure};
 use parquet::basic::{ConvertedType, LogicalType, TimeUnit};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::{DataType, Int96};
-use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
 
-use super::header::Columns;
-use super::record::Span;
-use super::{ColumnId, Found, Options, Raw, Record, Records, Wanted};
-use crate::input::bytes::{Halt, Input, Step, Window};
+use crate::input::records::record::{Raw, Record, Span};
 
-const CHUNK_ROWS: usize = 2048;
 const SECOND: i64 = 1_000_000_000;
 const DAY_SECONDS: i64 = 86_400;
 
-pub struct ParquetRecords<'a> {
-    wanted: &'a Wanted,
-    options: Options,
-    /// `None` if the bytes have to be copied, as the reader needs to seek.
-    path: Option<PathBuf>,
-    copy: Option<File>,
-    file: Option<SerializedFileReader<File>>,
-    columns: Columns,
-    next_group: usize,
-    left_in_group: usize,
-    /// For each wanted column that is there.
-    leaves: Vec<Leaf>,
-    next_in_chunk: usize,
-    chunk_rows: usize,
-    row: u64,
-}
-
-struct Leaf {
-    column: usize,
+pub struct Leaf {
+    pub column: usize,
     descriptor: ColumnDescPtr,
     reader: ColumnReader,
-    chunk: Vec<Raw<Span>>,
+    pub chunk: Vec<Raw<Span>>,
+    /// Holds the chunk's bytes until they join those of the other columns.
+    own: Record,
 }
 
-fn refusal(error: impl std::fmt::Display) -> Halt {
-    Halt::Failed(anyhow!("it is cut short, damaged, or not Parquet: {error}"))
-}
-
-fn leaves(file: &SerializedFileReader<File>) -> &[ColumnDescPtr] {
-    file.metadata().file_metadata().schema_descr().columns()
-}
-
-/// Those that have one value in a row.
-pub fn names(window: &Window, input: &Input) -> Step<Vec<String>> {
-    let path = input.file().filter(|_| window.is_plain());
-    let path =
-        path.ok_or_else(|| Halt::Failed(anyhow!("give Parquet as a file that is not packed")))?;
-    let file = SerializedFileReader::new(File::open(path)?).map_err(refusal)?;
-    let single = leaves(&file).iter().filter(|leaf| leaf.max_rep_level() == 0);
-    Ok(single.map(|leaf| leaf.path().string()).collect())
-}
-
-impl<'a> ParquetRecords<'a> {
-    pub fn new(window: &Window, input: &Input, wanted: &'a Wanted, options: Options) -> Self {
-        Self {
-            wanted,
-            options,
-            path: input.file().filter(|_| window.is_plain()).map(PathBuf::from),
-            copy: None,
-            file: None,
-            columns: Columns::default(),
-            next_group: 0,
-            left_in_group: 0,
-            leaves: Vec::new(),
-            next_in_chunk: 0,
-            chunk_rows: 0,
-            row: 0,
-        }
-    }
-
-    fn open(&mut self, window: &mut Window, record: &mut Record) -> Step<()> {
-        if self.path.is_none() && self.copy.is_none() {
-            self.copy = Some(tempfile::tempfile()?);
-        }
-        while (self.copy.is_some() || window.has_checksum()) && !window.is_exhausted() {
-            self.copy.iter_mut().try_for_each(|copy| copy.write_all(window.unread()))?;
-            window.consume(window.unread().len());
-            window.fill()?;
-        }
-        let file = match &self.path {
-            Some(path) => File::open(path)?,
-            None => self.copy.take().expect("it was made above"),
-        };
-        let file = SerializedFileReader::new(file).map_err(refusal)?;
-        let names = leaves(&file).iter().map(|leaf| leaf.path().string()).collect();
-        self.columns = Columns::named(names, self.wanted, self.options)
-            .map_err(|why| Halt::Failed(anyhow!(why)))?;
-        self.columns.warn_of_missing(self.wanted, None, record);
-        let mut read = self.columns.positions.iter().flatten().map(|&at| &leaves(&file)[at]);
-        if let Some(list) = read.find(|leaf| leaf.max_rep_level() > 0) {
-            return Err(Halt::Failed(anyhow!(
-                "the column {} is a list, not a single value",
-                list.path()
-            )));
-        }
-        self.file = Some(file);
-        Ok(())
-    }
-
-    /// False at the end.
-    fn read_chunk(&mut self, record: &mut Record) -> Result<bool> {
-        let file = self.file.as_ref().expect("it is open");
-        while self.left_in_group == 0 {
-            if self.next_group == file.num_row_groups() {
-                return Ok(false);
-            }
-            let group = file.get_row_group(self.next_group)?;
-            self.leaves.clear();
-            for (column, position) in self.columns.positions.iter().enumerate() {
-                let Some(at) = *position else { continue };
-                let (descriptor, reader) = (leaves(file)[at].clone(), group.get_column_reader(at)?);
-                self.leaves.push(Leaf { column, descriptor, reader, chunk: Vec::new() });
-            }
-            (self.next_group, self.left_in_group) =
-                (self.next_group + 1, group.metadata().num_rows().try_into()?);
-        }
-        let rows = self.left_in_group.min(CHUNK_ROWS);
-        record.copies.clear();
-        self.leaves.iter_mut().try_for_each(|leaf| leaf.read(rows, record))?;
-        (self.left_in_group, self.chunk_rows, self.next_in_chunk) =
-            (self.left_in_group - rows, rows, 0);
-        Ok(true)
-    }
+pub fn read_leaves(leaves: &mut [Leaf], rows: usize, threads: usize) -> Result<()> {
+    let read = |share: &mut [Leaf]| share.iter_mut().try_for_each(|leaf| leaf.read(rows));
+    let mut shares = leaves.chunks_mut(leaves.len().div_ceil(threads).max(1));
+    thread::scope(|scope| {
+        let own = shares.next();
+        let others = Vec::from_iter(
+            shares.map(|it| thread::Builder::new().spawn_scoped(scope, || read(it))),
+        );
+        own.map_or(Ok(()), read)?;
+        others
+            .into_iter()
+            .try_for_each(|it| it?.join().map_err(|_| anyhow!("a column cannot be read"))?)
+    })
 }
 
 impl Leaf {
-    fn read(&mut self, rows: usize, record: &mut Record) -> Result<()> {
+    pub fn new(column: usize, descriptor: ColumnDescPtr, reader: ColumnReader) -> Self {
+        Self { column, descriptor, reader, chunk: Vec::new(), own: Record::default() }
+    }
+
+    pub fn move_bytes(&mut self, record: &mut Record) -> Result<()> {
+        let length = record.copies.len() + self.own.copies.len();
+        ensure!(
+            u32::try_from(length).is_ok(),
+            "the texts of {} are too long",
+            self.descriptor.path()
+        );
+        if !self.own.copies.is_empty() {
+            let all = record.copy(&self.own.copies);
+            for value in &mut self.chunk {
+                if let Raw::Cell(span) | Raw::Text(span) = value {
+                    *span = all.part(span.range());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn read(&mut self, rows: usize) -> Result<()> {
+        let record = &mut self.own;
+        record.copies.clear();
         let (meaning, to) =
             (Meaning::of(&self.descriptor), (&*self.descriptor, rows, &mut self.chunk));
         match &mut self.reader {
@@ -278,31 +204,4 @@ fn decimal(unscaled: i128, scale: usize, record: &mut Record) -> Raw<Span> {
     let (whole, fraction) = digits.split_at(digits.len() - scale);
     let text = format!("{}{whole}.{fraction}", if unscaled < 0 { "-" } else { "" });
     Raw::Cell(record.copy(text.trim_end_matches('0').trim_end_matches('.').as_bytes()))
-}
-
-impl Records for ParquetRecords<'_> {
-    fn advance(&mut self, window: &mut Window, record: &mut Record) -> Step<Found> {
-        if self.next_in_chunk == self.chunk_rows {
-            if self.file.is_none() {
-                self.open(window, record)?;
-            }
-            if !self.read_chunk(record).map_err(refusal)? {
-                return Ok(Found::End);
-            }
-        }
-        for leaf in &self.leaves {
-            record.values[leaf.column] = leaf.chunk[self.next_in_chunk];
-        }
-        (self.next_in_chunk, self.row) = (self.next_in_chunk + 1, self.row + 1);
-        record.line = self.row;
-        Ok(Found::Record)
-    }
-
-    fn describe(&self, column: ColumnId) -> String {
-        self.columns.describe(self.wanted, column)
-    }
-
-    fn why_not_followed(&self) -> Option<&'static str> {
-        Some("Parquet cannot be followed, as it is written whole")
-    }
 }
