@@ -89,8 +89,8 @@ impl Feed {
         match message {
             Message::Rows(mut batch) => {
                 let shapes = &self.task.reading.layout.shapes;
-                for (row, words, text) in batch.contents() {
-                    take(shapes[usize::from(row.shape.0)].ty.__unpack(words, text), row)?;
+                for (row, text) in batch.contents() {
+                    take(shapes[usize::from(row.shape.0)].ty.__unpack(row.words, text), row)?;
                     self.progress.take(row);
                 }
                 self.counts.rows += batch.len() as u64;

@@ -13,7 +13,7 @@ use std::time::Duration;
 pub use input::{Input, InputId};
 pub use mark::{Extent, Mark, Marks};
 pub use supply::Supply;
-pub use window::{Line, Place, ROW_BYTES, Window};
+pub use window::{Line, Location, ROW_BYTES, Window};
 
 /// How long a wait lasts before the inputs and the request to stop are looked at again.
 pub const GLANCE: Duration = Duration::from_millis(50);

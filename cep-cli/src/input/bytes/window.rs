@@ -47,12 +47,12 @@ pub struct Window {
 
 /// A byte in the input, and its line.
 #[derive(Clone, Copy, Default)]
-pub struct Place {
+pub struct Location {
     pub offset: u64,
     pub line: u64,
 }
 
-impl Place {
+impl Location {
     #[inline]
     pub fn after(self, bytes: u64, lines: u64) -> Self {
         Self { offset: self.offset + bytes, line: self.line + lines }
@@ -189,8 +189,8 @@ impl Window {
 
     /// That of the first unread byte.
     #[inline]
-    pub fn place(&self) -> Place {
-        Place { offset: self.consumed, line: self.line }
+    pub fn location(&self) -> Location {
+        Location { offset: self.consumed, line: self.line }
     }
 
     pub fn line_end(&self) -> u8 {
@@ -296,9 +296,9 @@ impl Window {
     }
 
     #[inline]
-    pub fn pass_to(&mut self, place: Place) {
-        self.line = place.line;
-        self.pass((place.offset - self.consumed) as usize);
+    pub fn pass_to(&mut self, location: Location) {
+        self.line = location.line;
+        self.pass((location.offset - self.consumed) as usize);
     }
 
     #[inline(always)]

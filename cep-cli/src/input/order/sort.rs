@@ -142,7 +142,7 @@ mod tests {
         let (runs, _) = Sorter::new(memory).sort(&mut input, TimeDelta::MAX).unwrap();
         let (mut merge, mut all) = (Merge::new(runs, TimeDelta::MAX, Vec::new()), Batch::default());
         while merge.advance(&mut all).unwrap() == Arrival::Row {}
-        all.contents().map(|(_, words, _)| words[0] as usize).collect()
+        all.rows().map(|row| row.words[0] as usize).collect()
     }
 
     #[test]

@@ -9,10 +9,9 @@ use std::thread;
 
 use memchr::memrchr;
 
-use super::batch::{Batch, Origin};
+use super::batch::{Batch, Next, Origin};
 use super::decoder::{Decoded, Decoder, Source};
-use super::table::Next;
-use crate::input::bytes::{Halt, Place, Window};
+use crate::input::bytes::{Halt, Location, Window};
 use crate::input::records::{Found, Records};
 
 const PART_BYTES: usize = 128 << 10;
@@ -41,9 +40,9 @@ struct Part {
     rows: Batch,
     records: Vec<Passage>,
     is_sound: bool,
-    start: Place,
+    start: Location,
     /// Its bytes and lines.
-    length: Place,
+    length: Location,
 }
 
 /// A record in a part, from whose start it counts.
@@ -63,7 +62,7 @@ impl Ahead {
 
     #[inline]
     pub fn is_due(&self, window: &Window) -> bool {
-        window.place().offset >= self.resumes_at
+        window.location().offset >= self.resumes_at
     }
 
     /// Consumes the next record that has been read, if there is one. `origin` is that of a row at a line.
@@ -108,7 +107,7 @@ impl Ahead {
     /// Reads parts, and consumes nothing.
     #[inline(never)]
     pub fn read(&mut self, window: &mut Window, records: &dyn Records, decoder: &Decoder<'_>) {
-        let (mut place, length) = (window.place(), self.parts.len() * PART_BYTES);
+        let (mut location, length) = (window.location(), self.parts.len() * PART_BYTES);
         let forks = self.parts.iter().map(|_| records.fork()).collect::<Option<Vec<_>>>();
         (self.sound, self.next) = (0, (0, 0, 0));
         if let Some(forks) = forks.filter(|_| decoder.can_fork() && window.look_ahead(length)) {
@@ -134,13 +133,14 @@ impl Ahead {
             self.sound = self.parts.iter().take_while(|part| part.is_sound).count();
         }
         for part in &mut self.parts[..self.sound] {
-            (part.start, place) = (place, place.after(part.length.offset, part.length.line));
+            (part.start, location) =
+                (location, location.after(part.length.offset, part.length.line));
         }
         self.pause = match self.sound == self.parts.len() {
             true => 0,
             false => (2 * self.pause).clamp(length as u64, MOST_PAUSE_BYTES),
         };
-        self.resumes_at = window.place().offset + 1 + self.pause;
+        self.resumes_at = window.location().offset + 1 + self.pause;
     }
 }
 
@@ -173,11 +173,11 @@ impl Part {
                 Err(Halt::Pending) => break,
                 _ => return false,
             };
-            let Place { offset, line } = window.place();
+            let Location { offset, line } = window.location();
             let (line, end, end_line) = (record.line as u32, offset as u32, line as u32);
             self.records.push(Passage { line, end, end_line, is_row });
         }
-        self.length = window.place();
+        self.length = window.location();
         !self.records.is_empty()
             && window.unread().is_empty()
             && record.warnings.is_empty()

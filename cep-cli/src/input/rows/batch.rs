@@ -30,8 +30,17 @@ pub struct RowView<'a> {
     pub shape: ShapeId,
     /// [`Timestamp::MIN`] in processing time.
     pub time: Timestamp,
-    words: &'a [u64],
+    pub words: &'a [u64],
     text: &'a [u8],
+}
+
+/// What a step of reading has come to.
+pub enum Next {
+    /// It is the last of the batch.
+    Row,
+    /// A record that is not meant to be an event.
+    Other,
+    End,
 }
 
 /// The row in hand.
@@ -178,13 +187,13 @@ impl Batch {
         }
     }
 
-    /// Each row, with its words and its text.
+    /// Each row, with its text.
     #[inline]
-    pub fn contents(&self) -> impl Iterator<Item = (RowView<'_>, &[u64], &str)> {
+    pub fn contents(&self) -> impl Iterator<Item = (RowView<'_>, &str)> {
         let text = str::from_utf8(&self.text).expect("only UTF-8 is written");
-        self.rows().zip(&self.heads).map(move |(row, head)| {
-            (row, row.words, &text[head.text.start as usize..head.text.end as usize])
-        })
+        self.rows()
+            .zip(&self.heads)
+            .map(move |(row, head)| (row, &text[head.text.start as usize..head.text.end as usize]))
     }
 
     pub fn rows(&self) -> impl Iterator<Item = RowView<'_>> {

@@ -102,12 +102,13 @@ impl<'a> Decoder<'a> {
             },
         };
         let shape = &layout.shapes[usize::from(id.0)];
+        let Source { record, window, .. } = source;
         let mut draft = batch.begin_row(&shape.blank_words);
         for field in &shape.fields {
             let context = &mut self.contexts[field.id.index()];
             match field.shortcut {
                 Some((column, it))
-                    if it.write(source, column, context, &field.slot, &mut draft) => {}
+                    if it.write(record, window, column, context, &field.slot, &mut draft) => {}
                 Some((column, _)) => read_column(field, source, column, &mut draft, context)?,
                 None => read_derived(field, source, &mut draft, context)?,
             }

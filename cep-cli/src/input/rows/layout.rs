@@ -120,7 +120,7 @@ impl Layout {
             let (columns, matching) =
                 (Vec::from_iter(columns), source.matching.as_deref().map(compile).transpose()?);
             let is_whole = columns.len() == 1 && matching.is_none();
-            let shortcut = is_whole.then(|| (columns[0], ty.shortcut()));
+            let shortcut = is_whole.then(|| (columns[0], Shortcut::of(&ty)));
             fields.push(Field { id: field, columns, matching, ty, shortcut, slot });
         }
         self.shapes.push(Shape {

@@ -16,8 +16,8 @@ mod table;
 pub mod time;
 mod value;
 
-pub use batch::{Batch, Origin, RowView};
+pub use batch::{Batch, Next, Origin, RowView};
 pub use layout::Layout;
 pub use number::DecimalMark;
-pub use table::{Next, Reading, Table};
+pub use table::{Reading, Table};
 pub use value::{Context, Notation, ValueType, is_absent, text_of};

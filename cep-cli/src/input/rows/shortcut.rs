@@ -1,16 +1,17 @@
 //! The commonest values, which go from a record's bytes straight into the words of a row.
 //!
-//! A shortcut gives what [`ValueType::read`](super::ValueType::read) would give, or else nothing.
+//! A shortcut gives what [`ValueType::read`] would give, or else nothing.
 
+use cep_dsl::internal::model::{FloatType, IntRange};
 use cep_dynamic::packing::Slot;
 use jiff::tz::Offset;
 
 use super::batch::Draft;
-use super::decoder::Source;
 use super::number::{DecimalMark, plain_integer};
 use super::time;
-use super::value::Context;
-use crate::input::records::{ColumnId, Raw};
+use super::value::{Context, Kind, ValueType};
+use crate::input::bytes::Window;
+use crate::input::records::{ColumnId, Raw, Record};
 
 const SECOND: i128 = 1_000_000_000;
 
@@ -33,25 +34,39 @@ pub enum Shortcut {
 }
 
 impl Shortcut {
+    pub fn of(ty: &ValueType) -> Self {
+        match &ty.kind {
+            Kind::Text if ty.is_optional => Self::Text { least_length: "#N/A".len() + 1 },
+            Kind::Text => Self::Text { least_length: 0 },
+            Kind::Int(IntRange { least, greatest }) => Self::Integer {
+                least: (*least).try_into().unwrap_or(i64::MIN),
+                greatest: (*greatest).try_into().unwrap_or(i64::MAX),
+            },
+            Kind::Float(FloatType::F64) => Self::Float,
+            Kind::Timestamp { format } => Self::Timestamp { has_format: format.is_some() },
+            Kind::Bool => Self::Bool,
+            _ => Self::None,
+        }
+    }
+
     /// False if it has written nothing.
     #[inline(always)]
     pub fn write(
         self,
-        source: Source<'_>,
+        record: &Record,
+        window: &Window,
         column: ColumnId,
         context: &Context,
         slot: &Slot,
         draft: &mut Draft<'_>,
     ) -> bool {
-        let (raw, bytes) =
-            (source.record.raw(column), |span| source.record.bytes(source.window, span));
+        let (raw, bytes) = (record.raw(column), |span| record.bytes(window, span));
         let written = match self {
             Self::Text { least_length } => match *raw {
                 Raw::Cell(span) | Raw::Text(span) => {
                     let text = bytes(span);
-                    let is_text = source.window.is_all_ascii()
-                        || text.is_ascii()
-                        || str::from_utf8(text).is_ok();
+                    let is_text =
+                        window.is_all_ascii() || text.is_ascii() || str::from_utf8(text).is_ok();
                     (is_text && text.len() >= least_length).then(|| draft.write_text(slot, text))
                 }
                 _ => None,

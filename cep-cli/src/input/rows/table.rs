@@ -7,7 +7,7 @@ use cep_dsl::internal::model::Id;
 use indicatif::ProgressBar;
 
 use super::ahead::Ahead;
-use super::batch::{Batch, Origin};
+use super::batch::{Batch, Next, Origin};
 use super::chronology::Chronology;
 use super::decoder::{Decoded, Decoder, Source};
 use super::layout::Layout;
@@ -20,14 +20,6 @@ pub struct Reading {
     pub layout: Layout,
     pub options: Options,
     pub notation: Notation,
-}
-
-pub enum Next {
-    /// It is the last of the batch.
-    Row,
-    /// A record that is not meant to be an event.
-    Other,
-    End,
 }
 
 pub struct Table<'a> {

@@ -7,7 +7,6 @@ use jiff::tz::{Offset, TimeZone};
 
 use super::chronology::Chronology;
 use super::number::{self, DecimalMark};
-use super::shortcut::Shortcut;
 use super::time;
 use crate::input::records::names::{self, Fit};
 use crate::input::records::{Raw, Test};
@@ -46,11 +45,11 @@ pub struct ValueType {
     /// As it is declared.
     name: String,
     pub is_optional: bool,
-    kind: Kind,
+    pub(super) kind: Kind,
 }
 
 #[derive(Clone)]
-enum Kind {
+pub(super) enum Kind {
     Bool,
     Char,
     Int(IntRange),
@@ -119,21 +118,6 @@ impl ValueType {
         match text {
             "" if self.is_optional => Ok(Value::None),
             _ => self.read_text(text, &mut Context::new(notation)),
-        }
-    }
-
-    pub fn shortcut(&self) -> Shortcut {
-        match &self.kind {
-            Kind::Text if self.is_optional => Shortcut::Text { least_length: "#N/A".len() + 1 },
-            Kind::Text => Shortcut::Text { least_length: 0 },
-            Kind::Int(IntRange { least, greatest }) => Shortcut::Integer {
-                least: (*least).try_into().unwrap_or(i64::MIN),
-                greatest: (*greatest).try_into().unwrap_or(i64::MAX),
-            },
-            Kind::Float(FloatType::F64) => Shortcut::Float,
-            Kind::Timestamp { format } => Shortcut::Timestamp { has_format: format.is_some() },
-            Kind::Bool => Shortcut::Bool,
-            _ => Shortcut::None,
         }
     }
 
