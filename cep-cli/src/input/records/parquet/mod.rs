@@ -31,7 +31,7 @@ pub struct ParquetRecords<'a> {
     columns: Columns,
     next_group: usize,
     left_in_group: usize,
-    /// The mean in this group.
+    /// The mean in this group, of the columns that are read.
     row_bytes: usize,
     /// For each wanted column that is there.
     leaves: Vec<Leaf>,
@@ -119,14 +119,16 @@ impl<'a> ParquetRecords<'a> {
             }
             let group = file.get_row_group(self.next_group)?;
             self.leaves.clear();
+            let mut bytes = 0_usize;
             for (column, position) in self.columns.positions.iter().enumerate() {
                 let Some(at) = *position else { continue };
                 let (descriptor, reader) = (leaves(file)[at].clone(), group.get_column_reader(at)?);
                 self.leaves.push(Leaf::new(column, descriptor, reader));
+                let size = group.metadata().column(at).uncompressed_size();
+                bytes = bytes.saturating_add(size.try_into().unwrap_or(0));
             }
             (self.next_group, self.left_in_group) =
                 (self.next_group + 1, group.metadata().num_rows().try_into()?);
-            let bytes = usize::try_from(group.metadata().total_byte_size()).unwrap_or(0);
             self.row_bytes = (bytes / self.left_in_group.max(1)).clamp(1, CHUNK_BYTES);
         }
         let rows = self.left_in_group.min(CHUNK_ROWS).min(CHUNK_BYTES / self.row_bytes);
