@@ -18,6 +18,9 @@ pub enum OwnedOutput<E> {
     Dropped(OwnedRun<E>, Limit),
     /// An event was refused, and was not matched.
     Rejected(E, Rejection),
+    /// An event was lost to a window or to one of its keys, or the mute that it began was, to stay within
+    /// a limit.
+    Forgotten(E, Limit),
 }
 
 /// A copy of a match or of a partial run.
@@ -47,6 +50,7 @@ impl<P: Pattern<Event: Clone>> From<Output<'_, P>> for OwnedOutput<P::Event> {
             Output::Late(event) => Self::Late(event),
             Output::Dropped(run, limit) => Self::Dropped(copy(run, run.has_matched()), limit),
             Output::Rejected(event, why) => Self::Rejected(event, why),
+            Output::Forgotten(event, limit) => Self::Forgotten(event.clone(), limit),
             _ => unreachable!("the runtime is pinned to a version with no other output"),
         }
     }

@@ -1,8 +1,9 @@
-//! Warnings of what a pattern's plan shows to cost too much.
+//! Warnings that need a pattern's plan: of what costs too much, and of what a join does to `skip`.
 
 use crate::diagnostic::{Diagnostics, Warning};
 use crate::model::Pattern;
 use crate::plan::{Growth, Obstacle, Plan};
+use crate::vocabulary::Skip;
 
 pub fn check(pattern: &Pattern, plan: &Plan, allowed: &[Warning], diagnostics: &mut Diagnostics) {
     let mut warn = |warning, stage, message: String, help: String| {
@@ -10,6 +11,16 @@ pub fn check(pattern: &Pattern, plan: &Plan, allowed: &[Warning], diagnostics: &
             diagnostics.warn(warning, pattern.outline.nodes[stage].span, message, help);
         }
     };
+    if let (Skip::PastLast | Skip::ToFirst(_) | Skip::ToLast(_), Some(stage)) =
+        (plan.skip, plan.joined_wait(pattern))
+    {
+        let message = format!(
+            "`{}` picks its run by a value, but a match drops the runs of every other value too",
+            pattern.node_name(stage)
+        );
+        let help = "make the value part of the key: give each stage a `by`, as in `begin parent by pid; followed_by child by ppid;`";
+        warn(Warning::SkipAcrossJoins, stage, message, help.to_owned());
+    }
     // Runs that multiply have a warning of their own.
     if plan.automaton.multiplying_wait().is_some() {
         return;
@@ -33,5 +44,19 @@ pub fn check(pattern: &Pattern, plan: &Plan, allowed: &[Warning], diagnostics: &
             false => "add `skip past_last;`, and make the loop `greedy` for the longest stretch",
         };
         warn(Warning::OverlappingMatches, stage, message, help.to_owned());
+    }
+    if let Some(window) =
+        plan.walked_window(pattern).filter(|_| !allowed.contains(&Warning::QuadraticCost))
+    {
+        let name = &pattern.windows[window].name;
+        let message = format!(
+            "on a busy key this takes quadratic time: an event costs a walk through the window `{name}`"
+        );
+        diagnostics.warn(
+            Warning::QuadraticCost,
+            name.span,
+            message,
+            "read parameters and tables outside its functions, or in the window's own `where`",
+        );
     }
 }

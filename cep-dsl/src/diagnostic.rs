@@ -44,6 +44,9 @@ warnings! {
     UselessSkip "useless_skip"
     UselessLimit "useless_limit"
     OptionalComparison "optional_comparison"
+    SkipAcrossJoins "skip_across_joins"
+    LiteralWildcard "literal_wildcard"
+    EscapedPath "escaped_path"
 }
 
 impl Diagnostic {

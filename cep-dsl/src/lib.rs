@@ -32,6 +32,7 @@ mod vocabulary;
 /// For the other crates of this project. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::__builtins as builtins;
     pub use crate::compile::{Compiled, compile};
     pub use crate::diagnostic::{Diagnostic, nearest, suggest};
     pub use crate::generate::generate_from_text;

@@ -21,6 +21,16 @@ pub const ITEMS: usize = 1024;
 pub const MEMBERS: usize = 1024;
 /// Fields in a key: the longest tuple that Rust can compare.
 pub const KEY_FIELDS: usize = 12;
+/// The `by`s of a pattern that differ. The runtime has a bit for each.
+pub const ROUTES: usize = 32;
+/// Windows in a pattern.
+pub const WINDOWS: usize = 32;
+/// The number in `lag`, `first` or `last`.
+pub const OFFSET: u32 = 65_535;
+/// Different numbers of `lag` in a pattern's `having` and `emit`s.
+pub const KEPT_LAGS: usize = 64;
+/// Characters and classes in one test's regular expressions, with each counted repeat spelled out.
+pub const REGEX_SIZE: u64 = 200_000;
 /// Operators inside each other. A chain of `&&` or of `||` counts once.
 pub const EXPRESSION_DEPTH: usize = 100;
 /// Operators and operands in a pattern, with each `let` counted wherever it is used.

@@ -40,7 +40,7 @@ impl Functions {
                 Diagnostic::error(
                     pattern.header.name.span,
                     message,
-                    "a Rust program has to supply it, with `PatternSet::register`",
+                    "a Rust program has to supply it, with `PatternSet::register`; the pattern itself can say `like`, `matches` and `in cidr[..]`, or read a `table`",
                 )
             })
         };

@@ -44,6 +44,7 @@ mod machine;
 mod member;
 mod memory;
 mod output;
+mod own_types;
 #[doc(hidden)]
 #[allow(missing_docs, reason = "it is for the `cep` command, and may change in any release")]
 pub mod packing;
@@ -54,6 +55,7 @@ mod set;
 #[cfg(feature = "serde")]
 mod snapshot;
 mod spares;
+mod table;
 mod value;
 
 #[cfg(feature = "serde")]
@@ -64,4 +66,5 @@ pub use event_type::EventType;
 pub use output::{Output, Run};
 pub use record::Record;
 pub use set::PatternSet;
-pub use value::Value;
+pub use table::TableMut;
+pub use value::{Decimal, Fields, List, Value};

@@ -8,11 +8,14 @@ use crate::Error;
 use crate::declaration::Declaration;
 use crate::functions::Functions;
 use crate::machine::Interpreter;
+use crate::own_types::refuse_order;
+use crate::table::Table;
 
 #[derive(Default)]
 pub(crate) struct Loader {
     pub(crate) functions: Functions,
     pub(crate) events: Vec<Declaration>,
+    pub(crate) tables: Vec<Table>,
     exports: Vec<Export>,
 }
 
@@ -21,6 +24,7 @@ pub(crate) struct Loaded {
     pub(crate) patterns: Vec<Interpreter>,
     pub(crate) warnings: Vec<String>,
     events: Vec<Declaration>,
+    tables: Vec<Table>,
     exports: Vec<Export>,
 }
 
@@ -46,13 +50,21 @@ impl Loader {
         for export in spliced.exports(&program.schema) {
             let name = &export.header.name;
             match self.exports.iter().find(|known| known.header.name.text == name.text) {
+                Some(known) if known.meaning.is_none() && export.meaning.is_none() => {
+                    exports.push(export)
+                }
                 Some(known) if known.meaning == export.meaning => {}
                 // An imported event differs only through an enum, which is then reported.
                 Some(_) if spliced.is_imported(name.span) => {}
                 Some(known) => errors.push(Diagnostic::error(
                     name.span,
                     format!("`{name}` is already declared in another way"),
-                    format!("records depend on `{}`; keep that, or use a new name", known.meaning),
+                    match &known.meaning {
+                        Some(meaning) => {
+                            format!("records depend on `{meaning}`; keep that, or use a new name")
+                        }
+                        None => "it is a `const`; use a new name".to_owned(),
+                    },
                 )),
                 None => exports.push(export),
             }
@@ -67,7 +79,9 @@ impl Loader {
                     "use another name, or `replace`",
                 ));
             }
-            match self.functions.resolve(&program.schema, pattern) {
+            match refuse_order(&program.schema, pattern)
+                .and_then(|()| self.functions.resolve(&program.schema, pattern))
+            {
                 Ok(functions) => patterns.push(Interpreter::new(program.clone(), index, functions)),
                 Err(error) => errors.push(error),
             }
@@ -77,7 +91,10 @@ impl Loader {
         }
         let events = program.schema.events.iter().map(|(id, _)| Declaration::new(&program, id));
         let events = events.filter(|event| !self.events.contains(event)).collect();
+        let tables =
+            program.schema.lookups.values().iter().map(|it| Table::new(it, &program.schema));
         Ok(Loaded {
+            tables: tables.filter(|new| self.tables.iter().all(|it| it.name != new.name)).collect(),
             patterns,
             warnings: compiled.diagnostics.into_iter().map(show).collect(),
             events,
@@ -88,6 +105,10 @@ impl Loader {
     /// Makes a text's declarations known to later ones.
     pub(crate) fn keep(&mut self, loaded: &mut Loaded) {
         self.events.append(&mut loaded.events);
+        self.tables.append(&mut loaded.tables);
+        self.exports.retain(|old| {
+            loaded.exports.iter().all(|new| new.header.name.text != old.header.name.text)
+        });
         self.exports.append(&mut loaded.exports);
     }
 }

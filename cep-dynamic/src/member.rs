@@ -5,7 +5,7 @@ use cep_dsl::internal::plan::Plan;
 use cep_runtime::{Builder, Clock, Matcher, Pooled, Rejection, Timestamp};
 
 use crate::declaration::Declaration;
-use crate::machine::Interpreter;
+use crate::machine::{Buffers, Interpreter};
 use crate::output::Output;
 use crate::record::Record;
 
@@ -26,13 +26,18 @@ pub(crate) struct Member {
     pub(crate) event: Declaration,
     pub(crate) matcher: Matcher<Interpreter, Pooled, Stopped>,
     pub(crate) is_in_processing_time: bool,
+    buffers: Buffers,
 }
 
 fn relay<'a>(
     name: &'a str,
+    buffers: &'a mut Buffers,
     sink: &'a mut Sink<'_>,
 ) -> impl FnMut(cep_runtime::Output<'_, Interpreter>) + 'a {
-    move |output| sink(name, Output::new(output))
+    move |output| {
+        buffers.empty();
+        sink(name, Output::new(output, buffers))
+    }
 }
 
 impl Member {
@@ -40,6 +45,7 @@ impl Member {
         Self {
             name: pattern.model().header.name.text.clone(),
             is_in_processing_time: matches!(pattern.model().settings.time, Time::Processing),
+            buffers: pattern.buffers(),
             matcher: settings.__build_for(pattern, Stopped),
             event,
         }
@@ -62,35 +68,35 @@ impl Member {
         if self.is_in_processing_time {
             self.advance_to(clock.now(), sink);
         }
-        self.matcher.push(record, relay(&self.name, sink));
+        self.matcher.push(record, relay(&self.name, &mut self.buffers, sink));
     }
 
     pub(crate) fn advance_to(&mut self, time: Timestamp, sink: &mut Sink<'_>) {
-        self.matcher.advance_to(time, relay(&self.name, sink));
+        self.matcher.advance_to(time, relay(&self.name, &mut self.buffers, sink));
     }
 
     pub(crate) fn flush(&mut self, sink: &mut Sink<'_>) {
-        self.matcher.flush(relay(&self.name, sink));
+        self.matcher.flush(relay(&self.name, &mut self.buffers, sink));
     }
 
     pub(crate) fn finish(&mut self, sink: &mut Sink<'_>) {
-        self.matcher.finish(relay(&self.name, sink));
+        self.matcher.finish(relay(&self.name, &mut self.buffers, sink));
     }
 
     pub(crate) fn end_log(&mut self, sink: &mut Sink<'_>) {
-        self.matcher.end_log(relay(&self.name, sink));
+        self.matcher.end_log(relay(&self.name, &mut self.buffers, sink));
     }
 
     pub(crate) fn match_last_events(&mut self, sink: &mut Sink<'_>) {
-        self.matcher.__match_last_events(relay(&self.name, sink));
+        self.matcher.__match_last_events(relay(&self.name, &mut self.buffers, sink));
     }
 
     pub(crate) fn reject_odd_leap(&mut self, sink: &mut Sink<'_>) {
-        self.matcher.__reject_odd_leap(relay(&self.name, sink));
+        self.matcher.__reject_odd_leap(relay(&self.name, &mut self.buffers, sink));
     }
 
     pub(crate) fn advance_as_needed(&mut self, until: Timestamp, sink: &mut Sink<'_>) {
-        self.matcher.__advance_as_needed(until, relay(&self.name, sink));
+        self.matcher.__advance_as_needed(until, relay(&self.name, &mut self.buffers, sink));
     }
 
     pub(crate) fn shares_time_with(&self, other: &Self) -> bool {
@@ -108,9 +114,11 @@ impl Member {
                 sink(&self.name, Output::Rejected(suspect, Rejection::TooFarAhead));
             }
         }
-        self.matcher.__give_up_all(relay(&self.name, &mut |name, output| match output {
-            Output::Dropped(run, _) => sink(name, Output::Abandoned(run)),
-            other => sink(name, other),
+        self.matcher.__give_up_all(relay(&self.name, &mut self.buffers, &mut |name, output| {
+            match output {
+                Output::Dropped(run, _) => sink(name, Output::Abandoned(run)),
+                other => sink(name, other),
+            }
         }));
         if let Some(successor) = successor {
             successor.advance_to(self.matcher.output_watermark(), sink);

@@ -1,7 +1,8 @@
-//! What a run keeps beside its position: its counters and the totals of its aggregates.
+//! What a run keeps beside its position: its counters and the totals of its aggregates. The summary
+//! of a window's events has the same form.
 
 use cep_dsl::internal::automaton::{CountTest, CountUpdate};
-use cep_dsl::internal::model::{Counter, Id};
+use cep_dsl::internal::model::{Count, Counter, Id};
 use cep_runtime::__private::prelude::{EventId, Vacant};
 
 use crate::cold::infallibly;
@@ -75,10 +76,12 @@ pub(crate) struct CounterTest {
 }
 
 impl CounterTest {
-    pub(crate) fn new(test: CountTest) -> Self {
+    pub(crate) fn new(test: CountTest, value_of: impl Fn(Count) -> u16) -> Self {
         let (counter, bits, least, passing) = match test {
-            CountTest::Below(counter, most) => (counter, u16::MAX, 0, most.into()),
-            CountTest::AtLeast(counter, least) => (counter, u16::MAX, least, 1 << COUNTER_BITS),
+            CountTest::Below(counter, most) => (counter, u16::MAX, 0, value_of(most).into()),
+            CountTest::AtLeast(counter, least) => {
+                (counter, u16::MAX, value_of(least), 1 << COUNTER_BITS)
+            }
             CountTest::Lacks(flag) => (flag.counter, flag.bit, 0, 1),
             CountTest::HasAll(counter, all) => (counter, u16::MAX, all, 1),
         };

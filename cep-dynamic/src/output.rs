@@ -5,7 +5,7 @@ use std::fmt;
 use cep_runtime::__private::prelude::Trace;
 use cep_runtime::{Limit, PartialRun, Rejection, Timestamp};
 
-use crate::machine::{Interpreter, View};
+use crate::machine::{Buffers, Interpreter, View};
 use crate::{Record, Value};
 
 /// One result of a pattern in a [`PatternSet`](crate::PatternSet).
@@ -24,16 +24,24 @@ pub enum Output<'a> {
     Rejected(Record, Rejection),
     /// A run was given up because its pattern was replaced or removed.
     Abandoned(Run<'a>),
+    /// A record was lost to a window or to one of its keys, or the mute that it began was, to stay
+    /// within a limit.
+    Forgotten(&'a Record, Limit),
 }
 
 impl<'a> Output<'a> {
-    pub(crate) fn new(output: cep_runtime::Output<'a, Interpreter>) -> Self {
+    pub(crate) fn new<'o: 'a>(
+        output: cep_runtime::Output<'o, Interpreter>,
+        buffers: &'a Buffers,
+    ) -> Self {
         use cep_runtime::Output::*;
+        let run = |trace, ending| Run { trace, ending, buffers };
         match output {
-            Match(View(trace)) => Self::Match(Run { trace, is_match: true }),
-            Timeout(View(trace)) => Self::Timeout(Run { trace, is_match: false }),
+            Match(View(trace)) => Self::Match(run(trace, Ending::Match)),
+            Timeout(View(trace)) => Self::Timeout(run(trace, Ending::Timeout)),
             Late(record) => Self::Late(record),
-            Dropped(View(trace), limit) => Self::Dropped(Run { trace, is_match: false }, limit),
+            Dropped(View(trace), limit) => Self::Dropped(run(trace, Ending::GivenUp), limit),
+            Forgotten(record, limit) => Self::Forgotten(record, limit),
             Rejected(record, why) => Self::Rejected(record, why),
             _ => unreachable!("the runtime is pinned to this version"),
         }
@@ -64,7 +72,15 @@ impl<'a> Output<'a> {
 #[derive(Clone, Copy)]
 pub struct Run<'a> {
     pub(crate) trace: Trace<'a, Interpreter>,
-    is_match: bool,
+    ending: Ending,
+    buffers: &'a Buffers,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Ending {
+    Match,
+    Timeout,
+    GivenUp,
 }
 
 impl<'a> Run<'a> {
@@ -88,9 +104,13 @@ impl<'a> Run<'a> {
         self.events().filter(move |(stage, _)| *stage == name).map(|(_, record)| record)
     }
 
-    /// The values of the fields in the pattern's `key`.
+    /// The parts of the pattern's `key`, and then those of `by`.
     pub fn key(&self) -> impl ExactSizeIterator<Item = Value<'a>> + use<'a> {
-        self.trace.pattern.fields.key(self.trace.last_event())
+        self.trace.pattern.key_values(
+            self.trace.last_event(),
+            self.trace.recent.route(),
+            self.buffers,
+        )
     }
 
     /// When the run completed, timed out or was given up.
@@ -103,9 +123,11 @@ impl<'a> Run<'a> {
         View(self.trace).has_matched()
     }
 
-    /// The names and values of `emit`, for a match of a pattern that has one.
+    /// The names and values of `emit` for a match, or of `emit on timeout` for a timeout, if the pattern
+    /// has that.
     pub fn emit(&self) -> Option<impl ExactSizeIterator<Item = (&'a str, Value<'a>)> + use<'a>> {
-        self.trace.pattern.emit(self.trace.past()).filter(|_| self.is_match)
+        Interpreter::emit(self.trace, self.ending == Ending::Match, self.buffers)
+            .filter(|_| self.ending != Ending::GivenUp)
     }
 }
 

@@ -66,7 +66,12 @@ impl Slot {
         self.write_words(words, &Text::words_of(range));
     }
 
-    /// Any value but that of a `str`.
+    /// Adds a list to the record's text. Its range there is then to be written as that of a text.
+    pub fn pack_list(&self, list: Value<'_>, texts: &mut String) {
+        self.0.pack(list, texts).expect("the writer has checked it");
+    }
+
+    /// Any value that is not kept as text.
     pub fn write(&self, words: &mut [u64], value: Value<'_>) {
         with_kind!(self.0.kind, K => if let Some(value) = K::from_value(value, &self.0.domain) {
             self.write_number::<K>(words, value);

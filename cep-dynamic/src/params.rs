@@ -1,8 +1,12 @@
-//! The values of a pattern's parameters.
+//! The values of a pattern's parameters, and the tables that it reads.
 
 use std::sync::Arc;
 
-use cep_dsl::internal::model::{Duration, ExprKind, ParamId, Pattern, Schema, Table};
+use cep_dsl::internal::model::{
+    Count, Duration, ExprKind, Id, LookupId, ParamId, Pattern, Schema, Table,
+};
+use cep_runtime::__private::Table as Rows;
+use cep_runtime::__private::prelude::Saved;
 use cep_runtime::TimeDelta;
 
 use crate::row::{Column, Row};
@@ -13,6 +17,8 @@ use crate::value::Value;
 pub(crate) struct Params {
     columns: Arc<Table<ParamId, Column>>,
     row: Arc<Row>,
+    /// By `LookupId`. One that the pattern does not read is empty.
+    tables: Arc<[Rows]>,
 }
 
 impl Params {
@@ -29,7 +35,8 @@ impl Params {
             };
             columns[id].write_literal(&mut row, default);
         }
-        Self { columns: Arc::new(columns), row: Arc::new(row) }
+        let tables = schema.lookups.iter().map(|_| Rows::EMPTY).collect();
+        Self { columns: Arc::new(columns), row: Arc::new(row), tables }
     }
 
     /// The same but for one. `None` if the value does not fit it.
@@ -39,7 +46,35 @@ impl Params {
         for (id, column) in self.columns.iter() {
             column.write(&mut row, if id == changed { value } else { self.value(id) })?;
         }
-        Some(Self { columns: self.columns.clone(), row: Arc::new(row) })
+        Some(Self { row: Arc::new(row), ..self.clone() })
+    }
+
+    /// The same, but that the other tables are empty. A change of those then copies nothing.
+    pub(crate) fn keeping(&self, is_kept: impl Fn(LookupId) -> bool) -> Self {
+        let keep = |(index, rows): (_, &Rows)| {
+            if is_kept(LookupId::new(index)) { rows.clone() } else { Rows::EMPTY }
+        };
+        Self { tables: self.tables.iter().enumerate().map(keep).collect(), ..self.clone() }
+    }
+
+    pub(crate) fn set_table(&mut self, table: LookupId, rows: Rows) {
+        Arc::make_mut(&mut self.tables)[table.index()] = rows;
+    }
+
+    #[inline(always)]
+    pub(crate) fn table(&self, table: LookupId) -> &Rows {
+        &self.tables[table.index()]
+    }
+
+    pub(crate) fn save(&self, pattern: &Pattern, mut save: impl FnMut(&str, Saved<'_>)) {
+        pattern
+            .params
+            .iter()
+            .for_each(|(id, param)| save(&param.name.text, self.value(id).saved()));
+    }
+
+    pub(crate) fn count(&self, count: Count) -> u16 {
+        count.value(|param| self.row.word(self.columns[param].word) as u16)
     }
 
     pub(crate) fn column(&self, param: ParamId) -> &Column {
@@ -60,6 +95,7 @@ impl Params {
         TimeDelta::from_nanos(match duration {
             Duration::Literal(nanos) => nanos.0,
             Duration::Param(param) => self.row.read::<i128>(self.columns[param].word),
+            Duration::Read { .. } => unreachable!("each run has its own"),
         })
     }
 }

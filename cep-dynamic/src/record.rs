@@ -6,6 +6,7 @@
 
 use std::fmt;
 use std::hint::black_box;
+use std::ops::Deref;
 
 use smallvec::SmallVec;
 use triomphe::{Arc, UniqueArc};
@@ -16,7 +17,7 @@ use crate::event_type::EventType;
 use crate::layout::VARIANT_WORD;
 use crate::row::Row;
 use crate::spares::{Spare, Spares};
-use crate::value::Value;
+use crate::value::{HasFields, Value};
 
 /// In bytes, which is what 1 KiB of text may grow a row to. A row with room for more is not kept, or a
 /// small record might hold on to it for long.
@@ -33,10 +34,36 @@ pub struct Record(
     Option<Arc<Contents>>,
 );
 
-struct Contents {
+pub(crate) struct Contents {
     ty: EventType,
     row: Row,
     next_spare: Option<UniqueArc<Self>>,
+}
+
+/// Nearly all that is read of an event is in its row.
+impl Deref for Contents {
+    type Target = Row;
+
+    #[inline(always)]
+    fn deref(&self) -> &Row {
+        &self.row
+    }
+}
+
+impl HasFields for Contents {
+    fn name(&self) -> &str {
+        self.ty.name()
+    }
+
+    fn variant(&self) -> Option<&str> {
+        self.ty.variant()
+    }
+
+    #[inline]
+    fn get(&self, field: &str) -> Option<Value<'_>> {
+        let field = self.ty.declared_fields().iter().find(|it| it.name == field)?;
+        Some(field.column.value(&self.row))
+    }
 }
 
 impl Spare for Contents {
@@ -88,8 +115,7 @@ impl Record {
     /// The value of a field, if it has one of that name.
     #[inline]
     pub fn get(&self, field: &str) -> Option<Value<'_>> {
-        let field = self.event_type().declared_fields().iter().find(|it| it.name == field)?;
-        Some(field.column.value(self.row()))
+        self.contents().get(field)
     }
 
     /// The names and values of its fields, in the order in which they are declared.
@@ -105,7 +131,7 @@ impl Record {
     }
 
     #[inline(always)]
-    fn contents(&self) -> &Contents {
+    pub(crate) fn contents(&self) -> &Contents {
         self.0.as_ref().expect("only `drop` takes them")
     }
 }
@@ -145,8 +171,8 @@ impl fmt::Debug for Record {
 }
 
 impl EventType {
-    /// Makes a record from a value for each field, in order. A float takes any number, and an enum
-    /// the name of a variant as text.
+    /// Makes a record from a value for each field, in order. A float takes any number, an enum
+    /// the name of a variant as text, an `ip` its text, and a list a lone value.
     ///
     /// # Errors
     ///
@@ -190,7 +216,7 @@ impl EventType {
         Record(Some(contents.shareable()))
     }
 
-    /// Makes a record from the names of fields and their values. A `T?` may be left out.
+    /// Makes a record from the names of fields and their values. A `T?` or a list may be left out.
     ///
     /// # Errors
     ///

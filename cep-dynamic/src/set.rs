@@ -8,7 +8,7 @@ use cep_runtime::{Builder, Clock, Stats, SystemClock, Timestamp};
 
 use crate::loader::Loader;
 use crate::member::{Member, Sink};
-use crate::{Error, EventType, Output, Record, Value};
+use crate::{Error, EventType, Output, Record, TableMut, Value};
 
 /// What diagnostics call a text that has no path.
 const UNNAMED: &str = "<text>";
@@ -19,10 +19,10 @@ const UNNAMED: &str = "<text>";
 /// name of a pattern and one of its outputs. The patterns take their turns in the order in which
 /// they were added.
 ///
-/// A text may use the events, enums and functions of earlier texts. It may repeat their declarations,
-/// but not change them.
+/// A text may use the items of earlier texts. It may repeat their declarations, but not change them.
+/// Only a `const` may change, for the patterns that are loaded from then on.
 pub struct PatternSet {
-    loader: Loader,
+    pub(crate) loader: Loader,
     pub(crate) members: Vec<Member>,
     pub(crate) settings: Box<Builder<Self>>,
     clock: Box<dyn Clock + Send>,
@@ -132,7 +132,8 @@ impl PatternSet {
             .loader
             .compile(path, text, |name| !replaces && self.patterns().any(|it| it == name))?;
         self.loader.keep(&mut loaded);
-        for pattern in loaded.patterns {
+        for mut pattern in loaded.patterns {
+            self.loader.tables.iter().for_each(|table| pattern.set_table(&table.name, &table.rows));
             let event =
                 self.loader.events.iter().find(|it| it.name() == pattern.event().header.name.text);
             let mut member = Member::new(
@@ -285,8 +286,8 @@ impl PatternSet {
         each.min().unwrap_or(self.advanced_to)
     }
 
-    /// Sets a pattern's `param`, for every record that is matched from now on. One that a `within`,
-    /// `starts_within` or `gap` names can change only until the pattern gets its first record.
+    /// Sets a pattern's `param`, for every record that is matched from now on. One that is a count
+    /// or a length of time can change only until the pattern gets its first record.
     ///
     /// # Errors
     ///
@@ -301,6 +302,19 @@ impl PatternSet {
         let matcher = &mut self.members[position].matcher;
         let has_begun = matcher.stats().events > 0;
         matcher.params_mut().set_param(param, value.into(), has_begun)
+    }
+
+    /// A `table`, to change it for every record that is matched from now on.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such table.
+    pub fn table_mut(&mut self, name: &str) -> Result<TableMut<'_>, Error> {
+        let names = || self.loader.tables.iter().map(|table| &table.name[..]);
+        let position = names()
+            .position(|it| it == name)
+            .ok_or_else(|| Error::unknown("table", name, names()))?;
+        Ok(TableMut::new(&mut self.loader.tables[position], &mut self.members))
     }
 
     pub(crate) fn position(&self, pattern: &str) -> Result<usize, Error> {

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use cep_runtime::__private::{Scalar, Subject, open, seal};
+use cep_runtime::__private::{Scalar, Subject, Table as Rows, open, seal};
 use cep_runtime::Timestamp;
 use cep_runtime::snapshot::Error;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
+use smallvec::SmallVec;
 
+use crate::declaration::Field;
 use crate::layout::variants_of;
 use crate::member::Member;
 use crate::{EventType, PatternSet, Record, Value};
@@ -18,16 +20,19 @@ struct Image<T> {
     advanced_to: i128,
     finished: bool,
     patterns: BTreeMap<String, ByteBuf>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    tables: BTreeMap<String, Rows>,
     /// How far the `cep` command has read its files.
     #[serde(skip_serializing_if = "Option::is_none")]
     inputs: Option<T>,
 }
 
-/// A record: the name of its variant, and the values of its fields in order.
+/// A record: the name of its variant, and the values of its fields in order. A list is its length
+/// and then its elements.
 type Row = (Option<String>, Vec<Scalar>);
 
 impl PatternSet {
-    /// The whole state of every pattern. It holds neither their text nor the set's settings.
+    /// The whole state of every pattern, and the tables. It holds neither their text nor the set's settings.
     ///
     /// # Errors
     ///
@@ -49,6 +54,12 @@ impl PatternSet {
                 advanced_to: self.advanced_to.as_nanos(),
                 finished: self.is_finished,
                 patterns,
+                tables: self
+                    .loader
+                    .tables
+                    .iter()
+                    .map(|it| (it.name.clone(), it.rows.clone()))
+                    .collect(),
                 inputs,
             },
         )
@@ -70,7 +81,19 @@ impl PatternSet {
         &mut self,
         snapshot: &[u8],
     ) -> Result<Option<T>, Error> {
-        let Image { advanced_to, finished, patterns, inputs } = open(Subject::Set, snapshot)?;
+        let Image { advanced_to, finished, patterns, mut tables, inputs } =
+            open(Subject::Set, snapshot)?;
+        let misfit = self
+            .loader
+            .tables
+            .iter()
+            .find(|it| tables.get(&it.name).is_some_and(|rows| !it.can_hold(rows)));
+        if let Some(table) = misfit {
+            return Err(Error::Unsuitable(format!(
+                "the snapshot has the table `{}` with other types",
+                table.name
+            )));
+        }
         if let Some(name) = patterns.keys().find(|name| self.position(name).is_err()) {
             return Err(Error::Unsuitable(format!(
                 "the snapshot holds the pattern `{name}`, which is not loaded"
@@ -96,6 +119,12 @@ impl PatternSet {
         });
         self.members = restored.collect::<Result<_, Error>>()?;
         (self.advanced_to, self.is_finished) = (advanced_to, finished);
+        for table in &mut self.loader.tables {
+            if let Some(rows) = tables.remove(&table.name) {
+                table.rows = rows;
+                table.share(&mut self.members);
+            }
+        }
         Ok(inputs)
     }
 }
@@ -107,17 +136,42 @@ fn changed(name: &str) -> Error {
 }
 
 fn row(record: &Record) -> Row {
-    let cell = |(_, value): (_, Value<'_>)| {
-        Scalar::new(value.saved()).expect("a record's variants have names")
+    let mut cells = Vec::new();
+    let mut add = |value: Value<'_>| {
+        cells.push(Scalar::new(value.saved()).expect("a record's variants have names"))
     };
-    (record.event_type().variant().map(str::to_owned), record.fields().map(cell).collect())
+    for (_, value) in record.fields() {
+        match value {
+            Value::List(list) => {
+                [Value::Int(list.len() as i128)].into_iter().chain(list.iter()).for_each(&mut add)
+            }
+            _ => add(value),
+        }
+    }
+    (record.event_type().variant().map(str::to_owned), cells)
 }
 
 fn record(types: &[EventType], (variant, cells): &Row) -> Result<Record, Error> {
     let ty = types.iter().find(|ty| ty.variant() == variant.as_deref()).ok_or(Error::Damaged)?;
-    let values = cells
-        .iter()
-        .zip(ty.declared_fields())
-        .map(|(cell, field)| Value::loaded(cell.borrowed(), field.column.domain.ty.scalar));
-    ty.record(values.collect::<Option<Vec<_>>>().ok_or(Error::Damaged)?).map_err(|_| Error::Damaged)
+    let mut cells = cells.iter();
+    let read = |field: &Field| {
+        let ty = field.column.domain.ty;
+        let len = match ty.is_list.then(|| cells.next()) {
+            None => 1,
+            Some(Some(&Scalar::Int(len))) => len,
+            Some(_) => return None,
+        };
+        (0..len)
+            .map(|_| Value::loaded(cells.next()?.borrowed(), ty.scalar))
+            .collect::<Option<SmallVec<[_; 1]>>>()
+    };
+    let fields =
+        ty.declared_fields().iter().map(read).collect::<Option<Vec<_>>>().ok_or(Error::Damaged)?;
+    let values = fields.iter().zip(ty.declared_fields()).map(|(values, field)| {
+        match field.column.domain.ty.is_list {
+            true => values[..].into(),
+            false => values[0],
+        }
+    });
+    ty.record(values).map_err(|_| Error::Damaged)
 }

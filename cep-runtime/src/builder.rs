@@ -5,6 +5,7 @@ use core::marker::PhantomData;
 use core::mem::ManuallyDrop;
 use core::time::Duration;
 
+use crate::fixed::FixedParam;
 use crate::matcher::{Matcher, TimePolicy};
 use crate::pattern::Pattern;
 use crate::storage::{Array, Limits, Pooled, Storage, limit};
@@ -67,31 +68,6 @@ struct Prepared<P> {
     clone: fn(&P) -> P,
 }
 
-/// Names a `param` that the pattern `P` uses in `within`, `starts_within` or `gap`, for
-/// [`Builder::fix`]. `param pause` is `P::PAUSE`.
-pub struct DurationParam<P>(fn(&mut P, TimeDelta));
-
-impl<P> DurationParam<P> {
-    #[doc(hidden)]
-    pub const fn __new(set: fn(&mut P, TimeDelta)) -> Self {
-        Self(set)
-    }
-}
-
-impl<P> Clone for DurationParam<P> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<P> Copy for DurationParam<P> {}
-
-impl<P> core::fmt::Debug for DurationParam<P> {
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        f.debug_struct("DurationParam").finish_non_exhaustive()
-    }
-}
-
 const fn at_most(wanted: usize, capacity: usize) -> u32 {
     limit(if wanted < capacity { wanted } else { capacity })
 }
@@ -127,7 +103,7 @@ impl<P, S: Storage> Builder<P, S> {
         self
     }
 
-    /// The most events that runs have taken, the one in hand included. By default 16,777,216.
+    /// The most events that runs and windows hold, the one in hand included. By default 16,777,216.
     pub const fn max_events(mut self, events: usize) -> Self {
         self.limits.events = at_most(events, <S::Events<()>>::CAPACITY);
         self
@@ -190,7 +166,7 @@ impl<P, S: Storage> Builder<P, S> {
     pub fn __build_for<Q: Pattern, C>(&self, pattern: Q, clock: C) -> Matcher<Q, S, C> {
         let core = Core::new(pattern, random_seed(), self.limits, self.reports_timeouts);
         let mut matcher = Matcher::assemble(core, self.policy, clock);
-        matcher.engine.add_cursors();
+        matcher.engine.fit_to_pattern();
         matcher
     }
 }
@@ -215,7 +191,13 @@ const fn pattern<P: Pattern>(fixed: Option<Prepared<P>>) -> P {
 }
 
 impl<P: Pattern, S: Storage> Builder<P, S> {
-    /// Sets a parameter that a `within`, `starts_within` or `gap` names, for the matcher's life.
+    /// Sets a parameter that is a count or a length of time, for the matcher's life.
+    ///
+    /// # Panics
+    ///
+    /// If a count is not from 1 to 65,535.
+    ///
+    /// # Examples
     ///
     /// ```
     /// # use cep_runtime::{Matcher, cep};
@@ -233,12 +215,13 @@ impl<P: Pattern, S: Storage> Builder<P, S> {
     /// let builder = Matcher::<Silent>::builder().fix(Silent::PATIENCE, Duration::from_secs(5));
     /// let matcher = builder.build();
     /// ```
-    pub fn fix(self, param: DurationParam<P>, value: Duration) -> Self
+    #[track_caller]
+    pub fn fix<F: FixedParam<P>>(self, param: F, value: F::Value) -> Self
     where
         P: Clone,
     {
         let mut pattern = pattern(self.fixed);
-        param.0(&mut pattern, TimeDelta::from_duration(value));
+        param.__set(&mut pattern, value);
         Self {
             fixed: Some(Prepared { pattern: ManuallyDrop::new(pattern), clone: P::clone }),
             ..self
@@ -257,7 +240,9 @@ impl<P: Pattern, S: Storage> Builder<P, S> {
 
     /// Makes the matcher with a clock of your own for `processing_time`, and a random hash seed.
     pub fn build_with_clock<C: Clock>(self, clock: C) -> Matcher<P, S, C> {
-        self.assemble(random_seed(), clock)
+        let matcher = self.assemble(random_seed(), clock);
+        matcher.engine.core.pattern.prepare();
+        matcher
     }
 
     const fn assemble<C>(self, seed: u64, clock: C) -> Matcher<P, S, C> {

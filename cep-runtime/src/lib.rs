@@ -2,7 +2,7 @@
 //!
 //! You write a pattern in [`cep!`], or in a `.cep` file that [`include_cep!`] brings in. It compiles
 //! to a state machine, and a [`Matcher`] runs that over your events, in your own process. If you
-//! only filter single events or add them up in windows, you do not need this crate.
+//! only filter single events, you do not need this crate.
 //!
 //! ```
 //! use cep_runtime::{Matcher, Output, cep};
@@ -35,7 +35,8 @@
 //! | feature | gives |
 //! | --- | --- |
 //! | `std` (default) | `alloc`, the system clock, and `SystemTime` fields |
-//! | `alloc` | [`Pooled`] storage, `str` fields in generated events, and state for each key |
+//! | `search` (default) | `alloc`, and `like`, `ilike` and `matches` |
+//! | `alloc` | [`Pooled`] storage, tables, `str` and list fields in generated events, and state for each key |
 //! | `chrono`, `jiff` | those crates' types as `timestamp` and `duration` fields |
 //! | `serde` | `alloc`, and snapshots |
 //!
@@ -49,6 +50,7 @@ extern crate alloc;
 extern crate std;
 
 mod builder;
+mod fixed;
 #[cfg(feature = "serde")]
 mod image;
 mod leap;
@@ -69,27 +71,33 @@ mod storage;
 mod strategy;
 mod table;
 mod time;
+#[allow(missing_docs, reason = "all but `Cased` and the tables is hidden")]
+mod values;
 
-pub use builder::{Builder, DurationParam};
+pub use builder::Builder;
+pub use fixed::{CountParam, DurationParam, FixedParam};
 pub use matcher::Matcher;
 pub use output::{Output, Rejection};
-pub use pattern::{Events, PartialRun, Pattern, RunView, StageEvents, Text};
+pub use pattern::{Elements, Events, List, PartialRun, Pattern, RunView, StageEvents, Text};
 #[cfg(feature = "alloc")]
 pub use stateful::{KeyState, StatefulMatcher};
 pub use stats::Stats;
 pub use storage::{Fixed, Limit, Pooled, Storage};
 pub use time::{Clock, SystemClock, TimeDelta, Timestamp};
+pub use values::Cased;
+#[cfg(feature = "alloc")]
+pub use values::{Map, Set, TableValue};
 
 /// What generated code calls. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
     pub use crate::leap::{DEFAULT_JUMP, confirms};
     #[cfg(feature = "serde")]
-    pub use crate::pattern::Scalar;
-    #[cfg(feature = "serde")]
     pub use crate::snapshot::envelope::{Subject, open, seal};
     #[cfg(feature = "alloc")]
-    pub use alloc::string::String;
+    pub use crate::values::{Scalar, Table};
+    #[cfg(feature = "alloc")]
+    pub use alloc::{string::String, vec::Vec};
 
     pub mod prelude;
 

@@ -80,3 +80,33 @@ macro_rules! __if_alloc {
 macro_rules! __if_alloc {
     ($($tokens:tt)*) => {};
 }
+
+// Each takes the errors to give without a feature.
+
+#[cfg(feature = "alloc")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __needs_alloc {
+    ($($errors:tt)*) => {};
+}
+
+#[cfg(not(feature = "alloc"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __needs_alloc {
+    ($($errors:tt)*) => { $($errors)* };
+}
+
+#[cfg(feature = "search")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __needs_search {
+    ($($errors:tt)*) => {};
+}
+
+#[cfg(not(feature = "search"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __needs_search {
+    ($($errors:tt)*) => { $($errors)* };
+}

@@ -173,6 +173,10 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
             rejected: reported.rejected,
             matches: reported.matches,
             timeouts: reported.timeouts,
+            keyless: reported.keyless,
+            muted: reported.muted,
+            forgotten: reported.forgotten,
+            remembered_keys: self.engine.core.remembered_keys().into(),
             undecided: reported.undecided,
             dropped: reported.dropped,
             live_runs: census.runs,
@@ -185,7 +189,9 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
     /// The pattern, to set its parameters: `param limit` has the method `set_limit`. A new value
     /// counts for every event matched from then on, buffered ones included.
     ///
-    /// A parameter that is a time limit has no setter; see [`fix`](crate::Builder::fix). If you assign a
+    /// `table blocked` has `blocked_mut`, if the pattern reads it.
+    ///
+    /// A parameter that is a count or a length of time has no setter; see [`fix`](crate::Builder::fix). If you assign a
     /// whole pattern, it has to have the same ones, or open runs may miss their deadlines.
     pub fn params_mut(&mut self) -> &mut P {
         &mut self.engine.core.pattern

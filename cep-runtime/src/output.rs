@@ -44,6 +44,9 @@ pub enum Output<'a, P: Pattern> {
     Dropped(P::Partial<'a>, Limit),
     /// An event was refused, and was not matched.
     Rejected(P::Event, Rejection),
+    /// An event was lost to a window or to one of its keys, or the mute that it began was, to stay within
+    /// a limit.
+    Forgotten(&'a P::Event, Limit),
 }
 
 impl<'a, P: Pattern> fmt::Debug for Output<'a, P>
@@ -58,6 +61,9 @@ where
             Self::Timeout(run) => f.debug_tuple("Timeout").field(run).finish(),
             Self::Late(event) => f.debug_tuple("Late").field(event).finish(),
             Self::Dropped(run, why) => f.debug_tuple("Dropped").field(run).field(why).finish(),
+            Self::Forgotten(event, why) => {
+                f.debug_tuple("Forgotten").field(event).field(why).finish()
+            }
             Self::Rejected(event, why) => {
                 f.debug_tuple("Rejected").field(event).field(why).finish()
             }

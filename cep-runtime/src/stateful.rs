@@ -7,7 +7,7 @@ use core::time::Duration;
 use crate::leap::Support;
 use crate::matcher::Matcher;
 use crate::output::Output;
-use crate::pattern::{OwnedKey, Pattern, RunView, Trace, owned_key};
+use crate::pattern::{OwnedKey, Pattern, RunView, Trace, owned_key, routes_of};
 use crate::storage::{Pooled, Storage};
 use crate::time::{Clock, SystemClock, TimeDelta, Timestamp};
 
@@ -191,13 +191,16 @@ impl<P: Pattern, T, S: Storage, C> StatefulMatcher<P, T, S, C> {
         let mut first =
             Some(self.matcher.newest).filter(|_| self.matcher.support == Support::First);
         method(&mut self.matcher, &mut |output| {
-            let of_run = |run: &Trace<'_, P>| (owned_key(&pattern, run.last_event()), run.time());
+            let of_run = |run: &Trace<'_, P>| {
+                (owned_key(&pattern, run.last_event(), Some(run.recent.route())), run.time())
+            };
+            let of_event =
+                |event| (owned_key(&pattern, event, routes_of(&pattern, event).next()), watermark);
             let (key, now) = match &output {
                 Output::Match(run) => of_run(run.__trace()),
                 Output::Timeout(run) | Output::Dropped(run, _) => of_run(run.__trace()),
-                Output::Late(event) | Output::Rejected(event, _) => {
-                    (owned_key(&pattern, event), watermark)
-                }
+                Output::Late(event) | Output::Rejected(event, _) => of_event(event),
+                Output::Forgotten(event, _) => of_event(*event),
             };
             if first.take_if(|first| now < *first).is_some() {
                 self.states = States::new(self.states.lifetime);

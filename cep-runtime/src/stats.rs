@@ -16,18 +16,26 @@ pub struct Stats {
     pub late: u64,
     /// Events reported as rejected.
     pub rejected: u64,
+    /// Processed events that lacked a key, because a part of it was absent.
+    pub keyless: u64,
     /// Matches reported.
     pub matches: u64,
+    /// Matches that `mute` kept from being reported.
+    pub muted: u64,
     /// Timeouts, whether reported or [only counted](crate::Builder::without_timeouts).
     pub timeouts: u64,
     /// Runs whose match or timeout lay past the [end of the log](crate::Matcher::end_log).
     pub undecided: u64,
     /// Runs given up at a limit.
     pub dropped: u64,
+    /// Events reported as [forgotten](crate::Output::Forgotten).
+    pub forgotten: u64,
     /// Runs that now have an open wait.
     pub live_runs: u64,
     /// Keys that now have a live run.
     pub live_keys: u64,
+    /// Keys that now have an event in a window or for `lag`, or are muted.
+    pub remembered_keys: u64,
     /// Matches that a skip strategy now holds back. After a shared loop it may include runs that
     /// `having` has yet to refuse.
     pub held_matches: u64,

@@ -52,8 +52,8 @@ impl Drawing {
         title.extend(
             pattern
                 .settings
-                .window
-                .map(|window| format!(", within {}", pattern.show_duration(window))),
+                .within
+                .map(|within| format!(", within {}", pattern.show_duration(within))),
         );
         let drawing = Self { id: format!("p{index}"), title, nodes: Vec::new(), edges: Vec::new() };
         let mut drafter = Drafter { schema, pattern, automaton, drawing, drawn: BTreeSet::new() };

@@ -55,6 +55,7 @@ impl<P: Pattern> Ids<P> {
             Output::Dropped(run, _) => of_run("dropped", run.events()),
             Output::Late(event) => self.hash("late", [("", event)]),
             Output::Rejected(event, _) => self.hash("rejected", [("", event)]),
+            Output::Forgotten(event, _) => self.hash("forgotten", [("", *event)]),
             _ => unreachable!("cep-runtime is pinned to a version with no other output"),
         }
     }

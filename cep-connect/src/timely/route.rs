@@ -8,16 +8,20 @@ use cep_runtime::Pattern;
 pub(super) fn hash_of_key<P: Pattern>(pattern: &P, event: &P::Event) -> u64 {
     let mut hash = 0;
     let mut add = |word: u64| hash = mix(hash ^ word);
-    pattern.save_key(event, |part| match part {
+    pattern.save_key(event, None, |part| match part {
         Saved::Absent | Saved::Unlisted => add(0),
         Saved::Bool(value) => add(value.into()),
         Saved::Int(value) => add(value as u64),
         Saved::Float(bits) => add(bits),
-        Saved::Text(text) => {
-            for bytes in text.as_bytes().chunks(8) {
-                add(bytes.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)));
+        Saved::Text(text) => match text.as_plain() {
+            Some(text) => {
+                for bytes in text.as_bytes().chunks(8) {
+                    add(bytes.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)));
+                }
             }
-        }
+            None => text.chars().for_each(|letter| add(letter.into())),
+        },
+        Saved::Table(_) => unreachable!("a key holds no table"),
     });
     hash
 }

@@ -1,11 +1,11 @@
 //! What a run counts: the repeats of stages and groups, and the members that an `all_of` has.
 
-use crate::model::{Counter, Flag, NodeId, Outline};
+use crate::model::{Count, Counter, Flag, NodeId, Outline};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum CountTest {
-    Below(Counter, u16),
-    AtLeast(Counter, u16),
+    Below(Counter, Count),
+    AtLeast(Counter, Count),
     Lacks(Flag),
     /// The counter has all of these flags, which are all that it can have.
     HasAll(Counter, u16),

@@ -146,7 +146,7 @@ impl Walk<'_> {
             .tests
             .extend(repeat.counter.zip(repeat.most).map(|(at, most)| CountTest::Below(at, most)));
         self.enter(id, repeat.link.into(), Entry { node: id, is_repeat: true }, &again);
-        let counter = repeat.counter.filter(|_| repeat.least > 1);
+        let counter = repeat.counter.filter(|_| repeat.least.greatest() > 1);
         gathered.tests.extend(counter.map(|counter| CountTest::AtLeast(counter, repeat.least)));
     }
 

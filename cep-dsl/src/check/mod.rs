@@ -1,42 +1,54 @@
 //! Syntax tree to checked program.
 //!
-//! [`names`] and [`schema`] check the items. Each pattern then goes through [`order`], [`params`],
-//! [`stages`] (with [`nesting`], [`modifiers`] and [`durations`]), [`settings`], [`shape`], [`expr`],
-//! [`emit`] and [`warnings`]. [`visibility`] comes last.
+//! [`names`], [`schema`], [`items`] and [`constants`] check the items. Each pattern then goes through
+//! [`order`], [`params`], [`stages`] (with [`nesting`], [`modifiers`], [`counts`] and [`durations`]),
+//! [`settings`], [`shape`], [`keys`], [`windows`], [`expr`], [`emit`] and [`warnings`]. [`visibility`]
+//! comes last.
 //!
 //! Every pass goes on after a mistake with its best guess at what was meant, so that all mistakes
 //! are reported, and each only once.
 
+mod constants;
+mod counts;
 mod durations;
 mod emit;
 mod expr;
+mod items;
+mod keys;
 mod modifiers;
 mod names;
 mod nesting;
 mod order;
 mod params;
 mod reading;
+mod regexes;
 mod schema;
 mod settings;
 mod shape;
 mod stages;
 mod visibility;
 mod warnings;
+mod windows;
+mod zones;
 
 use std::collections::BTreeMap;
 
 use crate::automaton::Automaton;
 use crate::diagnostic::{Diagnostics, Reported, Warning, all};
-use crate::model::{Condition, Event, EventId, Expr, ExprKind, Pattern, Scalar, Schema, Table};
+use crate::model::{Condition, Event, EventId, Expr, Pattern, Schema, Table};
 use crate::syntax::ast::{self, Damage};
-use crate::vocabulary::{Logic, Name};
-use expr::{Scope, Typer};
+use crate::vocabulary::Name;
+use expr::{Reader, Scope, Typer};
+use keys::{Routed, Routes};
 use stages::Stages;
 
 /// What the passes over one pattern share.
 struct Context<'a> {
     schema: &'a Schema,
     event: &'a Event,
+    constants: &'a [ast::Constant],
+    /// The clauses of the pattern.
+    body: &'a [ast::Clause],
     /// What did not parse in the file, in the event and in the pattern.
     damage: [&'a Damage; 3],
     diagnostics: &'a mut Diagnostics,
@@ -65,10 +77,9 @@ pub fn check(
     names::check_items(&file, diagnostics)?;
     let mut damage = std::mem::take(&mut file.damage);
     let (mut schema, event_damage) = schema::declare(&file, &mut damage, diagnostics);
-    let patterns: Vec<_> = all(file
-        .patterns
-        .iter()
-        .map(|pattern| check_pattern(pattern, &schema, &damage, &event_damage, diagnostics)))?;
+    let patterns: Vec<_> = all(file.patterns.iter().map(|pattern| {
+        check_pattern(pattern, (&schema, &file.constants), &damage, &event_damage, diagnostics)
+    }))?;
     diagnostics.status()?;
     visibility::widen(&mut schema, patterns.iter().map(|(pattern, _)| pattern));
     Ok((schema, patterns))
@@ -76,7 +87,7 @@ pub fn check(
 
 fn check_pattern(
     source: &ast::Pattern,
-    schema: &Schema,
+    (schema, constants): (&Schema, &[ast::Constant]),
     damage: &Damage,
     event_damage: &Table<EventId, Damage>,
     diagnostics: &mut Diagnostics,
@@ -86,6 +97,8 @@ fn check_pattern(
     let cx = &mut Context {
         schema,
         event: &schema.events[event],
+        constants,
+        body: &source.body,
         damage: [damage, &event_damage[event], &source.damage],
         diagnostics,
     };
@@ -95,29 +108,42 @@ fn check_pattern(
     let stages = stages::outline(source, &params, cx)?;
     let declared = settings::check(source, params, &stages, cx);
     let automaton = Automaton::new(&stages.outline);
-    shape::check(&stages, &automaton, declared.has_window, cx);
+    shape::check(&stages, &automaton, declared.has_within, cx);
 
     let mut typer = Typer::new(&stages, &declared, cx);
     let params = typer.params();
-    let conditions = conditions(&stages, &automaton, declared.unless, &mut typer);
-    let of_match = || Scope::of_match(&stages.outline, &automaton);
-    let having = declared.having.map(|it| typer.condition(it, of_match())).transpose();
-    let emit = emit::check(source, &automaton, &mut typer);
-    let bindings = typer.finish();
-
-    let (header, settings, params, conditions, having, emit) =
-        (source.header.clone(), declared.settings?, params?, conditions?, having?, emit?);
-    let pattern = Pattern {
-        header,
+    let (key, routes) = keys::check(&declared, &stages, &mut typer);
+    let windows = windows::check(&declared.windows, &routes, &mut typer);
+    let conditions = conditions(&stages, &automaton, (declared.unless, &routes), &mut typer);
+    let read_durations = durations::check_read(&stages, &automaton, &mut typer);
+    let having = declared
+        .having
+        .map(|it| typer.condition(it, Scope::of_match(&stages.outline, &automaton)))
+        .transpose();
+    let [emit, timeout_emit] =
+        [false, true].map(|on_timeout| emit::check(source, on_timeout, &automaton, &mut typer));
+    let (bindings, searches, zones) = typer.finish();
+    let mut pattern = Pattern {
+        header: source.header.clone(),
         event,
-        settings,
-        params,
+        settings: declared.settings?,
+        key: key?,
+        params: params?,
+        windows: windows?,
         outline: stages.outline,
-        conditions,
-        having,
-        emit,
+        conditions: conditions?,
+        having: having?,
+        emit: emit?,
+        timeout_emit: timeout_emit?,
+        read_durations: BTreeMap::new(),
+        searches,
+        zones,
         bindings,
     };
+    for (duration, value) in read_durations? {
+        let shown = pattern.show(schema, &value);
+        pattern.read_durations.insert(duration, crate::model::ReadDuration { value, shown });
+    }
     // Beside an error no warning is shown, and the pattern may be a guess.
     if diagnostics.status().is_ok() {
         warnings::check(&pattern, &automaton, declared.skip_target, &declared.allowed, diagnostics);
@@ -128,22 +154,26 @@ fn check_pattern(
 fn conditions(
     stages: &Stages<'_>,
     automaton: &Automaton,
-    unless: Option<&ast::Expr>,
+    (unless, routes): (Option<&ast::Expr>, &Routes),
     typer: &mut Typer<'_, '_>,
 ) -> Result<BTreeMap<Condition, Expr>, Reported> {
-    let unless = unless.map(|it| Ok((Condition::Unless, typer.condition(it, Scope::of_event())?)));
+    let unless = unless.map(|it| {
+        Ok((Condition::Unless, typer.condition(it, Scope::of_event(None, Reader::Unless))?))
+    });
     let mut typed = Vec::from_iter(unless);
     for (&id, element) in &stages.elements {
         let scope = |condition, variant| Scope {
             variants: vec![variant],
             runs: automaton.runs_trying(condition),
             node: Some(id),
-            sees_no_run: false,
+            reader: Reader::Condition,
         };
         if let Some(until) = &element.until {
             let condition = Condition::Until(id);
             typed.push(
-                typer.condition(&until.value, scope(condition, None)).map(|expr| (condition, expr)),
+                typer
+                    .condition(&until.value, scope(condition, None))
+                    .map(|expr| (condition, routes.restrict(Routed::Stage(id), None, Some(expr)))),
             );
         }
         if stages.outline.nodes[id].stage().is_some() {
@@ -152,12 +182,11 @@ fn conditions(
                 .condition
                 .as_ref()
                 .map(|it| typer.condition(&it.value, scope(condition, variant)));
-            let is_variant =
-                variant.map(|it| Expr { kind: ExprKind::IsVariant(it), ty: Scalar::Bool.plain() });
-            typed.push(written.transpose().map(|written| {
-                let terms = is_variant.into_iter().chain(written).collect();
-                (condition, Expr::join(Logic::And, terms).unwrap_or(Expr::truth(true)))
-            }));
+            typed.push(
+                written
+                    .transpose()
+                    .map(|it| (condition, routes.restrict(Routed::Stage(id), variant, it))),
+            );
         }
     }
     all(typed).map(BTreeMap::from_iter)

@@ -2,24 +2,24 @@
 
 use super::nesting::Nesting;
 use super::params::DeclaredParam;
-use super::{Context, durations};
-use crate::diagnostic::Diagnostics;
-use crate::model::{Counter, Duration, Node, Repeat, Role};
+use super::{Context, counts, durations};
+
+use crate::model::{Count, Counter, Duration, Node, NodeId, Repeat, Role};
 use crate::span::Spanned;
-use crate::syntax::ast::{Count, Element, WrittenModifier};
+use crate::syntax::ast::{self, Element, WrittenModifier};
 use crate::vocabulary::{GroupKind, Link, Modifier};
 
 const ADD_COUNT: &str = "add a count such as `+` or `{2,}`, or remove this";
 
 pub(super) fn apply(
     element: &Element,
-    node: &mut Node,
+    (id, node): (NodeId, &mut Node),
     around: &Nesting,
     params: &[DeclaredParam<'_>],
     cx: &mut Context<'_>,
 ) {
-    if let Some(count) = element.count {
-        apply_count(count, node, around.free, cx.diagnostics);
+    if let Some(count) = &element.count {
+        apply_count(count, node, around.free, params, cx);
     }
     let mut earlier = Vec::new();
     for &WrittenModifier { modifier, ref duration, span } in &element.modifiers {
@@ -30,7 +30,10 @@ pub(super) fn apply(
         if let Some((message, help)) = objection(modifier, &earlier, node, around) {
             cx.diagnostics.error(span, message, help);
         } else {
-            let resolve = |it| durations::resolve(it, ("limit", span), params, cx);
+            let resolve = |it| match durations::is_read(it, params, cx) {
+                true => Duration::Read { node: id, is_gap: modifier == Modifier::Gap },
+                false => durations::resolve(it, ("limit", span), params, cx),
+            };
             apply_modifier(modifier, duration.as_ref().map(resolve), node);
         }
         earlier.push(modifier);
@@ -52,6 +55,9 @@ pub(super) fn apply(
             diagnostics.error(until.span, "`until` needs a count that repeats", ADD_COUNT);
         }
     }
+    if let (Some(by), None) = (&element.by, node.stage()) {
+        diagnostics.error(by.span, "a group has no `by`", "put it on each stage inside it");
+    }
     if let (Some(condition), None) = (&element.condition, node.stage()) {
         diagnostics.error(
             condition.span,
@@ -62,12 +68,15 @@ pub(super) fn apply(
 }
 
 fn apply_count(
-    count: Spanned<Count>,
+    count: &Spanned<ast::Count>,
     node: &mut Node,
     counter: Counter,
-    diagnostics: &mut Diagnostics,
+    params: &[DeclaredParam<'_>],
+    cx: &mut Context<'_>,
 ) {
-    let Count { least, mut most } = count.value;
+    let mut resolve = |bound| counts::resolve(bound, params, cx).unwrap_or(Count::of(2));
+    let (least, mut most) = (resolve(&count.value.least), count.value.most.as_ref().map(resolve));
+    let (diagnostics, [none, one]) = (&mut *cx.diagnostics, [0, 1].map(Count::of));
     if node.link.is_negation() {
         diagnostics.error(
             count.span,
@@ -76,19 +85,21 @@ fn apply_count(
         );
         return;
     }
-    if most == Some(0) && least == 0 {
+    if most == Some(none) && least == none {
         let help = "to forbid an event, use `not_next` or `not_followed_by`";
         diagnostics.error(count.span, "a count of 0 takes no event", help);
         most = None;
-    } else if let Some(lower) = most.take_if(|most| *most < least) {
+    } else if let Some(lower) = most.take_if(|most| most.greatest() < least.literal) {
+        let (lower, least) = (lower.literal, least.literal);
         let help = format!("write `{{{lower},{least}}}`");
         diagnostics.error(count.span, "the least count is above the greatest", help);
     }
-    node.optional = least == 0;
-    if most != Some(1) {
-        let counter = (least > 1 || most.is_some()).then_some(counter);
-        node.repeat =
-            Some(Repeat { least: least.max(1), most, link: Link::FollowedBy, gap: None, counter });
+    node.optional = least == none;
+    let least = least.at_least(one);
+    let most = most.map(|most| most.at_least(least));
+    if most != Some(one) {
+        let counter = (least != one || most.is_some()).then_some(counter);
+        node.repeat = Some(Repeat { least, most, link: Link::FollowedBy, gap: None, counter });
     }
 }
 

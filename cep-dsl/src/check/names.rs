@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::diagnostic::{Diagnostics, Reported};
 use crate::limits;
-use crate::syntax::ast::{ClauseKind, File};
+use crate::syntax::ast::File;
 use crate::vocabulary::Name;
 
 /// The names declared side by side, each with what it names.
@@ -57,13 +57,14 @@ pub fn check_count<'a>(
     Err(diagnostics.error(name.span, message, "leave out those that no pattern needs"))
 }
 
-/// All items but functions become Rust types, and share a namespace with those that a pattern brings.
+/// Events, enums, types and patterns are Rust types, and share a namespace with those that a pattern brings.
 pub fn check_items(file: &File, diagnostics: &mut Diagnostics) -> Result<(), Reported> {
     check_item_counts(file, diagnostics)?;
     let events = file.events.iter().map(|event| (&event.header.name, "an event"));
     let enums = file.enums.iter().map(|it| (&it.header.name, "an enum"));
     let patterns = file.patterns.iter().map(|pattern| (&pattern.header.name, "a pattern"));
-    let mut written: Vec<_> = events.chain(enums).chain(patterns).collect();
+    let own = file.own_types.iter().map(|it| (&it.header.name, "a type"));
+    let mut written: Vec<_> = events.chain(enums).chain(patterns).chain(own).collect();
     written.sort_by_key(|(name, _)| name.span);
 
     let mut types = Namespace::default();
@@ -73,12 +74,11 @@ pub fn check_items(file: &File, diagnostics: &mut Diagnostics) -> Result<(), Rep
     for pattern in &file.patterns {
         let name = &pattern.header.name;
         let mut brought = vec![name.match_view(), name.partial_view()];
-        if let Some(emit) = pattern.body.iter().find_map(|clause| match &clause.kind {
-            ClauseKind::Emit(emit) => {
-                Some(emit.name.clone().unwrap_or_else(|| name.default_emit()))
-            }
-            _ => None,
-        }) {
+        for emit in [false, true]
+            .into_iter()
+            .filter_map(|on_timeout| super::emit::find(pattern, on_timeout))
+        {
+            let emit = super::emit::name(pattern, emit.1);
             brought.extend([emit.clone(), emit.owned_twin()]);
         }
         for own in brought {
@@ -93,6 +93,11 @@ pub fn check_items(file: &File, diagnostics: &mut Diagnostics) -> Result<(), Rep
                 .ok();
         }
     }
+    let constants = file.constants.iter().map(|it| (&it.header.name, "a `const`"));
+    let mut values = Namespace::default();
+    for (name, what) in constants.chain(file.tables.iter().map(|it| (&it.header.name, "a table"))) {
+        values.declare(name, what, diagnostics).ok();
+    }
     let mut functions = Namespace::default();
     for function in &file.functions {
         functions.declare(&function.header.name, "a function", diagnostics).ok();
@@ -106,6 +111,9 @@ fn check_item_counts(file: &File, diagnostics: &mut Diagnostics) -> Result<(), R
         ("enums", file.enums.get(limits::ITEMS).map(|it| &it.header)),
         ("functions", file.functions.get(limits::ITEMS).map(|it| &it.header)),
         ("patterns", file.patterns.get(limits::ITEMS).map(|it| &it.header)),
+        ("types", file.own_types.get(limits::ITEMS).map(|it| &it.header)),
+        ("constants", file.constants.get(limits::ITEMS).map(|it| &it.header)),
+        ("tables", file.tables.get(limits::ITEMS).map(|it| &it.header)),
     ];
     let Some((what, extra)) = extras.into_iter().find_map(|(what, extra)| Some((what, extra?)))
     else {

@@ -31,14 +31,18 @@ pub fn check(clauses: &[Clause], diagnostics: &mut Diagnostics) {
                     diagnostics.error(keyword.span, message, "move the settings above `begin`");
                 }
             }
-            ClauseKind::Emit(_) => check_emit(keyword, &clauses[index + 1..], diagnostics),
+            ClauseKind::Emit(emit) => {
+                check_emit(keyword, emit.is_on_timeout, &clauses[index + 1..], diagnostics)
+            }
         }
     }
 }
 
-fn check_emit(keyword: &Name, rest: &[Clause], diagnostics: &mut Diagnostics) {
-    let next =
-        rest.iter().find(|next| matches!(next.kind, ClauseKind::Element(_) | ClauseKind::Emit(_)));
+fn check_emit(keyword: &Name, is_on_timeout: bool, rest: &[Clause], diagnostics: &mut Diagnostics) {
+    let next = rest.iter().find(|next| match &next.kind {
+        ClauseKind::Emit(other) => other.is_on_timeout == is_on_timeout,
+        other => matches!(other, ClauseKind::Element(_)),
+    });
     let (span, message, help) = match next {
         Some(Clause { kind: ClauseKind::Emit(_), keyword: second, .. }) => {
             (second.span, "a pattern has only one `emit`", "list all the fields in one")

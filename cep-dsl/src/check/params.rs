@@ -2,7 +2,7 @@
 
 use super::Context;
 use crate::diagnostic::Reported;
-use crate::model::Type;
+use crate::model::{Scalar, Type};
 use crate::syntax::ast::{self, ClauseKind, Setting};
 use crate::vocabulary::{Attribute, Name};
 
@@ -21,7 +21,14 @@ pub(super) fn declare<'a>(
         ClauseKind::Setting(Setting::Param { name, ty, default }) => Some(DeclaredParam {
             attributes: &clause.attributes,
             name,
-            ty: cx.resolve_type(ty),
+            ty: cx.resolve_type(ty).and_then(|resolved| match resolved.scalar {
+                Scalar::Own(_) => Err(cx.diagnostics.error(
+                    ty.span,
+                    "a `param` has a literal default, which a type of your own lacks",
+                    "use an integer: it can be compared with a type that has `Add`",
+                )),
+                _ => Ok(resolved),
+            }),
             default,
         }),
         _ => None,

@@ -81,19 +81,12 @@ fn check_groups(field: &Field, groups: &Groups, diagnostics: &mut Diagnostics) {
 
 /// `None` after an error.
 fn groups(expression: &Spanned<String>, diagnostics: &mut Diagnostics) -> Option<Groups> {
-    let why = match regex_syntax::parse(&expression.value) {
-        Ok(tree) => {
-            let mut groups = Groups::new();
-            collect(&tree, &mut groups);
-            return Some(groups);
-        }
-        Err(regex_syntax::Error::Parse(error)) => error.kind().to_string(),
-        Err(regex_syntax::Error::Translate(error)) => error.kind().to_string(),
-        Err(error) => error.to_string(),
-    };
-    let help = r"the syntax is that of Rust's regex crate; a bracket that is text needs a backslash, as in `\[`";
-    diagnostics.error(expression.span, format!("this is not a regular expression: {why}"), help);
-    None
+    let (tree, mut groups) = (
+        super::regexes::parse(&expression.value, expression.span, diagnostics).ok()?,
+        Groups::new(),
+    );
+    collect(&tree, &mut groups);
+    Some(groups)
 }
 
 /// The parser limits the depth.

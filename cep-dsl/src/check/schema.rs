@@ -1,7 +1,7 @@
 //! Declarations of events, enums and functions, and the look-up of types and fields.
 
-use super::Context;
 use super::names::{Namespace, check_count, check_spelling};
+use super::{Context, constants, items};
 use crate::diagnostic::{Diagnostics, Reported, all, nearest, suggest};
 use crate::model::{
     Enum, Event, EventId, Field, FieldId, Function, Scalar, Schema, Source, Table, Type, Variant,
@@ -20,6 +20,15 @@ pub fn declare(
     let mut declarer =
         Declarer { schema: Schema::default(), damage, members: Damage::default(), diagnostics };
     let mut of_events = Table::default();
+    for source in &file.own_types {
+        let outcome = items::declare_type(source, &mut declarer.schema, declarer.diagnostics);
+        declarer.damage.note(&source.header.name, outcome);
+    }
+    for source in &file.constants {
+        let outcome = constants::check(source, declarer.diagnostics);
+        declarer.schema.constants.extend(outcome.map(|()| source.header.clone()));
+        declarer.damage.note(&source.header.name, outcome);
+    }
     for source in &file.enums {
         let outcome = declarer.enumeration(source);
         declarer.damage.note(&source.header.name, outcome);
@@ -30,6 +39,15 @@ pub fn declare(
         if outcome.is_ok() {
             of_events.push(std::mem::take(&mut declarer.members));
         }
+        declarer.damage.note(&source.header.name, outcome);
+    }
+    for source in &file.tables {
+        let outcome = items::declare_table(
+            source,
+            &mut declarer.schema,
+            declarer.damage,
+            declarer.diagnostics,
+        );
         declarer.damage.note(&source.header.name, outcome);
     }
     for source in &file.functions {
@@ -60,9 +78,12 @@ impl Declarer<'_> {
     }
 
     fn function(&mut self, source: &ast::Function) -> Result<(), Reported> {
-        let mut resolve = |ty| resolve_type(ty, false, &self.schema, self.damage, self.diagnostics);
-        let (parameters, result) =
-            (all(source.parameters.iter().map(&mut resolve)), resolve(&source.result));
+        let mut resolve =
+            |ty, usage| resolve_type(ty, usage, &self.schema, self.damage, self.diagnostics);
+        let (parameters, result) = (
+            all(source.parameters.iter().map(|it| resolve(it, Usage::Argument))),
+            resolve(&source.result, Usage::Value),
+        );
         let (header, path) = (source.header.clone(), source.path);
         self.schema.functions.push(Function {
             header,
@@ -168,7 +189,8 @@ impl Declarer<'_> {
         variant: Option<VariantId>,
         event: &mut Event,
     ) -> Result<(), Reported> {
-        let ty = resolve_type(&field.ty, true, &self.schema, self.damage, self.diagnostics)?;
+        let ty =
+            resolve_type(&field.ty, Usage::Field, &self.schema, self.damage, self.diagnostics)?;
         let access = field
             .access
             .as_ref()
@@ -180,6 +202,17 @@ impl Declarer<'_> {
                 "only a field of your own type can say where it is read",
                 help,
             );
+        }
+        let through = access
+            .iter()
+            .find_map(|it| if let Accessor::Through(span) = it { Some(*span) } else { None });
+        if let Some(span) = through.filter(|_| !ty.optional && !ty.is_list) {
+            let help = format!("declare its type as `{}?`", ty.name(&self.schema));
+            return Err(self.diagnostics.error(
+                span,
+                "a field that is read through `?` may be absent",
+                help,
+            ));
         }
         for accessor in &access {
             if let Accessor::Field(name) | Accessor::Method(name) = accessor {
@@ -232,23 +265,46 @@ pub fn resolve_event(
     nearest(&name.text, known).and_then(find).ok_or(reported)
 }
 
+/// Where a type is written.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Usage {
+    Field,
+    Argument,
+    Value,
+}
+
 pub fn resolve_type(
     ty: &ast::Type,
-    is_field: bool,
+    usage: Usage,
     schema: &Schema,
     damage: &Damage,
     diagnostics: &mut Diagnostics,
 ) -> Result<Type, Reported> {
     let name = &ty.name;
     let own = schema.enums.find(|known| known.header.name.text == name.text).map(Scalar::Enum);
-    let Some(scalar) = own.or_else(|| Scalar::named(&name.text)) else {
+    let own = own.or(schema
+        .own_types
+        .values()
+        .iter()
+        .find(|it| it.header.name.text == name.text)
+        .map(|it| it.scalar));
+    let event =
+        schema.events.find(|it| usage == Usage::Argument && it.header.name.text == name.text);
+    let Some(scalar) = own.or_else(|| Scalar::named(&name.text)).or(event.map(Scalar::Event))
+    else {
         damage.explains(&name.text).or(diagnostics.reported_at(name.span)).map_or(Ok(()), Err)?;
         let enums = schema.enums.values().iter().map(|known| &known.header.name.text[..]);
+        let enums =
+            enums.chain(schema.own_types.values().iter().map(|it| &it.header.name.text[..]));
         let help = match &name.text[..] {
             "String" | "string" | "text" => "write `str`".to_owned(),
             "SystemTime" | "DateTime" | "Instant" => "write `timestamp`".to_owned(),
-            "usize" | "u128" => "write `u64`".to_owned(),
-            "int" | "long" | "isize" | "i128" => "write `i64`".to_owned(),
+            "IpAddr" | "Ipv4Addr" | "Ipv6Addr" | "inet" => "write `ip`".to_owned(),
+            "u128" | "i128" => format!("declare it as a type of your own, as in `type Id = {name}: Ord;`, and write `Id` here"),
+            "Uuid" | "uuid" => "declare it, as in `type Id = uuid::Uuid;`, and write `Id` here".to_owned(),
+            "Decimal" | "decimal" => "declare it, as in `type Money = rust_decimal::Decimal: Ord + Add;`, and write `Money` here".to_owned(),
+            "usize" => "write `u64`".to_owned(),
+            "int" | "long" | "isize" => "write `i64`".to_owned(),
             "float" | "double" => "write `f64`".to_owned(),
             "boolean" => "write `bool`".to_owned(),
             word if schema.events.values().iter().any(|event| event.header.name.text == word) => {
@@ -260,15 +316,27 @@ pub fn resolve_type(
         };
         return Err(diagnostics.error(name.span, format!("unknown type `{name}`"), help));
     };
-    if let Some(format) = ty.format.as_ref().filter(|_| !is_field || scalar != Scalar::Timestamp) {
+    if let Some(format) =
+        ty.format.as_ref().filter(|_| usage != Usage::Field || scalar != Scalar::Timestamp)
+    {
         diagnostics.error(format.span, "only a `timestamp` field takes a format", "remove it");
     }
-    Ok(Type { scalar, optional: ty.optional })
+    let (message, help) = match scalar {
+        _ if ty.is_list && usage != Usage::Field => {
+            ("only a field can be a list", "use a `const` or a `table`, or pass the whole event")
+        }
+        _ if ty.is_list && ty.optional => {
+            ("a list cannot be absent", "remove the `?`; a missing list is empty")
+        }
+        Scalar::Event(_) if ty.optional => ("a whole event cannot be absent", "remove the `?`"),
+        _ => return Ok(Type { scalar, optional: ty.optional, is_list: ty.is_list }),
+    };
+    Err(diagnostics.error(ty.span, message, help))
 }
 
 impl Context<'_> {
     pub(super) fn resolve_type(&mut self, ty: &ast::Type) -> Result<Type, Reported> {
-        resolve_type(ty, false, self.schema, self.damage[0], self.diagnostics)
+        resolve_type(ty, Usage::Value, self.schema, self.damage[0], self.diagnostics)
     }
 
     pub(super) fn variant(&mut self, name: &Name) -> Result<VariantId, Reported> {
@@ -323,6 +391,7 @@ impl Context<'_> {
                 let mut known: Vec<&str> =
                     event.fields.values().iter().map(|field| &field.name[..]).collect();
                 known.extend(others);
+                known.extend(self.schema.constants.iter().map(|it| &it.name.text[..]));
                 (
                     format!("`{}` has no field `{name}`", event.header.name),
                     suggest(&name.text, "fields", known),

@@ -3,10 +3,11 @@
 use super::names::{Namespace, check_count};
 use super::params::DeclaredParam;
 use super::stages::Stages;
+use super::windows::{self, DeclaredWindow};
 use super::{Context, durations};
-use crate::diagnostic::{Reported, Warning, all, suggest};
+use crate::diagnostic::{Reported, Warning, suggest};
 use crate::limits;
-use crate::model::{FieldId, NodeId, Scalar, Settings, Time};
+use crate::model::{FieldId, Mute, NodeId, Scalar, Settings, Time};
 use crate::span::Span;
 use crate::syntax::LINKS;
 use crate::syntax::ast::{self, ClauseKind, Setting};
@@ -22,7 +23,9 @@ const TIME_UNITS: [(&str, Nanos); 4] = [
 /// What the settings say. The expressions among them are typed later.
 pub struct Declared<'a> {
     pub settings: Result<Settings, Reported>,
-    pub has_window: bool,
+    pub key: &'a [ast::Expr],
+    pub windows: Vec<DeclaredWindow<'a>>,
+    pub has_within: bool,
     pub skip_target: Option<Span>,
     pub allowed: Vec<Warning>,
     pub params: Vec<DeclaredParam<'a>>,
@@ -37,17 +40,25 @@ pub(super) fn check<'a>(
     stages: &Stages<'_>,
     cx: &mut Context<'_>,
 ) -> Declared<'a> {
-    let (mut key, mut time, mut ties, mut skip) = (Ok(Vec::new()), None, Ok(None), Ok(Skip::None));
-    let (mut out_of_order, mut window, mut skip_target) = (Nanos(0), None, None);
+    let (mut key, mut time, mut ties, mut skip) = (&[][..], None, Ok(None), Ok(Skip::None));
+    let (mut out_of_order, mut within, mut skip_target) = (Nanos(0), None, None);
     let (mut allowed, mut lets, mut unless, mut having) = (Vec::new(), Vec::new(), None, None);
-    let (mut given, mut states_unit) = (Vec::new(), false);
+    let (mut given, mut states_unit, mut mute) = (Vec::new(), false, None);
     for clause in &pattern.body {
         let ClauseKind::Setting(setting) = &clause.kind else { continue };
-        if !matches!(setting, Setting::Param { .. } | Setting::Let { .. } | Setting::Allow(_)) {
+        if !matches!(
+            setting,
+            Setting::Param { .. } | Setting::Let { .. } | Setting::Allow(_) | Setting::Window(_)
+        ) {
             check_once(&clause.keyword, &mut given, cx);
         }
         match setting {
-            Setting::Key(fields) => key = key_fields(fields, cx),
+            Setting::Key(parts) => key = parts,
+            Setting::Mute { length, is_renewed } => {
+                let length =
+                    durations::resolve(&length.value, ("`mute`", length.span), &params, cx);
+                mute = Some(Mute { length, is_renewed: *is_renewed });
+            }
             Setting::Time { field, unit } => {
                 time = Some(event_time(field, unit.as_ref(), cx));
                 states_unit = unit.is_some();
@@ -56,12 +67,8 @@ pub(super) fn check<'a>(
             Setting::Ties(field) => ties = tie_field(field, cx).map(Some),
             Setting::OutOfOrder(lag) => out_of_order = lag.value,
             Setting::Within(duration) => {
-                window = Some(durations::resolve(
-                    &duration.value,
-                    ("window", duration.span),
-                    &params,
-                    cx,
-                ))
+                within =
+                    Some(durations::resolve(&duration.value, ("limit", duration.span), &params, cx))
             }
             Setting::Unless(condition) => unless = Some(condition),
             Setting::Having(condition) => having = Some(condition),
@@ -70,7 +77,7 @@ pub(super) fn check<'a>(
                 allowed.extend(names.iter().filter_map(|name| warning(name, cx).ok()))
             }
             Setting::Let { name, value } => lets.push((name, value)),
-            Setting::Param { .. } => {}
+            Setting::Param { .. } | Setting::Window(_) => {}
         }
     }
     let time = time.unwrap_or_else(|| Err(missing_time(pattern, cx)));
@@ -81,18 +88,20 @@ pub(super) fn check<'a>(
     }
     let settings = (|| {
         Ok(Settings {
-            key: key?,
             time: time?,
             states_unit,
             ties: ties?,
             out_of_order,
-            window,
+            within,
             skip: skip?,
+            mute,
         })
     })();
     Declared {
         settings,
-        has_window: window.is_some(),
+        key,
+        windows: windows::declare(pattern, &params, stages, cx),
+        has_within: within.is_some(),
         skip_target,
         allowed,
         params,
@@ -186,36 +195,6 @@ fn check_value_names(
     Ok(())
 }
 
-fn key_fields(names: &[Name], cx: &mut Context<'_>) -> Result<Vec<FieldId>, Reported> {
-    if let Some(extra) = names.get(limits::KEY_FIELDS) {
-        let message = format!("the key has more fields than the limit of {}", limits::KEY_FIELDS);
-        return Err(cx.diagnostics.error(
-            extra.span,
-            message,
-            "combine some of them into one field",
-        ));
-    }
-    all(names.iter().enumerate().map(|(index, name)| {
-        let field = cx.field(name, &[None], &[])?;
-        if matches!(cx.event.fields[field].ty.scalar, Scalar::Float(_)) {
-            let message = format!("`{name}` is a float, which cannot be a key");
-            return Err(cx.diagnostics.error(
-                name.span,
-                message,
-                "use an integer, a text or an enum",
-            ));
-        }
-        if names[..index].iter().any(|earlier| earlier.text == name.text) {
-            return Err(cx.diagnostics.error(
-                name.span,
-                format!("`{name}` is in the key twice"),
-                "remove one",
-            ));
-        }
-        Ok(field)
-    }))
-}
-
 fn event_time(name: &Name, unit: Option<&Name>, cx: &mut Context<'_>) -> Result<Time, Reported> {
     let nanos = unit.map_or(Ok(TIME_UNITS[1].1), |unit| {
         let known = TIME_UNITS.iter().find(|(known, _)| *known == unit.text);
@@ -226,7 +205,7 @@ fn event_time(name: &Name, unit: Option<&Name>, cx: &mut Context<'_>) -> Result<
     });
     let field = cx.field(name, &[None], &[])?;
     let ty = cx.event.fields[field].ty;
-    match (ty.optional, ty.scalar, unit) {
+    match (ty.optional || ty.is_list, ty.scalar, unit) {
         (false, Scalar::Int(_), _) => Ok(Time::Integer { field, unit: nanos? }),
         (false, Scalar::Timestamp, None) => Ok(Time::Timestamp(field)),
         (false, Scalar::Timestamp, Some(unit)) => {
@@ -247,8 +226,14 @@ fn event_time(name: &Name, unit: Option<&Name>, cx: &mut Context<'_>) -> Result<
 
 fn tie_field(name: &Name, cx: &mut Context<'_>) -> Result<FieldId, Reported> {
     let field = cx.field(name, &[None], &[])?;
-    if !cx.event.fields[field].ty.scalar.is_ordered() {
-        let message = format!("`{name}` is an enum, which has no order");
+    let ty = cx.event.fields[field].ty;
+    if !ty.scalar.is_ordered() || ty.is_list {
+        let what = if matches!(ty.scalar, Scalar::Enum(_)) {
+            "an enum".to_owned()
+        } else {
+            format!("of the type `{}`", ty.name(cx.schema))
+        };
+        let message = format!("`{name}` is {what}, which has no order");
         return Err(cx.diagnostics.error(name.span, message, "use a number, a text or a time"));
     }
     Ok(field)

@@ -10,7 +10,7 @@ use crate::vocabulary::{GroupKind, Link, Modifier};
 pub(super) fn check(
     stages: &Stages<'_>,
     automaton: &Automaton,
-    has_window: bool,
+    has_within: bool,
     cx: &mut Context<'_>,
 ) {
     // After a guess, what looks wrong here may be the guess.
@@ -19,7 +19,7 @@ pub(super) fn check(
     }
     negation_timers(stages, cx);
     optional_greedy_ends(stages, automaton, cx);
-    if !has_window {
+    if !has_within {
         endless_absences(stages, automaton, cx);
     }
     for place in &automaton.places {
@@ -59,7 +59,10 @@ fn negation_timers(stages: &Stages<'_>, cx: &mut Context<'_>) {
 fn optional_greedy_ends(stages: &Stages<'_>, automaton: &Automaton, cx: &mut Context<'_>) {
     for id in automaton.last_stages() {
         let node = &stages.outline.nodes[id];
-        if node.optional && node.greedy && node.repeat.is_some_and(|repeat| repeat.least > 1) {
+        if node.optional
+            && node.greedy
+            && node.repeat.is_some_and(|repeat| repeat.least.greatest() > 1)
+        {
             cx.diagnostics.error(
                 modifier_span(stages, id, Modifier::Greedy),
                 "an optional `greedy` stage with a least count above 1 cannot end a pattern: it would discard a match for one that may never come",
@@ -100,6 +103,7 @@ fn double_waits(stages: &Stages<'_>, automaton: &Automaton, place: &Place, cx: &
             if let Some(group) = wait.repeats.filter(|_| is_double) {
                 let span = stages.elements[&group]
                     .count
+                    .as_ref()
                     .map_or(stages.outline.nodes[group].span, |count| count.span);
                 let name = stages.outline.name(target);
                 cx.diagnostics.error(

@@ -202,7 +202,8 @@ impl<'a> Builder<'a, '_, '_> {
             }
         };
         let errors_before = self.cx.diagnostics.error_count();
-        modifiers::apply(element, &mut node, &nesting, self.params, self.cx);
+        let id = NodeId::new(self.stages.outline.nodes.values().len());
+        modifiers::apply(element, (id, &mut node), &nesting, self.params, self.cx);
         self.stages.is_exact &=
             self.cx.diagnostics.error_count() == errors_before && !self.cx.diagnostics.is_full();
 
@@ -254,6 +255,11 @@ impl<'a> Builder<'a, '_, '_> {
         let is_group = matches!(element.kind, ElementKind::Group { .. });
         let (message, help, instead) = match previous {
             None if link == Link::Begin => return link,
+            None if link.is_negation() => (
+                format!("a pattern or group cannot start with `{link}`"),
+                "to require that nothing came before, look back: `window earlier 5m where ..;`, and then `begin first where count(earlier) == 0`",
+                Link::Begin,
+            ),
             None => (
                 format!("the first stage of a pattern or group cannot start with `{link}`"),
                 "start with `begin`",

@@ -9,8 +9,7 @@ pub fn widen<'a>(schema: &mut Schema, patterns: impl Iterator<Item = &'a Pattern
     for pattern in patterns {
         widen_to(&mut schema.events[pattern.event].header, &pattern.header);
         let params = pattern.params.values().iter().map(|param| param.ty);
-        let emitted =
-            pattern.emit.iter().flat_map(|emit| &emit.entries).map(|entry| entry.value.ty);
+        let emitted = pattern.emits().flat_map(|emit| &emit.entries).map(|entry| entry.value.ty);
         uses.extend(params.chain(emitted).map(|ty| (ty, pattern.header.clone())));
     }
     for event in schema.events.values() {

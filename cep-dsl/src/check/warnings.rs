@@ -58,7 +58,7 @@ impl<'a> Warner<'a> {
         let outline = &self.pattern.outline;
         let untimed: Vec<_> = self
             .waits_for_stages()
-            .filter(|(_, wait)| wait.timer.is_none() && self.pattern.settings.window.is_none())
+            .filter(|(_, wait)| wait.timer.is_none() && self.pattern.settings.within.is_none())
             .collect();
         let fits_all =
             |stage| self.pattern.conditions[&Condition::Where(stage)] == Expr::truth(true);
@@ -95,7 +95,7 @@ impl<'a> Warner<'a> {
                 Warning::EndlessWait,
                 stage,
                 message,
-                "give the pattern a window, as in `within 1h;`",
+                "limit the whole match, as in `within 1h;`",
             );
         }
     }
@@ -105,11 +105,11 @@ impl<'a> Warner<'a> {
             let (cause, help) = match wait.repeats {
                 Some(_) => (
                     "combinations",
-                    "remove it unless you need every subset, and keep the window short",
+                    "remove it unless you need every subset, and keep `within` short",
                 ),
                 None => (
                     "followed_by_any",
-                    "use `followed_by` unless you need every choice, and keep the window short",
+                    "use `followed_by` unless you need every choice, and keep `within` short",
                 ),
             };
             let message = format!(

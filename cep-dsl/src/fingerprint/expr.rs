@@ -2,15 +2,17 @@
 //! are left out, and an operand that has an operator of its own stands in parentheses.
 
 use super::words::{self, list};
-use crate::model::{Aggregate, Expr, ExprKind, Fold, NodeId, Pattern, Scalar, Schema, Value};
+use crate::model::{
+    Aggregate, Expr, ExprKind, Fold, Over, Pattern, Pick, Quantifier, Scalar, Schema, Value,
+};
 use crate::vocabulary::{Logic, Nanos};
 
 #[derive(Clone, Copy)]
 pub struct Writer<'a> {
     schema: &'a Schema,
     pattern: &'a Pattern,
-    /// The stage whose events are read, inside an aggregate.
-    stage: Option<NodeId>,
+    /// Whose events are read, inside an aggregate.
+    over: Option<Over>,
 }
 
 #[derive(Clone, Copy)]
@@ -21,7 +23,7 @@ enum Role {
 
 impl<'a> Writer<'a> {
     pub fn new(schema: &'a Schema, pattern: &'a Pattern) -> Self {
-        Self { schema, pattern, stage: None }
+        Self { schema, pattern, over: None }
     }
 
     pub fn whole(self, expr: &Expr) -> String {
@@ -32,13 +34,13 @@ impl<'a> Writer<'a> {
         self.write(expr, Role::Operand)
     }
 
-    fn over(self, stage: NodeId) -> Self {
-        Self { stage: Some(stage), ..self }
+    fn over(self, over: Over) -> Self {
+        Self { over: Some(over), ..self }
     }
 
     fn write(self, expr: &Expr, role: Role) -> String {
         let event = &self.schema.events[self.pattern.event];
-        let stage = self.stage.map(|stage| self.pattern.outline.name(stage));
+        let stage = self.over.map(|over| self.pattern.name_over(over));
         let enclosed = |text: String| match role {
             Role::Whole => text,
             Role::Operand => format!("({text})"),
@@ -47,6 +49,7 @@ impl<'a> Writer<'a> {
             let operands = Vec::from_iter(operands.iter().map(|it| self.operand(it)));
             enclosed(operands.join(&format!(" {symbol} ")))
         };
+        let texts = |texts: &[String]| list(texts.iter().map(|it| words::quoted(it.chars(), '"')));
         let all = |members: &[Expr]| list(members.iter().map(|it| self.whole(it)));
         match &expr.kind {
             ExprKind::Literal(value) => self.literal(value, expr.ty.scalar),
@@ -62,6 +65,60 @@ impl<'a> Writer<'a> {
             ExprKind::Previous(field) => format!("prev({})", event.fields[*field].name),
             ExprKind::Bound(..) => unreachable!("only a plan has bounds"),
             ExprKind::Aggregate(aggregate) => self.aggregate(aggregate, role),
+            ExprKind::Windowed(it) if it.counts_events() => {
+                format!("count({})", self.pattern.windows[it.window].name.text)
+            }
+            ExprKind::Windowed(it) => format!(
+                "{}({})",
+                words::fold(it.fold),
+                self.over(Over::Window(it.window)).whole(&it.value)
+            ),
+            ExprKind::At(pick, value) => {
+                let value = Self { over: pick.over(), ..self }.whole(value);
+                match *pick {
+                    Pick::Nth { from_last: false, number, .. } => {
+                        format!("first({value}, {number})")
+                    }
+                    Pick::Nth { from_last: true, number, .. } => format!("last({value}, {number})"),
+                    Pick::Previous => format!("prev({value})"),
+                    Pick::Lag(number) | Pick::KeptLag(number) => format!("lag({value}, {number})"),
+                }
+            }
+            ExprKind::Collect(over, each) => format!("collect({})", self.over(*over).whole(each)),
+            ExprKind::WholeEvent => stage.unwrap_or("event").to_owned(),
+            ExprKind::OnRoute(route) => {
+                format!("by({})", all(&self.pattern.key.routes[*route].parts))
+            }
+            ExprKind::Abs(inner) => format!("abs({})", self.whole(inner)),
+            ExprKind::Length(inner) => format!("len({})", self.whole(inner)),
+            ExprKind::Found(value, search) => {
+                let search = &self.pattern.searches[*search];
+                enclosed(format!(
+                    "{} {} [{}]",
+                    self.operand(value),
+                    words::search(search.kind),
+                    texts(&search.texts)
+                ))
+            }
+            ExprKind::InNetworks(value, it) => {
+                enclosed(format!("{} in cidr[{}]", self.operand(value), texts(&it.written)))
+            }
+            ExprKind::InTable(value, table) => enclosed(format!(
+                "{} in {}",
+                self.operand(value),
+                self.schema.normal_lookup(*table)
+            )),
+            ExprKind::Entry(table, key) => {
+                format!("{}[{}]", self.schema.normal_lookup(*table), self.whole(key))
+            }
+            ExprKind::InZone(time, zone) => {
+                format!("{}, {}", self.whole(time), self.pattern.zones[*zone].name)
+            }
+            ExprKind::Quantified(quantifier, elements, _, test) => {
+                let word = if *quantifier == Quantifier::Any { "any" } else { "all" };
+                format!("{word}({}, {})", self.whole(elements), self.whole(test))
+            }
+            ExprKind::Variable(variable) => format!("${}", variable.depth),
             ExprKind::Mean(sum, _) => self.whole(sum).replacen("sum", "avg", 1),
             ExprKind::Sure(inner)
             | ExprKind::Present(inner)
@@ -88,7 +145,7 @@ impl<'a> Writer<'a> {
                 enclosed(format!("if {test} {{ {then} }} else {{ {otherwise} }}"))
             }
             ExprKind::Builtin(builtin, arguments) => {
-                format!("{}({})", words::builtin(*builtin), all(arguments))
+                format!("{}({})", builtin.name(), all(arguments))
             }
             ExprKind::Call(function, arguments) => {
                 format!("{}({})", self.schema.functions[*function].header.name.text, all(arguments))
@@ -103,9 +160,9 @@ impl<'a> Writer<'a> {
             (Fold::Last, ExprKind::Field(_) | ExprKind::IsVariant(_))
                 if !outline.takes_many(*stage) =>
             {
-                self.over(*stage).write(value, role)
+                self.over(Over::Stage(*stage)).write(value, role)
             }
-            _ => format!("{}({})", words::fold(*fold), self.over(*stage).whole(value)),
+            _ => format!("{}({})", words::fold(*fold), self.over(Over::Stage(*stage)).whole(value)),
         }
     }
 

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use super::expr::Writer;
 use super::words::{self, list};
-use crate::model::{Condition, Duration, Expr, FieldId, NodeId, Pattern, Role, Schema, Time};
+use crate::model::{
+    Condition, Count, Duration, Emit, Expr, FieldId, NodeId, Pattern, Role, Schema, Time,
+};
 use crate::vocabulary::{Link, Skip};
 
 impl Pattern {
@@ -12,6 +14,7 @@ impl Pattern {
     pub fn normal_form(&self, schema: &Schema) -> String {
         let mut lines = vec![format!("on {}", schema.normal_event(self.event))];
         lines.extend(self.normal_settings(schema));
+        lines.extend(self.normal_recall(schema));
         let params = self.params.values().iter().map(|param| {
             format!(
                 "param {}: {} = {}",
@@ -25,24 +28,58 @@ impl Pattern {
         lines.extend(
             self.having.iter().map(|it| format!("having {}", self.normal_expr(schema, it))),
         );
-        lines.extend(self.emit.iter().map(|emit| {
-            let entries = emit
-                .entries
-                .iter()
-                .map(|it| format!("{}: {}", it.name.text, self.normal_expr(schema, &it.value)));
-            format!("emit {{ {} }}", list(entries))
-        }));
+        lines.extend(self.emit.iter().map(|emit| self.normal_emit(schema, "emit", emit)));
+        lines.extend(
+            self.timeout_emit.iter().map(|emit| self.normal_emit(schema, "emit on timeout", emit)),
+        );
         lines.join("\n")
+    }
+
+    fn normal_emit(&self, schema: &Schema, words: &str, emit: &Emit) -> String {
+        let entries = emit
+            .entries
+            .iter()
+            .map(|it| format!("{}: {}", it.name.text, self.normal_expr(schema, &it.value)));
+        format!("{words} {{ {} }}", list(entries))
+    }
+
+    fn normal_count(&self, count: Count) -> String {
+        let params = count.params().map(|param| format!("|{}", self.params[param].name.text));
+        count.literal.to_string() + &String::from_iter(params)
+    }
+
+    /// The routes, the windows and the mute. A snapshot names the first two by their order.
+    fn normal_recall(&self, schema: &Schema) -> Vec<String> {
+        let expr = |it: &Expr| self.normal_expr(schema, it);
+        let routes = self.key.routes.values().iter().map(|it| {
+            format!("by {} if {}", list(it.parts.iter().map(expr)), list(it.guard.iter().map(expr)))
+        });
+        let windows = self.windows.values().iter().map(|it| {
+            let (length, until) =
+                (self.normal_duration(schema, it.length), list(it.until.iter().map(expr)));
+            format!("window {} {length} where {} until {until}", it.name.text, expr(&it.condition))
+        });
+        let mute = self.settings.mute.map(|it| {
+            format!(
+                "mute {}{}",
+                self.normal_duration(schema, it.length),
+                if it.is_renewed { " renewed" } else { "" }
+            )
+        });
+        routes.chain(windows).chain(mute).collect()
     }
 
     fn normal_expr(&self, schema: &Schema, expr: &Expr) -> String {
         Writer::new(schema, self).whole(expr)
     }
 
-    fn normal_duration(&self, duration: Duration) -> String {
+    fn normal_duration(&self, schema: &Schema, duration: Duration) -> String {
         match duration {
             Duration::Literal(nanos) => words::nanos(nanos),
             Duration::Param(param) => self.params[param].name.text.clone(),
+            Duration::Read { .. } => {
+                self.normal_expr(schema, &self.read_durations[&duration].value)
+            }
         }
     }
 
@@ -65,13 +102,19 @@ impl Pattern {
             Skip::ToLast(id) => Some(format!("skip to_last({})", stage(id))),
         };
         let all = [
-            (!settings.key.is_empty())
-                .then(|| format!("key {}", list(settings.key.iter().copied().map(name)))),
+            (!self.key.shared.is_empty()).then(|| {
+                format!(
+                    "key {}",
+                    list(self.key.shared.iter().map(|it| self.normal_expr(schema, it)))
+                )
+            }),
             Some(time),
             settings.ties.map(|field| format!("ties by {}", name(field))),
             (settings.out_of_order.0 != 0)
                 .then(|| format!("out_of_order {}", words::nanos(settings.out_of_order))),
-            settings.window.map(|window| format!("within {}", self.normal_duration(window))),
+            settings
+                .within
+                .map(|within| format!("within {}", self.normal_duration(schema, within))),
             skip,
             self.conditions
                 .get(&Condition::Unless)
@@ -101,17 +144,17 @@ impl Pattern {
                 node.repeat.map(|it| {
                     format!(
                         "{{{},{}}} by {}",
-                        it.least,
-                        list(it.most.map(|most| most.to_string())),
+                        self.normal_count(it.least),
+                        list(it.most.map(|most| self.normal_count(most))),
                         words::link(it.link)
                     )
                 }),
                 node.repeat
                     .and_then(|it| it.gap)
-                    .map(|gap| format!(" gap {}", self.normal_duration(gap))),
+                    .map(|gap| format!(" gap {}", self.normal_duration(schema, gap))),
                 node.optional.then(|| " optional".to_owned()),
                 node.greedy.then(|| " greedy".to_owned()),
-                node.timer.map(|timer| format!(" within {}", self.normal_duration(timer))),
+                node.timer.map(|timer| format!(" within {}", self.normal_duration(schema, timer))),
                 clause("where", Condition::Where(id)),
                 clause("until", Condition::Until(id)),
             ];

@@ -1,7 +1,7 @@
 //! How the normal form spells keywords, operators, types and literals.
 
-use crate::model::{Builtin, FloatType, Fold, IntType, Scalar, Schema};
-use crate::vocabulary::{Arithmetic, Comparison, GroupKind, Link, Logic, Nanos};
+use crate::model::{FloatType, Fold, IntType, Scalar, Schema};
+use crate::vocabulary::{Arithmetic, Comparison, GroupKind, Link, Logic, Nanos, SearchKind};
 
 pub fn list(parts: impl IntoIterator<Item = String>) -> String {
     Vec::from_iter(parts).join(", ")
@@ -68,15 +68,11 @@ pub fn fold(fold: Fold) -> &'static str {
     }
 }
 
-pub fn builtin(builtin: Builtin) -> &'static str {
-    match builtin {
-        Builtin::Abs => "abs",
-        Builtin::Len => "len",
-        Builtin::Contains => "contains",
-        Builtin::StartsWith => "starts_with",
-        Builtin::EndsWith => "ends_with",
-        Builtin::Seconds => "seconds",
-        Builtin::Millis => "millis",
+pub fn search(kind: SearchKind) -> &'static str {
+    match kind {
+        SearchKind::Like => "like",
+        SearchKind::Ilike => "ilike",
+        SearchKind::Matches => "matches",
     }
 }
 
@@ -88,7 +84,10 @@ pub fn scalar(schema: &Schema, scalar: Scalar) -> String {
         Scalar::Char => "char",
         Scalar::Float(FloatType::F32) => "f32",
         Scalar::Float(FloatType::F64) => "f64",
-        Scalar::Text => "str",
+        Scalar::Text | Scalar::Cased => "str",
+        Scalar::Address => "ip",
+        Scalar::Own(own) => &schema.own_types[own.id].header.name.text,
+        Scalar::Event(_) => "event",
         Scalar::Timestamp => "timestamp",
         Scalar::Duration => "duration",
         Scalar::Enum(id) => &schema.enums[id].header.name.text,

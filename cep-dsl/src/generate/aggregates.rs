@@ -7,14 +7,28 @@ use quote::{format_ident, quote};
 
 use super::Machine;
 use super::expr::{Reading, arithmetic};
-use crate::model::{Aggregate, End, Fold, Id, NodeId, Scalar};
+use crate::model::{Aggregate, End, Expr, ExprKind, Fold, Id, NodeId, Over, Scalar};
 use crate::plan::TotalId;
 use crate::vocabulary::Arithmetic;
 
-/// A run is `Copy`, so of a text it keeps the id of the event.
-fn keeps_id(aggregate: &Aggregate, reading: Reading) -> bool {
+/// An aggregate of a stage or of a window.
+#[derive(Clone, Copy)]
+pub(super) struct Folding<'e> {
+    pub(super) fold: Fold,
+    pub(super) over: Over,
+    pub(super) value: &'e Expr,
+}
+
+impl<'e> From<&'e Aggregate> for Folding<'e> {
+    fn from(aggregate: &'e Aggregate) -> Self {
+        Self { fold: aggregate.fold, over: Over::Stage(aggregate.stage), value: &aggregate.value }
+    }
+}
+
+/// A total is `Copy`, so of a value that borrows it keeps the id of the event.
+fn keeps_id(aggregate: Folding<'_>, reading: Reading) -> bool {
     reading == Reading::Totals
-        && aggregate.value.ty.scalar == Scalar::Text
+        && aggregate.value.ty.scalar.borrows()
         && !matches!(aggregate.fold, Fold::Count | Fold::Distinct)
 }
 
@@ -25,17 +39,17 @@ impl Machine<'_> {
     }
 
     /// The type of a total, and its value before any event.
-    fn blank(&self, aggregate: &Aggregate, reading: Reading) -> (TokenStream, TokenStream) {
+    pub(super) fn blank(
+        &self,
+        aggregate: Folding<'_>,
+        reading: Reading,
+    ) -> (TokenStream, TokenStream) {
         let ty = aggregate.value.ty;
-        let scalar = if reading == Reading::Events && ty.scalar == Scalar::Text {
-            quote!(&str)
-        } else {
-            self.of.value_type(ty.scalar.plain())
-        };
+        let scalar = self.of.value_type(ty.scalar.plain());
         match aggregate.fold {
             Fold::Count | Fold::Distinct => (quote!(i64), quote!(0)),
             Fold::Sum if matches!(ty.scalar, Scalar::Float(_)) => (scalar, quote!(0.0)),
-            Fold::Sum => (scalar, quote!(0)),
+            Fold::Sum if !matches!(ty.scalar, Scalar::Own(_)) => (scalar, quote!(0)),
             _ if keeps_id(aggregate, reading) => (quote!(Option<EventId>), quote!(None)),
             Fold::First | Fold::Last if ty.optional => {
                 (quote!(Option<Option<#scalar>>), quote!(None))
@@ -52,7 +66,7 @@ impl Machine<'_> {
         }
         let names: Vec<_> = totals.iter().map(|(id, _)| self.total_name(id)).collect();
         let (types, blanks): (Vec<_>, Vec<_>) =
-            totals.values().iter().map(|it| self.blank(it, Reading::Totals)).unzip();
+            totals.values().iter().map(|it| self.blank(it.into(), Reading::Totals)).unzip();
         let definition = quote! {
             #[derive(::core::clone::Clone, ::core::marker::Copy)]
             pub struct Kept { #(#names: #types),* }
@@ -68,13 +82,13 @@ impl Machine<'_> {
     pub(super) fn updates(&self, stage: NodeId) -> TokenStream {
         let update = |(id, aggregate)| {
             let name = self.total_name(id);
-            self.update(aggregate, &quote!(memory.totals.#name), Reading::Totals)
+            self.update(Folding::from(aggregate), &quote!(memory.totals.#name), Reading::Totals)
         };
         self.plan.slots.totals_over(stage).map(update).collect()
     }
 
-    fn update(&self, aggregate: &Aggregate, total: &TokenStream, reading: Reading) -> TokenStream {
-        let (read, ty) = (self.expr(&aggregate.value, reading), aggregate.value.ty);
+    fn update(&self, aggregate: Folding<'_>, total: &TokenStream, reading: Reading) -> TokenStream {
+        let (read, ty) = (self.expr(aggregate.value, reading), aggregate.value.ty);
         let keep = |value: &TokenStream| {
             if keeps_id(aggregate, reading) { quote!(id) } else { value.clone() }
         };
@@ -82,13 +96,16 @@ impl Machine<'_> {
         let statement = match aggregate.fold {
             Fold::First => return quote!(#total = #total.or(Some(#kept_read));),
             Fold::Last => return quote!(#total = Some(#kept_read);),
-            Fold::Count if aggregate.counts_events() => {
+            Fold::Count if matches!(aggregate.value.kind, ExprKind::Literal(_)) => {
                 return quote!(#total += 1;);
             }
             Fold::Count => quote!(#total += 1;),
             Fold::Distinct => {
                 let earlier = self.values(aggregate);
                 quote!(#total += i64::from(is_new_value(value, #earlier));)
+            }
+            Fold::Sum if matches!(ty.scalar, Scalar::Own(_)) => {
+                quote!(#total = Some(#total.map_or(value, |total| total + value));)
             }
             Fold::Sum => {
                 let sum = arithmetic(Arithmetic::Add, total, &quote!(value), ty.scalar);
@@ -115,26 +132,38 @@ impl Machine<'_> {
         }
     }
 
-    /// The values that the aggregate reads from the run's events, the latest first, without absent ones.
-    fn values(&self, aggregate: &Aggregate) -> TokenStream {
-        let (stage, read) = (
-            self.stage_constant(Some(aggregate.stage)),
-            self.expr(&aggregate.value, Reading::Events),
-        );
+    /// The events of a stage or window, in any order.
+    pub(super) fn events(&self, over: Over) -> TokenStream {
+        match over {
+            Over::Stage(stage) => {
+                let stage = self.stage_constant(Some(stage));
+                quote!(past.taken_by(#stage))
+            }
+            Over::Window(window) => {
+                let window = Literal::usize_unsuffixed(window.index());
+                quote!(recent.events(#window))
+            }
+        }
+    }
+
+    /// The values that the aggregate reads, without absent ones.
+    fn values(&self, aggregate: Folding<'_>) -> TokenStream {
+        let (events, read) =
+            (self.events(aggregate.over), self.expr(aggregate.value, Reading::Events));
         let map = if aggregate.value.ty.optional { quote!(filter_map) } else { quote!(map) };
-        quote!(past.taken_by(#stage).#map(|event| #read))
+        quote!(#events.#map(|event| #read))
     }
 
     fn value_of(
         &self,
-        aggregate: &Aggregate,
+        aggregate: Folding<'_>,
         total: &TokenStream,
         reading: Reading,
     ) -> TokenStream {
         let is_optional = aggregate.value.ty.optional;
         if keeps_id(aggregate, reading) {
             let (read, map) = (
-                self.expr(&aggregate.value, reading),
+                self.expr(aggregate.value, reading),
                 if is_optional { quote!(and_then) } else { quote!(map) },
             );
             quote!(#total.map(|id| past.event(id)).#map(|event| #read))
@@ -151,7 +180,7 @@ impl Machine<'_> {
             && let Some(id) = self.plan.slots.total_of(aggregate.id)
         {
             let name = self.total_name(id);
-            return self.value_of(aggregate, &quote!(memory.totals.#name), Reading::Totals);
+            return self.value_of(aggregate.into(), &quote!(memory.totals.#name), Reading::Totals);
         } else if reading == Reading::Measures && shared.is_some_and(|it| it.is_measured(aggregate))
         {
             return self.measured(aggregate, End::Most);
@@ -165,16 +194,18 @@ impl Machine<'_> {
             quote!(#event.#map(|event| #read))
         };
         match aggregate.fold {
-            Fold::Count if aggregate.counts_events() => {
-                return quote!((past.count_of(#stage) as i64));
-            }
-            Fold::First => return pick(quote!(past.first_of(#stage))),
-            Fold::Last => return pick(quote!(past.last_of(#stage))),
-            Fold::Distinct => {
-                let values = self.values(aggregate);
-                return quote!(distinct(#values));
-            }
-            _ => {}
+            Fold::Count if aggregate.counts_events() => quote!((past.count_of(#stage) as i64)),
+            Fold::First => pick(quote!(past.first_of(#stage))),
+            Fold::Last => pick(quote!(past.last_of(#stage))),
+            _ => self.folded(aggregate.into(), &quote!(past.events_of(#stage))),
+        }
+    }
+
+    /// Works an aggregate out from its `events`, which are in order.
+    pub(super) fn folded(&self, aggregate: Folding<'_>, events: &TokenStream) -> TokenStream {
+        if aggregate.fold == Fold::Distinct {
+            let values = self.values(aggregate);
+            return quote!(distinct(#values));
         }
         let (total, reading) = (quote!(total), Reading::Events);
         let ((ty, blank), update) =
@@ -182,7 +213,7 @@ impl Machine<'_> {
         let value = self.value_of(aggregate, &total, reading);
         quote!({
             let mut total: #ty = #blank;
-            for event in past.events_of(#stage) { #update }
+            for event in #events { #update }
             #value
         })
     }

@@ -1,17 +1,17 @@
-//! The struct of a pattern's `emit`, and its owned twin.
+//! The struct of each of a pattern's `emit`s, and its owned twin.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use super::Machine;
 use super::expr::Reading;
-use super::names::{Layer, alias};
+use super::names::{Holding, Layer, alias};
 use super::traits::{Member, Record, Trait, Traits};
 use crate::model::{Emit, EmitEntry, Scalar};
 use crate::vocabulary::{Attribute, Name};
 
-fn is_text(entry: &EmitEntry) -> bool {
-    entry.value.ty.scalar == Scalar::Text
+fn allocates(entry: &EmitEntry) -> bool {
+    entry.value.ty.scalar.is_text() || entry.value.ty.is_list
 }
 
 /// The private field that gives the struct its lifetime, whether or not it has text.
@@ -25,10 +25,13 @@ fn marker(emit: &Emit) -> Ident {
 
 impl Machine<'_> {
     pub(super) fn emit_types(&self) -> TokenStream {
-        let Some(emit) = &self.pattern.emit else { return TokenStream::new() };
+        self.pattern.emits().map(|emit| self.types_of(emit)).collect()
+    }
+
+    fn types_of(&self, emit: &Emit) -> TokenStream {
         let (borrowed, owned, runtime) =
             (self.borrowed_type(emit), self.owned_type(emit), self.of.runtime);
-        if emit.entries.iter().any(is_text) {
+        if emit.entries.iter().any(allocates) {
             quote!(#borrowed #runtime::__if_alloc! { #owned })
         } else {
             quote!(#borrowed #owned)
@@ -49,27 +52,32 @@ impl Machine<'_> {
         }
     }
 
-    fn emit_field(&self, entry: &EmitEntry, text: &TokenStream) -> TokenStream {
+    fn emit_field(&self, entry: &EmitEntry, holding: Holding) -> TokenStream {
         let docs = self.of.docs(&entry.attributes, &format!("The value of `{}`.", entry.name));
         let (name, ty) =
-            (self.of.ident(&entry.name), self.of.user_type(entry.value.ty, text, Layer::Public));
+            (self.of.ident(&entry.name), self.of.user_type(entry.value.ty, holding, Layer::Public));
+        let (runtime, pattern) = (self.of.runtime, self.of.ident(&self.pattern.header.name));
+        let ty = if entry.value.ty.is_list && holding != Holding::Owned {
+            quote!(#runtime::List<'a, #pattern, #ty>)
+        } else {
+            ty
+        };
         quote!(#docs pub #name: #ty)
     }
 
     fn borrowed_type(&self, emit: &Emit) -> TokenStream {
         let (of, header) = (self.of, &self.pattern.header);
         let (cfg, visibility, name) = (of.cfg(header), of.visibility(header), of.ident(&emit.name));
+        let is_of_match = self.pattern.emit.as_ref().is_some_and(|it| std::ptr::eq(it, emit));
+        let what = if is_of_match { "match" } else { "timeout" };
         let docs =
-            of.docs(&emit.attributes, &format!("What a match of [`{}`] emits.", header.name));
+            of.docs(&emit.attributes, &format!("What a {what} of [`{}`] emits.", header.name));
         let (marker, mut record) = (marker(emit), self.record(&emit.name, emit));
         record.members.push(Member { cfg: TokenStream::new(), name: marker.clone(), shown: None });
         let wanted = [Trait::Debug, Trait::Clone, Trait::Copy, Trait::PartialEq];
         let Traits { derives, impls } =
             of.traits(&wanted, &[], &cfg, &quote!(#name<'_>), &[record]);
-        let fields = emit
-            .entries
-            .iter()
-            .map(|entry| self.emit_field(entry, &quote!(&'a ::core::primitive::str)));
+        let fields = emit.entries.iter().map(|entry| self.emit_field(entry, Holding::Borrowed));
         quote! {
             #cfg
             #docs
@@ -85,7 +93,7 @@ impl Machine<'_> {
 
     /// Attributes such as `#[derive(Serialize)]` go to this one.
     fn owned_type(&self, emit: &Emit) -> TokenStream {
-        let (of, header, runtime) = (self.of, &self.pattern.header, self.of.runtime);
+        let (of, header) = (self.of, &self.pattern.header);
         let (cfg, visibility) = (of.cfg(header), of.visibility(header));
         let twin = emit.name.owned_twin();
         let (borrowed, name) = (of.ident(&emit.name), of.ident(&twin));
@@ -97,18 +105,30 @@ impl Machine<'_> {
         let is_not_doc = |attribute: &Attribute| !attribute.is("doc");
         let attributes = of.attributes_where(&emit.attributes, is_not_doc);
         let fields = emit.entries.iter().map(|entry| {
-            let field = self.emit_field(entry, &quote!(#runtime::__private::String));
+            let field = self.emit_field(entry, Holding::Owned);
             let attributes = of.attributes_where(&entry.attributes, is_not_doc);
             quote!(#attributes #field)
         });
         let values = emit.entries.iter().map(|entry| {
-            let (name, own) = (of.ident(&entry.name), quote!(::core::convert::From::from));
-            match (is_text(entry), entry.value.ty.optional) {
-                (true, false) => quote!(#name: #own(self.#name)),
-                (true, true) => quote!(#name: self.#name.map(#own)),
-                (false, _) => quote!(#name: self.#name),
+            let (name, ty) = (of.ident(&entry.name), entry.value.ty);
+            let own = match ty.scalar {
+                Scalar::Own(_) if ty.scalar.borrows() => quote!(::core::clone::Clone::clone),
+                _ if ty.scalar.is_text() || ty.is_list => quote!(::core::convert::From::from),
+                _ => return quote!(#name: self.#name),
+            };
+            match (ty.is_list, ty.optional) {
+                (true, _) => quote!(#name: ::core::iter::Iterator::collect(::core::iter::Iterator::map(self.#name.iter(), #own))),
+                (_, true) => quote!(#name: self.#name.map(#own)),
+                _ => quote!(#name: #own(self.#name)),
             }
         });
+        let cloned = emit
+            .entries
+            .iter()
+            .map(|it| it.value.ty.scalar)
+            .filter(|it| it.borrows() && !it.is_text());
+        let cloned =
+            cloned.map(|scalar| of.user_type(scalar.plain(), Holding::Owned, Layer::Public));
         quote! {
             #cfg
             #[doc = #docs]
@@ -123,28 +143,52 @@ impl Machine<'_> {
             impl #borrowed<'_> {
                 /// Copies the texts, so that the result can be kept or fed to another pattern.
                 #[must_use]
-                pub fn into_owned(self) -> #name { #name { #(#values),* } }
+                pub fn into_owned(self) -> #name where #(for<'any> #cloned: ::core::clone::Clone),* { #name { #(#values),* } }
             }
         }
     }
 
-    pub(super) fn emit_method(&self) -> Option<TokenStream> {
-        let emit = self.pattern.emit.as_ref()?;
-        let (view, name) = (alias(&self.pattern.header.name.match_view()), alias(&emit.name));
-        let fields = emit.entries.iter().map(|entry| {
-            let value = self.of.outwards(self.expr(&entry.value, Reading::Events), entry.value.ty);
-            let name = self.of.ident(&entry.name);
+    pub(super) fn emit_methods(&self) -> TokenStream {
+        let (pattern, name) = (self.pattern, &self.pattern.header.name);
+        let of_match =
+            pattern.emit.iter().map(|emit| self.emit_method(emit, &name.match_view(), "emit"));
+        of_match
+            .chain(
+                pattern
+                    .timeout_emit
+                    .iter()
+                    .map(|emit| self.emit_method(emit, &name.partial_view(), "emit on timeout")),
+            )
+            .collect()
+    }
+
+    fn emit_method(&self, emit: &Emit, view: &Name, words: &str) -> TokenStream {
+        let is_kept = self.plan.kept.is_for_emit
+            && self.pattern.emit.as_ref().is_some_and(|it| std::ptr::eq(it, emit));
+        let pattern = if is_kept {
+            quote!(trace.kept.unwrap_or(trace.pattern))
+        } else {
+            quote!(trace.pattern)
+        };
+        let fields = emit.entries.iter().map(|EmitEntry { name, value, .. }| {
+            let value = match value.ty.is_list {
+                true => self.emitted_list(value, &pattern),
+                false => self.of.outwards(self.expr(value, Reading::Events), value.ty),
+            };
+            let name = self.of.ident(name);
             quote!(#name: #value)
         });
-        let marker = marker(emit);
-        Some(quote! {
+        let (view, name, marker) = (alias(view), alias(&emit.name), marker(emit));
+        let doc = format!(" Works out the pattern's `{words}`. It allocates nothing.");
+        quote! {
             impl<'a> #view<'a> {
-                /// Works out the pattern's `emit`. It allocates nothing.
+                #[doc = #doc]
                 pub fn emit(&self) -> #name<'a> {
-                    let (pattern, event, past) = (self.trace.pattern, self.trace.last_event(), self.trace.past());
+                    let trace = self.trace;
+                    let (pattern, event, past, recent) = (#pattern, trace.last_event(), trace.past(), trace.recent);
                     #name { #(#fields,)* #marker: ::core::marker::PhantomData }
                 }
             }
-        })
+        }
     }
 }

@@ -26,7 +26,7 @@ impl Generator<'_> {
                 .unwrap_or_default();
         }
         let name = self.restorer_name(id);
-        let exhaustive = self.exhaustive(&enumeration.header, variants.iter().cloned());
+        let exhaustive = self.exhaustive(&enumeration.header, &owner, variants.iter().cloned());
         quote! {
             #exhaustive
 
@@ -54,16 +54,12 @@ impl Generator<'_> {
     fn leaves_conditions(&self, id: EnumId) -> bool {
         let arguments =
             self.schema.functions.values().iter().flat_map(|function| function.parameters.clone());
-        let results = self.program.patterns.iter().flat_map(|pattern| {
-            let key = pattern
-                .settings
-                .key
-                .iter()
-                .map(|&field| self.schema.events[pattern.event].fields[field].ty);
-            key.chain(
-                pattern.emit.iter().flat_map(|emit| &emit.entries).map(|entry| entry.value.ty),
-            )
-        });
+        let results =
+            self.program.patterns.iter().flat_map(|pattern| {
+                pattern.key.types().into_iter().chain(
+                    pattern.emits().flat_map(|emit| &emit.entries).map(|entry| entry.value.ty),
+                )
+            });
         arguments.chain(results).any(|ty| ty.scalar == Scalar::Enum(id))
     }
 
@@ -79,6 +75,8 @@ impl Generator<'_> {
         match (ty.scalar, ty.optional) {
             (Scalar::Enum(_), false) => quote!(discriminant(&#value)),
             (Scalar::Enum(_), true) => quote!(#value.as_ref().map(discriminant)),
+            (Scalar::Address, false) => quote!(#value.to_canonical()),
+            (Scalar::Address, true) => quote!(#value.map(|value| value.to_canonical())),
             _ => value,
         }
     }

@@ -1,11 +1,13 @@
-//! Expressions. The code reads the locals `pattern` and `event`, and `past` and `memory` for the run.
+//! Expressions. The code reads the locals `pattern` and `event`, `past` and `memory` for the run, and
+//! `recent` for the key.
 
 use proc_macro2::{Delimiter, Literal, Span, TokenStream, TokenTree};
-use quote::{format_ident, quote};
+use quote::quote;
 
 use super::Machine;
+use super::lists::variable_name;
 use super::names::{alias, identifier};
-use crate::model::{Builtin, Expr, ExprKind, FloatType, IntType, Scalar, Type, Value};
+use crate::model::{Expr, ExprKind, FloatType, Id, IntType, Scalar, Type, Value};
 use crate::vocabulary::{Arithmetic, Logic};
 
 /// How an expression reads the aggregates of its run.
@@ -71,6 +73,46 @@ impl Machine<'_> {
             }
             ExprKind::Aggregate(aggregate) => self.aggregate(aggregate, reading),
             ExprKind::Bound(end, aggregate) => self.measured(aggregate, *end),
+            ExprKind::Windowed(aggregate) => self.windowed(aggregate),
+            ExprKind::At(pick, value) => {
+                let (event, value) = (self.pick(*pick), self.present(value));
+                quote!(#event.and_then(|event| #value))
+            }
+            ExprKind::Collect(..) => unreachable!("only `emit` has a whole list"),
+            ExprKind::WholeEvent => quote!(event),
+            ExprKind::OnRoute(route) => {
+                let route = Literal::usize_unsuffixed(route.index());
+                quote!(recent.is_on(Route(#route)))
+            }
+            ExprKind::Found(value, search) => self.found(value, *search, reading),
+            ExprKind::InNetworks(value, networks) => self.in_networks(value, networks, reading),
+            ExprKind::InZone(time, zone) => self.in_zone(time, *zone, reading),
+            ExprKind::InTable(key, table) => {
+                let found = self.look_up(*table, key, reading);
+                quote!(#found.is_some())
+            }
+            ExprKind::Entry(table, key) => {
+                let (found, ty) = (
+                    self.look_up(*table, key, reading),
+                    self.of.value_type(expr.ty.scalar.plain()),
+                );
+                quote!(#found.and_then(<#ty as Loadable>::load))
+            }
+            ExprKind::Length(list) => self.length(list),
+            ExprKind::Quantified(quantifier, list, variable, test) => {
+                self.quantified(*quantifier, list, (variable, test), reading)
+            }
+            ExprKind::Variable(variable) => {
+                quote::ToTokens::to_token_stream(&variable_name(variable))
+            }
+            ExprKind::Abs(inner) => {
+                let inner = operand(inner);
+                if expr.ty.scalar == Scalar::I128 {
+                    quote!(#inner.saturating_abs())
+                } else {
+                    quote!(#inner.abs())
+                }
+            }
             ExprKind::Mean(sum, count) => {
                 let (sum, count) = (operand(sum), whole(count));
                 quote!(mean(#sum as f64, #count))
@@ -119,14 +161,7 @@ impl Machine<'_> {
                 quote!(#left #symbol #right)
             }
             ExprKind::In(value, list) => self.membership(value, list, reading),
-            ExprKind::Among(value, stage, each) => {
-                let (value, stage, each) =
-                    (whole(value), self.stage_constant(Some(*stage)), operand(each));
-                quote!({
-                    let sought = #value;
-                    past.taken_by(#stage).any(|event| #each == sought)
-                })
-            }
+            ExprKind::Among(value, over, each) => self.among(value, *over, each, reading),
             ExprKind::If(parts) => {
                 let (test, then, otherwise) =
                     (operand(&parts[0]), whole(&parts[1]), whole(&parts[2]));
@@ -149,18 +184,7 @@ impl Machine<'_> {
                 };
                 chain(*logic, terms.iter().map(term).collect())
             }
-            ExprKind::Builtin(builtin, arguments) => {
-                let (subject, rest) = (operand(&arguments[0]), arguments[1..].iter().map(whole));
-                let method = format_ident!("{}", builtin.name());
-                match builtin {
-                    Builtin::Abs if expr.ty.scalar == Scalar::I128 => {
-                        quote!(#subject.saturating_abs())
-                    }
-                    Builtin::Seconds | Builtin::Millis => quote!(#method(#subject)),
-                    Builtin::Len => quote!(#subject.len() as i64),
-                    _ => quote!(#subject.#method(#(#rest),*)),
-                }
-            }
+            ExprKind::Builtin(builtin, arguments) => self.builtin(*builtin, arguments, reading),
             ExprKind::Call(id, arguments) => {
                 let name = alias(&self.of.schema.functions[*id].header.name);
                 let arguments =
@@ -188,6 +212,9 @@ impl Machine<'_> {
     fn cast(&self, value: TokenStream, from: Scalar, to: Scalar) -> TokenStream {
         let ty = self.of.value_type(to.plain());
         match (from, to) {
+            (_, Scalar::Cased) => quote!(Cased::from(#value)),
+            (Scalar::Cased, _) => quote!(sure(#value.as_plain())),
+            (_, Scalar::Own(_)) => quote!(<#ty as From<i64>>::from(#value)),
             (Scalar::I128, Scalar::Timestamp | Scalar::Duration) => quote!(#ty::from_nanos(#value)),
             (_, Scalar::Timestamp | Scalar::Duration) => quote!(#ty::from_nanos(#value as i128)),
             (Scalar::Timestamp | Scalar::Duration, Scalar::I128) => quote!(#value.as_nanos()),
@@ -199,12 +226,16 @@ impl Machine<'_> {
     pub(super) fn literal(&self, value: &Value, ty: Type) -> TokenStream {
         let rust_type = self.of.value_type(ty.scalar.plain());
         match (value, ty.scalar) {
-            (Value::Absent, Scalar::Text) => quote!(None::<&str>),
             (Value::Bool(value), _) => quote!(#value),
             (Value::Char(value), _) => quote!(#value),
             (Value::Text(value), _) => quote!(#value),
             (Value::Int(value), Scalar::Int(_)) => {
                 int_literal(*value, ty.scalar.name(self.of.schema))
+            }
+            (Value::Int(_), Scalar::Own(_)) => quote!(<#rust_type as Default>::default()),
+            (Value::Int(bits), Scalar::Address) => {
+                let bits = *bits as u128;
+                quote!(address_of(#bits as i128))
             }
             (Value::Int(nanos), _) => {
                 let nanos = int_literal(*nanos, "");
@@ -228,6 +259,9 @@ impl Machine<'_> {
     }
 
     fn membership(&self, value: &Expr, list: &[Expr], reading: Reading) -> TokenStream {
+        if let Some(sorted) = Expr::sorted_literals(list) {
+            return self.in_sorted(value, &sorted, reading);
+        }
         let is_pattern = |member: &Expr| {
             let can_match =
                 matches!(member.ty.scalar, Scalar::Int(_) | Scalar::Char | Scalar::Text);

@@ -1,31 +1,92 @@
 //! Reading an event's fields. The code for the user's own types stands at the user's tokens, so that
 //! rustc reports a wrong name or type there.
 
-use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::{format_ident, quote};
 
 use super::Generator;
-use super::names::{alias, identifier, located};
-use crate::model::{Event, EventId, Field, FieldId, Id, Scalar, Source, Type, Variant, VariantId};
+use super::access::Aspect;
+use super::names::{Holding, alias, identifier, located};
+use crate::model::{
+    Event, EventId, Field, FieldId, Id, OwnType, Scalar, Source, Type, Variant, VariantId,
+};
 use crate::vocabulary::{Accessor, Header};
 
 impl Generator<'_> {
     pub(super) fn readers(&self) -> TokenStream {
         let mut code: TokenStream =
             self.schema.enums.iter().map(|(id, it)| self.enum_support(id, it)).collect();
-        for (id, event) in self.schema.events.iter().filter(|(_, event)| !is_plain_struct(event)) {
-            code.extend(event.fields.iter().map(|(field, _)| self.reader(id, field)));
+        code.extend(self.schema.own_types.values().iter().map(|it| self.bounds_hold(it)));
+        for (id, event) in self.schema.events.iter() {
+            for (field, Field { ty, .. }) in
+                event.fields.iter().filter(|(_, it)| !is_read_directly(event, it))
+            {
+                code.extend(self.reader(id, field, Aspect::Value));
+                code.extend(ty.is_list.then(|| self.reader(id, field, Aspect::Length)));
+            }
             code.extend(self.variants_are_listed(id));
             code.extend(event.variants.iter().map(|(variant, _)| self.variant_test(id, variant)));
         }
         code
     }
 
+    /// Has rustc check, at the type's name, that it has the traits that patterns count on.
+    fn bounds_hold(&self, OwnType { header, scalar, .. }: &OwnType) -> TokenStream {
+        let (cfg, ty) = (self.cfg(header), alias(&header.name));
+        let checks = [
+            (true, quote!(is_comparable)),
+            (scalar.is_ordered(), quote!(is_ordered)),
+            (!scalar.borrows(), quote!(is_addable)),
+        ];
+        let checks = checks.into_iter().filter(|it| it.0).map(|it| it.1);
+        let calls = located(quote!(#(#checks::<#ty>();)*), self.origin.span(header.name.span));
+        quote!(#cfg const _: () = { #calls };)
+    }
+
+    /// The enum inside `Box`, `Rc` or `Arc`, if the user's event with variants is such a pointer.
+    pub(super) fn pointee(&self, event: &Event) -> Option<TokenStream> {
+        let whole = Vec::from_iter(
+            self.origin.tokens(event.path.filter(|_| !event.variants.values().is_empty())?),
+        );
+        let mut trees = &whole[..];
+        while let Some(opening) =
+            trees.iter().position(|it| matches!(it, TokenTree::Punct(it) if it.as_char() == '<'))
+        {
+            let name = trees[..opening].iter().rfind(|it| matches!(it, TokenTree::Ident(_)))?;
+            if !["Box", "Rc", "Arc"].contains(&&name.to_string()[..]) {
+                break;
+            }
+            trees = &trees[opening + 1..trees.len() - 1];
+        }
+        (trees.len() < whole.len()).then(|| trees.iter().cloned().collect())
+    }
+
+    /// The name of the type that has an event's variants.
+    pub(super) fn enum_alias(&self, event: &Event) -> Ident {
+        let alias = alias(&event.header.name);
+        if self.pointee(event).is_some() { format_ident!("{alias}__pointee") } else { alias }
+    }
+
+    /// A reference to an event as one to the type that has its variants.
+    fn dereferenced(&self, event: &Event, local: &Ident) -> TokenStream {
+        let target = self.enum_alias(event);
+        if self.pointee(event).is_some() {
+            quote!(::core::convert::identity::<&#target>(#local))
+        } else {
+            quote!(#local)
+        }
+    }
+
+    /// The names of the functions that give a list's length, and its element at an index.
+    pub(super) fn list_readers(&self, event: EventId, field: FieldId) -> [Ident; 2] {
+        [Aspect::Length, Aspect::Value].map(|aspect| self.reader_name(event, field, aspect))
+    }
+
     /// The value of a field of the local `event`.
     pub(super) fn read(&self, id: EventId, field: FieldId) -> TokenStream {
         let event = &self.schema.events[id];
-        if !is_plain_struct(event) {
-            let reader = self.reader_name(id, field);
+        if !is_read_directly(event, &event.fields[field]) {
+            let reader = self.reader_name(id, field, Aspect::Value);
             return quote!(#reader(event));
         }
         let Field { name, ty, .. } = &event.fields[field];
@@ -39,9 +100,10 @@ impl Generator<'_> {
         }
     }
 
-    fn reader_name(&self, event: EventId, field: FieldId) -> Ident {
+    fn reader_name(&self, event: EventId, field: FieldId, aspect: Aspect) -> Ident {
         format_ident!(
-            "read{}_{}_{}",
+            "{}{}_{}_{}",
+            if aspect == Aspect::Length { "len" } else { "read" },
             event.index(),
             field.index(),
             self.schema.events[event].fields[field].name
@@ -57,7 +119,7 @@ impl Generator<'_> {
     }
 
     fn variant_path(&self, event: &Event, variant: VariantId) -> TokenStream {
-        let (owner, name) = (alias(&event.header.name), &event.variants[variant].name);
+        let (owner, name) = (self.enum_alias(event), &event.variants[variant].name);
         let ident = self.ident(name);
         located(quote!(#owner::#ident), ident.span())
     }
@@ -70,13 +132,14 @@ impl Generator<'_> {
             alias(&event.header.name),
         );
         let path = self.variant_path(event, variant);
+        let subject = self.dereferenced(event, &format_ident!("event"));
         let variant_cfg = self.cfg_in(&event.variants[variant].attributes);
         quote! {
             #cfg
             #variant_cfg
             #[inline(always)]
             fn #name(event: &#owner) -> bool {
-                ::core::matches!(event, #path { .. })
+                ::core::matches!(#subject, #path { .. })
             }
         }
     }
@@ -93,48 +156,60 @@ impl Generator<'_> {
             let (cfg, path) = (self.cfg_in(attributes), self.variant_path(event, variant));
             quote!(#cfg #path { .. })
         });
-        Some(self.exhaustive(&event.header, variants))
+        Some(self.exhaustive(&event.header, &self.enum_alias(event), variants))
     }
 
     /// A `match` that rustc refuses, at the type's name, unless `variants` cover it.
     pub(super) fn exhaustive(
         &self,
         header: &Header,
+        owner: &Ident,
         variants: impl Iterator<Item = TokenStream>,
     ) -> TokenStream {
-        let (cfg, owner) = (self.cfg(header), alias(&header.name));
+        let cfg = self.cfg(header);
         let local = Ident::new("value", self.origin.span(header.name.span));
         // With a last arm from elsewhere, rustc does not suggest adding one to the macro's source.
         let last = located(quote!(_ if false => {}), local.span());
         quote!(#cfg const _: fn(&#owner) = |#local| match #local { #(#variants => {})* #last };)
     }
 
-    fn reader(&self, id: EventId, field_id: FieldId) -> TokenStream {
+    fn reader(&self, id: EventId, field_id: FieldId, aspect: Aspect) -> TokenStream {
         let event = &self.schema.events[id];
         let field = &event.fields[field_id];
         let source = &field.sources[0];
         let local = Ident::new("event", self.origin.span(source.name.span));
         let body = match source.variant {
-            None => self.access(&local, &source.access, source, field.ty),
+            None => self.access(&local, &source.access, source, (field.ty, aspect)),
             Some(_) => {
-                let arms =
-                    field.sources.iter().map(|source| self.variant_arm(event, source, field.ty));
-                quote!(match #local { #(#arms)* _ => ::core::unreachable!() })
+                let arms = field
+                    .sources
+                    .iter()
+                    .map(|source| self.variant_arm(event, source, (field.ty, aspect)));
+                let subject = self.dereferenced(event, &local);
+                quote!(match #subject { #(#arms)* _ => ::core::unreachable!() })
             }
         };
-        let (cfg, name, owner) =
-            (self.cfg(&event.header), self.reader_name(id, field_id), alias(&event.header.name));
-        let ty = self.value_type(field.ty);
+        let (cfg, name, owner) = (
+            self.cfg(&event.header),
+            self.reader_name(id, field_id, aspect),
+            alias(&event.header.name),
+        );
+        let ty = if aspect == Aspect::Length {
+            quote!(usize)
+        } else {
+            self.held_type(field.ty, Holding::Borrowed)
+        };
+        let index = (field.ty.is_list && aspect == Aspect::Value).then(|| quote!(, index: usize));
         let field_cfgs = field.sources.iter().map(|source| self.cfg_in(&source.attributes));
         quote! {
             #cfg
             #(#field_cfgs)*
             #[inline(always)]
-            fn #name<'a>(#local: &'a #owner) -> #ty { #body }
+            fn #name<'a>(#local: &'a #owner #index) -> #ty { #body }
         }
     }
 
-    fn variant_arm(&self, event: &Event, source: &Source, ty: Type) -> TokenStream {
+    fn variant_arm(&self, event: &Event, source: &Source, ty: (Type, Aspect)) -> TokenStream {
         let variant = source.variant.expect("all sources of this field are in variants");
         let (path, span) = (self.variant_path(event, variant), self.origin.span(source.name.span));
         let (local, cfg) =
@@ -155,50 +230,11 @@ impl Generator<'_> {
         let value = self.access(&local, rest, source, ty);
         quote!(#cfg #path #binding => #value,)
     }
-
-    fn accessor(&self, accessor: &Accessor) -> TokenStream {
-        match accessor {
-            Accessor::Field(name) | Accessor::Method(name) => {
-                let ident = self.ident(name);
-                let call = matches!(accessor, Accessor::Method(_))
-                    .then(|| located(quote!(()), ident.span()));
-                quote!(#ident #call)
-            }
-            Accessor::Index(index) => {
-                let literal = Literal::u16_unsuffixed(index.value);
-                located(quote!(#literal), self.origin.span(index.span))
-            }
-        }
-    }
-
-    /// Follows `accessors` from a reference, and turns what is there into a value of the language.
-    fn access(
-        &self,
-        from: &Ident,
-        accessors: &[Accessor],
-        source: &Source,
-        ty: Type,
-    ) -> TokenStream {
-        let here = |tokens| located(tokens, self.origin.span(source.name.span));
-        let (dot, members) =
-            (here(quote!(.)), accessors.iter().map(|accessor| self.accessor(accessor)));
-        let start = here(quote!((*#from)));
-        let member = quote!(#start #(#dot #members)*);
-        let borrowed = [here(quote!(&)), member.clone()].into_iter().collect();
-        let (kind, argument) = match (ty.scalar, accessors.last()) {
-            (Scalar::Text, Some(Accessor::Method(_))) => (quote!(StrMethod), member),
-            (Scalar::Text, _) => (quote!(StrField), borrowed),
-            (Scalar::Timestamp, _) => (quote!(TimestampField), borrowed),
-            (Scalar::Duration, _) => (quote!(DurationField), borrowed),
-            (Scalar::Enum(_), _) => (quote!(EnumField), borrowed),
-            _ => (quote!(PlainField), member),
-        };
-        let (declared, span) = (self.value_type(ty), self.origin.span(source.type_span));
-        let function = located(quote!(<#declared as #kind<_>>::read), span);
-        quote_spanned!(span=> #function(#argument))
-    }
 }
 
-fn is_plain_struct(event: &Event) -> bool {
-    event.path.is_none() && event.variants.values().is_empty()
+/// Whether it needs no function.
+fn is_read_directly(event: &Event, field: &Field) -> bool {
+    let is_simple =
+        !field.ty.is_list && !matches!(field.ty.scalar, Scalar::Address | Scalar::Own(_));
+    is_simple && event.path.is_none() && event.variants.values().is_empty()
 }

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 use super::Generator;
-use super::names::{Layer, alias, located};
+use super::names::{Holding, Layer, alias, located};
 use super::traits::{Member, Record, Trait, Traits, derives};
 use crate::model::{Enum, Event, Function, Source, Type, VariantId};
 
@@ -104,12 +104,12 @@ impl Generator<'_> {
     }
 
     fn field_definitions(&self, event: &Event, variant: Option<VariantId>) -> TokenStream {
-        let (runtime, public) = (self.runtime, variant.is_none().then(|| quote!(pub)));
+        let public = variant.is_none().then(|| quote!(pub));
         let fields = declared_fields(event, variant).into_iter().map(|(ty, source)| {
             let summary = format!("The field `{}`.", source.name);
             let (attributes, name) =
                 (self.documented(&source.attributes, &summary), self.ident(&source.name));
-            let ty = self.user_type(ty, &quote!(#runtime::__private::String), Layer::Public);
+            let ty = self.user_type(ty, Holding::Owned, Layer::Public);
             quote!(#attributes #public #name: #ty)
         });
         quote!({ #(#fields),* })
@@ -118,19 +118,26 @@ impl Generator<'_> {
     pub(super) fn bridges(&self) -> TokenStream {
         let enums = self.schema.enums.values().iter().map(|it| (&it.header, it.path));
         let events = self.schema.events.values().iter().map(|it| (&it.header, it.path));
-        let aliases = enums.chain(events).map(|(header, path)| {
+        let own = self.schema.own_types.values().iter().map(|it| (&it.header, Some(it.path)));
+        let aliases = enums.chain(events).chain(own).map(|(header, path)| {
             let (cfg, alias, path) =
                 (self.cfg(header), alias(&header.name), self.type_path(&header.name, path));
             quote!(#cfg type #alias = #path;)
         });
+        let pointees = self.schema.events.values().iter().filter_map(|event| {
+            let (cfg, alias, path) =
+                (self.cfg(&event.header), self.enum_alias(event), self.pointee(event)?);
+            Some(quote!(#cfg type #alias = #path;))
+        });
         aliases
+            .chain(pointees)
             .chain(self.schema.functions.values().iter().map(|function| self.wrapper(function)))
             .collect()
     }
 
     /// Calls the user's function with the declared signature, which rustc so checks at the path.
     fn wrapper(&self, function: &Function) -> TokenStream {
-        let rust_type = |ty| self.user_type(ty, &quote!(&'a ::core::primitive::str), Layer::Public);
+        let rust_type = |ty| self.user_type(ty, Holding::Borrowed, Layer::Public);
         let (cfg, name) = (self.cfg(&function.header), alias(&function.header.name));
         let arguments: Vec<_> = (0..function.parameters.len())
             .map(|index| format_ident!("__argument{index}"))

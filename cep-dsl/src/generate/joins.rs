@@ -59,7 +59,7 @@ impl Machine<'_> {
         quote!(let mut joins = 0; #(#tests)* Some(joins))
     }
 
-    fn hashed(&self, value: &Expr) -> TokenStream {
+    pub(super) fn hashed(&self, value: &Expr) -> TokenStream {
         let (code, hashable) =
             (self.expr(value, Reading::Totals), self.hashable(quote!(value), value.ty.scalar));
         match value.ty.optional {

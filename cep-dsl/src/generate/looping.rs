@@ -5,7 +5,7 @@ use quote::quote;
 
 use super::Machine;
 use super::expr::Reading;
-use super::params::field_name;
+
 use crate::model::{Aggregate, End, Expr, Fold, Id, IntType, Scalar};
 use crate::plan::{AtClose, SharedLoop};
 
@@ -22,26 +22,18 @@ pub(super) fn by_index(arms: Vec<TokenStream>) -> Option<TokenStream> {
 
 impl Machine<'_> {
     pub(super) fn looping(&self) -> TokenStream {
+        let params = self.kept_params();
         let Some(shared) = self.plan.shared_loop() else {
-            return quote!(impl Looping for This { type Params = (); #[inline] fn params(&self) -> impl Borrow<()> {} });
+            return quote!(impl Looping for This { #params });
         };
-        let params = shared.params.iter().map(|&id| &self.pattern.params[id]);
-        let names = Vec::from_iter(params.clone().map(field_name));
-        let types = params.map(|param| self.of.value_type(param.ty));
         let (description, positions) = (self.description(shared), self.positions(shared));
         let (values, having) = (self.distinct_values(shared), self.measured_having(shared));
         quote! {
-            #[derive(::core::clone::Clone)]
-            pub struct Params { #(#names: #types),* }
-
             impl Looping for This {
-                type Params = Params;
+                #params
 
                 #[inline(always)]
-                fn params(&self) -> impl Borrow<Params> { Params { #(#names: self.#names),* } }
-
-                #[inline(always)]
-                fn shared_loop(&self) -> Option<Loop> { Some(#description) }
+                fn shared_loop(&self) -> Option<Loop> { let pattern = self; Some(#description) }
 
                 #[inline(always)]
                 fn loop_position(&self, count: Count) -> Position<Set> { #positions }
@@ -52,11 +44,32 @@ impl Machine<'_> {
         }
     }
 
+    fn kept_params(&self) -> TokenStream {
+        let kept = &self.plan.kept;
+        let (ty, copy) = if kept.is_empty() {
+            (quote!(()), TokenStream::new())
+        } else {
+            (quote!(Self), self.copy(kept))
+        };
+        let for_emit = kept
+            .is_for_emit
+            .then(|| quote!(#[inline] fn params_for_emit(&self) -> Option<Self> { Some(#copy) }));
+        quote! {
+            type Params = #ty;
+
+            #[inline(always)]
+            fn params(&self) -> impl Borrow<#ty> { #copy }
+
+            #for_emit
+        }
+    }
+
     fn description(&self, shared: &SharedLoop) -> TokenStream {
-        let (stage, least) =
-            (self.stage_constant(Some(shared.stage)), Literal::u16_unsuffixed(shared.least));
-        let most =
-            shared.most.map(Literal::u16_unsuffixed).map_or(quote!(None), |it| quote!(Some(#it)));
+        let (stage, least) = (self.stage_constant(Some(shared.stage)), self.count(shared.least));
+        let most = shared
+            .most
+            .map(|it| self.count(it))
+            .map_or(quote!(None), |it| quote!(Some(#it as u32)));
         let at_close = match shared.at_close {
             AtClose::TimeOut => quote!(TimeOut),
             AtClose::LongestWins => quote!(LongestWins),
@@ -69,7 +82,7 @@ impl Machine<'_> {
         );
         quote!(Loop {
             stage: #stage,
-            least: #least,
+            least: #least as u32,
             most: #most,
             is_alone: #is_alone,
             at_close: AtClose::#at_close,
@@ -119,7 +132,7 @@ impl Machine<'_> {
     }
 
     /// A value of the local `event` as an `Option`.
-    fn present(&self, value: &Expr) -> TokenStream {
+    pub(super) fn present(&self, value: &Expr) -> TokenStream {
         let code = self.operand(value, Reading::Events);
         if value.ty.optional { code } else { quote!(Some(#code)) }
     }
@@ -161,13 +174,13 @@ impl Machine<'_> {
             )*
 
             #[inline]
-            fn judge(&self, pattern: &Params, memory: &RunMemory, past: Past<'_, Self>, most: Totals<'_>) -> bool {
+            fn judge(&self, pattern: &Self::Params, memory: &RunMemory, past: Past<'_, Self>, most: Totals<'_>) -> bool {
                 let event = sure(past.previous());
                 #exact
             }
 
             #[inline(always)]
-            fn may_accept(&self, pattern: &Params, memory: &RunMemory, past: Past<'_, Self>, [least, most]: [Totals<'_>; 2]) -> bool {
+            fn may_accept(&self, pattern: &Self::Params, memory: &RunMemory, past: Past<'_, Self>, [least, most]: [Totals<'_>; 2]) -> bool {
                 let event = sure(past.previous());
                 #bounded
             }

@@ -5,7 +5,7 @@ use quote::{format_ident, quote};
 
 use super::Machine;
 use super::expr::Reading;
-use super::names::{Layer, alias, located};
+use super::names::{alias, located};
 use crate::model::{Condition, Id};
 use crate::plan::Split;
 use crate::vocabulary::Skip;
@@ -13,7 +13,7 @@ use crate::vocabulary::Skip;
 impl Machine<'_> {
     pub(super) fn aliases(&self) -> TokenStream {
         let (cfg, name) = (self.of.cfg(&self.pattern.header), &self.pattern.header.name);
-        let emit = self.pattern.emit.iter().map(|emit| emit.name.clone());
+        let emit = self.pattern.emits().map(|emit| emit.name.clone());
         let borrowing =
             [name.match_view(), name.partial_view()].into_iter().chain(emit).map(|name| {
                 let (alias, name) = (alias(&name), self.of.ident(&name));
@@ -60,13 +60,14 @@ impl Machine<'_> {
         let has_cheap_facts = plan.has_cheap_facts;
         let bit_constants = plan.regions.values().iter().map(|region| self.bit_constants(region));
         let (bits, (totals, totals_definition), key) =
-            (self.bits_type(), self.totals(), self.key_type(Layer::Inner));
+            (self.bits_type(), self.totals(), self.key_type());
         let (conditions, entrances, transitions) =
             (self.conditions(), self.entrances(), self.transitions());
         let (settings, setters, layout) = (self.settings(), self.setters(), self.layout());
         let (having, joins, looping) = (self.having(), self.joins(), self.looping());
-        let (key_value, loaded_key) = (self.key_value(), self.loaded_key());
-        let (views, emit, saving) = (self.view_methods(), self.emit_method(), self.saving());
+        let (keyed, key_value, loaded_key) = (self.keyed(), self.key_value(), self.loaded_key());
+        let (windows, prepared) = (self.windows(), self.prepared());
+        let (views, emit, saving) = (self.view_methods(), self.emit_methods(), self.saving());
         quote! {
             #cfg
             const _: () = {
@@ -79,17 +80,20 @@ impl Machine<'_> {
 
                 pub struct Facts { #(#facts: bool),* }
                 #totals_definition
+                #prepared
                 #conditions
                 #entrances
 
                 #layout
+                #keyed
                 #settings
+                #windows
 
                 impl Transitions for This {
                     const HAS_CHEAP_FACTS: bool = #has_cheap_facts;
 
                     #[inline(always)]
-                    fn facts(&self, event: &Self::Input) -> Facts {
+                    fn facts(&self, event: &Self::Input, recent: Recent<'_, Self>) -> Facts {
                         let pattern = self;
                         Facts { #(#facts: #fact_values),* }
                     }
@@ -116,10 +120,10 @@ impl Machine<'_> {
                     }
 
                     #[inline]
-                    fn key<'a>(&self, event: &'a Self::Event) -> Self::Key<'a> { #key_value }
+                    fn key<'a>(&self, event: &'a Self::Event, route: Route) -> Self::Key<'a> { #key_value }
 
                     #[inline]
-                    fn load_key<'a>(parts: &[Saved<'a>]) -> Option<Self::Key<'a>> { Some(#loaded_key) }
+                    fn load_key<'a>(parts: &[Saved<'a>]) -> Option<Self::Key<'a>> { #loaded_key }
 
                     #[inline(always)]
                     fn view_match(trace: Trace<'_, Self>) -> Self::Match<'_> { #match_view { trace } }
@@ -143,22 +147,27 @@ impl Machine<'_> {
             quote!(type Input = #event;),
             self.of.origin.span(self.pattern.header.name.span),
         );
-        let [skips, timers, arrivals, general, log, bundles] = [
+        let [skips, timers, arrivals, general, log, bundles, visits] = [
             !matches!(plan.skip, Skip::None),
             !plan.timers.values().is_empty(),
             plan.time.is_none(),
             shared.is_none(),
             shared.is_some(),
             shared.is_some_and(|it| it.has_bundles),
+            plan.visits,
         ]
         .map(|is_on| if is_on { quote!(On) } else { quote!(Off) });
-        let [per_timer, per_join, per_measure, per_distinct] = [
+        let [per_timer, per_join, per_measure, per_distinct, per_window, per_value_set] = [
             plan.timers.values().len(),
             plan.conditions.joins.values().len(),
             shared.map_or(0, |it| it.measures.values().len()),
             shared.map_or(0, |it| it.distincts.values().len()),
+            plan.recall.windows.values().len(),
+            plan.recall.value_sets.values().len(),
         ]
         .map(Literal::usize_unsuffixed);
+        let summary =
+            if plan.recall.tallies.values().is_empty() { quote!(()) } else { quote!(Tallies) };
         quote! {
             impl Layout for This {
                 #event
@@ -171,6 +180,10 @@ impl Machine<'_> {
                 type General = #general;
                 type Log = #log;
                 type Bundles = #bundles;
+                type Visits = #visits;
+                type Summary = #summary;
+                type PerWindow<T: Vacant> = [T; #per_window];
+                type PerValueSet<T: Vacant> = [T; #per_value_set];
                 type PerTimer<T: Vacant> = [T; #per_timer];
                 type PerJoin<T: Vacant> = [T; #per_join];
                 type PerMeasure<T: Vacant> = [T; #per_measure];
@@ -185,7 +198,7 @@ impl Machine<'_> {
         let value = self.expr(having, Reading::Totals);
         Some(quote! {
             #[inline]
-            fn accepts(&self, memory: &Self::Memory, past: Past<'_, Self>) -> bool {
+            fn accepts(&self, memory: &Self::Memory, past: Past<'_, Self>, recent: Recent<'_, Self>) -> bool {
                 let (pattern, event) = (self, sure(past.previous()));
                 #value
             }
@@ -202,7 +215,7 @@ impl Machine<'_> {
             Some(quote! {
                 #[inline]
                 fn #name(pattern: &This, offer: &Offer<'_, This>) -> bool {
-                    let Offer { event, memory, past, .. } = *offer;
+                    let Offer { event, memory, past, recent, .. } = *offer;
                     #value
                 }
             })

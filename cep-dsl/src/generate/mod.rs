@@ -16,11 +16,13 @@
 //! So the user's paths resolve where the user wrote them, and the machine has short names that
 //! nothing of the user's can shadow.
 //!
-//! [`items`], [`enums`] and [`fields`] write what the declarations need. For a pattern, [`params`],
+//! [`items`], [`enums`], [`fields`] and [`access`] write what the declarations need, and [`needs`] the
+//! errors for a runtime that lacks a feature. For a pattern, [`params`],
 //! [`views`] and [`emit`] write its types, and [`machine`] puts its state machine together from
-//! [`settings`], [`bits`], [`transitions`], [`expr`], [`aggregates`], [`joins`],
+//! [`keys`], [`settings`], [`windows`], [`texts`], [`lists`], [`bits`], [`transitions`], [`expr`], [`aggregates`], [`joins`],
 //! [`looping`] and [`saving`].
 
+mod access;
 mod aggregates;
 mod bits;
 mod emit;
@@ -29,15 +31,20 @@ mod expr;
 mod fields;
 mod items;
 mod joins;
+mod keys;
+mod lists;
 mod looping;
 mod machine;
 mod names;
+mod needs;
 mod params;
 mod saving;
 mod settings;
+mod texts;
 mod traits;
 mod transitions;
 mod views;
+mod windows;
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -109,29 +116,30 @@ pub fn generate(
         .collect();
 
     let (definitions, bridges, readers) = (of.definitions(), of.bridges(), of.readers());
+    let needs = of.needs();
     let types =
         machines.iter().flat_map(|it| [it.pattern_type(), it.view_types(), it.emit_types()]);
     let (aliases, bodies) =
         (machines.iter().map(Machine::aliases), machines.iter().map(Machine::body));
-    quote! {
-        #definitions
-        #(#types)*
+    quote! { #needs
+    #definitions
+            #(#types)*
 
-        #[allow(unused, unused_comparisons, nonstandard_style, non_local_definitions)]
-        #[allow(non_shorthand_field_patterns, unused_lifetimes, single_use_lifetimes)]
-        #[allow(clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
-        const _: () = {
-            #bridges
-            #(#aliases)*
-
+            #[allow(unused, unused_comparisons, nonstandard_style, non_local_definitions)]
+            #[allow(non_shorthand_field_patterns, unused_lifetimes, single_use_lifetimes)]
+            #[allow(clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
             const _: () = {
-                use #runtime::__private::prelude::*;
+                #bridges
+                #(#aliases)*
 
-                #readers
-                #(#bodies)*
+                const _: () = {
+                    use #runtime::__private::prelude::*;
+
+                    #readers
+                    #(#bodies)*
+                };
             };
-        };
-    }
+        }
 }
 
 impl Generator<'_> {

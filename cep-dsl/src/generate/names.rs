@@ -32,6 +32,16 @@ pub enum Layer {
     Inner,
 }
 
+/// How a value that could borrow from an event is held.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Holding {
+    /// For the lifetime `'a`.
+    Borrowed,
+    /// For a lifetime that rustc infers.
+    Elided,
+    Owned,
+}
+
 impl Generator<'_> {
     /// A user's name, at its own span.
     pub(super) fn ident(&self, name: &Name) -> Ident {
@@ -77,36 +87,61 @@ impl Generator<'_> {
         self.attributes_where(attributes, |attribute| attribute.is("cfg"))
     }
 
-    /// A type as the user sees it, with `text` for `str`.
-    pub(super) fn user_type(&self, ty: Type, text: &TokenStream, layer: Layer) -> TokenStream {
+    /// A type as the user sees it. A list that is not owned stands for its element.
+    pub(super) fn user_type(&self, ty: Type, holding: Holding, layer: Layer) -> TokenStream {
         let runtime = self.runtime;
         let prefix = |path| (layer == Layer::Public).then_some(path);
-        let (core, runtime) = (prefix(quote!(::core::primitive::)), prefix(quote!(#runtime::)));
-        let scalar = match ty.scalar {
-            Scalar::Text => text.clone(),
-            Scalar::Timestamp => quote!(#runtime Timestamp),
-            Scalar::Duration => quote!(#runtime TimeDelta),
-            Scalar::Enum(id) => {
-                let enumeration = &self.schema.enums[id];
-                let (name, alias) = (&enumeration.header.name, alias(&enumeration.header.name));
-                if layer == Layer::Inner {
-                    quote!(#alias)
-                } else {
-                    self.type_path(name, enumeration.path)
-                }
+        let (core, public) = (prefix(quote!(::core::primitive::)), prefix(quote!(#runtime::)));
+        let lifetime = if holding == Holding::Borrowed { quote!('a) } else { quote!('_) };
+        let declared = |name: &Name, path| {
+            let alias = alias(name);
+            let named =
+                if layer == Layer::Inner { quote!(#alias) } else { self.type_path(name, path) };
+            if ty.scalar.borrows() && holding != Holding::Owned {
+                quote!(&#lifetime #named)
+            } else {
+                named
             }
+        };
+        let scalar = match ty.scalar {
+            Scalar::Text | Scalar::Cased if holding == Holding::Owned => {
+                quote!(#runtime::__private::String)
+            }
+            Scalar::Text => quote!(&#lifetime #core str),
+            Scalar::Cased => quote!(#public Cased<#lifetime>),
+            Scalar::Timestamp => quote!(#public Timestamp),
+            Scalar::Duration => quote!(#public TimeDelta),
+            Scalar::Address => quote!(::core::net::IpAddr),
+            Scalar::Enum(id) => {
+                declared(&self.schema.enums[id].header.name, self.schema.enums[id].path)
+            }
+            Scalar::Event(id) => {
+                declared(&self.schema.events[id].header.name, self.schema.events[id].path)
+            }
+            Scalar::Own(own) => declared(
+                &self.schema.own_types[own.id].header.name,
+                Some(self.schema.own_types[own.id].path),
+            ),
             primitive => {
                 let name = format_ident!("{}", primitive.name(self.schema));
                 quote!(#core #name)
             }
         };
         let option = prefix(quote!(::core::option::));
-        if ty.optional { quote!(#option Option<#scalar>) } else { scalar }
+        match holding {
+            Holding::Owned if ty.is_list => quote!(#runtime::__private::Vec<#scalar>),
+            _ if ty.optional => quote!(#option Option<#scalar>),
+            _ => scalar,
+        }
     }
 
-    /// A type as conditions hold it. Text has the lifetime `'a`.
+    /// A type as conditions hold it. A list stands for its element.
     pub(super) fn value_type(&self, ty: Type) -> TokenStream {
-        let scalar = self.user_type(ty.scalar.plain(), &quote!(&'a str), Layer::Inner);
+        self.held_type(ty, Holding::Elided)
+    }
+
+    pub(super) fn held_type(&self, ty: Type, holding: Holding) -> TokenStream {
+        let scalar = self.user_type(ty.scalar.plain(), holding, Layer::Inner);
         let scalar = if matches!(ty.scalar, Scalar::Enum(_)) {
             quote!(Discriminant<#scalar>)
         } else {

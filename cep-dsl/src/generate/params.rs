@@ -1,31 +1,56 @@
-//! The pattern's own type, which holds its parameters.
+//! The pattern's own type, which holds its parameters and tables.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 
 use super::Machine;
-use super::names::{Layer, identifier};
+use super::names::{Holding, Layer, identifier};
 use super::traits::{Trait, derives};
-use crate::model::{ExprKind, Param, Scalar, Value};
+use crate::model::{ExprKind, Lookup, LookupId, Param, ParamId, Scalar, Value};
+use crate::plan::Kept;
+use crate::vocabulary::Name;
 
-pub(super) fn field_name(param: &Param) -> proc_macro2::Ident {
-    identifier(&param.name.text, Span::call_site())
+pub(super) fn field_name(name: &Name) -> proc_macro2::Ident {
+    identifier(&name.text, Span::call_site())
 }
 
 impl Machine<'_> {
+    /// The tables that the pattern reads.
+    pub(super) fn tables(&self) -> impl Iterator<Item = (LookupId, &Lookup)> {
+        self.pattern.lookups().into_iter().map(|id| (id, &self.of.schema.lookups[id]))
+    }
+
+    fn table_type(&self, table: &Lookup) -> TokenStream {
+        let (runtime, ty) = (self.of.runtime, |scalar: Scalar| match scalar {
+            Scalar::Text => quote!(::core::primitive::str),
+            _ => self.of.user_type(scalar.plain(), Holding::Owned, Layer::Public),
+        });
+        let key = ty(table.key);
+        table
+            .value
+            .map(ty)
+            .map_or(quote!(#runtime::Set<#key>), |value| quote!(#runtime::Map<#key, #value>))
+    }
+
     pub(super) fn pattern_type(&self) -> TokenStream {
         let (of, header, runtime) = (self.of, &self.pattern.header, self.of.runtime);
         let fields = self.pattern.params.values().iter().map(|param| {
-            let scalar =
-                of.user_type(param.ty.scalar.plain(), &quote!(#runtime::Text), Layer::Public);
+            let scalar = match param.ty.scalar {
+                Scalar::Text => quote!(#runtime::Text),
+                other => of.user_type(other.plain(), Holding::Owned, Layer::Public),
+            };
             let is_enum = matches!(param.ty.scalar, Scalar::Enum(_));
             let ty = if is_enum { quote!(::core::mem::Discriminant<#scalar>) } else { scalar };
             let (name, ty) = (
-                field_name(param),
+                field_name(&param.name),
                 if param.ty.optional { quote!(::core::option::Option<#ty>) } else { ty },
             );
             quote!(#name: #ty)
         });
+        let fields = fields.chain(self.tables().map(|(_, table)| {
+            let (name, ty) = (field_name(&table.header.name), self.table_type(table));
+            quote!(#name: #ty)
+        }));
         let summary = format!("A pattern on `{}`.", self.event.header.name);
         let attributes = of.documented(&header.attributes, &summary);
         let derives = derives(&header.attributes, &[Trait::Debug, Trait::Clone]);
@@ -40,36 +65,57 @@ impl Machine<'_> {
     }
 
     pub(super) fn initial(&self) -> TokenStream {
-        let fields = self.pattern.params.values().iter().map(|param| {
+        self.copy(&Kept::default())
+    }
+
+    /// A pattern that has the values of `self` for what is kept, and the defaults for all else.
+    pub(super) fn copy(&self, kept: &Kept) -> TokenStream {
+        let tables = self.tables().map(|(id, table)| {
+            let (name, ty) = (field_name(&table.header.name), self.table_type(table));
+            if kept.lookups.contains(&id) {
+                quote!(#name: self.#name.clone())
+            } else {
+                quote!(#name: <#ty>::new())
+            }
+        });
+        let fields = self.pattern.params.iter().map(|(id, param)| {
             let (name, value) =
-                (field_name(param), self.expr(&param.default, super::expr::Reading::Totals));
+                (field_name(&param.name), self.expr(&param.default, super::expr::Reading::Totals));
             let value = match param.default.kind {
+                _ if kept.params.contains(&id) => return quote!(#name: self.#name.clone()),
                 ExprKind::Literal(Value::Absent) => return quote!(#name: None),
                 ExprKind::Literal(Value::Text(_)) => quote!(Text::from_static(#value)),
                 _ => value,
             };
             if param.ty.optional { quote!(#name: Some(#value)) } else { quote!(#name: #value) }
         });
+        let fields = fields.chain(tables);
         quote!(Self { #(#fields),* })
     }
 
     /// What a builder takes to name a fixed parameter.
-    fn constant(&self, param: &Param) -> TokenStream {
+    fn constant(&self, id: ParamId, param: &Param) -> TokenStream {
         let summary = format!("The parameter `{}`, for `Builder::fix`.", param.name);
-        let (docs, name) = (self.of.docs(&param.attributes, &summary), field_name(param));
+        let (docs, name) = (self.of.docs(&param.attributes, &summary), field_name(&param.name));
         let constant = identifier(&param.name.in_capitals(), Span::call_site());
+        let integer = self.pattern.is_count(id).then(|| self.of.value_type(param.ty)).into_iter();
+        let kind =
+            if self.pattern.is_count(id) { quote!(CountParam) } else { quote!(DurationParam) };
         quote! {
             #docs
-            pub const #constant: DurationParam<Self> =
-                DurationParam::__new(|pattern, value| pattern.#name = value);
+            pub const #constant: #kind<Self #(, #integer)*> = #kind::__new(|pattern, value| pattern.#name = value);
         }
     }
 
     pub(super) fn setters(&self) -> Option<TokenStream> {
         let setter = |param: &Param| {
             let summary = format!("Sets the parameter `{}`.", param.name);
-            let (docs, name) = (self.of.docs(&param.attributes, &summary), field_name(param));
-            let ty = self.of.user_type(param.ty, &quote!(Text), Layer::Inner);
+            let (docs, name) = (self.of.docs(&param.attributes, &summary), field_name(&param.name));
+            let ty = match param.ty.scalar {
+                Scalar::Text if param.ty.optional => quote!(Option<Text>),
+                Scalar::Text => quote!(Text),
+                _ => self.of.user_type(param.ty, Holding::Owned, Layer::Inner),
+            };
             let (ty, value) = match param.ty.scalar {
                 Scalar::Text | Scalar::Timestamp | Scalar::Duration if !param.ty.optional => {
                     (quote!(impl Into<#ty>), quote!(value.into()))
@@ -85,9 +131,17 @@ impl Machine<'_> {
             }
         };
         let access = |(id, param)| {
-            if self.pattern.is_fixed(id) { self.constant(param) } else { setter(param) }
+            if self.pattern.is_fixed(id) { self.constant(id, param) } else { setter(param) }
         };
-        let setters: TokenStream = self.pattern.params.iter().map(access).collect();
+        let tables = self.tables().map(|(_, table)| {
+            let (name, ty) = (&table.header.name, self.table_type(table));
+            let docs = self
+                .of
+                .docs(&table.header.attributes, &format!("The table `{name}`, to change it."));
+            let (method, name) = (format_ident!("{}_mut", name.text), field_name(name));
+            quote!(#docs pub fn #method(&mut self) -> &mut #ty { &mut self.#name })
+        });
+        let setters: TokenStream = self.pattern.params.iter().map(access).chain(tables).collect();
         (!setters.is_empty()).then(|| quote!(impl This { #setters }))
     }
 }

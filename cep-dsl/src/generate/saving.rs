@@ -6,8 +6,7 @@ use quote::quote;
 use super::Machine;
 use super::expr::Reading;
 use super::params::field_name;
-use super::settings::tuple;
-use crate::model::{EnumId, Expr, ExprKind, FieldId, NodeId, Scalar, Type};
+use crate::model::{EnumId, Expr, ExprKind, NodeId, Scalar, Type};
 use crate::plan::Region;
 
 impl Machine<'_> {
@@ -24,7 +23,7 @@ impl Machine<'_> {
         let owners = self.pattern.outline.nodes.values().iter().any(|node| node.greedy).then(|| {
             quote!(#[inline] fn owner_of(&self, place: StageId, bit: u32) -> Option<StageId> { #owners })
         });
-        let parts = self.key_fields().map(|(field, ty)| self.saved(ExprKind::Field(field), ty));
+        let key = self.saved_key();
         let (initial, params) = (self.initial(), self.param_methods());
         quote! {
             const INITIAL: Option<Self> = Some(#initial);
@@ -38,7 +37,7 @@ impl Machine<'_> {
             #owners
 
             #[inline]
-            fn save_key<'a>(&self, event: &'a Self::Input, mut save: impl FnMut(Saved<'a>)) { #(save(#parts);)* }
+            fn save_key(&self, event: &Self::Input, route: Option<Route>, mut save: impl FnMut(Saved<'_>)) { #key }
 
             #params
         }
@@ -70,39 +69,65 @@ impl Machine<'_> {
         quote!(Variants(&[#(#entries),*]))
     }
 
-    fn saved(&self, kind: ExprKind, ty: Type) -> TokenStream {
-        let value = self.expr(&Expr { kind, ty }, Reading::Totals);
-        let Scalar::Enum(id) = ty.scalar else { return quote!(Saved::from(#value)) };
-        let variants = self.variants(id);
-        quote!(#variants.save(#value))
+    pub(super) fn saved(&self, expr: &Expr) -> TokenStream {
+        let value = self.expr(expr, Reading::Totals);
+        match expr.ty.scalar {
+            Scalar::Enum(id) => {
+                let variants = self.variants(id);
+                quote!(#variants.save(#value))
+            }
+            Scalar::Own(_) => {
+                let present = self.present(expr);
+                quote!(Saved::digest(#present.as_ref()))
+            }
+            _ => quote!(Saved::from(#value)),
+        }
     }
 
     /// Code that loads a value, and leaves its function with `None` if the type is another.
-    fn loaded(&self, saved: &TokenStream, ty: Type) -> TokenStream {
+    pub(super) fn loaded(&self, saved: &TokenStream, ty: Type) -> TokenStream {
         let Scalar::Enum(id) = ty.scalar else { return quote!(Loadable::load(#saved)?) };
         let (variants, load) =
             (self.variants(id), if ty.optional { quote!(load_optional) } else { quote!(load) });
         quote!(#variants.#load(#saved)?)
     }
 
-    fn key_fields(&self) -> impl Iterator<Item = (FieldId, Type)> {
-        self.pattern.settings.key.iter().map(|&field| (field, self.event.fields[field].ty))
-    }
-
-    /// The key that the local `parts` stand for.
-    pub(super) fn loaded_key(&self) -> TokenStream {
-        tuple(self.key_fields().enumerate().map(|(index, (_, ty))| {
-            let index = Literal::usize_unsuffixed(index);
-            self.of.outwards(self.loaded(&quote!(*parts.get(#index)?), ty), ty)
-        }))
-    }
-
     fn param_methods(&self) -> Option<TokenStream> {
         let params = &self.pattern.params;
-        let names = Vec::from_iter(params.values().iter().map(|param| &param.name.text));
-        let saved = params.iter().map(|(id, param)| self.saved(ExprKind::Param(id), param.ty));
-        let fields = params.values().iter().map(field_name);
+        let tables = Vec::from_iter(self.tables().map(|(_, it)| &it.header.name));
+        let all = params.values().iter().map(|param| &param.name).chain(tables.iter().copied());
+        let (names, fields): (Vec<_>, Vec<_>) =
+            all.map(|name| (&name.text, field_name(name))).unzip();
+        let saved = params
+            .iter()
+            .map(|(id, param)| self.saved(&Expr { kind: ExprKind::Param(id), ty: param.ty }));
+        let saved = saved.chain(
+            tables
+                .iter()
+                .map(|it| field_name(it))
+                .map(|it| quote!(Saved::Table(self.#it.__table()))),
+        );
         let loaded = params.values().iter().map(|param| self.loaded(&quote!(value), param.ty));
+        let loaded = loaded.chain(tables.iter().map(|_| quote!(Loadable::load(value)?)));
+        let counts = Vec::from_iter(
+            params.iter().filter(|&(id, _)| self.pattern.is_count(id)).map(|(_, it)| &it.name.text),
+        );
+        let is_count = (!counts.is_empty()).then(|| {
+            quote!(
+                fn is_count(&self, name: &str) -> bool {
+                    ::core::matches!(name, #(#counts)|*)
+                }
+            )
+        });
+        let kept = self.plan.kept.is_for_emit.then(|| {
+            quote! {
+                fn save_kept(&self, kept: &Self, save: impl FnMut(&str, Saved<'_>)) { kept.save_params(save) }
+
+                fn load_kept(&self, kept: &mut Self, name: &str, value: Saved<'_>) -> Option<()> {
+                    kept.load_param(name, value)
+                }
+            }
+        });
         let fixed = params.iter().filter(|&(id, _)| self.pattern.is_fixed(id));
         let fixed = Vec::from_iter(fixed.map(|(_, param)| &param.name.text));
         let is_fixed = (!fixed.is_empty()).then(|| {
@@ -115,6 +140,8 @@ impl Machine<'_> {
         (!names.is_empty()).then(|| {
             quote! {
                 #is_fixed
+                #is_count
+                #kept
 
                 fn save_params(&self, mut save: impl FnMut(&str, Saved<'_>)) {
                     let pattern = self;

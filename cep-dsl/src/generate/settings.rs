@@ -1,15 +1,15 @@
-//! A pattern's implementations of `Keyed` and `Timed`: key, time and skip strategy.
+//! A pattern's implementation of `Timed`: its time, its timers and its skip strategy.
 
 use proc_macro2::{Literal, TokenStream};
-use quote::{format_ident, quote};
+use quote::quote;
 
 use super::Machine;
 use super::expr::int_literal;
 use super::looping::by_index;
-use super::names::Layer;
+
 use super::params::field_name;
 use crate::model::{Duration, FieldId};
-use crate::plan::{EventTime, KeyPart};
+use crate::plan::EventTime;
 use crate::vocabulary::{Nanos, Skip};
 
 fn time_delta(nanos: Nanos) -> TokenStream {
@@ -17,16 +17,8 @@ fn time_delta(nanos: Nanos) -> TokenStream {
     quote!(TimeDelta::from_nanos(#nanos))
 }
 
-fn option(value: Option<TokenStream>) -> TokenStream {
+pub(super) fn option(value: Option<TokenStream>) -> TokenStream {
     value.map_or(quote!(None), |value| quote!(Some(#value)))
-}
-
-/// One value stands for itself.
-pub(super) fn tuple(parts: impl Iterator<Item = TokenStream>) -> TokenStream {
-    match &parts.collect::<Vec<_>>()[..] {
-        [only] => only.clone(),
-        parts => quote!((#(#parts),*)),
-    }
 }
 
 impl Machine<'_> {
@@ -39,15 +31,22 @@ impl Machine<'_> {
         match duration {
             Duration::Literal(nanos) => time_delta(nanos),
             Duration::Param(param) => {
-                let name = field_name(&self.pattern.params[param]);
+                let name = field_name(&self.pattern.params[param].name);
                 quote!(self.#name)
             }
+            Duration::Read { .. } => unreachable!("each run has its own"),
         }
     }
 
     fn timer_method(&self) -> Option<TokenStream> {
-        let durations =
-            Vec::from_iter(self.plan.timers.values().iter().map(|&it| self.duration(it)));
+        let durations = Vec::from_iter(
+            self.plan
+                .timers
+                .values()
+                .iter()
+                .filter(|it| !matches!(it, Duration::Read { .. }))
+                .map(|&it| self.duration(it)),
+        );
         let duration = by_index(durations)?;
         Some(quote! {
             #[inline(always)]
@@ -55,43 +54,11 @@ impl Machine<'_> {
         })
     }
 
-    pub(super) fn key_type(&self, layer: Layer) -> TokenStream {
-        let text = if layer == Layer::Inner {
-            quote!(&'a str)
-        } else {
-            quote!(&'a ::core::primitive::str)
-        };
-        tuple(
-            self.pattern
-                .settings
-                .key
-                .iter()
-                .map(|&field| self.of.user_type(self.event.fields[field].ty, &text, layer)),
-        )
-    }
-
-    /// The key of the local `event`, as users see it.
-    pub(super) fn key_value(&self) -> TokenStream {
-        let outwards =
-            |&field: &FieldId| self.of.outwards(self.read(field), self.event.fields[field].ty);
-        tuple(self.pattern.settings.key.iter().map(outwards))
-    }
-
     pub(super) fn settings(&self) -> TokenStream {
-        let identity = tuple(self.pattern.settings.key.iter().map(|&field| self.read(field)));
-        let (constants, packed, time) =
-            (self.constants(), option(self.packed_key()), option(self.time()));
+        let (constants, time) = (self.constants(), option(self.time()));
         let timers = self.timer_method();
         let ties = self.pattern.settings.ties.map(|field| self.read(field)).into_iter();
         quote! {
-            impl Keyed for This {
-                #[inline]
-                fn identity<'a>(&'a self, event: &'a Self::Input) -> impl Hash + ::core::cmp::Eq { #identity }
-
-                #[inline]
-                fn packed_key(&self, event: &Self::Input) -> Option<u64> { #packed }
-            }
-
             impl Timed for This {
                 #[inline(always)]
                 fn settings(&self) -> Settings { #constants }
@@ -114,12 +81,13 @@ impl Machine<'_> {
 
     fn constants(&self) -> TokenStream {
         let (settings, plan) = (&self.pattern.settings, self.plan);
-        let (keyed, has_ties) = (!settings.key.is_empty(), settings.ties.is_some());
-        let (window, out_of_order) = (
-            option(settings.window.map(|it| self.duration(it))),
+        let (keyed, has_ties) = (!self.pattern.key.is_empty(), settings.ties.is_some());
+        let (within, out_of_order) = (
+            option(settings.within.map(|it| self.duration(it))),
             time_delta(settings.out_of_order),
         );
         let timers = Literal::usize_unsuffixed(plan.timers.values().len());
+        let (read_timers, visits) = (Literal::usize_unsuffixed(plan.read_timers()), plan.visits);
         let fan_out = Literal::usize_unsuffixed(plan.fan_out);
         let (lengths_vary, begins_with_loop) = (plan.lengths_vary, plan.begins_with_loop);
         let to = |strategy: TokenStream, stage| {
@@ -136,8 +104,10 @@ impl Machine<'_> {
         quote! {
             Settings {
                 keyed: #keyed,
-                window: #window,
+                within: #within,
                 timers: #timers,
+                read_timers: #read_timers,
+                visits: #visits,
                 out_of_order: #out_of_order,
                 has_ties: #has_ties,
                 skip: #skip,
@@ -146,15 +116,6 @@ impl Machine<'_> {
                 begins_with_loop: #begins_with_loop,
             }
         }
-    }
-
-    fn packed_key(&self) -> Option<TokenStream> {
-        let parts = self.plan.packed_key.as_ref()?.iter().map(|&KeyPart { field, bits, shift }| {
-            let (value, unsigned) = (self.read(field), format_ident!("u{bits}"));
-            let shift = (shift > 0).then(|| Literal::u32_unsuffixed(shift)).into_iter();
-            quote!(u64::from(#value as #unsigned) #(<< #shift)*)
-        });
-        Some(quote!(#(#parts)|*))
     }
 
     fn time(&self) -> Option<TokenStream> {

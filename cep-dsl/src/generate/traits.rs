@@ -1,7 +1,7 @@
 //! The standard traits of generated types.
 //!
-//! One of the user's own enums may lack any of them. A type that holds one cannot derive, so it
-//! gets implementations that apply only if the enum has the trait too.
+//! One of the user's own types may lack any of them. A type that holds one cannot derive, so it
+//! gets implementations that apply only if that has the trait too.
 
 use std::collections::BTreeSet;
 
@@ -84,23 +84,31 @@ impl Generator<'_> {
         records: &[Record<'_>],
     ) -> Traits {
         let members = || records.iter().flat_map(|record| &record.members);
-        let own_enums: BTreeSet<_> = members()
+        // The struct of an `emit` has a marker, and holds some types by reference.
+        let borrows = members().any(|member| member.shown.is_none());
+        let own_types: BTreeSet<_> = members()
             .filter_map(|member| match member.shown?.1.scalar {
-                Scalar::Enum(id) => self.schema.enums[id].path,
+                Scalar::Enum(id) => Some((self.schema.enums[id].path?, false)),
+                Scalar::Own(own) => {
+                    Some((self.schema.own_types[own.id].path, borrows && !own.is_addable))
+                }
                 _ => None,
             })
             .collect();
-        if own_enums.is_empty() && members().all(|member| member.shown.is_some()) {
+        if own_types.is_empty() && !borrows {
             return Traits { derives: derives(attributes, traits), ..Traits::default() };
         }
         let implement = |&wanted: &Trait| {
-            let enums = own_enums.iter().map(|&path| self.origin.tokens(path));
+            let bounded = own_types.iter().filter(|(_, is_borrowed)| {
+                !is_borrowed || !matches!(wanted, Trait::Clone | Trait::Copy)
+            });
+            let bounded = bounded.map(|&(path, _)| self.origin.tokens(path));
             let methods = methods(wanted, records);
             // Without `for`, rustc would refuse a bound that does not hold.
             quote! {
                 #cfg
                 #[automatically_derived]
-                impl #wanted for #target where #(for<'any> #enums: #wanted),* { #methods }
+                impl #wanted for #target where #(for<'any> #bounded: #wanted),* { #methods }
             }
         };
         let missing = traits.iter().filter(|it| !it.is_derived_in(attributes));

@@ -4,29 +4,16 @@ use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
 use super::Machine;
-use super::expr::chain;
+use super::expr::{Reading, chain};
+use super::params::field_name;
 use crate::automaton::{CountTest, CountUpdate, Wait};
-use crate::model::{Counter, Id, NodeId};
+use crate::model::{Count, Counter, Duration, Id, NodeId};
 use crate::plan::{Action, FactId, Place, Region, Rule, Rules, Test};
 use crate::vocabulary::Logic;
 
 fn repeats(counter: Counter) -> TokenStream {
     let index = Literal::usize_unsuffixed(counter.index());
     quote!(memory.repeats[#index])
-}
-
-fn count_test(test: &CountTest) -> TokenStream {
-    let (counter, number, comparison) = match *test {
-        CountTest::Below(counter, most) => (counter, most, quote!(<)),
-        CountTest::AtLeast(counter, least) => (counter, least, quote!(>=)),
-        CountTest::HasAll(counter, all) => (counter, all, quote!(==)),
-        CountTest::Lacks(flag) => {
-            let (flags, bit) = (repeats(flag.counter), Literal::u16_unsuffixed(flag.bit));
-            return quote!(#flags & #bit == 0);
-        }
-    };
-    let (count, number) = (repeats(counter), Literal::u16_unsuffixed(number));
-    quote!(#count #comparison #number)
 }
 
 fn count_update(update: &CountUpdate) -> TokenStream {
@@ -47,6 +34,57 @@ fn count_update(update: &CountUpdate) -> TokenStream {
 }
 
 impl Machine<'_> {
+    /// A count as a `u16`. It reads the local `pattern`.
+    pub(super) fn count(&self, count: Count) -> TokenStream {
+        let (literal, params) = (Literal::u16_unsuffixed(count.literal), count.params());
+        let names = Vec::from_iter(params.map(|id| field_name(&self.pattern.params[id].name)));
+        if names.is_empty() {
+            quote!(#literal)
+        } else {
+            quote!((#literal as u16)#(.max(pattern.#names as u16))*)
+        }
+    }
+
+    fn count_test(&self, test: &CountTest) -> TokenStream {
+        let (counter, count, comparison) = match *test {
+            CountTest::Below(counter, most) => (counter, most, quote!(<)),
+            CountTest::AtLeast(counter, least) => (counter, least, quote!(>=)),
+            CountTest::HasAll(counter, all) => (counter, Count::of(all), quote!(==)),
+            CountTest::Lacks(flag) => {
+                let (flags, bit) = (repeats(flag.counter), Literal::u16_unsuffixed(flag.bit));
+                return quote!(#flags & #bit == 0);
+            }
+        };
+        let (repeats, count) = (repeats(counter), self.count(count));
+        quote!(#repeats #comparison #count)
+    }
+
+    fn read_timer(&self) -> Option<TokenStream> {
+        let read = self
+            .plan
+            .timers
+            .iter()
+            .filter_map(|(id, it)| Some((id, it, self.pattern.read_durations.get(it)?)));
+        let arms = read.map(|(id, &duration, read)| {
+            let (index, value) =
+                (Literal::usize_unsuffixed(id.index()), self.expr(&read.value, Reading::Totals));
+            let is_open = self.by_place(quote!(run.place), quote!(false), |region| {
+                let waits = self.plan.waits_with_timer(region, duration);
+                let set = self.wait_set(region, &waits);
+                if waits.is_empty() { TokenStream::new() } else { quote!(run.open.has(#set)) }
+            });
+            quote!(#index => (#is_open).then(|| #value),)
+        });
+        (self.plan.read_timers() > 0).then(|| {
+            quote! {
+                fn read_timer(&self, index: usize, run: &Position<Set>, memory: &RunMemory, past: Past<'_, Self>) -> Option<TimeDelta> {
+                    let pattern = self;
+                    match index { #(#arms)* _ => None }
+                }
+            }
+        })
+    }
+
     /// The methods of `Transitions` that move a run.
     pub(super) fn transitions(&self) -> TokenStream {
         let start = self.opening(self.plan.place(None));
@@ -66,14 +104,14 @@ impl Machine<'_> {
             (carry_out(|rules| &rules.on_deadline), carry_out(|rules| &rules.on_close));
         let expire = (!self.plan.timers.values().is_empty()).then(|| {
             quote! {
-                fn expire(&self, run: &mut Position<Set>, elapsed: TimeDelta) -> bool {
+                fn expire(&self, run: &mut Position<Set>, elapsed: TimeDelta, read: impl Fn(usize) -> Option<TimeDelta>) -> bool {
                     let mut completes = false;
                     #expire
                     completes
                 }
             }
         });
-        let (inline, at) = (self.inline(), self.specialisations());
+        let (inline, at, read_timer) = (self.inline(), self.specialisations(), self.read_timer());
         quote! {
             #at
 
@@ -108,6 +146,7 @@ impl Machine<'_> {
             }
 
             #expire
+            #read_timer
 
             #inline
             fn completes_at_close(&self, run: &Position<Set>) -> bool {
@@ -212,6 +251,10 @@ impl Machine<'_> {
                 let holds = chain(Logic::And, self.test(region, &Test::Holds(*condition), exact));
                 quote!(!(#holds))
             }
+            Test::Elapsed(timer) if matches!(self.plan.timers[*timer], Duration::Read { .. }) => {
+                let index = Literal::usize_unsuffixed(timer.index());
+                quote!(read(#index).is_some_and(|value| elapsed >= value))
+            }
             Test::Elapsed(timer) => {
                 let duration = self.duration(self.plan.timers[*timer]);
                 quote!(elapsed >= #duration)
@@ -276,7 +319,7 @@ impl Machine<'_> {
             (wait.updates.iter().map(count_update), self.node_ident("enter", stage));
         quote! {
             #(#updates)*
-            #enter(&mut memory, offer, id)
+            #enter(self, &mut memory, offer, id)
         }
     }
 
@@ -290,7 +333,7 @@ impl Machine<'_> {
                 (!updates.is_empty()).then(|| quote!(let Offer { event, past, .. } = *offer;));
             Some(quote! {
                 #inline
-                fn #name(memory: &mut RunMemory, offer: &Offer<'_, This>, id: EventId) -> Position<Set> {
+                fn #name(pattern: &This, memory: &mut RunMemory, offer: &Offer<'_, This>, id: EventId) -> Position<Set> {
                     #event
                     #updates
                     #opening
@@ -307,7 +350,7 @@ impl Machine<'_> {
             let marks = (!opening.marks.is_empty()).then(|| self.mark_set(region, &opening.marks));
             let marks = marks.into_iter();
             let open = quote!(run.open.insert(#waits); #(run.marks.insert(#marks);)*);
-            let tests = opening.tests.iter().map(count_test);
+            let tests = opening.tests.iter().map(|test| self.count_test(test));
             if opening.tests.is_empty() { open } else { quote!(if #(#tests)&&* { #open }) }
         });
         let stage = self.stage_constant(place.stage);

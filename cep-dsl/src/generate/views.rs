@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::Machine;
-use super::names::{Layer, alias};
+use super::names::alias;
 use crate::model::{NodeId, Progress, Stage};
 use crate::vocabulary::Name;
 
@@ -50,7 +50,7 @@ impl Machine<'_> {
 
     /// `runs` is how far a run in this view can have come.
     fn view(&self, name: &Name, runs: &[Progress]) -> TokenStream {
-        let (view, runtime, key) = (alias(name), self.of.runtime, self.key_type(Layer::Inner));
+        let (view, runtime, key) = (alias(name), self.of.runtime, self.key_type());
         let accessors =
             self.pattern.outline.takers().map(|(id, stage)| self.accessor(id, stage, runs));
         quote! {

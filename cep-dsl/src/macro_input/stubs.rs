@@ -62,8 +62,14 @@ fn declared_types(source: &Flattened) -> BTreeMap<String, Span> {
             (0, Some("event" | "enum" | "struct")) if has_body => vec![name],
             (0, Some("pattern")) => {
                 let emit = name.default_emit();
-                vec![name.match_view(), name.partial_view(), emit.owned_twin(), emit, name]
+                let timeout =
+                    source.text.contains("emit on timeout").then(|| name.default_timeout_emit());
+                let mut all =
+                    Vec::from_iter(timeout.into_iter().flat_map(|it| [it.owned_twin(), it]));
+                all.extend([name.match_view(), name.partial_view(), emit.owned_twin(), emit, name]);
+                all
             }
+            (1, _) if has_body && keyword == "timeout" => vec![name.owned_twin(), name],
             (1, Some("emit")) if has_body => vec![name.owned_twin(), name],
             _ => continue,
         };

@@ -3,4 +3,6 @@
 use super::table::ids;
 
 ids!(EventId EnumId FunctionId FieldId VariantId);
+ids!(OwnTypeId LookupId);
 ids!(NodeId ParamId AggregateId Counter);
+ids!(WindowId RouteId SearchId ZoneId);

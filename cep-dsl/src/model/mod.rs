@@ -1,29 +1,44 @@
 //! The checked program: every name resolved and every expression typed.
 //!
 //! A [`schema`] declares what the [`pattern`]s read. Each of those is an [`outline`] with
-//! [`expr`]essions of [`types`]. [`progress`] says which stages of a run have an event. [`display`]
+//! [`expr`]essions of [`types`], a [`key`], and what it can [`recall`] of that. [`walk`] asks what an
+//! expression reads, and [`builtins`] lists the functions. [`progress`] says which stages of a run have an event. [`display`]
 //! writes text for people.
 
+mod builtins;
+mod count;
 mod display;
 mod duration;
 mod expr;
 mod indices;
+mod key;
+mod names;
 mod outline;
 mod pattern;
+mod printer;
 mod progress;
+mod recall;
 mod schema;
 mod table;
+mod text_tests;
 mod types;
+mod walk;
 
-pub use duration::Duration;
-pub use expr::{Aggregate, Builtin, End, Expr, ExprKind, Fold, Shown, Value};
+pub use builtins::{Absence, Builtin, Operand};
+pub use count::Count;
+pub use duration::{Duration, ReadDuration};
+pub use expr::{Aggregate, End, Expr, ExprKind, Fold, Quantifier, Shown, Value, Variable};
 pub use indices::{
-    AggregateId, Counter, EnumId, EventId, FieldId, FunctionId, NodeId, ParamId, VariantId,
+    AggregateId, Counter, EnumId, EventId, FieldId, FunctionId, LookupId, NodeId, OwnTypeId,
+    ParamId, RouteId, SearchId, VariantId, WindowId, ZoneId,
 };
+pub use key::{Key, Route};
 pub use outline::{Flag, Group, Node, Outline, Repeat, Role, Stage};
 pub use pattern::{Binding, Condition, Emit, EmitEntry, Param, Pattern, Settings, Time};
 pub use progress::Progress;
-pub use schema::{Enum, Event, Field, Function, Schema, Source, Variant};
+pub use recall::{Mute, Over, Pick, Window, WindowAggregate};
+pub use schema::{Enum, Event, Field, Function, Lookup, OwnType, Schema, Source, Variant};
 pub(crate) use table::ids;
 pub use table::{Id, Table};
-pub use types::{FloatType, IntRange, IntType, Scalar, Type};
+pub use text_tests::{Networks, Search, Zone};
+pub use types::{FloatType, IntRange, IntType, Own, Scalar, Type};

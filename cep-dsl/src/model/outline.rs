@@ -1,6 +1,6 @@
 //! The tree of a pattern's stages and groups, without their conditions.
 
-use super::{Counter, Duration, Id, NodeId, Table, VariantId};
+use super::{Count, Counter, Duration, Id, NodeId, Table, VariantId};
 use crate::span::Span;
 use crate::vocabulary::{Attribute, GroupKind, Link, Modifier, Name};
 
@@ -71,8 +71,8 @@ pub struct Stage {
 #[derive(Clone, Copy, Debug)]
 pub struct Repeat {
     /// The fewest repeats. It is never 0, since a count from 0 is `optional`.
-    pub least: u16,
-    pub most: Option<u16>,
+    pub least: Count,
+    pub most: Option<Count>,
     pub link: Link,
     pub gap: Option<Duration>,
     /// Where a run counts the repeats, if the number matters. Nodes side by side share one.
@@ -181,7 +181,7 @@ impl Outline {
     /// The most events that a stage can take in one run, if there is a bound.
     pub fn most_events(&self, stage: NodeId) -> Option<u64> {
         let mut repeats = self.outwards(stage).filter_map(|id| self.nodes[id].repeat);
-        repeats.try_fold(1u64, |most, repeat| most.checked_mul(repeat.most?.into()))
+        repeats.try_fold(1u64, |most, repeat| most.checked_mul(repeat.most?.greatest().into()))
     }
 
     /// Whether one match can have more events than another.

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
-    Duration, EventId, Expr, ExprKind, FieldId, FunctionId, NodeId, Outline, ParamId, Table, Type,
+    Duration, EventId, Expr, ExprKind, FieldId, FunctionId, Key, LookupId, Mute, NodeId, Outline,
+    Over, ParamId, ReadDuration, Search, SearchId, Table, Type, Window, WindowId, Zone, ZoneId,
 };
 use crate::vocabulary::{Attribute, Header, Name, Nanos, Skip};
 
@@ -12,12 +13,19 @@ pub struct Pattern {
     pub header: Header,
     pub event: EventId,
     pub settings: Settings,
+    pub key: Key,
     pub params: Table<ParamId, Param>,
+    pub windows: Table<WindowId, Window>,
     pub outline: Outline,
     /// Each stage's `where`, with the test of its variant, each `until`, and the `unless`.
     pub conditions: BTreeMap<Condition, Expr>,
     pub having: Option<Expr>,
     pub emit: Option<Emit>,
+    pub timeout_emit: Option<Emit>,
+    /// One for each `Duration::Read`.
+    pub read_durations: BTreeMap<Duration, ReadDuration>,
+    pub searches: Table<SearchId, Search>,
+    pub zones: Table<ZoneId, Zone>,
     pub bindings: Vec<Binding>,
 }
 
@@ -26,16 +34,40 @@ pub struct Pattern {
 pub struct Binding {
     pub name: String,
     pub value: Expr,
-    /// The stage of the aggregate around the use.
-    pub stage: Option<NodeId>,
+    /// What the aggregate around the use goes over.
+    pub over: Option<Over>,
 }
 
 impl Pattern {
+    /// Its `emit` and its `emit on timeout`.
+    pub fn emits(&self) -> impl Iterator<Item = &Emit> {
+        self.emit.iter().chain(&self.timeout_emit)
+    }
+
+    /// The values of a match's `emit`.
+    pub fn emitted(&self) -> impl Iterator<Item = &Expr> + Clone {
+        self.emit.iter().flat_map(|emit| &emit.entries).map(|entry| &entry.value)
+    }
+
+    /// All that it works out.
+    pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
+        let of_windows =
+            self.windows.values().iter().flat_map(|it| it.until.iter().chain([&it.condition]));
+        (self.conditions.values().chain(&self.having))
+            .chain(self.emits().flat_map(|emit| &emit.entries).map(|entry| &entry.value))
+            .chain(self.read_durations.values().map(|it| &it.value))
+            .chain(self.key.expressions())
+            .chain(of_windows)
+    }
+
+    /// The tables that it reads.
+    pub fn lookups(&self) -> BTreeSet<LookupId> {
+        self.expressions().flat_map(Expr::lookups).collect()
+    }
+
     /// The `extern fn`s that it calls.
     pub fn called_functions(&self) -> BTreeSet<FunctionId> {
-        let emitted = self.emit.iter().flat_map(|emit| &emit.entries).map(|entry| &entry.value);
-        let all = self.conditions.values().chain(&self.having).chain(emitted);
-        let parts = all.flat_map(Expr::all_parts);
+        let parts = self.expressions().flat_map(Expr::all_parts);
         let called = |part: &Expr| match part.kind {
             ExprKind::Call(id, _) => Some(id),
             _ => None,
@@ -43,24 +75,38 @@ impl Pattern {
         parts.filter_map(called).collect()
     }
 
-    /// Whether a timer or the window names the parameter, which then cannot change once the matcher is made.
+    /// Whether the parameter is a count or a length of time, and so cannot change once the matcher is made.
     pub fn is_fixed(&self, param: ParamId) -> bool {
         let nodes = self.outline.nodes.values().iter();
-        let timers = nodes.flat_map(|node| [node.timer, node.repeat.and_then(|it| it.gap)]);
-        timers.chain([self.settings.window]).any(|it| it == Some(Duration::Param(param)))
+        let timers =
+            nodes.flat_map(|node| [node.timer, node.repeat.and_then(|it| it.gap)]).flatten();
+        let lengths = self
+            .windows
+            .values()
+            .iter()
+            .map(|it| it.length)
+            .chain(self.settings.mute.map(|it| it.length));
+        timers.chain(lengths).chain(self.settings.within).any(|it| it == Duration::Param(param))
+            || self.read_durations.values().any(|it| it.value.params().any(|it| it == param))
+            || self.is_count(param)
+    }
+
+    pub fn is_count(&self, param: ParamId) -> bool {
+        let repeats = self.outline.nodes.values().iter().filter_map(|node| node.repeat);
+        repeats.flat_map(|it| it.most.unwrap_or(it.least).params()).any(|it| it == param)
     }
 }
 
 #[derive(Debug)]
 pub struct Settings {
-    pub key: Vec<FieldId>,
     pub time: Time,
     /// Whether `time` says what an integer counts.
     pub states_unit: bool,
     pub ties: Option<FieldId>,
     pub out_of_order: Nanos,
-    pub window: Option<Duration>,
+    pub within: Option<Duration>,
     pub skip: Skip<NodeId>,
+    pub mute: Option<Mute>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -98,32 +144,4 @@ pub struct EmitEntry {
     pub attributes: Vec<Attribute>,
     pub name: Name,
     pub value: Expr,
-}
-
-/// The names that come with a pattern or an `emit`.
-impl Name {
-    fn with_suffix(&self, suffix: &str) -> Self {
-        Self { text: format!("{self}{suffix}"), span: self.span }
-    }
-
-    pub fn match_view(&self) -> Self {
-        self.with_suffix("Match")
-    }
-
-    pub fn partial_view(&self) -> Self {
-        self.with_suffix("Partial")
-    }
-
-    pub fn default_emit(&self) -> Self {
-        self.with_suffix("Emit")
-    }
-
-    /// The constant that stands for a fixed parameter.
-    pub fn in_capitals(&self) -> String {
-        self.text.to_uppercase()
-    }
-
-    pub fn owned_twin(&self) -> Self {
-        self.with_suffix("Owned")
-    }
 }

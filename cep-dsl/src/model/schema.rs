@@ -1,6 +1,8 @@
-//! Events, enums and functions.
+//! The items of a text, but for its patterns.
 
-use super::{EnumId, EventId, FieldId, FunctionId, Scalar, Table, Type, VariantId};
+use super::{
+    EnumId, EventId, FieldId, FunctionId, LookupId, OwnTypeId, Scalar, Table, Type, VariantId,
+};
 use crate::span::{Span, Spanned};
 use crate::vocabulary::{Accessor, Attribute, ColumnName, Header, Name};
 
@@ -9,6 +11,26 @@ pub struct Schema {
     pub events: Table<EventId, Event>,
     pub enums: Table<EnumId, Enum>,
     pub functions: Table<FunctionId, Function>,
+    pub own_types: Table<OwnTypeId, OwnType>,
+    pub lookups: Table<LookupId, Lookup>,
+    /// Their values are spelled out where they are used.
+    pub constants: Vec<Header>,
+}
+
+#[derive(Debug)]
+pub struct OwnType {
+    pub header: Header,
+    pub path: Span,
+    pub scalar: Scalar,
+}
+
+/// A `table`.
+#[derive(Debug)]
+pub struct Lookup {
+    pub header: Header,
+    pub key: Scalar,
+    /// `None` for a set.
+    pub value: Option<Scalar>,
 }
 
 #[derive(Debug)]
@@ -100,6 +122,9 @@ impl Scalar {
     pub fn name(self, schema: &Schema) -> &str {
         match self {
             Self::Enum(id) => &schema.enums[id].header.name.text,
+            Self::Own(own) => &schema.own_types[own.id].header.name.text,
+            Self::Event(id) => &schema.events[id].header.name.text,
+            Self::Cased => "str",
             _ => Self::NAMED
                 .iter()
                 .find(|(_, scalar)| *scalar == self)
@@ -110,6 +135,10 @@ impl Scalar {
 
 impl Type {
     pub fn name(self, schema: &Schema) -> String {
-        format!("{}{}", self.scalar.name(schema), if self.optional { "?" } else { "" })
+        match self.scalar.name(schema) {
+            name if self.is_list => format!("[{name}]"),
+            name if self.optional => format!("{name}?"),
+            name => name.to_owned(),
+        }
     }
 }

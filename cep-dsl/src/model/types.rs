@@ -1,11 +1,13 @@
 //! The types of the language, and the ranges that let exact integers use narrow Rust types.
 
-use super::EnumId;
+use super::{EnumId, EventId, OwnTypeId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Type {
     pub scalar: Scalar,
     pub optional: bool,
+    /// Whether it is `[T]`, which is never optional.
+    pub is_list: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +20,21 @@ pub enum Scalar {
     Timestamp,
     Duration,
     Enum(EnumId),
+    /// A text whose letter case is changed as it is read.
+    Cased,
+    Address,
+    Own(Own),
+    /// A whole event, which only an `extern fn` takes.
+    Event(EventId),
+}
+
+/// One of the user's own types.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Own {
+    pub id: OwnTypeId,
+    pub is_ordered: bool,
+    /// Such a type is `Copy`, and is held by value.
+    pub is_addable: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +52,7 @@ pub enum FloatType {
 impl IntType {
     pub const U8: Self = Self { signed: false, bits: 8 };
     pub const I64: Self = Self { signed: true, bits: 64 };
+    pub const U64: Self = Self { signed: false, bits: 64 };
     /// Only computed values have this type, and arithmetic in it saturates.
     pub const I128: Self = Self { signed: true, bits: 128 };
 
@@ -51,7 +69,7 @@ impl Scalar {
     pub const F64: Self = Self::Float(FloatType::F64);
 
     /// The types that a declaration can name, but for enums.
-    pub const NAMED: [(&str, Self); 15] = [
+    pub const NAMED: [(&str, Self); 16] = [
         ("bool", Self::Bool),
         ("char", Self::Char),
         ("i8", Self::int(true, 8)),
@@ -67,6 +85,7 @@ impl Scalar {
         ("str", Self::Text),
         ("timestamp", Self::Timestamp),
         ("duration", Self::Duration),
+        ("ip", Self::Address),
     ];
 
     const fn int(signed: bool, bits: u32) -> Self {
@@ -78,15 +97,32 @@ impl Scalar {
     }
 
     pub fn is_ordered(self) -> bool {
-        !matches!(self, Self::Enum(_))
+        match self {
+            Self::Enum(_) | Self::Address | Self::Event(_) => false,
+            Self::Own(own) => own.is_ordered,
+            _ => true,
+        }
+    }
+
+    pub fn is_text(self) -> bool {
+        matches!(self, Self::Text | Self::Cased)
+    }
+
+    /// Whether a value borrows from its event.
+    pub fn borrows(self) -> bool {
+        self.is_text() || matches!(self, Self::Event(_) | Self::Own(Own { is_addable: false, .. }))
+    }
+
+    pub fn list(self) -> Type {
+        Type { is_list: true, ..self.plain() }
     }
 
     pub fn plain(self) -> Type {
-        Type { scalar: self, optional: false }
+        Type { scalar: self, optional: false, is_list: false }
     }
 
     pub fn optional(self) -> Type {
-        Type { scalar: self, optional: true }
+        Type { scalar: self, optional: true, is_list: false }
     }
 }
 

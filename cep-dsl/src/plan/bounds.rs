@@ -122,7 +122,9 @@ impl<'a> Bounder<'a> {
             Present(inner) => Present(self.value(inner, end)?.into()),
             Saturate(inner) => Saturate(self.value(inner, end)?.into()),
             Convert(inner) if are_ints(inner, expr) => Saturate(self.value(inner, end)?.into()),
-            Convert(inner) => Convert(self.value(inner, end)?.into()),
+            Convert(inner) if !matches!(expr.ty.scalar, Scalar::Own(_)) => {
+                Convert(self.value(inner, end)?.into())
+            }
             Cast(inner) if cast_keeps_order(inner.ty.scalar, expr.ty.scalar) => {
                 Cast(self.value(inner, end)?.into())
             }
@@ -213,8 +215,8 @@ pub(super) fn is_measurable(aggregate: &Aggregate) -> bool {
     );
     aggregate.can_be_kept()
         && match aggregate.fold {
-            Fold::Count | Fold::Distinct | Fold::Sum => true,
-            Fold::Min | Fold::Max => is_number,
+            Fold::Count | Fold::Distinct => true,
+            Fold::Sum | Fold::Min | Fold::Max => is_number,
             Fold::First => is_number && !ty.optional,
             Fold::Last => false,
         }

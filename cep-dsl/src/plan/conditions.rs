@@ -2,7 +2,7 @@
 //! runs, and the rest. A false fact shows that whole cohorts of runs need no visit.
 
 use super::joins::{Join, JoinId, MOST_JOINS};
-use crate::model::{Condition, Event, Expr, ExprKind, Id, Pattern, Scalar, Table, ids};
+use crate::model::{Condition, Event, Expr, ExprKind, Id, Pattern, Table, ids};
 use crate::vocabulary::{Accessor, Logic};
 
 ids!(ConditionId FactId);
@@ -65,7 +65,12 @@ impl Conditions {
             sources.flat_map(|source| &source.access).any(|it| matches!(it, Accessor::Method(_)));
         let parts = self.facts.values().iter().flat_map(|fact| fact.value.parts());
         let is_cheap = |part: &Expr| {
-            part.ty.scalar != Scalar::Text && !matches!(part.kind, ExprKind::Call(..))
+            use ExprKind::*;
+            let is_long = matches!(
+                part.kind,
+                Call(..) | Builtin(..) | InNetworks(..) | InTable(..) | Entry(..) | Quantified(..)
+            );
+            !part.ty.scalar.borrows() && !is_long && part.elsewhere().is_none()
         };
         !calls_methods
             && parts.enumerate().all(|(index, part)| index < MOST_PARTS && is_cheap(part))

@@ -3,7 +3,7 @@
 use super::loops::{Loops, Obstacle, walks};
 use super::{AtClose, Plan, SharedLoop};
 use crate::automaton::Wait;
-use crate::model::{Condition, Expr, ExprKind, Fold, NodeId, Pattern};
+use crate::model::{Condition, Expr, ExprKind, Fold, NodeId, Over, Pattern, Repeat, WindowId};
 use crate::vocabulary::{Link, Skip};
 
 /// Up to this many events, a loop's cost for each of them counts as a constant.
@@ -20,7 +20,7 @@ pub enum Growth {
     Walk(NodeId),
     /// `having` is tried for each start in this shared loop.
     Verdicts(NodeId),
-    /// The end of a window completes a run for each event of this shared loop.
+    /// The end of `within` completes a run for each event of this shared loop.
     Closing(NodeId),
 }
 
@@ -59,7 +59,8 @@ impl Growth {
                 name(id)
             ),
             Self::Unshared(_, Obstacle::EscapedNegation) => "make a stage after the negation required".into(),
-            Self::Unshared(_, Obstacle::TextParam) => "compare the text parameter in a `where`, not in `having`".into(),
+            Self::Unshared(_, Obstacle::ReadsWindow) => "read windows and `lag` in a `where`, or count with a window in place of the loop".into(),
+            Self::Unshared(_, Obstacle::ReadsDuration) => "give its limits as literals or parameters, or bound the count".into(),
             Self::Walk(_) => "bound the count, or use `distinct` in `having`, with no parameter or call inside an aggregate".into(),
             Self::Verdicts(_) => "compare only sums and differences of the loop's aggregates in `having`, or give the loop an exact count".into(),
             Self::Closing(_) => "make the loop `greedy`".into(),
@@ -76,7 +77,12 @@ fn is_long(pattern: &Pattern, stage: NodeId) -> bool {
 fn varies_widely(pattern: &Pattern, stage: NodeId) -> bool {
     let mut repeats =
         pattern.outline.outwards(stage).filter_map(|id| pattern.outline.nodes[id].repeat);
-    repeats.any(|it| it.most.is_none_or(|most| u64::from(most - it.least) > SHORT))
+    let is_wide = |it: Repeat| {
+        it.most.is_none_or(|most| {
+            most != it.least && u64::from(most.greatest() - it.least.literal) > SHORT
+        })
+    };
+    repeats.any(is_wide)
 }
 
 impl Plan {
@@ -115,6 +121,31 @@ impl Plan {
         all
     }
 
+    /// A window whose events a condition goes through, because what it reads of them can change.
+    pub fn walked_window(&self, pattern: &Pattern) -> Option<WindowId> {
+        let mut parts = pattern.conditions.values().chain(&pattern.having).flat_map(Expr::parts);
+        parts.find_map(|part| match part.elsewhere()? {
+            (Some(Over::Window(window)), each)
+                if each.can_change() && !matches!(part.kind, ExprKind::At(..)) =>
+            {
+                Some(window)
+            }
+            _ => None,
+        })
+    }
+
+    /// A stage that waits for the run with some value, among the runs of unrelated ones.
+    pub fn joined_wait(&self, pattern: &Pattern) -> Option<NodeId> {
+        let lasts =
+            |link| matches!(link, Link::FollowedBy | Link::FollowedByAny | Link::NotFollowedBy);
+        let mut stages = pattern
+            .outline
+            .nodes
+            .iter()
+            .filter(|(_, node)| node.stage().is_some() && lasts(node.link));
+        stages.find(|&(id, _)| self.is_joined(Condition::Where(id))).map(|(id, _)| id)
+    }
+
     fn is_joined(&self, condition: Condition) -> bool {
         self.conditions.splits[self.conditions.id(condition)].join.is_some()
     }
@@ -147,6 +178,7 @@ impl Plan {
                     && !shared.is_measured(it)
                     && !matches!(it.fold, Fold::First | Fold::Last)
             }
+            ExprKind::At(..) => false,
             _ => part.for_each_event().is_some_and(|(read, _)| read == stage),
         };
         let completes_once =
@@ -160,7 +192,7 @@ impl Plan {
         } else {
             let leaves_many =
                 varies_widely(pattern, stage) && !self.loops(pattern).leaves_no_branches(stage);
-            let closes = shared.at_close != AtClose::TimeOut && pattern.settings.window.is_some();
+            let closes = shared.at_close != AtClose::TimeOut && pattern.settings.within.is_some();
             (leaves_many && closes && tries_each).then_some(Growth::Closing(stage))
         }
     }
@@ -190,6 +222,10 @@ impl Plan {
     /// The words that follow "an event costs".
     pub(super) fn cost(&self, pattern: &Pattern) -> String {
         let mut costs = Vec::from_iter(self.growth(pattern).into_iter().map(|it| it.cost(pattern)));
+        costs.extend(
+            self.walked_window(pattern)
+                .map(|it| format!("a walk through the window `{}`", pattern.windows[it].name)),
+        );
         if self.automaton.multiplying_wait().is_some() {
             costs.insert(0, "a new run for each run that may take it".to_owned());
         }

@@ -73,10 +73,15 @@ impl Printer<'_> {
         let counters = (0..plan.slots.counters).map(|index| format!("repeats[{index}]"));
         let totals = plan.slots.totals.values().iter().map(|it| pattern.show_aggregate(schema, it));
         let timers = plan.timers.values().iter().map(|&timer| pattern.show_duration(timer));
-        [("a run keeps", join(counters.chain(totals), ", ")), ("timers", join(timers, ", "))]
-            .into_iter()
-            .filter(|(_, list)| !list.is_empty())
-            .try_for_each(|(title, list)| writeln!(out, "  {title}: {list}"))
+        let routes = pattern.key.routes.iter().map(|(id, _)| pattern.show_route(schema, id));
+        [
+            ("an event goes to its keys", join(routes, "; ")),
+            ("a run keeps", join(counters.chain(totals), ", ")),
+            ("timers", join(timers, ", ")),
+        ]
+        .into_iter()
+        .filter(|(_, list)| !list.is_empty())
+        .try_for_each(|(title, list)| writeln!(out, "  {title}: {list}"))
     }
 
     fn write_conditions(&self, out: &mut Formatter<'_>) -> fmt::Result {
@@ -104,7 +109,8 @@ impl Printer<'_> {
         let region = &self.plan.regions[place.region];
         let openings = place.openings.iter().map(|opening| {
             let marks = opening.marks.iter().map(|&it| format!(", mark {}", self.mark(region, it)));
-            let tests = opening.tests.iter().map(|&test| format!(" if {}", count_test(test)));
+            let tests =
+                opening.tests.iter().map(|&test| format!(" if {}", count_test(test, self.pattern)));
             format!("open {}{}", waits(region, &opening.waits), join(marks.chain(tests), ""))
         });
         let at = match place.stage {
@@ -123,7 +129,7 @@ impl Printer<'_> {
             ("an event", &region.rules.on_event),
             ("a deadline", &region.rules.on_deadline),
             ("any change to the run", &region.rules.on_change),
-            ("the end of the window or the input", &region.rules.on_close),
+            ("the end of `within` or the input", &region.rules.on_close),
         ];
         for (occasion, rules) in sections {
             for rule in rules {
@@ -169,10 +175,12 @@ impl Printer<'_> {
     }
 }
 
-fn count_test(test: CountTest) -> String {
+fn count_test(test: CountTest, pattern: &Pattern) -> String {
     let (counter, demand) = match test {
-        CountTest::Below(counter, most) => (counter, format!("< {most}")),
-        CountTest::AtLeast(counter, least) => (counter, format!(">= {least}")),
+        CountTest::Below(counter, most) => (counter, format!("< {}", pattern.show_count(most))),
+        CountTest::AtLeast(counter, least) => {
+            (counter, format!(">= {}", pattern.show_count(least)))
+        }
         CountTest::Lacks(flag) => (flag.counter, format!("lacks {:#b}", flag.bit)),
         CountTest::HasAll(counter, all) => (counter, format!("is {all:#b}")),
     };

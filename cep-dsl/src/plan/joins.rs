@@ -37,16 +37,19 @@ fn is_event_side(expr: &Expr) -> bool {
     let reads_event = |part: &Expr| {
         matches!(part.kind, ExprKind::Field(_) | ExprKind::IsVariant(_) | ExprKind::Param(_))
     };
-    !expr.reads_run() && !expr.calls_out() && expr.parts().any(reads_event)
+    !expr.reads_run() && !expr.reads_key() && !expr.calls_out() && expr.parts().any(reads_event)
 }
 
 /// It is hashed once, so it must not change while the run waits.
 fn is_run_side(expr: &Expr) -> bool {
     expr.reads_run()
+        && !expr.reads_key()
+        && !expr.can_change()
         && expr.parts().all(|part| match &part.kind {
             ExprKind::Aggregate(aggregate) => aggregate.can_be_kept(),
-            ExprKind::Field(_) | ExprKind::IsVariant(_) | ExprKind::Param(_) => false,
+            ExprKind::Field(_) | ExprKind::IsVariant(_) | ExprKind::WholeEvent => false,
             ExprKind::Among(..) | ExprKind::Call(..) => false,
+            ExprKind::At(_, each) => !each.calls_out(),
             _ => true,
         })
 }

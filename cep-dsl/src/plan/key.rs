@@ -1,28 +1,26 @@
 //! A key that fits in 64 bits is packed into them, and compared without a look at any stored event.
 
-use crate::model::{Event, FieldId, Scalar};
+use crate::model::{Scalar, Type};
 
-/// One field of a packed key, which is the `|` of its parts.
+/// How one part of a key is packed. The packed key is the `|` of all, which are in the order of the key.
 #[derive(Clone, Copy, Debug)]
 pub struct KeyPart {
-    pub field: FieldId,
     /// The value is cast to the unsigned integer of this many bits.
     pub bits: u32,
     pub shift: u32,
 }
 
 impl KeyPart {
-    /// `value` is the field's integer, its `char` as a code point, or its `bool` as 0 or 1.
+    /// `value` is the part's integer, its `char` as a code point, or its `bool` as 0 or 1.
     #[inline]
     pub fn pack(self, value: u64) -> u64 {
         (value & (u64::MAX >> (u64::BITS - self.bits))) << self.shift
     }
 }
 
-pub(super) fn pack(event: &Event, key: &[FieldId]) -> Option<Vec<KeyPart>> {
+pub(super) fn pack(types: &[Type]) -> Option<Vec<KeyPart>> {
     let (mut parts, mut used) = (Vec::new(), 0);
-    for &field in key {
-        let ty = event.fields[field].ty;
+    for ty in types {
         let bits = match ty.scalar {
             _ if ty.optional => return None,
             Scalar::Bool => 8,
@@ -30,7 +28,7 @@ pub(super) fn pack(event: &Event, key: &[FieldId]) -> Option<Vec<KeyPart>> {
             Scalar::Int(int) => int.bits,
             _ => return None,
         };
-        parts.push(KeyPart { field, bits, shift: used });
+        parts.push(KeyPart { bits, shift: used });
         used += bits;
     }
     (1..=u64::BITS).contains(&used).then_some(parts)

@@ -1,12 +1,10 @@
 //! What the log strategy needs to know of the loop that a key's runs share.
 
-use std::collections::BTreeSet;
-
 use super::bits::{MarkBit, WaitBit};
 use super::bounds::{Bounder, is_measurable};
 use super::regions::{Place, Region, RegionId};
 use crate::automaton::Automaton;
-use crate::model::{Aggregate, End, Expr, ExprKind, Fold, NodeId, ParamId, Pattern, Table, ids};
+use crate::model::{Aggregate, Count, End, Expr, ExprKind, Fold, NodeId, Pattern, Table, ids};
 use crate::vocabulary::{Link, Skip};
 
 ids!(MeasureId DistinctId);
@@ -18,8 +16,8 @@ pub const MOST_DISTINCTS: usize = 4;
 #[derive(Debug)]
 pub struct SharedLoop {
     pub stage: NodeId,
-    pub least: u16,
-    pub most: Option<u16>,
+    pub least: Count,
+    pub most: Option<Count>,
     /// The wait for a repeat.
     pub repeat: WaitBit,
     /// The other waits that a run opens once it has the least count, and their marks.
@@ -36,11 +34,9 @@ pub struct SharedLoop {
     pub may_accept: Option<Expr>,
     /// Whether `may_accept` has a bound for every comparison.
     pub is_tight: bool,
-    /// The parameters that `having` reads.
-    pub params: BTreeSet<ParamId>,
 }
 
-/// What the end of the window does to the runs that wait outside the loop.
+/// What the end of `within` does to the runs that wait outside the loop.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum AtClose {
     TimeOut,
@@ -97,7 +93,6 @@ impl SharedLoop {
             measures: Table::default(),
             may_accept: None,
             is_tight: true,
-            params: pattern.having.iter().flat_map(Expr::params).collect(),
         };
         shared.add_distincts(pattern);
         pattern.having.iter().for_each(|having| shared.add_measures(having));
@@ -105,8 +100,9 @@ impl SharedLoop {
     }
 
     fn add_distincts(&mut self, pattern: &Pattern) {
-        let emitted = pattern.emit.iter().flat_map(|emit| &emit.entries).map(|it| &it.value);
-        for it in pattern.having.iter().chain(emitted).flat_map(|it| aggregates(it, self.stage)) {
+        for it in
+            pattern.having.iter().chain(pattern.emitted()).flat_map(|it| aggregates(it, self.stage))
+        {
             let is_new =
                 it.fold == Fold::Distinct && it.can_be_kept() && self.distinct_of(it).is_none();
             if is_new && self.distincts.values().len() < MOST_DISTINCTS {

@@ -2,8 +2,8 @@
 
 use super::exclusion::excludes;
 use crate::automaton::Automaton;
-use crate::model::{Condition, Expr, ExprKind, Fold, NodeId, Pattern, Repeat, Scalar};
-use crate::vocabulary::Link;
+use crate::model::{Condition, Expr, ExprKind, Fold, NodeId, Over, Pattern, Pick, Repeat};
+use crate::vocabulary::{Link, Skip};
 
 /// Why the runs in a loop cannot share a log.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,8 +19,10 @@ pub enum Obstacle {
     ReadsLast,
     /// A negation after it does not guard the end.
     EscapedNegation,
-    /// `having` reads a text parameter, of which a copy would allocate.
-    TextParam,
+    /// A verdict that is put off, or a held match, would have to see the windows as they were.
+    ReadsWindow,
+    /// Runs that take the same events can have different deadlines.
+    ReadsDuration,
 }
 
 /// Whether an expression can differ between runs that have the same events from the end of the loop
@@ -38,7 +40,10 @@ pub(super) fn walks(expr: &Expr, stage: NodeId) -> bool {
         ExprKind::Aggregate(it) => {
             it.stage == stage && (it.fold == Fold::Distinct || !it.can_be_kept())
         }
-        ExprKind::Among(_, read, _) => *read == stage,
+        ExprKind::Among(_, read, _)
+        | ExprKind::At(Pick::Nth { over: read, from_last: false, .. }, _) => {
+            *read == Over::Stage(stage)
+        }
         _ => false,
     })
 }
@@ -52,8 +57,11 @@ impl Loops<'_> {
     /// The longest loop that is worth a log and can have one.
     pub(super) fn choose(&self) -> Option<NodeId> {
         let outline = &self.pattern.outline;
-        let most =
-            |id: NodeId| outline.nodes[id].repeat.map(|it| it.most.map_or(u32::MAX, u32::from));
+        let most = |id: NodeId| {
+            outline.nodes[id]
+                .repeat
+                .map(|it| it.most.map_or(u32::MAX, |most| most.greatest().into()))
+        };
         let mut loops =
             Vec::from_iter(outline.takers().map(|(id, _)| id).filter(|&id| most(id) > Some(3)));
         loops.sort_by_key(|&id| std::cmp::Reverse(most(id)));
@@ -117,10 +125,14 @@ impl Loops<'_> {
 
     /// Whether the general strategy already has one run for the loop, and reads it in constant time.
     fn keeps_one_run(&self, stage: NodeId) -> bool {
-        let emitted = self.pattern.emit.iter().flat_map(|emit| &emit.entries).map(|it| &it.value);
         self.is_entered_alone(stage, None)
             && self.leaves_no_branches(stage)
-            && !self.pattern.having.iter().chain(emitted).any(|expr| walks(expr, stage))
+            && !self
+                .pattern
+                .having
+                .iter()
+                .chain(self.pattern.emitted())
+                .any(|expr| walks(expr, stage))
     }
 
     pub(super) fn obstacle(&self, stage: NodeId) -> Option<Obstacle> {
@@ -138,7 +150,7 @@ impl Loops<'_> {
                 }
                 _ => None,
             });
-        let reads_previous = own.parts().any(|part| matches!(part.kind, ExprKind::Previous(_)));
+        let reads_previous = own.reads_previous();
         let place = self.automaton.places.iter().find(|place| place.stage == Some(stage));
         if [node.link, repeat.link].contains(&Link::FollowedByAny) {
             Some(Obstacle::Branches)
@@ -152,9 +164,13 @@ impl Loops<'_> {
             Some(Obstacle::Overtaking(id))
         } else if place.is_some_and(|place| !place.escaped.is_empty()) {
             Some(Obstacle::EscapedNegation)
+        } else if !pattern.read_durations.is_empty() {
+            Some(Obstacle::ReadsDuration)
         } else {
-            let is_text = |id| pattern.params[id].ty.scalar == Scalar::Text;
-            pattern.having.iter().flat_map(Expr::params).any(is_text).then_some(Obstacle::TextParam)
+            let holds_windows = !matches!(pattern.settings.skip, Skip::None)
+                && pattern.emitted().any(Expr::reads_window);
+            (holds_windows || pattern.having.iter().any(Expr::reads_key))
+                .then_some(Obstacle::ReadsWindow)
         }
     }
 

@@ -3,7 +3,8 @@
 //! [`stages`] numbers the stages. [`regions`] gathers the places that share waits, and numbers those
 //! as [`bits`]. [`rules`] says, as plain tests and actions on them, what an event or a deadline does.
 //! [`conditions`] splits off what reads only the event, and [`slots`] lists what a run keeps. [`key`],
-//! [`time`] and [`reads`] say how an event is read. [`display`] prints it all, starting with
+//! [`time`] and [`reads`] say how an event is read. [`recall`] lays out the windows, and [`kept`] says
+//! what a held match keeps. [`display`] prints it all, starting with
 //! the [`cost`].
 //!
 //! [`joins`] finds the conditions whose runs can be looked up. [`loops`], with [`exclusion`], chooses a
@@ -16,10 +17,12 @@ mod cost;
 mod display;
 mod exclusion;
 mod joins;
+mod kept;
 mod key;
 mod log;
 mod loops;
 mod reads;
+mod recall;
 mod regions;
 mod rules;
 mod slots;
@@ -32,9 +35,11 @@ pub use bits::{Bits, Mark, MarkBit, WaitBit};
 pub use conditions::{ConditionId, Conditions, Fact, FactId, Split};
 pub use cost::Growth;
 pub use joins::{Join, JoinId, MOST_JOINS};
+pub use kept::Kept;
 pub use key::KeyPart;
 pub use log::{AtClose, DistinctId, MOST_DISTINCTS, MOST_MEASURES, MeasureId, SharedLoop};
 pub use loops::Obstacle;
+pub use recall::{KeptWindow, Recall, TallyId, ValueSetId};
 pub use regions::{Opening, Place, Region, RegionId};
 pub use rules::{Action, Cause, Rule, Rules, Test};
 pub use slots::{Slots, TotalId};
@@ -70,7 +75,11 @@ pub struct Plan {
     /// Whether all the facts of an event come to a few instructions.
     pub has_cheap_facts: bool,
     pub slots: Slots,
-    /// Waits of the same duration share a timer.
+    pub recall: Recall,
+    pub kept: Kept,
+    /// Whether the runtime stores an event before it offers it.
+    pub visits: bool,
+    /// Waits of the same duration share a timer. Those that a run reads come last.
     pub timers: Table<TimerId, Duration>,
     pub skip: Skip<StageNumber>,
     /// `None` if there is no key, or it does not fit in 64 bits.
@@ -127,6 +136,7 @@ impl Plan {
         let shared = choose(Loops { pattern, automaton: &automaton });
         let log =
             shared.map(|stage| SharedLoop::new(pattern, &automaton, (&places, &regions), stage));
+        let recall = Recall::new(pattern);
         Self {
             strategy: log.map_or(Strategy::General, |shared| Strategy::Log(shared.into())),
             lengths_vary: pattern.outline.lengths_vary(),
@@ -136,8 +146,14 @@ impl Plan {
             waking_facts: waking_facts(&regions, &conditions),
             has_cheap_facts: conditions.has_cheap_facts(event),
             slots: Slots::new(pattern, shared),
+            visits: !recall.windows.values().is_empty()
+                || !pattern.key.routes.values().is_empty()
+                || settings.mute.is_some()
+                || !pattern.read_durations.is_empty(),
+            recall,
+            kept: Kept::new(pattern, shared.is_some()),
             skip: settings.skip.map(|stage| stages.number(stage)),
-            packed_key: key::pack(event, &settings.key),
+            packed_key: key::pack(&pattern.key.types()),
             time: EventTime::new(settings.time),
             fields_of_any_variant: reads::fields_of_any_variant(pattern, &automaton),
             automaton,
@@ -154,6 +170,15 @@ impl Plan {
             Strategy::General => None,
             Strategy::Log(shared) => Some(shared),
         }
+    }
+
+    pub fn waits_with_timer(&self, region: &Region, duration: Duration) -> Vec<WaitBit> {
+        let bits = region.bits.waits.iter().map(|(bit, _)| bit);
+        bits.filter(|&bit| self.wait(region, bit).timer == Some(duration)).collect()
+    }
+
+    pub fn read_timers(&self) -> usize {
+        self.timers.values().iter().filter(|it| matches!(it, Duration::Read { .. })).count()
     }
 
     /// The join that finds all the runs to which a rule can apply.

@@ -19,7 +19,7 @@ pub struct Rules {
     pub on_deadline: Vec<Rule>,
     /// The rules for a new run, which also follow those for an event or a deadline.
     pub on_change: Vec<Rule>,
-    /// The rules for the end of the window or the input, which closes every wait.
+    /// The rules for the end of `within` or the input, which closes every wait.
     pub on_close: Vec<Rule>,
 }
 

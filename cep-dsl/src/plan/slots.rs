@@ -19,7 +19,13 @@ impl Slots {
     pub(super) fn new(pattern: &Pattern, shared: Option<NodeId>) -> Self {
         let counters = pattern.outline.counters();
         let mut slots = Self { counters, totals: Table::default(), total_ids: Vec::new() };
-        for part in pattern.conditions.values().chain(&pattern.having).flat_map(Expr::parts) {
+        for part in pattern
+            .conditions
+            .values()
+            .chain(&pattern.having)
+            .chain(pattern.read_durations.values().map(|it| &it.value))
+            .flat_map(Expr::parts)
+        {
             if let ExprKind::Aggregate(aggregate) = &part.kind
                 && aggregate.can_be_kept()
                 && Some(aggregate.stage) > shared

@@ -1,4 +1,4 @@
-//! A text that is loaded after others has their events, enums and functions, but for those that it
+//! A text that is loaded after others has their items other than patterns, but for those that it
 //! declares itself.
 
 use std::collections::BTreeSet;
@@ -8,12 +8,13 @@ use crate::diagnostic::Diagnostics;
 use crate::model::Schema;
 use crate::vocabulary::Header;
 
-/// An event, an enum or a function of a text that has compiled.
+/// An item other than a pattern, of a text that has compiled.
 pub struct Export {
     /// Its spans are of the text that it was taken from.
     pub header: Header,
-    /// Text that is the same for declarations that mean the same.
-    pub meaning: String,
+    /// Text that is the same for declarations that mean the same. A constant has none: nothing that is
+    /// stored depends on it, so it may be declared anew.
+    pub meaning: Option<String>,
     text: String,
 }
 
@@ -32,11 +33,20 @@ impl Spliced {
         let enums = schema.enums.iter().map(|(id, it)| (&it.header, schema.normal_enum(id)));
         let events = schema.events.iter().map(|(id, it)| (&it.header, schema.normal_event(id)));
         let functions = schema.functions.iter().map(|(id, it)| (&it.header, schema.signature(id)));
-        let export = |(header, meaning): (&Header, String)| Export {
+        let export = |(header, meaning): (&Header, Option<String>)| Export {
             header: header.clone(),
             meaning,
             text: self.text()[header.span.range()].to_owned(),
         };
-        enums.chain(events).chain(functions).map(export).collect()
+        let types =
+            schema.own_types.iter().map(|(id, it)| (&it.header, schema.normal_own_type(id)));
+        let tables = schema.lookups.iter().map(|(id, it)| (&it.header, schema.normal_lookup(id)));
+        let lasting = enums.chain(events).chain(functions).chain(types).chain(tables);
+        let constants = schema.constants.iter().map(|header| (header, None));
+        lasting
+            .map(|(header, meaning)| (header, Some(meaning)))
+            .chain(constants)
+            .map(export)
+            .collect()
     }
 }

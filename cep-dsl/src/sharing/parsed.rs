@@ -18,7 +18,7 @@ pub struct Parsed<'a> {
     pub syntax_errors: Vec<Diagnostic>,
 }
 
-/// An event or an enum.
+/// An item that other files can use.
 pub struct Declaration<'a> {
     pub file: &'a Parsed<'a>,
     pub header: &'a Header,
@@ -52,7 +52,28 @@ impl<'a> Parsed<'a> {
             declaration(&event.header, event.path, needs)
         });
         let enums = self.tree.enums.iter();
-        events.chain(enums.map(move |it| declaration(&it.header, it.path, Vec::new())))
+        let types = self
+            .tree
+            .own_types
+            .iter()
+            .map(move |it| declaration(&it.header, Some(it.path), Vec::new()));
+        events.chain(enums.map(move |it| declaration(&it.header, it.path, Vec::new()))).chain(types)
+    }
+
+    /// Its constants and tables, whose names stand in expressions.
+    pub fn values(&'a self) -> impl Iterator<Item = Declaration<'a>> {
+        let headers = self
+            .tree
+            .constants
+            .iter()
+            .map(|it| &it.header)
+            .chain(self.tree.tables.iter().map(|it| &it.header));
+        headers.map(|header| Declaration {
+            file: self,
+            header,
+            is_generated: false,
+            needs: Vec::new(),
+        })
     }
 
     /// Whether a syntax error may have swallowed a declaration of `name`.

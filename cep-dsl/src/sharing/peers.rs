@@ -1,4 +1,4 @@
-//! Among files that are compiled together, each may use an event or enum that one other declares.
+//! Among files that are compiled together, each may use a type, constant or table that one other declares.
 
 use super::parsed::{Declaration, Parsed};
 use super::spliced::Spliced;
@@ -18,9 +18,11 @@ pub struct Imports {
 /// The imports of each file, in order.
 pub fn resolve(files: &[Parsed<'_>]) -> Vec<Imports> {
     let all: Vec<Declaration<'_>> = files.iter().flat_map(Parsed::declarations).collect();
+    let values: Vec<Declaration<'_>> = files.iter().flat_map(Parsed::values).collect();
     let resolve = |file| {
         let (errors, taken) = (Diagnostics::default(), Vec::new());
-        Resolver { file, files, all: &all, taken, errors, is_blocked: false }.resolve()
+        Resolver { file, files, all: &all, values: &values, taken, errors, is_blocked: false }
+            .resolve()
     };
     files.iter().map(resolve).collect()
 }
@@ -29,6 +31,7 @@ struct Resolver<'a> {
     file: &'a Parsed<'a>,
     files: &'a [Parsed<'a>],
     all: &'a [Declaration<'a>],
+    values: &'a [Declaration<'a>],
     taken: Vec<&'a Declaration<'a>>,
     errors: Diagnostics,
     is_blocked: bool,
@@ -43,6 +46,7 @@ impl<'a> Resolver<'a> {
                 self.import(need, found.file, name.span);
             }
         }
+        self.file.tree.value_uses.iter().for_each(|name| self.import_value(name));
         let (path, imports) = (self.file.path.display(), self.taken.iter().map(|it| it.text()));
         let spliced = Spliced::new(&path.to_string(), imports, self.file.text);
         let mut errors = match self.is_blocked {
@@ -75,6 +79,21 @@ impl<'a> Resolver<'a> {
             self.errors.error(cause, message, "remove one of them, or rename it");
         }
         None
+    }
+
+    /// A name in an expression is mostly that of a field, so it is no mistake if no file declares it.
+    fn import_value(&mut self, name: &Name) {
+        let mut named = self.values.iter().filter(|it| it.name() == name.text);
+        let is_known = named.clone().any(|it| {
+            it.file.is(self.file) || self.taken.iter().any(|taken| std::ptr::eq(*taken, it))
+        });
+        let Some(found) = named.next().filter(|_| !is_known) else { return };
+        if let Some(rival) = named.find(|it| !it.file.is(found.file)) {
+            let message =
+                format!("`{name}` is declared both in {} and in {}", found.path(), rival.path());
+            self.errors.error(name.span, message, "rename one, or declare it here");
+        }
+        self.taken.push(found);
     }
 
     fn look_up(

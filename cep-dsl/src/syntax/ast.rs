@@ -6,7 +6,7 @@ use crate::diagnostic::Reported;
 use crate::span::{Span, Spanned};
 use crate::vocabulary::{
     Accessor, Arithmetic, Attribute, ColumnName, Comparison, GroupKind, Header, Link, Logic,
-    Modifier, Name, Nanos, Skip,
+    Modifier, Name, Nanos, SearchKind, Skip,
 };
 
 #[derive(Debug, Default)]
@@ -15,19 +15,28 @@ pub struct File {
     pub enums: Vec<Enum>,
     pub functions: Vec<Function>,
     pub patterns: Vec<Pattern>,
+    pub own_types: Vec<OwnType>,
+    pub constants: Vec<Constant>,
+    pub tables: Vec<Table>,
     /// Each mention of an event, an enum or another type.
     #[cfg_attr(not(feature = "build"), allow(dead_code))]
     pub type_uses: Vec<Name>,
+    /// Each name in an expression, which may be that of a constant or a table.
+    #[cfg_attr(not(feature = "build"), allow(dead_code))]
+    pub value_uses: Vec<Name>,
     pub damage: Damage,
 }
 
 #[cfg(feature = "build")]
 impl File {
-    /// The headers of its events, enums and functions.
+    /// The headers of all its items but patterns.
     pub fn declarations(&self) -> impl Iterator<Item = &Header> {
         (self.events.iter().map(|it| &it.header))
             .chain(self.enums.iter().map(|it| &it.header))
             .chain(self.functions.iter().map(|it| &it.header))
+            .chain(self.own_types.iter().map(|it| &it.header))
+            .chain(self.constants.iter().map(|it| &it.header))
+            .chain(self.tables.iter().map(|it| &it.header))
     }
 }
 
@@ -100,6 +109,7 @@ pub struct Type {
     pub name: Name,
     pub format: Option<Spanned<String>>,
     pub optional: bool,
+    pub is_list: bool,
     pub span: Span,
 }
 
@@ -116,6 +126,28 @@ pub struct Function {
     pub parameters: Vec<Type>,
     pub result: Type,
     pub path: Span,
+}
+
+/// `type Name = path: Bound + Bound;`
+#[derive(Debug)]
+pub struct OwnType {
+    pub header: Header,
+    pub path: Span,
+    pub bounds: Vec<Name>,
+}
+
+#[derive(Debug)]
+pub struct Constant {
+    pub header: Header,
+    pub value: Expr,
+}
+
+#[derive(Debug)]
+pub struct Table {
+    pub header: Header,
+    pub key: Type,
+    /// `None` for a set.
+    pub value: Option<Type>,
 }
 
 #[derive(Debug)]
@@ -145,7 +177,7 @@ pub enum ClauseKind {
 
 #[derive(Debug)]
 pub enum Setting {
-    Key(Vec<Name>),
+    Key(Vec<Expr>),
     Time { field: Name, unit: Option<Name> },
     ProcessingTime,
     Ties(Name),
@@ -157,7 +189,22 @@ pub enum Setting {
     Param { name: Name, ty: Type, default: Box<Expr> },
     Let { name: Name, value: Expr },
     Allow(Vec<Name>),
+    Window(Box<Window>),
+    Mute { length: Spanned<Duration>, is_renewed: bool },
 }
+
+#[derive(Debug)]
+pub struct Window {
+    pub name: Name,
+    pub variant: Option<Name>,
+    pub length: Spanned<Duration>,
+    pub by: Option<By>,
+    pub condition: Option<Expr>,
+    pub until: Option<Expr>,
+}
+
+/// The parts after `by`, with the span of that word.
+pub type By = Spanned<Vec<Expr>>;
 
 /// A stage or a group.
 #[derive(Debug)]
@@ -167,6 +214,7 @@ pub struct Element {
     pub kind: ElementKind,
     pub count: Option<Spanned<Count>>,
     pub modifiers: Vec<WrittenModifier>,
+    pub by: Option<By>,
     /// The `where`. It and the `until` have the span of their keyword.
     pub condition: Option<Spanned<Expr>>,
     pub until: Option<Spanned<Expr>>,
@@ -178,10 +226,16 @@ pub enum ElementKind {
     Group { kind: GroupKind, opening: Span, body: Vec<Clause> },
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct Count {
-    pub least: u16,
-    pub most: Option<u16>,
+    pub least: Bound,
+    pub most: Option<Bound>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Bound {
+    Literal(u16),
+    Named(Name),
 }
 
 #[derive(Debug)]
@@ -196,10 +250,13 @@ pub struct WrittenModifier {
 pub enum Duration {
     Literal(Nanos),
     Named(Name),
+    /// Only a stage has this.
+    Computed(Box<Expr>),
 }
 
 #[derive(Debug)]
 pub struct Emit {
+    pub is_on_timeout: bool,
     pub name: Option<Name>,
     pub entries: Vec<Entry>,
 }
@@ -233,7 +290,15 @@ pub enum ExprKind {
     Arithmetic(Spanned<Arithmetic>, Box<Expr>, Box<Expr>),
     Compare(Spanned<Comparison>, Box<Expr>, Box<Expr>),
     In(Box<Expr>, Vec<Expr>),
-    /// `value in stage.field`
+    /// `[a, b]`
+    List(Vec<Expr>),
+    /// `table[key]` or `cidr[..]`
+    Subscript(Name, Vec<Expr>),
+    /// `element => condition`
+    Lambda(Name, Box<Expr>),
+    /// `value like wildcards`
+    Search(SearchKind, Box<Expr>, Box<Expr>),
+    /// `value in stage.field`, or in anything else that is no written list.
     Among(Box<Expr>, Box<Expr>),
     /// `value is Variant`, or without a value for the event in hand.
     Is(Option<Box<Expr>>, Name),

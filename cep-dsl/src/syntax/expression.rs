@@ -9,7 +9,7 @@ use super::{Pair, Parser, Rule, child, children, first, required};
 use crate::diagnostic::{Diagnostics, Reported, all};
 use crate::limits;
 use crate::span::{Span, Spanned};
-use crate::vocabulary::{Arithmetic, Comparison, Level, Logic};
+use crate::vocabulary::{Arithmetic, Comparison, Level, Logic, SearchKind};
 
 type Parts<'a> = Peekable<Pairs<'a, Rule>>;
 
@@ -21,6 +21,7 @@ enum Operator {
     OrElse,
     In,
     Is,
+    Search,
     Cast,
 }
 
@@ -31,6 +32,7 @@ fn operator(pair: &Pair<'_>) -> (Operator, Level) {
     match (pair.as_rule(), pair.as_str()) {
         (Rule::cast, _) => (Operator::Cast, Level::Cast),
         (Rule::list, _) => (Operator::In, Level::Compare),
+        (Rule::search, _) => (Operator::Search, Level::Compare),
         (Rule::is_variant, _) => (Operator::Is, Level::Compare),
         (_, "||") => logic(Logic::Or),
         (_, "&&") => logic(Logic::And),
@@ -114,6 +116,7 @@ impl Parser<'_> {
             ExprKind::Compare(..)
                 | ExprKind::In(..)
                 | ExprKind::Among(..)
+                | ExprKind::Search(..)
                 | ExprKind::Is(Some(_), _)
         );
         if level == Level::Compare && is_comparison {
@@ -136,12 +139,24 @@ impl Parser<'_> {
                 let kind = ExprKind::Is(Some(Box::new(left)), self.name_in(pair));
                 return Ok(tree(kind, at, height + 1));
             }
+            Operator::Search => {
+                let kind = match first(pair).as_str() {
+                    "like" => SearchKind::Like,
+                    "ilike" => SearchKind::Ilike,
+                    _ => SearchKind::Matches,
+                };
+                let right = self.operand(&required(pair, Rule::operand), depth + 1)?;
+                let kind = ExprKind::Search(kind, Box::new(left), Box::new(right.expr));
+                return Ok(tree(kind, at, height.max(right.height) + 1));
+            }
             Operator::In => {
-                if let Some(member) = child(pair, Rule::stage_field) {
-                    let kind =
-                        ExprKind::Member(self.name_in(&first(&member)), self.name_in(&member));
-                    let member = Box::new(Expr { kind, span: self.span(&member) });
-                    return Ok(tree(ExprKind::Among(Box::new(left), member), at, height + 1));
+                if let Some(operand) = child(pair, Rule::operand) {
+                    let right = self.operand(&operand, depth + 1)?;
+                    return Ok(tree(
+                        ExprKind::Among(Box::new(left), Box::new(right.expr)),
+                        at,
+                        height.max(right.height) + 1,
+                    ));
                 }
                 let (list, tallest) = self.expressions(pair, depth)?;
                 return Ok(tree(ExprKind::In(Box::new(left), list), at, height.max(tallest) + 1));
@@ -189,10 +204,31 @@ impl Parser<'_> {
         owner: &Pair<'_>,
         depth: usize,
     ) -> Result<(Vec<Expr>, usize), Reported> {
-        let trees =
-            all(children(owner, Rule::expression).map(|pair| self.expression(&pair, depth + 1)))?;
+        let trees = all(owner.clone().into_inner().filter_map(|pair| match pair.as_rule() {
+            Rule::expression => Some(self.expression(&pair, depth + 1)),
+            Rule::lambda => Some(self.lambda(&pair, depth + 1)),
+            _ => None,
+        }))?;
         let tallest = trees.iter().map(|tree| tree.height).max().unwrap_or(0);
         Ok((trees.into_iter().map(|tree| tree.expr).collect(), tallest))
+    }
+
+    fn lambda(&mut self, pair: &Pair<'_>, depth: usize) -> Result<Tree, Reported> {
+        let Tree { expr, height } =
+            self.expression(&required(pair, Rule::expression), depth + 1)?;
+        let kind = ExprKind::Lambda(self.name_in(pair), Box::new(expr));
+        Ok(Tree { expr: Expr { kind, span: self.span(pair) }, height: height + 1 })
+    }
+
+    /// The expressions directly inside a pair, and the names that stand there alone.
+    pub(super) fn parts_of_key(&mut self, owner: &Pair<'_>) -> Result<Vec<Expr>, Reported> {
+        all(owner.clone().into_inner().filter_map(|pair| match pair.as_rule() {
+            Rule::expression => Some(self.expression(&pair, 0).map(|tree| tree.expr)),
+            Rule::name => {
+                Some(Ok(Expr { kind: ExprKind::Name(self.name(&pair)), span: self.span(&pair) }))
+            }
+            _ => None,
+        }))
     }
 
     /// An `else if` becomes an `if` in the branch before it.
@@ -223,13 +259,18 @@ impl Parser<'_> {
             Rule::kw_false => ExprKind::Literal(Literal::Bool(false)),
             Rule::kw_none => ExprKind::Literal(Literal::None),
             Rule::is_variant => ExprKind::Is(None, self.name_in(&head)),
+            Rule::listing => {
+                let members;
+                (members, below) = self.expressions(&head, depth)?;
+                ExprKind::List(members)
+            }
             Rule::parenthesized => {
                 let inner = self.expression(&first(&head), depth + 1)?;
                 below = inner.height;
                 ExprKind::Parenthesized(Box::new(inner.expr))
             }
             _ => match pair.clone().into_inner().nth(1) {
-                None => ExprKind::Name(self.name(&head)),
+                None => ExprKind::Name(self.value_use(self.name(&head))),
                 Some(suffix) => match suffix.as_rule() {
                     Rule::of_stage => ExprKind::Member(self.name(&head), self.name_in(&suffix)),
                     Rule::of_enum => {
@@ -238,7 +279,12 @@ impl Parser<'_> {
                     _ => {
                         let arguments;
                         (arguments, below) = self.expressions(&suffix, depth)?;
-                        ExprKind::Call(self.name(&head), arguments)
+                        match suffix.as_rule() {
+                            Rule::subscript => {
+                                ExprKind::Subscript(self.value_use(self.name(&head)), arguments)
+                            }
+                            _ => ExprKind::Call(self.name(&head), arguments),
+                        }
                     }
                 },
             },

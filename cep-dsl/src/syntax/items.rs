@@ -1,6 +1,8 @@
 //! Events, enums and functions, and what all items share.
 
-use super::ast::{Damage, Enum, Event, Field, File, Function, Type, Variant};
+use super::ast::{
+    Constant, Damage, Enum, Event, Field, File, Function, OwnType, Table, Type, Variant,
+};
 use super::{Pair, Parser, Part, Rule, child, children, required};
 use crate::diagnostic::{Reported, all};
 use crate::span::Spanned;
@@ -19,7 +21,11 @@ impl Parser<'_> {
                 self.note_damage(&part, reported, &mut file.damage);
             }
         }
-        File { type_uses: std::mem::take(&mut self.type_uses), ..file }
+        File {
+            type_uses: std::mem::take(&mut self.type_uses),
+            value_uses: std::mem::take(&mut self.value_uses),
+            ..file
+        }
     }
 
     fn item(&mut self, item: &Pair<'_>, file: &mut File) -> Result<(), Reported> {
@@ -67,6 +73,19 @@ impl Parser<'_> {
                     result: self.type_in(&body)?,
                     path,
                 });
+            }
+            Rule::own_type => {
+                let (path, bounds) =
+                    (path.expect("a type has a path"), self.names(&body).split_off(1));
+                file.own_types.push(OwnType { header, path, bounds });
+            }
+            Rule::named_constant => {
+                file.constants.push(Constant { header, value: self.expression_in(&body)? })
+            }
+            Rule::table => {
+                let mut types =
+                    all(children(&body, Rule::type_name).map(|it| self.type_name(&it)))?;
+                file.tables.push(Table { header, key: types.remove(0), value: types.pop() });
             }
             _ => file.patterns.push(self.pattern(header, &body)),
         }
@@ -160,7 +179,9 @@ impl Parser<'_> {
 
     fn access(&mut self, pair: &Pair<'_>) -> Result<Spanned<Vec<Accessor>>, Reported> {
         let accessors = all(children(pair, Rule::accessor).map(|accessor| {
-            Ok(match child(&accessor, Rule::index) {
+            let through =
+                child(&accessor, Rule::through).map(|it| Accessor::Through(self.span(&it)));
+            let step = match child(&accessor, Rule::index) {
                 Some(index) => {
                     Accessor::Index(Spanned { value: self.index(&index)?, span: self.span(&index) })
                 }
@@ -168,24 +189,29 @@ impl Parser<'_> {
                     Accessor::Method(self.name_in(&accessor))
                 }
                 None => Accessor::Field(self.name_in(&accessor)),
-            })
+            };
+            Ok([step].into_iter().chain(through))
         }));
-        Ok(Spanned { value: accessors?, span: self.span(pair) })
+        Ok(Spanned { value: accessors?.into_iter().flatten().collect(), span: self.span(pair) })
     }
 
     pub(super) fn type_in(&mut self, owner: &Pair<'_>) -> Result<Type, Reported> {
-        let pair = required(owner, Rule::type_name);
-        let format = child(&pair, Rule::format).map(|format| {
+        self.type_name(&required(owner, Rule::type_name))
+    }
+
+    fn type_name(&mut self, pair: &Pair<'_>) -> Result<Type, Reported> {
+        let format = child(pair, Rule::format).map(|format| {
             Ok(Spanned {
                 value: self.string(&required(&format, Rule::string))?,
                 span: self.span(&format),
             })
         });
         Ok(Type {
-            name: self.type_use(self.name_in(&pair)),
+            name: self.type_use(self.name_in(pair)),
             format: format.transpose()?,
-            optional: child(&pair, Rule::question).is_some(),
-            span: self.span(&pair),
+            optional: child(pair, Rule::question).is_some(),
+            is_list: child(pair, Rule::of_list).is_some(),
+            span: self.span(pair),
         })
     }
 }

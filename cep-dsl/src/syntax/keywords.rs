@@ -1,9 +1,10 @@
 //! The words that start each part of the language, for wording errors.
 
-pub const ITEMS: [&str; 5] = ["event", "enum", "extern", "pattern", "pub"];
+pub const ITEMS: [&str; 8] =
+    ["event", "enum", "extern", "pattern", "pub", "const", "table", "type"];
 pub const LINKS: [&str; 6] =
     ["begin", "next", "followed_by", "followed_by_any", "not_next", "not_followed_by"];
-pub const SETTINGS: [&str; 12] = [
+pub const SETTINGS: [&str; 14] = [
     "key",
     "time",
     "processing_time",
@@ -16,6 +17,8 @@ pub const SETTINGS: [&str; 12] = [
     "param",
     "let",
     "allow",
+    "window",
+    "mute",
 ];
 pub const CHOICES: [&str; 2] = ["any_of", "all_of"];
 pub const MODIFIERS: [&str; 7] =

@@ -37,7 +37,8 @@ type Pair<'a> = pest::iterators::Pair<'a, Rule>;
 /// Fails only if there is nothing to check. Otherwise the tree holds all that did parse.
 pub fn parse(text: &str, diagnostics: &mut Diagnostics) -> Result<ast::File, Reported> {
     let tokens = tokens::scan(text, diagnostics)?;
-    let mut parser = Parser { text, tokens, type_uses: Vec::new(), diagnostics };
+    let mut parser =
+        Parser { text, tokens, type_uses: Vec::new(), value_uses: Vec::new(), diagnostics };
     match Grammar::parse(Rule::file, text) {
         Ok(pairs) => Ok(parser.file(pairs.flat_map(Pair::into_inner))),
         Err(error) => Err(parser.report(&error, Span::from(0..text.len()), Part::Item, false)),
@@ -48,6 +49,7 @@ struct Parser<'a> {
     text: &'a str,
     tokens: Tokens,
     type_uses: Vec<Name>,
+    value_uses: Vec<Name>,
     diagnostics: &'a mut Diagnostics,
 }
 
@@ -65,6 +67,11 @@ impl Parser<'_> {
 
     fn type_use(&mut self, name: Name) -> Name {
         self.type_uses.push(name.clone());
+        name
+    }
+
+    fn value_use(&mut self, name: Name) -> Name {
+        self.value_uses.push(name.clone());
         name
     }
 

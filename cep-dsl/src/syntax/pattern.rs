@@ -1,8 +1,8 @@
 //! A pattern's clauses: settings, stages and `emit`.
 
 use super::ast::{
-    Clause, ClauseKind, Count, Damage, Duration, Element, ElementKind, Emit, Entry, Expr, ExprKind,
-    Pattern, Setting, WrittenModifier,
+    Bound, By, Clause, ClauseKind, Count, Damage, Duration, Element, ElementKind, Emit, Entry,
+    Expr, ExprKind, Pattern, Setting, Window, WrittenModifier,
 };
 use super::{Pair, Parser, Part, Rule, child, children, first, required};
 use crate::diagnostic::{Reported, all};
@@ -51,7 +51,7 @@ impl Parser<'_> {
 
     fn setting(&mut self, pair: &Pair<'_>) -> Result<Setting, Reported> {
         Ok(match pair.as_rule() {
-            Rule::key => Setting::Key(self.names(pair)),
+            Rule::key => Setting::Key(self.parts_of_key(pair)?),
             Rule::time => Setting::Time {
                 field: self.name_in(pair),
                 unit: self.names(pair).into_iter().nth(1),
@@ -81,8 +81,40 @@ impl Parser<'_> {
             Rule::binding => {
                 Setting::Let { name: self.name_in(pair), value: self.expression_in(pair)? }
             }
+            Rule::window => Setting::Window(Box::new(self.window(pair)?)),
+            Rule::mute => Setting::Mute {
+                length: self.duration_or_param(pair)?,
+                is_renewed: child(pair, Rule::kw_renewed).is_some(),
+            },
             _ => Setting::Allow(self.names(pair)),
         })
+    }
+
+    fn window(&mut self, pair: &Pair<'_>) -> Result<Window, Reported> {
+        let [condition, until] = [Rule::condition, Rule::until]
+            .map(|rule| child(pair, rule).map(|it| self.expression_in(&it)).transpose());
+        Ok(Window {
+            name: self.name_in(pair),
+            variant: child(pair, Rule::subtype).map(|subtype| self.name_in(&subtype)),
+            length: self.duration_or_param(pair)?,
+            by: self.by(pair)?,
+            condition: condition?,
+            until: until?,
+        })
+    }
+
+    fn by(&mut self, owner: &Pair<'_>) -> Result<Option<By>, Reported> {
+        if let Some(second) = children(owner, Rule::by).nth(1) {
+            let help = "list the parts in one, as in `by host, pid`";
+            return Err(self.diagnostics.error(
+                self.span(&first(&second)),
+                "`by` is given twice",
+                help,
+            ));
+        }
+        let by = child(owner, Rule::by);
+        by.map(|it| Ok(Spanned { value: self.parts_of_key(&it)?, span: self.span(&first(&it)) }))
+            .transpose()
     }
 
     fn element(&mut self, pair: &Pair<'_>, damage: &mut Damage) -> Result<Element, Reported> {
@@ -119,17 +151,31 @@ impl Parser<'_> {
             )
         });
         let (condition, until) = (condition.transpose()?, until.transpose()?);
-        Ok(Element { link, kind, count: count?, modifiers: modifiers?, condition, until })
+        Ok(Element {
+            link,
+            kind,
+            count: count?,
+            modifiers: modifiers?,
+            by: self.by(pair)?,
+            condition,
+            until,
+        })
     }
 
     fn count(&mut self, pair: &Pair<'_>) -> Result<Spanned<Count>, Reported> {
-        let numbers = all(children(pair, Rule::number).map(|number| self.small_number(&number)))?;
-        let (least, most) = match (pair.as_str(), &numbers[..]) {
-            (_, &[least, most]) => (least, Some(most)),
-            (_, &[least]) => (least, child(pair, Rule::comma).is_none().then_some(least)),
-            ("?", _) => (0, Some(1)),
-            ("+", _) => (1, None),
-            _ => (0, None),
+        let bounds = all(pair.clone().into_inner().filter_map(|part| match part.as_rule() {
+            Rule::number => Some(self.small_number(&part).map(Bound::Literal)),
+            Rule::name => Some(Ok(Bound::Named(self.value_use(self.name(&part))))),
+            _ => None,
+        }))?;
+        let (least, most) = match (pair.as_str(), &bounds[..]) {
+            (_, [least, most]) => (least.clone(), Some(most.clone())),
+            (_, [least]) => {
+                (least.clone(), child(pair, Rule::comma).is_none().then(|| least.clone()))
+            }
+            ("?", _) => (Bound::Literal(0), Some(Bound::Literal(1))),
+            ("+", _) => (Bound::Literal(1), None),
+            _ => (Bound::Literal(0), None),
         };
         Ok(Spanned { value: Count { least, most }, span: self.span(pair) })
     }
@@ -152,7 +198,10 @@ impl Parser<'_> {
 
     fn duration_or_param(&mut self, owner: &Pair<'_>) -> Result<Spanned<Duration>, Reported> {
         if let Some(name) = child(owner, Rule::param_name).map(|name| self.name(&name)) {
-            return Ok(Spanned { span: name.span, value: Duration::Named(name) });
+            return Ok(Spanned { span: name.span, value: Duration::Named(self.value_use(name)) });
+        } else if child(owner, Rule::expression).is_some() {
+            let expr = self.expression_in(owner)?;
+            return Ok(Spanned { span: expr.span, value: Duration::Computed(Box::new(expr)) });
         }
         let Spanned { value, span } = self.duration(&required(owner, Rule::duration))?;
         Ok(Spanned { value: Duration::Literal(value), span })
@@ -163,10 +212,16 @@ impl Parser<'_> {
             let name = self.name_in(&entry);
             let value = match child(&entry, Rule::expression) {
                 Some(_) => self.expression_in(&entry)?,
-                None => Expr { span: name.span, kind: ExprKind::Name(name.clone()) },
+                None => {
+                    Expr { span: name.span, kind: ExprKind::Name(self.value_use(name.clone())) }
+                }
             };
             Ok(Entry { attributes: self.attributes(&entry)?, name, value })
         }));
-        Ok(Emit { name: self.names(pair).pop(), entries: entries? })
+        Ok(Emit {
+            is_on_timeout: child(pair, Rule::on_timeout).is_some(),
+            name: self.names(pair).pop(),
+            entries: entries?,
+        })
     }
 }

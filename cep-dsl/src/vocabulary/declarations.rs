@@ -78,4 +78,6 @@ pub enum Accessor {
     Field(Name),
     Index(Spanned<u16>),
     Method(Name),
+    /// `?`, which goes into an `Option`.
+    Through(Span),
 }

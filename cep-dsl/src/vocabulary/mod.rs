@@ -7,5 +7,5 @@ mod stages;
 
 pub use declarations::{Accessor, Attribute, ColumnName, Header, Name, Reach};
 pub use nanos::Nanos;
-pub use operators::{Arithmetic, Comparison, Level, Logic};
+pub use operators::{Arithmetic, Comparison, Level, Logic, SearchKind};
 pub use stages::{GroupKind, Link, Modifier, Skip};

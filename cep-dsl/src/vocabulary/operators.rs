@@ -94,3 +94,20 @@ impl Logic {
         }
     }
 }
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum SearchKind {
+    Like,
+    Ilike,
+    Matches,
+}
+
+impl SearchKind {
+    pub fn keyword(self) -> &'static str {
+        match self {
+            Self::Like => "like",
+            Self::Ilike => "ilike",
+            Self::Matches => "matches",
+        }
+    }
+}

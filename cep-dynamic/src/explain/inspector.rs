@@ -1,7 +1,7 @@
-use cep_dsl::internal::model::{Expr, NodeId};
-use cep_runtime::__private::prelude::{Offer, Past, sure};
+use cep_dsl::internal::model::{Expr, Id, Over};
+use cep_runtime::__private::prelude::{Offer, Past, Recent, sure};
 
-use crate::expr::Scope;
+use crate::expr::{Buffer, Scope};
 use crate::machine::Interpreter;
 use crate::memory::Memory;
 use crate::record::Record;
@@ -14,12 +14,19 @@ pub(super) struct Inspector<'a> {
     event: &'a Record,
     memory: &'a Memory,
     past: Past<'a, Interpreter>,
+    recent: Recent<'a, Interpreter>,
 }
 
 impl<'a> Inspector<'a> {
     /// It sees what a condition does.
     pub(super) fn of_offer(pattern: &'a Interpreter, offer: &Offer<'a, Interpreter>) -> Self {
-        Self { pattern, event: offer.event, memory: offer.memory, past: offer.past }
+        Self {
+            pattern,
+            event: offer.event,
+            memory: offer.memory,
+            past: offer.past,
+            recent: offer.recent,
+        }
     }
 
     /// It sees what `having` does.
@@ -27,8 +34,9 @@ impl<'a> Inspector<'a> {
         pattern: &'a Interpreter,
         memory: &'a Memory,
         past: Past<'a, Interpreter>,
+        recent: Recent<'a, Interpreter>,
     ) -> Self {
-        Self { pattern, event: sure(past.previous()), memory, past }
+        Self { pattern, event: sure(past.previous()), memory, past, recent }
     }
 
     pub(super) fn holds(&self, expr: &Expr) -> bool {
@@ -44,16 +52,27 @@ impl<'a> Inspector<'a> {
         self.inspect(expr, |value| value.to_string())
     }
 
-    /// The same for each event that a stage has taken, the latest first.
-    pub(super) fn show_each(&self, stage: NodeId, each: &Expr) -> impl Iterator<Item = String> {
-        let events = self.past.taken_by(self.pattern.compiler().stage(stage));
-        events.map(move |event| Self { event, ..*self }.show(each))
+    /// The same for the latest events of a stage or window, the latest first.
+    pub(super) fn show_latest(&self, over: Over, each: &Expr, most: usize) -> Vec<String> {
+        let show = |event| Self { event, ..*self }.show(each);
+        match over {
+            Over::Stage(stage) => self
+                .past
+                .taken_by(self.pattern.compiler().stage(stage))
+                .take(most)
+                .map(show)
+                .collect(),
+            Over::Window(window) => {
+                self.recent.events(window.index()).rev().take(most).map(show).collect()
+            }
+        }
     }
 
     fn inspect<T>(&self, expr: &Expr, read: impl FnOnce(Value<'_>) -> T) -> T {
         let formula = self.pattern.compiler().formula(expr);
-        let Inspector { pattern, event, memory, past } = *self;
+        let Inspector { pattern, event, memory, past, recent } = *self;
         let scope = Scope::of_event(&pattern.params, event).with_memory(memory).with_past(&past);
-        read(formula.run(&scope))
+        let buffer = Buffer::default();
+        read(formula.value(&scope.with_recent(&recent), || &buffer))
     }
 }

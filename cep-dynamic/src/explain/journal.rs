@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use cep_dsl::internal::model::{Id, NodeId};
-use cep_runtime::__private::prelude::Trace;
+use cep_runtime::__private::prelude::{Route, Trace};
 use cep_runtime::Timestamp;
 
 use super::story::{EventNumber, Moment, Note, Occasion, Path, PathId, RunNumber, Story, What};
@@ -15,6 +15,8 @@ pub(super) struct Journal {
     story: Story,
     /// By the address of a record's values, which the story keeps alive.
     numbers: HashMap<usize, EventNumber>,
+    /// For each event, the routes on which it has the wanted key, as bits.
+    routes: Vec<u32>,
     /// The paths that follow on a path with an event. They differ in their stages.
     followers: HashMap<(Option<PathId>, EventNumber), Vec<PathId>>,
     runs: usize,
@@ -25,7 +27,7 @@ pub(super) struct Journal {
     /// The event that the last moment is about, until something else happens.
     pub(super) in_hand: Option<EventNumber>,
     pub(super) last_match: Option<PathId>,
-    /// Why the run that is about to time out has lost its last waits, if not to the window.
+    /// Why the run that is about to time out has lost its last waits, if not to `within`.
     pub(super) expiry: Option<(PathId, String)>,
     /// Runs were given up to make room for the event in hand.
     pub(super) is_short_of_room: bool,
@@ -39,13 +41,14 @@ fn address(record: &Record) -> usize {
 }
 
 impl Journal {
-    pub(super) fn admit(&mut self, record: &Record, is_wanted: bool) -> Option<EventNumber> {
-        let number = EventNumber(self.story.events.len());
+    pub(super) fn admit(&mut self, record: &Record, routes: u32) -> Option<EventNumber> {
+        let (number, is_wanted) = (EventNumber(self.story.events.len()), routes != 0);
         self.story.is_cut |= is_wanted && number.0 >= Story::MOST_WORK;
         self.in_hand = None;
         (is_wanted && !self.story.is_cut).then(|| {
             self.numbers.insert(address(record), number);
             self.story.events.push(record.clone());
+            self.routes.push(routes);
             number
         })
     }
@@ -55,10 +58,15 @@ impl Journal {
         self.numbers.get(&address(record)).copied().filter(|_| !self.story.is_cut)
     }
 
+    /// The same, if the route leads it to the wanted key.
+    pub(super) fn number_on(&self, record: &Record, route: Route) -> Option<EventNumber> {
+        self.number(record).filter(|number| self.routes[number.0] >> route.0 & 1 == 1)
+    }
+
     /// `None` as for [`number`](Self::number).
     pub(super) fn find(&mut self, run: Trace<'_, Interpreter>) -> Option<PathId> {
         const STEPS_FOR_A_NOTE: usize = 32;
-        self.number(run.last_event())?;
+        self.number_on(run.last_event(), run.recent.route())?;
         self.work += run.events().len() / STEPS_FOR_A_NOTE;
         run.events().try_fold(None, |before, (stage, record)| {
             let followers = self.followers.get(&(before, self.number(record)?))?;
@@ -183,6 +191,12 @@ impl Journal {
         self.in_hand = None;
         if let Some(moment) = self.present() {
             moment.occasion = Occasion::Refused(number, why);
+        }
+    }
+
+    pub(super) fn forget(&mut self, record: &Record, why: String) {
+        if let Some(event) = self.number(record) {
+            self.note(None, What::Forgotten { event, why }, false);
         }
     }
 

@@ -7,7 +7,7 @@ use cep_dsl::internal::model::NodeId;
 use cep_dsl::internal::plan::Cause;
 use cep_dsl::internal::vocabulary::GroupKind;
 use cep_runtime::__private::prelude::Transitions;
-use cep_runtime::__private::prelude::{EventId, Offer, Position};
+use cep_runtime::__private::prelude::{Effect, EventId, Offer, Position, Recent, Windows};
 
 use super::inspector::Inspector;
 use super::journal::Journal;
@@ -54,8 +54,17 @@ impl<'a> Reaction<'a> {
         Reasons { pattern: self.pattern, run: Inspector::of_offer(self.pattern, self.offer) }
     }
 
-    /// `path` is `None` for the empty run.
-    pub(super) fn write(&self, journal: &mut Journal, path: Option<PathId>, event: EventNumber) {
+    /// `run` is `None` for the empty run.
+    pub(super) fn write(
+        &self,
+        journal: &mut Journal,
+        run: Option<(PathId, Recent<'_, Interpreter>)>,
+        event: EventNumber,
+    ) {
+        let path = run.map(|(path, _)| path);
+        if run.is_none() {
+            self.write_windows(journal);
+        }
         let goes_on = self.after.is_live() && self.veto.is_none();
         let ends = path.is_some() && !goes_on && !self.completes;
         if ends && self.takers.is_empty() {
@@ -70,12 +79,29 @@ impl<'a> Reaction<'a> {
         if self.completes {
             journal.note(
                 path,
-                completion(self.pattern, self.offer.memory, self.offer.past),
+                completion(
+                    self.pattern,
+                    self.offer.memory,
+                    self.offer.past,
+                    run.map_or(self.offer.recent, |it| it.1).now(),
+                ),
                 !goes_on,
             );
         }
         if let Some(path) = path.filter(|_| goes_on) {
             journal.keep_alive(path, waits_in_words(self.pattern, &self.after));
+        }
+    }
+
+    fn write_windows(&self, journal: &mut Journal) {
+        let Offer { event, recent, .. } = *self.offer;
+        for (index, window) in self.pattern.model().windows.values().iter().enumerate() {
+            let (window, holds) = (window.name.text.clone(), recent.now().count(index) as usize);
+            match self.pattern.effect(index, event, recent) {
+                Effect::Enters => journal.note(None, What::EntersWindow { window, holds }, false),
+                Effect::Empties => journal.note(None, What::EmptiesWindow { window }, false),
+                Effect::Nothing => {}
+            }
         }
     }
 
@@ -130,7 +156,11 @@ impl<'a> Reaction<'a> {
         let (mut position, memory) = pattern.take(self.after.place, bit as u32, self.offer, slot);
         if pattern.complete(&mut position) {
             let past = self.offer.past.then((position.place, self.offer.event), slot);
-            journal.note(Some(child), completion(pattern, &memory, past), !position.is_live());
+            journal.note(
+                Some(child),
+                completion(pattern, &memory, past, self.offer.recent.now()),
+                !position.is_live(),
+            );
         }
         match &self.veto {
             _ if !position.is_live() => {}

@@ -1,10 +1,10 @@
 //! Why a wait did or did not take an event, in words.
 
 use cep_dsl::internal::automaton::{CountUpdate, Wait};
-use cep_dsl::internal::model::{Condition, Expr, ExprKind, NodeId};
+use cep_dsl::internal::model::{self, Condition, Expr, ExprKind, NodeId, Over};
 use cep_dsl::internal::plan::Cause;
 use cep_dsl::internal::vocabulary::{Link, Logic};
-use cep_runtime::__private::prelude::Past;
+use cep_runtime::__private::prelude::{Past, Recent};
 
 use super::inspector::Inspector;
 use super::story::What;
@@ -17,8 +17,9 @@ pub(super) fn completion(
     pattern: &Interpreter,
     memory: &Memory,
     past: Past<'_, Interpreter>,
+    recent: Recent<'_, Interpreter>,
 ) -> What {
-    let run = Inspector::of_ending(pattern, memory, past);
+    let run = Inspector::of_ending(pattern, memory, past, recent);
     let failed = pattern.model().having.as_ref().filter(|having| !run.holds(having));
     failed
         .map_or(What::Held, |having| What::Refused(Reasons { pattern, run }.deciding_part(having)))
@@ -134,6 +135,10 @@ impl<'a> Reasons<'a> {
                 Vec::from_iter(parts).join(", and ")
             }
             ExprKind::Literal(_) if holds => "its condition holds for every event".to_owned(),
+            ExprKind::OnRoute(route) => {
+                let by = self.pattern.model().show_route(self.pattern.schema(), *route);
+                format!("the event {} this key `{by}`", if holds { "has" } else { "does not have" })
+            }
             ExprKind::IsVariant(variant) => {
                 let name = &self.pattern.event().variants[*variant].name;
                 format!("the event is {}`{name}`", if holds { "" } else { "not " })
@@ -159,13 +164,13 @@ impl<'a> Reasons<'a> {
     }
 
     /// The latest values that `x in stage.field` looks at, with their name.
-    fn taken_values(&self, stage: NodeId, each: &'a Expr) -> (String, String) {
+    fn taken_values(&self, over: Over, each: &'a Expr) -> (String, String) {
         const MOST_LISTED: usize = 8;
-        let latest = self.run.show_each(stage, each).take(MOST_LISTED + 1).enumerate();
+        let latest = self.run.show_latest(over, each, MOST_LISTED + 1).into_iter().enumerate();
         let shown = |(index, value)| if index < MOST_LISTED { value } else { "…".to_owned() };
         let mut listed = Vec::from_iter(latest.map(shown));
         listed.reverse();
-        let name = format!("{}.{}", self.pattern.model().outline.name(stage), self.show(each));
+        let name = format!("{}.{}", self.pattern.model().name_over(over), self.show(each));
         (name, format!("[{}]", listed.join(", ")))
     }
 
@@ -194,6 +199,7 @@ impl<'a> Reasons<'a> {
                 values.push(self.taken_values(*stage, each));
             }
             Mean(..) => {}
+            Quantified(_, list, ..) => self.gather_values(list, values),
             _ => {
                 expr.operands().into_iter().for_each(|operand| self.gather_values(operand, values))
             }
@@ -201,7 +207,16 @@ impl<'a> Reasons<'a> {
         if is_named
             || matches!(
                 expr.kind,
-                Field(_) | Param(_) | Previous(_) | Aggregate(_) | Mean(..) | Call(..)
+                Field(_)
+                    | Param(_)
+                    | Previous(_)
+                    | Aggregate(_)
+                    | Mean(..)
+                    | Call(..)
+                    | Windowed(_)
+                    | At(..)
+                    | Entry(..)
+                    | Builtin(model::Builtin::Hour | model::Builtin::Weekday, _)
             )
         {
             let entry = (self.show(expr), self.run.show(expr));

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use cep_dsl::internal::vocabulary::Modifier;
-use cep_runtime::__private::prelude::{Observer, Offer, Position, Trace};
+use cep_runtime::__private::prelude::{Observer, Offer, Position, Route, Trace};
 use cep_runtime::{Limit, Timestamp};
 
 use super::journal::Journal;
@@ -42,6 +42,7 @@ impl Recorder {
             }
             Output::Timeout(run) => note_timeout(journal, run),
             Output::Dropped(run, limit) => note_drop(journal, run, *limit),
+            Output::Forgotten(record, limit) => journal.forget(record, limit.to_string()),
             Output::Abandoned(_) => unreachable!("a watch never changes its set"),
         }
     }
@@ -50,14 +51,14 @@ impl Recorder {
 fn note_timeout(journal: &mut Journal, run: &Run<'_>) {
     let Some(path) = journal.find(run.trace) else { return };
     journal.pass_time(run.time());
-    let why = match (journal.expiry.take(), run.trace.pattern.model().settings.window) {
+    let why = match (journal.expiry.take(), run.trace.pattern.model().settings.within) {
         (Some((expired, why)), _) if expired == path => why,
-        (_, Some(window)) => format!(
+        (_, Some(within)) => format!(
             "{} has passed since its first event, while it waited for {}",
-            clause(run.trace.pattern, Modifier::Within, window),
+            clause(run.trace.pattern, Modifier::Within, within),
             journal.waits_of(path)
         ),
-        (_, None) => unreachable!("only a timer or the window makes a timeout"),
+        (_, None) => unreachable!("only a timer or `within` makes a timeout"),
     };
     journal.note(Some(path), What::Timeout(why), true);
 }
@@ -78,13 +79,21 @@ fn note_drop(journal: &mut Journal, run: &Run<'_>, limit: Limit) {
 }
 
 impl Observer<Interpreter> for Recorder {
-    fn arrives(&self, record: &Record, time: Timestamp) -> bool {
+    fn arrives(&self, _: &Interpreter, record: &Record, route: Route, time: Timestamp) -> bool {
         let journal = &mut *self.journal();
         journal.in_hand = None;
-        if let Some(number) = journal.number(record) {
+        if let Some(number) = journal.number_on(record, route) {
             journal.begin(Some(time), Occasion::Event(number));
         }
         journal.in_hand.is_some()
+    }
+
+    fn lacks_key(&self, _: &Interpreter, record: &Record, route: Route, time: Timestamp) {
+        let journal = &mut *self.journal();
+        if let Some(number) = journal.number_on(record, route) {
+            let why = "a part of its key is absent, so it takes part in no run";
+            journal.begin(Some(time), Occasion::Refused(number, why.to_owned()));
+        }
     }
 
     fn offers(
@@ -96,8 +105,9 @@ impl Observer<Interpreter> for Recorder {
     ) {
         let journal = &mut *self.journal();
         let Some(event) = journal.in_hand else { return };
-        let path = run.map(|run| journal.find(run).expect("every event of the key is wanted"));
-        Reaction::new(pattern, position, offer).write(journal, path, event);
+        let run = run
+            .map(|run| (journal.find(run).expect("every event of the key is wanted"), run.recent));
+        Reaction::new(pattern, position, offer).write(journal, run, event);
     }
 
     fn expires(&self, run: Trace<'_, Interpreter>, before: &Position<Set>, after: &Position<Set>) {
@@ -126,9 +136,16 @@ impl Observer<Interpreter> for Recorder {
         let has_expired = journal.expiry.take().is_some_and(|(expired, _)| expired == path);
         journal.note(
             Some(path),
-            completion(run.pattern, memory, run.past()),
+            completion(run.pattern, memory, run.past(), run.recent),
             is_over || has_expired,
         );
+    }
+
+    fn mutes(&self, run: Trace<'_, Interpreter>, until: Timestamp) {
+        let journal = &mut *self.journal();
+        if let Some(path) = journal.find(run) {
+            journal.note_release(path, What::Muted(until));
+        }
     }
 
     fn doubts(&self) {

@@ -51,7 +51,7 @@ pub struct Moment {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Occasion {
     Event(EventNumber),
-    /// The event was late or rejected, for this reason.
+    /// The event was late, rejected or without its key, for this reason.
     Refused(EventNumber, String),
     /// A deadline, or a limit that another key's event reached.
     TimePassing,
@@ -98,11 +98,26 @@ pub enum What {
     Dropped(String),
     /// Its match goes out as given up, since a run that was lost for this reason might have replaced it.
     Doubted(String),
+    /// Its match is not reported, as its key is muted up to this time.
+    Muted(Timestamp),
+    /// The event enters a window, which then holds so many. These two have no path.
+    EntersWindow {
+        window: String,
+        holds: usize,
+    },
+    EmptiesWindow {
+        window: String,
+    },
+    /// An event is lost to its windows, or the mute that it began is, for this reason. It has no path.
+    Forgotten {
+        event: EventNumber,
+        why: String,
+    },
 }
 
 impl What {
     pub(super) fn is_release(&self) -> bool {
-        matches!(self, Self::Match | Self::Doubted(_))
+        matches!(self, Self::Match | Self::Doubted(_) | Self::Muted(_))
     }
 }
 

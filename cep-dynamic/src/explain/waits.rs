@@ -64,7 +64,7 @@ pub(super) fn timer_of(pattern: &Interpreter, wait: &Wait) -> String {
 pub(super) fn clause(pattern: &Interpreter, word: Modifier, duration: Duration) -> String {
     let clause = format!("`{word} {}`", pattern.model().show_duration(duration));
     match duration {
-        Duration::Literal(_) => clause,
+        Duration::Literal(_) | Duration::Read { .. } => clause,
         Duration::Param(_) => {
             format!("{clause} ({})", Nanos(pattern.params.duration(duration).as_nanos()))
         }

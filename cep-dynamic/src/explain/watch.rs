@@ -3,16 +3,21 @@
 use std::sync::Arc;
 
 use cep_dsl::internal::plan::Plan;
+use cep_runtime::__private::prelude::{Keyed, Presence, Route};
 use cep_runtime::Timestamp;
+use smallvec::SmallVec;
 
 use super::recorder::Recorder;
 use super::story::{EventNumber, Story};
-use crate::{Error, Output, PatternSet, Record};
+use crate::machine::Buffers;
+use crate::{Error, Output, PatternSet, Record, Value};
 
 pub struct Watch {
     set: PatternSet,
     pattern: String,
+    position: usize,
     recorder: Recorder,
+    buffers: Buffers,
 }
 
 impl Watch {
@@ -25,19 +30,30 @@ impl Watch {
         let plan = Plan::general(interpreter.schema(), interpreter.model());
         set.members[position] = member.replanned(plan, &set.settings);
         set.members[position].matcher.params_mut().observer = Some(Arc::new(recorder.clone()));
-        Ok(Self { set, pattern: pattern.to_owned(), recorder })
+        let buffers = set.members[position].matcher.__pattern().buffers();
+        Ok(Self { set, pattern: pattern.to_owned(), position, recorder, buffers })
     }
 
-    /// Every record has to be pushed, since those of other keys move time on. `is_wanted` has to be
-    /// true for all of one key. Gives the record's number, if it is part of the story.
+    /// Every record has to be pushed, since those of other keys move time on. `is_wanted` is asked
+    /// about each key of the record. Gives the record's number, if it is part of the story.
     /// `also` gets the outputs of all keys.
     pub fn push(
         &mut self,
         record: Record,
-        is_wanted: bool,
+        mut is_wanted: impl FnMut(&[Value<'_>]) -> bool,
         also: impl FnMut(&Output<'_>),
     ) -> Result<Option<EventNumber>, Error> {
-        let number = self.recorder.journal().admit(&record, is_wanted);
+        let (member, mut routes) = (&self.set.members[self.position], 0);
+        let pattern = member.matcher.__pattern();
+        let all = (0..pattern.routes().unwrap_or(1))
+            .map(Route)
+            .filter(|_| member.event == record.event_type().declaration);
+        for route in all.filter(|&route| pattern.presence(&record, route) != Presence::Foreign) {
+            self.buffers.empty();
+            let key: SmallVec<[_; 4]> = pattern.key_values(&record, route, &self.buffers).collect();
+            routes |= u32::from(is_wanted(&key)) << route.0;
+        }
+        let number = self.recorder.journal().admit(&record, routes);
         self.set.push(record, sink(&self.pattern, &self.recorder, also))?;
         Ok(number)
     }

@@ -3,11 +3,12 @@
 use std::cmp::Ordering;
 
 use cep_dsl::internal::model::{Aggregate, Expr, ExprKind, FloatType, Fold, Id, Scalar, Value};
-use cep_runtime::__private::prelude::{StageId, is_new_max, is_new_min};
+use cep_runtime::__private::prelude::{is_new_max, is_new_min};
 use smallvec::SmallVec;
 
 use super::code::Code;
 use super::compiler::Compiler;
+use super::picks::Events;
 use super::totals::Total;
 use super::values::Operations;
 use crate::row::{Kind, KindTag, Number, with_kind};
@@ -54,7 +55,7 @@ impl Compiler<'_> {
             (Some(Total::Picked(total)), _) => Code::new(total, |total, scope| {
                 scope.memory.flag(total.is_present).then(|| scope.memory.number::<K>(total.number))
             }),
-            (Some(Total::PickedText(slot)), _) => Code::new(each(), move |each, scope| {
+            (Some(Total::PickedEvent(slot)), _) => Code::new(each(), move |each, scope| {
                 each.run(&scope.at(scope.history().event(scope.memory.event(slot)?)))
             }),
             (_, Fold::First) => Code::new(each(), move |each, scope| {
@@ -63,14 +64,7 @@ impl Compiler<'_> {
             (_, Fold::Last) => Code::new(each(), move |each, scope| {
                 each.run(&scope.at(scope.history().last(stage)?))
             }),
-            (_, fold @ (Fold::Min | Fold::Max)) => Code::new(each(), move |each, scope| {
-                let mut best = None;
-                scope.history().for_each(stage, &mut |event| {
-                    let value = each.run(&scope.at(event));
-                    best = value.filter(|&value| is_better(fold, value, best)).or(best);
-                });
-                best
-            }),
+            (_, fold @ (Fold::Min | Fold::Max)) => best(Events::Stage(stage), fold, each()),
             (_, Fold::Sum | Fold::Count | Fold::Distinct) => return None,
         })
     }
@@ -86,14 +80,11 @@ impl Compiler<'_> {
         if let Some(Total::Tally(slot)) = self.total(aggregate) {
             return Code::Total(slot);
         }
-        let (stage, scalar) = (self.stage(aggregate.stage), aggregate.value.ty.scalar);
-        Code::new(self.code::<K>(&aggregate.value), move |each, scope| {
-            let mut sum = K::default();
-            scope.history().for_each(stage, &mut |event| {
-                sum = each.run(&scope.at(event)).map_or(sum, |value| sum.plus(value, scalar));
-            });
-            Some(sum)
-        })
+        sum(
+            Events::Stage(self.stage(aggregate.stage)),
+            aggregate.value.ty.scalar,
+            self.code(&aggregate.value),
+        )
     }
 
     /// A `count` or a `distinct`.
@@ -106,19 +97,40 @@ impl Compiler<'_> {
         }
         let (stage, each) = (self.stage(aggregate.stage), &aggregate.value);
         with_kind!(KindTag::of(each.ty.scalar), K => match (aggregate.fold, &each.kind) {
-            (Fold::Distinct, _) => count_distinct(stage, self.code::<K>(each)),
+            (Fold::Distinct, _) => count_distinct(Events::Stage(stage), self.code::<K>(each)),
             (_, ExprKind::Literal(Value::Bool(_))) => {
                 Code::new(stage, |&stage, scope| Some(scope.history().count(stage) as i64))
             }
-            _ => count_present(stage, self.code::<K>(each)),
+            _ => count_present(Events::Stage(stage), self.code::<K>(each)),
         })
     }
 }
 
-fn count_present<K: Kind>(stage: StageId, each: Code<K>) -> Code<i64> {
+pub(super) fn best<K: Kind>(events: Events, fold: Fold, each: Code<K>) -> Code<K> {
+    Code::new(each, move |each, scope| {
+        let mut best = None;
+        events.for_each(scope, &mut |event| {
+            let value = each.run(&scope.at(event));
+            best = value.filter(|&value| is_better(fold, value, best)).or(best);
+        });
+        best
+    })
+}
+
+pub(super) fn sum<K: Summand>(events: Events, scalar: Scalar, each: Code<K>) -> Code<K> {
+    Code::new(each, move |each, scope| {
+        let mut sum = K::default();
+        events.for_each(scope, &mut |event| {
+            sum = each.run(&scope.at(event)).map_or(sum, |value| sum.plus(value, scalar));
+        });
+        Some(sum)
+    })
+}
+
+pub(super) fn count_present<K: Kind>(events: Events, each: Code<K>) -> Code<i64> {
     Code::new(each, move |each, scope| {
         let mut count = 0;
-        scope.history().for_each(stage, &mut |event| {
+        events.for_each(scope, &mut |event| {
             count += i64::from(each.run(&scope.at(event)).is_some());
         });
         Some(count)
@@ -126,10 +138,10 @@ fn count_present<K: Kind>(stage: StageId, each: Code<K>) -> Code<i64> {
 }
 
 /// Sorting keeps a long run from taking quadratic time.
-fn count_distinct<K: Kind>(stage: StageId, each: Code<K>) -> Code<i64> {
+pub(super) fn count_distinct<K: Kind>(events: Events, each: Code<K>) -> Code<i64> {
     Code::new(each, move |each, scope| {
         let mut values = SmallVec::<[_; 64]>::new();
-        scope.history().for_each(stage, &mut |event| {
+        events.for_each(scope, &mut |event| {
             let is_no_nan = |value: &K::Of<'_>| value.partial_cmp(value).is_some();
             values.extend(each.run(&scope.at(event)).filter(is_no_nan));
         });

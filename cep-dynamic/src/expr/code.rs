@@ -8,7 +8,6 @@ use super::closure::{Closure, Outcome};
 use super::scope::Scope;
 use crate::memory::NumberSlot;
 use crate::row::{Kind, Number, Row};
-use crate::value::Value;
 
 /// An expression that gives a value of kind `K`. Only a `T?` gives `None`, but all have the same
 /// result type, so that a `T` becomes a `T?` and back at no cost.
@@ -63,15 +62,6 @@ impl<K: Kind> Code<K> {
             combine(left.run(scope)?, right.run(scope)?)
         })
     }
-}
-
-/// An expression of any type, that gives its result as a [`Value`].
-pub(crate) type Formula = Closure<AnyValue>;
-
-pub(crate) enum AnyValue {}
-
-impl Outcome for AnyValue {
-    type Of<'a> = Value<'a>;
 }
 
 /// An expression of type `bool`.

@@ -1,8 +1,13 @@
 //! What the compiling of a pattern's expressions draws on.
 
-use cep_dsl::internal::model::{Aggregate, Expr, ExprKind, Id, NodeId, Pattern, Schema, Table};
-use cep_dsl::internal::plan::{Plan, TotalId};
-use cep_runtime::__private::prelude::StageId;
+use std::sync::Arc;
+
+use cep_dsl::internal::model::{
+    self, Aggregate, Count, Expr, ExprKind, Id, NodeId, Pattern, Schema, SearchId, Table,
+};
+use cep_dsl::internal::plan::{Plan, TallyId, TotalId};
+use cep_dsl::internal::vocabulary::SearchKind;
+use cep_runtime::__private::prelude::{Search, StageId};
 
 use super::totals::{self, Total};
 use crate::functions::Function;
@@ -15,6 +20,8 @@ pub(crate) struct Environment {
     /// By `FunctionId`. Those that the pattern calls are there.
     pub(crate) functions: Vec<Option<Function>>,
     pub(super) totals: Table<TotalId, Total>,
+    pub(super) tallies: Table<TallyId, Total>,
+    pub(super) searches: Table<SearchId, Arc<Search>>,
 }
 
 impl Environment {
@@ -25,7 +32,25 @@ impl Environment {
         functions: Vec<Option<Function>>,
     ) -> Self {
         let layout = Layout::new(&schema.events[pattern.event], schema);
-        Self { layout, functions, totals: totals::allot(&plan.slots) }
+        let searches = pattern.searches.values().iter().map(build).map(Arc::new).collect();
+        Self {
+            layout,
+            functions,
+            totals: totals::of_run(&plan.slots),
+            tallies: totals::of_windows(&plan.recall),
+            searches,
+        }
+    }
+
+    pub(crate) fn prepare(&self) {
+        self.searches.values().iter().for_each(|search| search.prepare());
+    }
+}
+
+fn build(search: &model::Search) -> Search {
+    match search.kind {
+        SearchKind::Matches => Search::of_expressions(&search.texts),
+        kind => Search::of_wildcards(&search.texts, kind == SearchKind::Ilike),
     }
 }
 
@@ -33,9 +58,10 @@ impl Environment {
 #[derive(Clone, Copy)]
 pub(crate) struct Compiler<'c> {
     pub(super) schema: &'c Schema,
+    pub(crate) pattern: &'c Pattern,
     pub(crate) plan: &'c Plan,
     pub(super) environment: &'c Environment,
-    /// Only their columns are read. Their values come from the scope.
+    /// But for counts, their values come from the scope.
     pub(super) params: &'c Params,
     has_memory: bool,
     pub(super) has_measures: bool,
@@ -44,11 +70,12 @@ pub(crate) struct Compiler<'c> {
 impl<'c> Compiler<'c> {
     pub(crate) fn new(
         schema: &'c Schema,
+        pattern: &'c Pattern,
         plan: &'c Plan,
         environment: &'c Environment,
         params: &'c Params,
     ) -> Self {
-        Self { schema, plan, environment, params, has_memory: true, has_measures: false }
+        Self { schema, pattern, plan, environment, params, has_memory: true, has_measures: false }
     }
 
     /// For scopes that have a run's events but not its memory. Every aggregate is then folded.
@@ -67,15 +94,20 @@ impl<'c> Compiler<'c> {
         Some(self.environment.totals[id])
     }
 
-    /// Whether the expression needs a scope with the run's events, and not only its memory.
+    /// Whether the expression needs a scope with the run's events and the key's, and not only a memory.
     pub(crate) fn reads_history(&self, expr: &Expr) -> bool {
-        expr.parts().any(|part| match &part.kind {
-            ExprKind::Previous(_) | ExprKind::Among(..) => true,
-            ExprKind::Aggregate(aggregate) => {
-                matches!(self.total(aggregate), None | Some(Total::PickedText(_)))
-            }
-            _ => false,
-        })
+        expr.reads_key()
+            || expr.parts().any(|part| match &part.kind {
+                ExprKind::Previous(_) | ExprKind::Among(..) | ExprKind::At(..) => true,
+                ExprKind::Aggregate(aggregate) => {
+                    matches!(self.total(aggregate), None | Some(Total::PickedEvent(_)))
+                }
+                _ => false,
+            })
+    }
+
+    pub(crate) fn repeats(&self, count: Count) -> u16 {
+        self.params.count(count)
     }
 
     pub(crate) fn stage(&self, node: NodeId) -> StageId {

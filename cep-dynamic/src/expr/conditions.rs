@@ -1,14 +1,16 @@
 //! Expressions of type `bool`.
 
-use cep_dsl::internal::model::{Builtin, Expr, ExprKind, Id, NodeId};
+use cep_dsl::internal::model::{Builtin, Expr, ExprKind, Id, Scalar};
 use cep_dsl::internal::vocabulary::{Comparison, Logic};
+
+use cep_runtime::__private::prelude::Route;
 
 use super::code::{Code, Test, WordRange};
 use super::compiler::Compiler;
 use super::operands::{relate, relate_texts};
 use super::values::Operations;
 use crate::layout::VARIANT_WORD;
-use crate::row::{Kind, KindTag, Text, with_kind};
+use crate::row::{CasedText, Kind, KindTag, Text, with_kind};
 
 impl Compiler<'_> {
     pub(crate) fn test(&self, expr: &Expr) -> Test {
@@ -21,6 +23,9 @@ impl Compiler<'_> {
                 KindTag::Narrow => compare_narrow(*comparison, self.code(left), self.code(right)),
                 KindTag::Wide => compare::<i128>(*comparison, self.code(left), self.code(right)),
                 KindTag::Float => compare::<f64>(*comparison, self.code(left), self.code(right)),
+                KindTag::Cased => {
+                    compare::<CasedText>(*comparison, self.code(left), self.code(right))
+                }
                 KindTag::Text => {
                     let is_optional = left.ty.optional;
                     let (left, right) = (self.code(left), self.code(right));
@@ -51,38 +56,55 @@ impl Compiler<'_> {
             ExprKind::In(value, list) => {
                 with_kind!(kind(value), K => self.listed::<K>(value, list))
             }
-            ExprKind::Among(value, stage, each) => {
-                with_kind!(kind(value), K => self.among::<K>(value, *stage, each))
+            ExprKind::Among(value, over, each) => {
+                with_kind!(kind(value), K => self.among::<K>(value, *over, each))
             }
-            ExprKind::Builtin(builtin, arguments) => {
-                let [text, part] = [0, 1].map(|index| self.code::<Text>(&arguments[index]));
-                match builtin {
-                    Builtin::Contains => Test::new((text, part), |(text, part), scope| {
-                        let both = text.run(scope).zip(part.run(scope));
-                        both.is_some_and(|(text, part)| text.contains(part))
-                    }),
-                    Builtin::StartsWith => relate_texts(text, part, <[u8]>::starts_with),
-                    Builtin::EndsWith => relate_texts(text, part, <[u8]>::ends_with),
-                    _ => unreachable!("no other function gives a `bool`"),
-                }
+            ExprKind::OnRoute(route) => {
+                Test::new(Route(route.index() as u8), |&route, scope| scope.recent().is_on(route))
             }
+            ExprKind::Found(value, search) => self.found(value, *search),
+            ExprKind::InNetworks(value, networks) => self.in_networks(value, networks),
+            ExprKind::InTable(key, table) => self.in_table(key, *table),
+            ExprKind::Quantified(quantifier, list, variable, test) => {
+                self.quantified(*quantifier, list, variable, test)
+            }
+            ExprKind::Builtin(builtin, arguments) => self.builtin_test(*builtin, arguments),
             _ => compare_narrow(Comparison::Equal, self.code(expr), Code::Constant(true.into())),
         }
     }
 
+    /// Texts as the event has them are compared as bytes, in one call.
+    fn builtin_test(&self, builtin: Builtin, arguments: &[Expr]) -> Test {
+        let plain = |index: usize| match &arguments.get(index)?.kind {
+            ExprKind::Convert(text) if text.ty.scalar == Scalar::Text => {
+                Some(self.code::<Text>(text))
+            }
+            _ => None,
+        };
+        match (builtin, plain(0).zip(plain(1))) {
+            (Builtin::StartsWith, Some((text, part))) => {
+                relate_texts(text, part, <[u8]>::starts_with)
+            }
+            (Builtin::EndsWith, Some((text, part))) => relate_texts(text, part, <[u8]>::ends_with),
+            (Builtin::Contains, Some(both)) => Test::new(both, |(text, part), scope| {
+                text.run(scope).zip(part.run(scope)).is_some_and(|(text, part)| text.contains(part))
+            }),
+            _ => compare_narrow(
+                Comparison::Equal,
+                self.builtin(builtin, arguments),
+                Code::Constant(true.into()),
+            ),
+        }
+    }
+
     fn listed<K: Operations>(&self, value: &Expr, list: &[Expr]) -> Test {
+        if let Some(sorted) = Expr::sorted_literals(list) {
+            return self.in_sorted::<K>(value, &sorted);
+        }
         let list = Vec::from_iter(list.iter().map(|member| self.code::<K>(member)));
         Test::new((self.code::<K>(value), list), |(value, list), scope| {
             let sought = value.run(scope);
             list.iter().any(|member| member.run(scope) == sought)
-        })
-    }
-
-    fn among<K: Operations>(&self, value: &Expr, stage: NodeId, each: &Expr) -> Test {
-        let stage = self.stage(stage);
-        Test::new((self.code::<K>(value), self.code::<K>(each)), move |(value, each), scope| {
-            let sought = value.run(scope);
-            scope.history().any(stage, &mut |event| each.run(&scope.at(event)) == sought)
         })
     }
 }

@@ -3,20 +3,28 @@
 //! In `i64` the checker has shown that nothing overflows, and `i128` saturates. An `f32` is computed
 //! as an `f64` and then rounded, which gives the same result: an `f64` has over twice its precision.
 
-use cep_dsl::internal::model::{Builtin, Expr, ExprKind, FloatType, Fold, Scalar};
+use std::hash::{Hash, Hasher};
+
+use cep_dsl::internal::model::{Expr, ExprKind, FloatType, Fold, Scalar};
 use cep_dsl::internal::vocabulary::Arithmetic;
-use cep_runtime::__private::prelude::{mean, millis, seconds};
-use cep_runtime::TimeDelta;
+use cep_runtime::__private::prelude::{functions, mean};
+use cep_runtime::Timestamp;
 
 use super::code::Code;
 use super::compiler::Compiler;
 use super::operands::combine;
 use super::values::Operations;
-use crate::row::{KindTag, Text};
+use crate::row::KindTag;
+use crate::value::{Decimal, List};
 
 const F32: Scalar = Scalar::Float(FloatType::F32);
 
 impl Operations for i64 {
+    #[inline(always)]
+    fn hash(value: Self, hasher: &mut impl Hasher) {
+        value.hash(hasher);
+    }
+
     fn compile(compiler: &Compiler<'_>, expr: &Expr) -> Code<Self> {
         if let Some(total) = compiler.measured(expr) {
             let narrow = |value: i128| value.clamp(Self::MIN.into(), Self::MAX.into()) as Self;
@@ -40,14 +48,16 @@ impl Operations for i64 {
             }
             ExprKind::Aggregate(sum) if sum.fold == Fold::Sum => compiler.sum(sum),
             ExprKind::Aggregate(count) => compiler.count(count),
+            ExprKind::Windowed(sum) if sum.fold == Fold::Sum => compiler.sum_in_window(sum),
+            ExprKind::Windowed(count) => compiler.count_in_window(count),
             _ if expr.ty.scalar == Scalar::Bool => {
                 Code::new(compiler.test(expr), |test, scope| Some(test.holds(scope).into()))
             }
             ExprKind::Not(inner) => code(inner).map(|value| !value),
             ExprKind::Negate(inner) => code(inner).map(|value| -value),
-            ExprKind::Builtin(Builtin::Abs, arguments) => code(&arguments[0]).map(Self::abs),
-            ExprKind::Builtin(Builtin::Len, arguments) => {
-                compiler.code::<Text>(&arguments[0]).map(|text| text.len() as Self)
+            ExprKind::Abs(inner) => code(inner).map(Self::abs),
+            ExprKind::Length(list) => {
+                compiler.list(list).map(|packed| List::of_packed(packed).len() as Self)
             }
             ExprKind::Convert(inner) if KindTag::of(inner.ty.scalar) == KindTag::Narrow => {
                 code(inner)
@@ -58,6 +68,11 @@ impl Operations for i64 {
 }
 
 impl Operations for i128 {
+    #[inline(always)]
+    fn hash(value: Self, hasher: &mut impl Hasher) {
+        value.hash(hasher);
+    }
+
     fn compile(compiler: &Compiler<'_>, expr: &Expr) -> Code<Self> {
         if let Some(total) = compiler.measured(expr) {
             return compiler.measured_integer(total, |value| value);
@@ -83,8 +98,16 @@ impl Operations for i128 {
             ExprKind::Aggregate(sum) => compiler.sum(sum),
             ExprKind::Not(inner) => code(inner).map(|value| !value),
             ExprKind::Negate(inner) => code(inner).map(Self::saturating_neg),
-            ExprKind::Builtin(Builtin::Abs, arguments) => {
-                code(&arguments[0]).map(Self::saturating_abs)
+            ExprKind::Abs(inner) => code(inner).map(Self::saturating_abs),
+            ExprKind::Windowed(sum) => compiler.sum_in_window(sum),
+            ExprKind::InZone(time, zone) => {
+                let offsets = compiler.pattern.zones[*zone].offsets.clone();
+                code(time).map(move |nanos| {
+                    functions::in_zone(Timestamp::from_nanos(nanos), &offsets).as_nanos()
+                })
+            }
+            ExprKind::Convert(inner) if matches!(expr.ty.scalar, Scalar::Own(_)) => {
+                compiler.code::<i64>(inner).map(|number| Decimal::from(number).0)
             }
             _ => compiler.integer_conversion(expr),
         }
@@ -92,6 +115,12 @@ impl Operations for i128 {
 }
 
 impl Operations for f64 {
+    /// Adding 0 turns -0 into the 0 that it equals.
+    #[inline(always)]
+    fn hash(value: Self, hasher: &mut impl Hasher) {
+        (value + 0.0).to_bits().hash(hasher);
+    }
+
     fn compile(compiler: &Compiler<'_>, expr: &Expr) -> Code<Self> {
         if let Some(total) = compiler.measured(expr) {
             return compiler.measured_float(total);
@@ -119,12 +148,8 @@ impl Operations for f64 {
                 Code::new(parts, |(sum, count), scope| mean(sum.run(scope)?, count.run(scope)?))
             }
             ExprKind::Negate(inner) => code(inner).map(|value| -value),
-            ExprKind::Builtin(Builtin::Abs, arguments) => code(&arguments[0]).map(Self::abs),
-            ExprKind::Builtin(builtin, arguments) => {
-                let in_units = if *builtin == Builtin::Seconds { seconds } else { millis };
-                let nanos = compiler.integer(&arguments[0]);
-                nanos.map(move |nanos| in_units(TimeDelta::from_nanos(nanos)))
-            }
+            ExprKind::Abs(inner) => code(inner).map(Self::abs),
+            ExprKind::Windowed(sum) => compiler.float_sum_in_window(sum),
             ExprKind::Cast(inner) | ExprKind::Convert(inner) => match inner.ty.scalar {
                 // By way of an `f64`, a large integer would be rounded twice.
                 Scalar::Int(_) if expr.ty.scalar == F32 => {
@@ -144,7 +169,7 @@ impl Compiler<'_> {
             KindTag::Narrow => self.code::<i64>(expr).map(i128::from),
             KindTag::Wide => self.code(expr),
             KindTag::Float => self.code::<f64>(expr).map(|value| value as i128),
-            KindTag::Text => unreachable!("a text is no number"),
+            KindTag::Text | KindTag::Cased => unreachable!("a text is no number"),
         }
     }
 
@@ -154,7 +179,7 @@ impl Compiler<'_> {
             KindTag::Narrow => self.code::<i64>(expr).map(|value| value as f64),
             KindTag::Wide => self.code::<i128>(expr).map(|value| value as f64),
             KindTag::Float => self.code(expr),
-            KindTag::Text => unreachable!("a text is no number"),
+            KindTag::Text | KindTag::Cased => unreachable!("a text is no number"),
         }
     }
 

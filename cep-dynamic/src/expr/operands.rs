@@ -82,7 +82,7 @@ pub(super) fn relate(
     }))
 }
 
-/// For texts that are present.
+/// It is false if a text is absent.
 pub(super) fn relate_texts(
     left: Code<Text>,
     right: Code<Text>,

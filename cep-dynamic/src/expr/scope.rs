@@ -2,22 +2,32 @@ use cep_dsl::internal::model::End;
 use cep_runtime::__private::prelude::{Totals, Vacant};
 
 use super::history::History;
+use super::recollection::Recollection;
 use crate::memory::Memory;
 use crate::params::Params;
-use crate::record::Record;
-use crate::row::Row;
+use crate::record::{Contents, Record};
+use crate::value::Value;
 
 static NO_MEMORY: Memory = Memory::VACANT;
 
 /// What an expression can read. Its result may borrow for `'a`.
 #[derive(Clone, Copy)]
 pub(crate) struct Scope<'a, 'r> {
-    pub(super) event: &'a Row,
-    pub(super) params: &'a Row,
+    pub(super) event: &'a Contents,
+    pub(super) params: &'a Params,
     pub(super) memory: &'r Memory,
     history: Option<&'r dyn History<'a>>,
+    recent: Option<&'r dyn Recollection<'a>>,
+    element: Option<&'r Element<'a, 'r>>,
     /// The least and the most of the shared loop's aggregates.
     totals: Option<&'r [Totals<'r>; 2]>,
+}
+
+/// What the innermost variable of `any` or `all` stands for.
+pub(super) struct Element<'a, 'r> {
+    value: Value<'a>,
+    depth: usize,
+    outer: Option<&'r Self>,
 }
 
 impl<'a, 'r> Scope<'a, 'r> {
@@ -25,10 +35,12 @@ impl<'a, 'r> Scope<'a, 'r> {
     #[inline(always)]
     pub(crate) fn of_event(params: &'a Params, record: &'a Record) -> Self {
         Self {
-            event: record.row(),
-            params: params.row(),
+            event: record.contents(),
+            params,
             memory: &NO_MEMORY,
             history: None,
+            recent: None,
+            element: None,
             totals: None,
         }
     }
@@ -37,6 +49,35 @@ impl<'a, 'r> Scope<'a, 'r> {
     #[inline(always)]
     pub(crate) fn with_past(self, past: &'r impl History<'a>) -> Self {
         Self { history: Some(past), ..self }
+    }
+
+    /// Adds the windows and the routes of the key.
+    #[inline(always)]
+    pub(crate) fn with_recent(self, recent: &'r impl Recollection<'a>) -> Self {
+        Self { recent: Some(recent), ..self }
+    }
+
+    #[inline]
+    pub(super) fn with_element(
+        &self,
+        depth: usize,
+        value: Value<'a>,
+        test: impl FnOnce(&Scope<'a, '_>) -> bool,
+    ) -> bool {
+        test(&Scope { element: Some(&Element { value, depth, outer: self.element }), ..*self })
+    }
+
+    pub(super) fn element(&self, depth: usize) -> Value<'a> {
+        let mut bound = std::iter::successors(self.element, |element| element.outer);
+        bound
+            .find(|element| element.depth == depth)
+            .expect("a variable is bound around its use")
+            .value
+    }
+
+    #[inline(always)]
+    pub(super) fn recent(&self) -> &'r dyn Recollection<'a> {
+        self.recent.expect("an expression that reads a key is given one")
     }
 
     /// Adds a run's totals.
@@ -57,7 +98,7 @@ impl<'a, 'r> Scope<'a, 'r> {
 
     /// The same, with another event in hand.
     #[inline(always)]
-    pub(super) fn at(&self, event: &'a Row) -> Self {
+    pub(super) fn at(&self, event: &'a Contents) -> Self {
         Self { event, ..*self }
     }
 

@@ -1,15 +1,16 @@
 //! What lets the runtime treat many runs at once: values that it hashes, and totals that it works out.
 
-use std::hash::{Hash, Hasher};
+use std::hash::Hasher;
 
 use cep_dsl::internal::model::{Aggregate, End, Expr, ExprKind, FloatType, Fold, Id, Scalar};
 use cep_dsl::internal::plan::SharedLoop;
-use cep_runtime::__private::prelude::{Measure, Reading};
+use cep_runtime::__private::prelude::{Measure, Member, Reading, is_nan};
 
 use super::code::Code;
 use super::compiler::Compiler;
 use super::scope::Scope;
-use crate::row::{KindTag, Number, Text};
+use super::values::Operations;
+use crate::row::{CasedText, KindTag, Number, Text};
 
 /// An expression of any kind, of which only equality matters.
 pub(crate) enum Compared {
@@ -17,32 +18,41 @@ pub(crate) enum Compared {
     Wide(Code<i128>),
     Float(Code<f64>),
     Text(Code<Text>),
+    Cased(Code<CasedText>),
 }
 
 impl Compared {
-    /// Equal values hash alike. False if the value is absent or NaN.
+    /// Equal values hash alike. One that is absent or NaN is not hashed.
     #[inline]
-    pub(crate) fn hash<'a>(&'a self, scope: &Scope<'a, '_>, hasher: &mut impl Hasher) -> bool {
+    pub(crate) fn hash<'a>(&'a self, scope: &Scope<'a, '_>, hasher: &mut impl Hasher) -> Member {
         match self {
-            Self::Narrow(code) => code.run(scope).map(|value| value.hash(hasher)),
-            Self::Wide(code) => code.run(scope).map(|value| value.hash(hasher)),
-            Self::Text(code) => code.run(scope).map(|value| value.hash(hasher)),
-            Self::Float(code) => {
-                // Adding 0 turns -0 into the 0 that it equals.
-                let number = code.run(scope).filter(|value| !value.is_nan());
-                number.map(|value| (value + 0.0).to_bits().hash(hasher))
-            }
+            Self::Narrow(code) => hash(code, scope, hasher),
+            Self::Wide(code) => hash(code, scope, hasher),
+            Self::Float(code) => hash(code, scope, hasher),
+            Self::Text(code) => hash(code, scope, hasher),
+            Self::Cased(code) => hash(code, scope, hasher),
         }
-        .is_some()
     }
 
     #[inline]
     pub(crate) fn is_same<'a>(&'a self, one: &Scope<'a, '_>, other: &Scope<'a, '_>) -> bool {
-        match self {
-            Self::Narrow(code) => code.run(one) == code.run(other),
-            Self::Wide(code) => code.run(one) == code.run(other),
-            Self::Float(code) => code.run(one) == code.run(other),
-            Self::Text(code) => code.run(one) == code.run(other),
+        self.equals(one, self, other)
+    }
+
+    #[inline]
+    pub(crate) fn equals<'a>(
+        &'a self,
+        scope: &Scope<'a, '_>,
+        other: &'a Self,
+        its_scope: &Scope<'a, '_>,
+    ) -> bool {
+        match (self, other) {
+            (Self::Narrow(ours), Self::Narrow(theirs)) => ours.run(scope) == theirs.run(its_scope),
+            (Self::Wide(ours), Self::Wide(theirs)) => ours.run(scope) == theirs.run(its_scope),
+            (Self::Float(ours), Self::Float(theirs)) => ours.run(scope) == theirs.run(its_scope),
+            (Self::Text(ours), Self::Text(theirs)) => ours.run(scope) == theirs.run(its_scope),
+            (Self::Cased(ours), Self::Cased(theirs)) => ours.run(scope) == theirs.run(its_scope),
+            _ => unreachable!("the checker has given them one type"),
         }
     }
 
@@ -54,8 +64,25 @@ impl Compared {
             Self::Wide(code) => code.run(scope).map(Reading::Int),
             Self::Float(code) => code.run(scope).map(Reading::Float),
             Self::Text(code) => code.run(scope).map(|_| Reading::Absent),
+            Self::Cased(code) => code.run(scope).map(|_| Reading::Absent),
         };
         reading.map_or(Reading::Absent, |reading| if counts { Reading::Int(1) } else { reading })
+    }
+}
+
+#[inline(always)]
+fn hash<'a, K: Operations>(
+    code: &'a Code<K>,
+    scope: &Scope<'a, '_>,
+    hasher: &mut impl Hasher,
+) -> Member {
+    match code.run(scope) {
+        None => Member::Absent,
+        Some(value) if is_nan(&value) => Member::Nan,
+        Some(value) => {
+            K::hash(value, hasher);
+            Member::Value
+        }
     }
 }
 
@@ -78,6 +105,7 @@ impl Compiler<'_> {
             KindTag::Wide => Compared::Wide(self.code(expr)),
             KindTag::Float => Compared::Float(self.code(expr)),
             KindTag::Text => Compared::Text(self.code(expr)),
+            KindTag::Cased => Compared::Cased(self.code(expr)),
         }
     }
 

@@ -1,7 +1,7 @@
-//! Where in a run's memory each total lies.
+//! Where each total lies in a run's memory, or in the summary of a window.
 
-use cep_dsl::internal::model::{Aggregate, Fold, Table};
-use cep_dsl::internal::plan::{Slots, TotalId};
+use cep_dsl::internal::model::{Fold, Id, Scalar, Table, WindowAggregate};
+use cep_dsl::internal::plan::{Recall, Slots, TallyId, TotalId};
 
 use crate::memory::{Allotment, EventSlot, FlagSlot, NumberSlot};
 use crate::row::{Kind, KindTag, with_kind};
@@ -12,8 +12,8 @@ pub(super) enum Total {
     Tally(NumberSlot),
     /// The number that one of the events has.
     Picked(PickedNumber),
-    /// The event that has the text.
-    PickedText(EventSlot),
+    /// The event that has a value which borrows from it.
+    PickedEvent(EventSlot),
 }
 
 #[derive(Clone, Copy)]
@@ -24,25 +24,42 @@ pub(super) struct PickedNumber {
     pub(super) has_event: FlagSlot,
 }
 
-pub(super) fn allot(slots: &Slots) -> Table<TotalId, Total> {
-    let kind = |total: &Aggregate| KindTag::of(total.value.ty.scalar);
-    let is_pick =
-        |total: &Aggregate| matches!(total.fold, Fold::First | Fold::Last | Fold::Min | Fold::Max);
-    let totals = slots.totals.values().iter();
-    let picked_numbers = totals.clone().filter(|it| is_pick(it) && kind(it) != KindTag::Text);
+pub(super) fn of_run(slots: &Slots) -> Table<TotalId, Total> {
+    let totals = slots.totals.values().iter().map(|it| (it.fold, it.value.ty.scalar));
+    let picked_numbers = totals.clone().filter(|&(fold, scalar)| picks(fold) && !scalar.borrows());
     let mut allotment = Allotment::new(slots.counters, 2 * picked_numbers.count());
-    let allot = |total: &Aggregate| {
-        let words = with_kind!(kind(total), K => K::WORDS);
-        match total.fold {
-            Fold::Count | Fold::Distinct => Total::Tally(allotment.number(i64::WORDS)),
-            Fold::Sum => Total::Tally(allotment.number(words)),
-            _ if kind(total) == KindTag::Text => Total::PickedText(allotment.event()),
-            _ => Total::Picked(PickedNumber {
-                number: allotment.number(words),
-                is_present: allotment.flag(),
-                has_event: allotment.flag(),
-            }),
-        }
+    totals.map(|(fold, scalar)| allot(&mut allotment, fold, scalar)).collect()
+}
+
+/// Each window has a summary of its own. A sum of floats takes the words of a `FloatSum`.
+pub(super) fn of_windows(recall: &Recall) -> Table<TallyId, Total> {
+    let flags = |window| 2 * recall.tallies_of(window).filter(|(_, it)| picks(it.fold)).count();
+    let mut allotments =
+        Vec::from_iter(recall.windows.iter().map(|(id, _)| Allotment::new(0, flags(id))));
+    let allot = |tally: &WindowAggregate| {
+        let scalar = match (tally.fold, tally.value.ty.scalar) {
+            (Fold::Sum, Scalar::Float(_)) => Scalar::I128,
+            (_, scalar) => scalar,
+        };
+        allot(&mut allotments[tally.window.index()], tally.fold, scalar)
     };
-    totals.map(allot).collect()
+    recall.tallies.values().iter().map(allot).collect()
+}
+
+fn picks(fold: Fold) -> bool {
+    matches!(fold, Fold::First | Fold::Last | Fold::Min | Fold::Max)
+}
+
+fn allot(allotment: &mut Allotment, fold: Fold, scalar: Scalar) -> Total {
+    let words = || with_kind!(KindTag::of(scalar), K => K::WORDS);
+    match fold {
+        Fold::Count | Fold::Distinct => Total::Tally(allotment.number(i64::WORDS)),
+        Fold::Sum => Total::Tally(allotment.number(words())),
+        _ if scalar.borrows() => Total::PickedEvent(allotment.event()),
+        _ => Total::Picked(PickedNumber {
+            number: allotment.number(words()),
+            is_present: allotment.flag(),
+            has_event: allotment.flag(),
+        }),
+    }
 }

@@ -9,7 +9,7 @@ use super::compiler::Compiler;
 use super::scope::Scope;
 use super::totals::{PickedNumber, Total};
 use crate::memory::{EventSlot, Memory, NumberSlot};
-use crate::row::{Kind, KindTag, Number, Text, with_kind};
+use crate::row::{CasedText, Kind, KindTag, Number, Text, with_kind};
 
 pub(crate) trait Update: Send + Sync {
     /// `scope` has the event and the run before it, and `id` is where the event is to be stored.
@@ -25,9 +25,15 @@ impl Compiler<'_> {
 
     fn update(&self, aggregate: &Aggregate, total: Total) -> Box<dyn Update> {
         let (fold, value) = (aggregate.fold, &aggregate.value);
+        if let (Total::PickedEvent(slot), Fold::First | Fold::Last) = (total, fold) {
+            return Box::new(PickEnd { slot, fold });
+        }
         match (total, KindTag::of(value.ty.scalar)) {
-            (Total::PickedText(slot), _) => {
-                Box::new(PickText { slot, fold, each: self.code(value) })
+            (Total::PickedEvent(slot), KindTag::Cased) => {
+                Box::new(PickBest::<CasedText> { slot, fold, each: self.code(value) })
+            }
+            (Total::PickedEvent(slot), _) => {
+                Box::new(PickBest::<Text> { slot, fold, each: self.code(value) })
             }
             (Total::Tally(slot), kind) if fold != Fold::Sum => {
                 let distinct_in = (fold == Fold::Distinct).then(|| self.stage(aggregate.stage));
@@ -44,7 +50,7 @@ impl Compiler<'_> {
         match total {
             Total::Tally(slot) => Box::new(Sum { slot, scalar: aggregate.value.ty.scalar, each }),
             Total::Picked(total) => Box::new(PickNumber { total, fold: aggregate.fold, each }),
-            Total::PickedText(_) => unreachable!("a text is no number"),
+            Total::PickedEvent(_) => unreachable!("a text is no number"),
         }
     }
 }
@@ -107,25 +113,32 @@ impl<K: Number> Update for PickNumber<K> {
     }
 }
 
-struct PickText {
+struct PickEnd {
     slot: EventSlot,
     fold: Fold,
-    each: Code<Text>,
 }
 
-impl Update for PickText {
+impl Update for PickEnd {
+    fn apply(&self, memory: &mut Memory, _: &Scope<'_, '_>, id: EventId) {
+        if self.fold == Fold::Last || memory.event(self.slot).is_none() {
+            memory.set_event(self.slot, id);
+        }
+    }
+}
+
+struct PickBest<K: Kind> {
+    slot: EventSlot,
+    fold: Fold,
+    each: Code<K>,
+}
+
+impl<K: Kind> Update for PickBest<K> {
     fn apply<'a>(&'a self, memory: &mut Memory, scope: &Scope<'a, '_>, id: EventId) {
-        let picked = memory.event(self.slot);
-        let is_picked = match self.fold {
-            Fold::First => picked.is_none(),
-            Fold::Last => true,
-            _ => self.each.run(scope).is_some_and(|value| {
-                let best =
-                    picked.and_then(|id| self.each.run(&scope.at(scope.history().event(id))));
-                is_better(self.fold, value, best)
-            }),
-        };
-        if is_picked {
+        let Some(value) = self.each.run(scope) else { return };
+        let best = memory
+            .event(self.slot)
+            .and_then(|id| self.each.run(&scope.at(scope.history().event(id))));
+        if is_better(self.fold, value, best) {
             memory.set_event(self.slot, id);
         }
     }

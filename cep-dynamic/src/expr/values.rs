@@ -1,35 +1,57 @@
 //! The expressions that work alike for every kind of value.
 
-use cep_dsl::internal::model::{Expr, ExprKind, FunctionId, Id};
+use std::hash::{Hash, Hasher};
+
+use cep_dsl::internal::model::{Expr, ExprKind, Fold, FunctionId, Id, Scalar};
+use cep_runtime::Cased;
 use smallvec::SmallVec;
 
-use super::code::{Code, Formula};
+use super::code::Code;
 use super::compiler::Compiler;
-use crate::row::{Domain, Kind, KindTag, Text, with_kind};
+use crate::row::{CasedText, Domain, Kind, Text};
 use crate::value::Value;
 
 /// A kind, with the expressions that are its own.
 pub(crate) trait Operations: Kind {
-    /// Operators, conversions, built-in functions, sums and counts.
+    /// Operators, conversions, sums and counts.
     fn compile(compiler: &Compiler<'_>, expr: &Expr) -> Code<Self>;
+
+    /// Equal values hash alike.
+    fn hash(value: Self::Of<'_>, hasher: &mut impl Hasher);
 }
 
 impl Operations for Text {
-    fn compile(_: &Compiler<'_>, _: &Expr) -> Code<Self> {
-        unreachable!("no operation gives text")
+    fn compile(compiler: &Compiler<'_>, expr: &Expr) -> Code<Self> {
+        let ExprKind::Convert(inner) = &expr.kind else {
+            unreachable!("no other operation gives text")
+        };
+        Code::new(compiler.code::<CasedText>(inner), |inner, scope| inner.run(scope)?.as_plain())
+    }
+
+    #[inline(always)]
+    fn hash(value: &str, hasher: &mut impl Hasher) {
+        value.hash(hasher);
+    }
+}
+
+impl Operations for CasedText {
+    fn compile(compiler: &Compiler<'_>, expr: &Expr) -> Code<Self> {
+        let ExprKind::Convert(inner) = &expr.kind else {
+            unreachable!("no other operation gives text")
+        };
+        match compiler.code::<Text>(inner) {
+            Code::Constant(text) => Code::Constant(text),
+            inner => Code::new(inner, |inner, scope| inner.run(scope).map(Cased::from)),
+        }
+    }
+
+    #[inline(always)]
+    fn hash(value: Cased<'_>, hasher: &mut impl Hasher) {
+        value.hash(hasher);
     }
 }
 
 impl Compiler<'_> {
-    pub(crate) fn formula(&self, expr: &Expr) -> Formula {
-        let domain = Domain::new(expr.ty, self.schema);
-        with_kind!(KindTag::of(expr.ty.scalar), K => {
-            Formula::new((self.code::<K>(expr), domain), |(code, domain), scope| {
-                code.run(scope).map_or(Value::None, |value| K::to_value(value, domain))
-            })
-        })
-    }
-
     /// `K` has to be the kind of the expression's type.
     pub(crate) fn code<K: Operations>(&self, expr: &Expr) -> Code<K> {
         let column = |field| self.environment.layout.column(field);
@@ -47,7 +69,7 @@ impl Compiler<'_> {
             }),
             ExprKind::Param(param) => {
                 let column = self.params.column(*param).clone();
-                Code::new(column, |column, scope| column.read::<K>(scope.params))
+                Code::new(column, |column, scope| column.read::<K>(scope.params.row()))
             }
             _ if self.measured(expr).is_some() => K::compile(self, expr),
             ExprKind::Aggregate(aggregate) => {
@@ -68,6 +90,25 @@ impl Compiler<'_> {
                 })
             }
             ExprKind::Call(function, arguments) => self.call(*function, arguments),
+            ExprKind::Builtin(builtin, arguments) if expr.ty.scalar != Scalar::Bool => {
+                self.builtin(*builtin, arguments)
+            }
+            ExprKind::Windowed(it) if matches!(it.fold, Fold::Min | Fold::Max) => {
+                self.best_in_window(it)
+            }
+            ExprKind::At(pick, value) => {
+                let picker = self.picker(*pick);
+                Code::new(self.code::<K>(value), move |value, scope| {
+                    value.run(&scope.at(picker.find(scope)?))
+                })
+            }
+            ExprKind::Entry(table, key) => self.entry(*table, key, expr.ty.scalar),
+            ExprKind::Variable(variable) => {
+                let depth = variable.depth;
+                Code::new(Domain::new(expr.ty, self.schema), move |domain, scope| {
+                    K::from_value(scope.element(depth), domain)
+                })
+            }
             _ => K::compile(self, expr),
         }
     }
@@ -79,7 +120,7 @@ impl Compiler<'_> {
         let domain = Domain::new(self.schema.functions[id].result, self.schema);
         let signature = self.schema.signature(id);
         Code::new(arguments, move |arguments, scope| {
-            let values: SmallVec<[_; 4]> = arguments.iter().map(|it| it.run(scope)).collect();
+            let values: SmallVec<[_; 4]> = arguments.iter().map(|it| it.borrowed(scope)).collect();
             let result = function(&values);
             let fitted = K::from_value(result, &domain);
             let fits = fitted.is_some() || (result == Value::None && domain.ty.optional);

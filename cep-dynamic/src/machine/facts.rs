@@ -8,7 +8,10 @@ use cep_dsl::internal::model::{Expr, Id, Table};
 use cep_dsl::internal::plan::{ConditionId, FactId, Split};
 use cep_dsl::internal::vocabulary::Logic;
 
+use cep_runtime::__private::prelude::{Layout, Recent};
+
 use crate::expr::{Compiler, Scope, Test, WordRange};
+use crate::memory::Memory;
 use crate::params::Params;
 use crate::record::Record;
 
@@ -84,20 +87,28 @@ impl FactTests {
     }
 
     #[inline(always)]
-    pub(super) fn facts_of(&self, params: &Params, record: &Record) -> FactSet {
+    pub(super) fn facts_of<P: Layout<Input = Record, Summary = Memory>>(
+        &self,
+        params: &Params,
+        record: &Record,
+        recent: Recent<'_, P>,
+    ) -> FactSet {
         let (mut facts, row) = (FactSet::TRUTH, record.row());
         for (range, bit) in &self.ranges {
             facts.0 |= select_unpredictable(range.holds(row), bit.0, 0);
         }
-        if self.others.is_empty() { facts } else { facts | self.other_facts(params, record) }
+        if self.others.is_empty() {
+            facts
+        } else {
+            facts | self.other_facts(&Scope::of_event(params, record).with_recent(&{ recent }))
+        }
     }
 
     #[inline(never)]
-    fn other_facts(&self, params: &Params, record: &Record) -> FactSet {
-        let scope = Scope::of_event(params, record);
+    fn other_facts<'a>(&'a self, scope: &Scope<'a, '_>) -> FactSet {
         let mut facts = FactSet::NONE;
         for (test, bit) in &self.others {
-            facts.0 |= select_unpredictable(test.holds(&scope), bit.0, 0);
+            facts.0 |= select_unpredictable(test.holds(scope), bit.0, 0);
         }
         facts
     }

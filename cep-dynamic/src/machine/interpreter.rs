@@ -1,13 +1,16 @@
 //! A pattern whose plan is compiled, with its parameters.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use cep_dsl::internal::Program;
-use cep_dsl::internal::model::{Event, Id, ParamId, Pattern, Schema, Table};
-use cep_dsl::internal::plan::{Cause, Plan, StageNumber, TimerId};
+use cep_dsl::internal::model::{Duration, Emit, Event, Id, LookupId, ParamId, Pattern, Schema};
+use cep_dsl::internal::plan::{Cause, Plan, StageNumber};
 use cep_dsl::internal::vocabulary;
+use cep_runtime::__private::Table as Rows;
 use cep_runtime::__private::prelude::{
-    EventId, Observer, Offer, Past, Position, Settings, Skip, StageId, Vacant, Verdict, sure,
+    EventId, Observer, Offer, Past, Position, Route, Settings, Skip, StageId, Trace, Vacant,
+    Verdict, sure,
 };
 use cep_runtime::TimeDelta;
 
@@ -15,24 +18,51 @@ use super::bits::Set;
 use super::facts::{FactSet, FactTests};
 use super::fields::Fields;
 use super::joins::Joins;
+use super::keys::Keys;
 use super::occasion::Offered;
 use super::places::Places;
 use super::shared_loop::SharedLoop;
 use super::source::Source;
+use super::timers::ReadTimer;
+use super::windows::Recall;
 use crate::error::Error;
-use crate::expr::{Compiler, Environment, Formula, Scope, Test};
+use crate::expr::{Buffer, Compiler, Environment, Formula, Scope, Test};
 use crate::functions::Function;
 use crate::memory::Memory;
 use crate::params::Params;
+use crate::record::Record;
 use crate::value::Value;
+
+/// Room for the values of one output that no record has as they are.
+#[derive(Default)]
+pub(crate) struct Buffers {
+    /// Each is empty unless one of its formulas needs a buffer.
+    key: Vec<Buffer>,
+    emit: Vec<Buffer>,
+}
+
+impl Buffers {
+    #[inline(always)]
+    pub(crate) fn empty(&mut self) {
+        self.key.iter_mut().chain(&mut self.emit).for_each(Buffer::empty);
+    }
+}
 
 pub(crate) struct Interpreter {
     pub(crate) source: Source,
-    environment: Environment,
+    pub(super) environment: Environment,
     pub(crate) params: Params,
-    /// These two follow the parameters.
+    /// What a completed run keeps of those.
+    pub(super) kept: Params,
+    pub(super) keeps_for_emit: bool,
+    /// Those that it reads.
+    tables: BTreeSet<LookupId>,
+
     pub(super) settings: Settings,
-    pub(super) timers: Table<TimerId, TimeDelta>,
+    pub(super) timers: Vec<TimeDelta>,
+    pub(super) recall: Recall,
+    pub(super) read_timers: Vec<ReadTimer>,
+    pub(crate) keys: Keys,
     pub(crate) fields: Fields,
     pub(super) facts: FactTests,
     /// One of these has to hold for the empty run to take an event.
@@ -48,6 +78,7 @@ pub(crate) struct Interpreter {
     pub(super) joins: Joins,
     pub(super) shared: Option<SharedLoop>,
     emit: Vec<Formula>,
+    timeout_emit: Vec<Formula>,
     pub(crate) observer: Option<Arc<dyn Observer<Self> + Send + Sync>>,
 }
 
@@ -64,7 +95,6 @@ impl Interpreter {
     }
 
     /// The same pattern, with the same parameters.
-    #[cfg(feature = "serde")]
     pub(crate) fn anew(&self) -> Self {
         let functions = self.environment.functions.clone();
         let copy = Self::compile(self.source.clone(), functions, self.params.clone());
@@ -80,14 +110,23 @@ impl Interpreter {
     fn compile(source: Source, functions: Vec<Option<Function>>, params: Params) -> Self {
         let (schema, model, plan) = (source.schema(), source.model(), source.plan());
         let environment = Environment::new(schema, model, plan, functions);
-        let compiler = Compiler::new(schema, plan, &environment, &params);
+        let compiler = Compiler::new(schema, model, plan, &environment, &params);
         let places = Places::new(&compiler);
         let start = places.after(StageId::START).open(StageId::START, &Memory::VACANT);
-        let emitted = model.emit.iter().flat_map(|emit| &emit.entries);
+        let formulas = |emit: &Option<Emit>| {
+            let entries = emit.iter().flat_map(|emit| &emit.entries);
+            entries.map(|entry| compiler.without_memory().formula(&entry.value)).collect()
+        };
         let stages = plan.stages.nodes.values().iter();
         Self {
             settings: settings(model, plan, &params),
             timers: timers(plan, &params),
+            recall: Recall::new(&compiler, &params),
+            read_timers: ReadTimer::all(&compiler),
+            keys: Keys::new(&compiler, &environment.layout),
+            kept: kept(plan, &params),
+            tables: model.lookups(),
+            keeps_for_emit: plan.kept.is_for_emit,
             fields: Fields::new(&model.settings, plan, &environment.layout),
             facts: FactTests::new(&compiler),
             starting_facts: places.after(StageId::START).region.needed_facts(),
@@ -98,7 +137,8 @@ impl Interpreter {
             having: model.having.as_ref().map(|having| compiler.with_measures().test(having)),
             joins: Joins::new(&compiler),
             shared: plan.shared_loop().map(|shared| SharedLoop::new(shared, &compiler)),
-            emit: emitted.map(|entry| compiler.without_memory().formula(&entry.value)).collect(),
+            emit: formulas(&model.emit),
+            timeout_emit: formulas(&model.timeout_emit),
             observer: None,
             first_runs: places.first_runs(),
             places,
@@ -127,7 +167,7 @@ impl Interpreter {
 
     /// For further expressions of this pattern.
     pub(crate) fn compiler(&self) -> Compiler<'_> {
-        Compiler::new(self.schema(), self.plan(), &self.environment, &self.params)
+        Compiler::new(self.schema(), self.model(), self.plan(), &self.environment, &self.params)
     }
 
     /// Offers an event to a run. `watch` sees the cause of each rule that applied, with the position
@@ -175,15 +215,61 @@ impl Interpreter {
         Scope::of_event(&self.params, sure(past.previous())).with_past(past)
     }
 
-    /// The names and values of `emit` for a match, if the pattern has one.
-    pub(crate) fn emit<'a>(
+    pub(crate) fn buffers(&self) -> Buffers {
+        let for_all = |formulas: &[Formula]| {
+            if formulas.iter().any(Formula::needs_buffer) { formulas.len() } else { 0 }
+        };
+        let of_len = |len| std::iter::repeat_with(Buffer::default).take(len).collect();
+        Buffers {
+            key: of_len(for_all(self.keys.values(Route::FIRST))),
+            emit: of_len(for_all(&self.emit).max(for_all(&self.timeout_emit))),
+        }
+    }
+
+    pub(crate) fn key_values<'a>(
         &'a self,
-        past: Past<'a, Self>,
+        record: &'a Record,
+        route: Route,
+        buffers: &'a Buffers,
+    ) -> impl ExactSizeIterator<Item = Value<'a>> {
+        let parts = self.keys.values(route).iter().enumerate();
+        parts.map(move |(index, part)| {
+            part.value(&Scope::of_event(&self.params, record), || &buffers.key[index])
+        })
+    }
+
+    /// The names and values of `emit` for a match, or else of `emit on timeout`, if the pattern has that.
+    pub(crate) fn emit<'a>(
+        trace: Trace<'a, Self>,
+        is_match: bool,
+        buffers: &'a Buffers,
     ) -> Option<impl ExactSizeIterator<Item = (&'a str, Value<'a>)>> {
-        let entries = self.model().emit.as_ref()?.entries.iter().zip(&self.emit);
-        Some(entries.map(move |(entry, formula)| {
-            (&entry.name.text[..], formula.run(&self.scope_of_ending(&past)))
+        let (pattern, model) = (trace.pattern, trace.pattern.model());
+        let (emit, formulas, params) = match is_match {
+            true => (&model.emit, &pattern.emit, trace.kept.unwrap_or(&pattern.params)),
+            false => (&model.timeout_emit, &pattern.timeout_emit, &pattern.params),
+        };
+        let entries = emit.as_ref()?.entries.iter().zip(formulas).enumerate();
+        Some(entries.map(move |(index, (entry, formula))| {
+            let (past, recent) = (trace.past(), trace.recent);
+            let scope =
+                Scope::of_event(params, trace.last_event()).with_past(&past).with_recent(&recent);
+            (&entry.name.text[..], formula.value(&scope, || &buffers.emit[index]))
         }))
+    }
+
+    /// `None` unless the pattern reads a table of this name.
+    pub(crate) fn table(&self, name: &str) -> Option<LookupId> {
+        self.schema()
+            .lookups
+            .find(|it| it.header.name.text == name)
+            .filter(|id| self.tables.contains(id))
+    }
+
+    pub(crate) fn set_table(&mut self, name: &str, rows: &Rows) {
+        let Some(id) = self.table(name) else { return };
+        self.params.set_table(id, rows.clone());
+        self.kept = kept(self.plan(), &self.params);
     }
 
     /// Whether it has the same event, rules and registered functions.
@@ -216,15 +302,22 @@ impl Interpreter {
         if model.is_fixed(id) && value != old {
             if matches!(value, Value::Duration(span) if span < TimeDelta::ZERO) {
                 return Err(Error(format!("the limit `{name}` cannot be negative, as {value} is")));
+            } else if model.is_count(id) && !matches!(value, Value::Int(1..=0xFFFF)) {
+                return Err(Error(format!(
+                    "the count `{name}` has to be from 1 to {}, and {value} is not",
+                    u16::MAX
+                )));
             } else if has_begun {
                 return Err(Error(format!(
                     "the limit `{name}` has been fixed at {old} since the pattern's first event"
                 )));
             }
         }
-        self.settings = settings(model, plan, &params);
-        self.timers = timers(plan, &params);
-        self.params = params;
+        let is_compiled_in = model.is_fixed(id) && value != old;
+        (self.kept, self.params) = (kept(plan, &params), params);
+        if is_compiled_in {
+            *self = self.anew();
+        }
         Ok(())
     }
 }
@@ -232,8 +325,10 @@ impl Interpreter {
 fn settings(model: &Pattern, plan: &Plan, params: &Params) -> Settings {
     let (settings, stage) = (&model.settings, |stage: StageNumber| StageId(stage.index() as u16));
     Settings {
-        keyed: !settings.key.is_empty(),
-        window: settings.window.map(|window| params.duration(window)),
+        keyed: !model.key.is_empty(),
+        read_timers: plan.read_timers(),
+        visits: plan.visits,
+        within: settings.within.map(|within| params.duration(within)),
         timers: plan.timers.values().len(),
         out_of_order: TimeDelta::from_nanos(settings.out_of_order.0),
         has_ties: settings.ties.is_some(),
@@ -250,6 +345,16 @@ fn settings(model: &Pattern, plan: &Plan, params: &Params) -> Settings {
     }
 }
 
-fn timers(plan: &Plan, params: &Params) -> Table<TimerId, TimeDelta> {
-    plan.timers.values().iter().map(|&duration| params.duration(duration)).collect()
+fn kept(plan: &Plan, params: &Params) -> Params {
+    params.keeping(|table| plan.kept.lookups.contains(&table))
+}
+
+/// But for those that a run reads.
+fn timers(plan: &Plan, params: &Params) -> Vec<TimeDelta> {
+    plan.timers
+        .values()
+        .iter()
+        .filter(|it| !matches!(it, Duration::Read { .. }))
+        .map(|&duration| params.duration(duration))
+        .collect()
 }

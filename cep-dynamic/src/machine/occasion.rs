@@ -1,8 +1,8 @@
 //! What the tests of a rule can ask about, beside the run's position.
 
-use cep_dsl::internal::model::Table;
+use cep_dsl::internal::model::Id;
 use cep_dsl::internal::plan::TimerId;
-use cep_runtime::__private::prelude::{Offer, Past};
+use cep_runtime::__private::prelude::{Offer, Past, Recent};
 use cep_runtime::{Pattern, TimeDelta};
 
 use super::facts::{Condition, FactSet, Rest};
@@ -43,17 +43,18 @@ pub(super) struct Offered<'a, P: Pattern> {
     facts: FactSet,
     memory: &'a Memory,
     past: Past<'a, P>,
+    recent: Recent<'a, P>,
 }
 
 impl<'a, P: Pattern<Event = Record, Memory = Memory, Facts = FactSet>> Offered<'a, P> {
     #[inline(always)]
     pub(super) fn new(params: &'a Params, offer: &Offer<'a, P>) -> Self {
-        let Offer { event, facts, memory, past } = *offer;
-        Self { params, event, facts: *facts, memory, past }
+        let Offer { event, facts, memory, past, recent } = *offer;
+        Self { params, event, facts: *facts, memory, past, recent }
     }
 }
 
-impl<P: Pattern<Event = Record>> Occasion for Offered<'_, P> {
+impl<P: Pattern<Event = Record, Summary = Memory>> Occasion for Offered<'_, P> {
     #[inline(always)]
     fn facts(&self) -> FactSet {
         self.facts
@@ -65,8 +66,8 @@ impl<P: Pattern<Event = Record>> Occasion for Offered<'_, P> {
         if !rest.reads_history {
             return rest.test.holds(&scope);
         }
-        let past = self.past;
-        rest.test.holds(&scope.with_past(&past))
+        let (past, recent) = (self.past, self.recent);
+        rest.test.holds(&scope.with_past(&past).with_recent(&recent))
     }
 }
 
@@ -92,13 +93,17 @@ impl Occasion for AnyRun {
 
 /// Time has passed since the run's last event.
 pub(super) struct Deadline<'a> {
-    pub(super) timers: &'a Table<TimerId, TimeDelta>,
+    pub(super) timers: &'a [TimeDelta],
+    /// Gives those after them, which the run reads.
+    pub(super) read: &'a dyn Fn(usize) -> Option<TimeDelta>,
     pub(super) elapsed: TimeDelta,
 }
 
 impl Occasion for Deadline<'_> {
     fn has_elapsed(&self, timer: TimerId) -> bool {
-        self.elapsed >= self.timers[timer]
+        let duration =
+            self.timers.get(timer.index()).copied().or_else(|| (self.read)(timer.index()));
+        duration.is_some_and(|duration| self.elapsed >= duration)
     }
 }
 

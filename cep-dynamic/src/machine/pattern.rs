@@ -7,9 +7,9 @@ use std::hash::{Hash, Hasher};
 use cep_dsl::internal::model::Id;
 use cep_dsl::internal::plan::{MOST_DISTINCTS, MOST_JOINS, MOST_MEASURES, MarkBit};
 use cep_runtime::__private::prelude::{
-    Count, EventId, Joins, Keyed, Layout, Loop, Looping, Measure, Observer, Offer, On, Past,
-    Position, Reading, Saved, Saving, Settings, StageId, Timed, Totals, Trace, Transitions, Vacant,
-    Verdict, sure,
+    Count, Effect, EventId, Joins, Keyed, Layout, Loop, Looping, Measure, Member, Mute, Observer,
+    Offer, On, Past, Position, Presence, Reading, Recent, Route, Saved, Saving, Settings, StageId,
+    Timed, Totals, Trace, Transitions, Vacant, Verdict, Window, Windows, sure,
 };
 use cep_runtime::{PartialRun, Pattern, RunView, TimeDelta, Timestamp};
 
@@ -35,6 +35,10 @@ impl Layout for Interpreter {
     type General = On;
     type Log = On;
     type Bundles = On;
+    type Visits = On;
+    type Summary = Memory;
+    type PerWindow<T: Vacant> = Vec<T>;
+    type PerValueSet<T: Vacant> = Vec<T>;
     type PerTimer<T: Vacant> = Vec<T>;
     type PerJoin<T: Vacant> = [T; MOST_JOINS];
     type PerMeasure<T: Vacant> = [T; MOST_MEASURES];
@@ -43,13 +47,23 @@ impl Layout for Interpreter {
 
 impl Keyed for Interpreter {
     #[inline(always)]
-    fn identity<'a>(&'a self, record: &'a Record) -> impl Hash + Eq {
-        self.fields.identity(record)
+    fn identity<'a>(&'a self, record: &'a Record, route: Route) -> impl Hash + Eq {
+        self.keys.identity(&self.params, record, route)
     }
 
     #[inline(always)]
-    fn packed_key(&self, record: &Record) -> Option<u64> {
-        self.fields.packed_key(record)
+    fn packed_key(&self, record: &Record, route: Route) -> Option<u64> {
+        self.keys.packed(&self.params, record, route)
+    }
+
+    #[inline(always)]
+    fn presence(&self, record: &Record, route: Route) -> Presence {
+        self.keys.presence(&self.params, record, route)
+    }
+
+    #[inline(always)]
+    fn routes(&self) -> Option<u8> {
+        self.keys.routes()
     }
 }
 
@@ -61,7 +75,7 @@ impl Timed for Interpreter {
 
     #[inline]
     fn timer(&self, index: usize) -> TimeDelta {
-        self.timers.values()[index]
+        self.timers[index]
     }
 
     #[inline(always)]
@@ -77,8 +91,8 @@ impl Timed for Interpreter {
 
 impl Transitions for Interpreter {
     #[inline(always)]
-    fn facts(&self, record: &Record) -> FactSet {
-        self.facts.facts_of(&self.params, record)
+    fn facts(&self, record: &Record, recent: Recent<'_, Self>) -> FactSet {
+        self.facts.facts_of(&self.params, record, recent)
     }
 
     #[inline(always)]
@@ -130,9 +144,25 @@ impl Transitions for Interpreter {
         self.places.after(run.place).region.complete(run)
     }
 
-    fn expire(&self, run: &mut Position<Set>, elapsed: TimeDelta) -> bool {
-        let deadline = Deadline { timers: &self.timers, elapsed };
+    fn expire(
+        &self,
+        run: &mut Position<Set>,
+        elapsed: TimeDelta,
+        read: impl Fn(usize) -> Option<TimeDelta>,
+    ) -> bool {
+        let deadline = Deadline { timers: &self.timers, read: &read, elapsed };
         self.places.after(run.place).region.expire(run, deadline)
+    }
+
+    fn read_timer(
+        &self,
+        timer: usize,
+        run: &Position<Set>,
+        memory: &Memory,
+        past: Past<'_, Self>,
+    ) -> Option<TimeDelta> {
+        let timer = &self.read_timers[timer.checked_sub(self.timers.len())?];
+        timer.read(run, &self.scope_of_ending(&past).with_memory(memory))
     }
 
     #[inline(always)]
@@ -141,11 +171,11 @@ impl Transitions for Interpreter {
     }
 
     #[inline(always)]
-    fn accepts(&self, memory: &Memory, past: Past<'_, Self>) -> bool {
+    fn accepts(&self, memory: &Memory, past: Past<'_, Self>, recent: Recent<'_, Self>) -> bool {
         let Some(having) = &self.having else { return true };
         // With a copy, a pattern without `having` need not put the past in memory.
-        let past = Past::clone(&past);
-        having.holds(&self.scope_of_ending(&past).with_memory(memory))
+        let (past, recent) = (past, recent);
+        having.holds(&self.scope_of_ending(&past).with_memory(memory).with_recent(&recent))
     }
 }
 
@@ -205,6 +235,7 @@ impl Looping for Interpreter {
     fn hash_value(&self, distinct: usize, record: &Record, hasher: &mut impl Hasher) -> bool {
         sure(self.shared.as_ref()).distincts[distinct]
             .hash(&Scope::of_event(&self.params, record), hasher)
+            == Member::Value
     }
 
     #[inline]
@@ -215,7 +246,12 @@ impl Looping for Interpreter {
 
     #[inline(always)]
     fn params(&self) -> impl Borrow<Params> {
-        &self.params
+        &self.kept
+    }
+
+    #[inline(always)]
+    fn params_for_emit(&self) -> Option<Params> {
+        self.keeps_for_emit.then(|| self.kept.clone())
     }
 
     #[inline]
@@ -253,6 +289,73 @@ fn holds_with(
     test.is_none_or(|test| test.holds(&scope.with_memory(memory).with_totals(&totals)))
 }
 
+impl Windows for Interpreter {
+    #[inline(always)]
+    fn window_count(&self) -> usize {
+        self.recall.window_count()
+    }
+
+    #[inline(always)]
+    fn window(&self, window: usize) -> Window {
+        self.recall.window(window)
+    }
+
+    #[inline]
+    fn effect(&self, window: usize, record: &Record, recent: Recent<'_, Self>) -> Effect {
+        self.recall.effect(window, &Scope::of_event(&self.params, record).with_recent(&recent))
+    }
+
+    #[inline]
+    fn summarize(&self, window: usize, record: &Record, id: EventId) -> Memory {
+        self.recall.summarize(window, &Scope::of_event(&self.params, record), id)
+    }
+
+    #[inline]
+    fn combine(
+        &self,
+        window: usize,
+        earlier: &Memory,
+        later: &Memory,
+        recent: Recent<'_, Self>,
+    ) -> Memory {
+        self.recall.combine(window, [earlier, later], &self.params, &|id| recent.event(id))
+    }
+
+    #[inline(always)]
+    fn value_sets(&self) -> &[usize] {
+        &self.recall.windows_of_sets
+    }
+
+    #[inline]
+    fn hash_member(&self, set: usize, record: &Record, hasher: &mut impl Hasher) -> Member {
+        self.recall.hash_member(set, &self.params, record, hasher)
+    }
+
+    #[inline]
+    fn has_same_member(&self, set: usize, one: &Record, other: &Record) -> bool {
+        self.recall.has_same_member(set, &self.params, [one, other])
+    }
+
+    #[inline(always)]
+    fn kept_lags(&self) -> &[u32] {
+        &self.recall.kept_lags
+    }
+
+    #[inline(always)]
+    fn emits_windows(&self) -> bool {
+        self.recall.emits_windows
+    }
+
+    #[inline(always)]
+    fn mute(&self) -> Option<Mute> {
+        self.recall.mute
+    }
+
+    fn prepare(&self) {
+        self.environment.prepare();
+    }
+}
+
 impl Saving for Interpreter {
     const INITIAL: Option<Self> = None;
 
@@ -269,17 +372,33 @@ impl Saving for Interpreter {
         mark.owner().map(|stage| self.compiler().stage(stage))
     }
 
-    fn save_key<'a>(&self, record: &'a Record, save: impl FnMut(Saved<'a>)) {
-        // The name of a variant has to be borrowed from the record, and not from the pattern.
-        let key = self.model().settings.key.iter();
-        let values = key.filter_map(|&field| record.get(&self.event().fields[field].name));
-        values.map(Value::saved).for_each(save);
+    fn save_key(&self, record: &Record, route: Option<Route>, save: impl FnMut(Saved<'_>)) {
+        self.keys.save(&self.params, record, route, save);
     }
 
-    fn save_params(&self, mut save: impl FnMut(&str, Saved<'_>)) {
-        for (id, param) in self.model().params.iter() {
-            save(&param.name.text, self.params.value(id).saved());
+    /// The set saves its tables, once for all patterns.
+    fn save_params(&self, save: impl FnMut(&str, Saved<'_>)) {
+        self.params.save(self.model(), save);
+    }
+
+    fn save_kept(&self, kept: &Params, mut save: impl FnMut(&str, Saved<'_>)) {
+        kept.save(self.model(), &mut save);
+        for &id in &self.plan().kept.lookups {
+            save(&self.schema().lookups[id].header.name.text, Saved::Table(kept.table(id)));
         }
+    }
+
+    fn load_kept(&self, kept: &mut Params, name: &str, saved: Saved<'_>) -> Option<()> {
+        if let Saved::Table(rows) = saved {
+            return self.table(name).map(|id| kept.set_table(id, rows.clone()));
+        }
+        let id = self.param(name)?;
+        *kept = kept.with(id, Value::loaded(saved, self.model().params[id].ty.scalar)?)?;
+        Some(())
+    }
+
+    fn is_count(&self, name: &str) -> bool {
+        self.param(name).is_some_and(|id| self.model().is_count(id))
     }
 
     fn load_param(&mut self, name: &str, saved: Saved<'_>) -> Option<()> {
@@ -310,7 +429,7 @@ impl Pattern for Interpreter {
         self.stage_names.get(usize::from(stage.0)).map_or("", String::as_str)
     }
 
-    fn key(&self, _: &Record) {}
+    fn key(&self, _: &Record, _: Route) {}
 
     fn load_key<'a>(_: &[Saved<'a>]) -> Option<Self::Key<'a>> {
         Some(())

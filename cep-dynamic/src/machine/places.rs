@@ -49,7 +49,8 @@ impl Places {
         let regions: Table<RegionId, _> = plan.regions.values().iter().map(shared).collect();
         let place = |place: &plan::Place| {
             let (region, waits) = regions[place.region].clone();
-            let openings = Vec::from_iter(place.openings.iter().map(Opening::new));
+            let openings =
+                Vec::from_iter(place.openings.iter().map(|it| Opening::new(it, compiler)));
             Place {
                 region,
                 waits,
@@ -125,9 +126,13 @@ impl Place {
 }
 
 impl Opening {
-    fn new(planned: &plan::Opening) -> Self {
+    fn new(planned: &plan::Opening, compiler: &Compiler<'_>) -> Self {
         Self {
-            tests: planned.tests.iter().copied().map(CounterTest::new).collect(),
+            tests: planned
+                .tests
+                .iter()
+                .map(|&test| CounterTest::new(test, |count| compiler.repeats(count)))
+                .collect(),
             waits: mask(&planned.waits),
             marks: mask(&planned.marks),
         }

@@ -66,7 +66,9 @@ impl Region {
     }
 
     #[inline(always)]
-    pub(super) fn offer<P: Pattern<Event = Record, Memory = Memory, Facts = FactSet>>(
+    pub(super) fn offer<
+        P: Pattern<Event = Record, Memory = Memory, Facts = FactSet, Summary = Memory>,
+    >(
         &self,
         run: &mut Position<Set>,
         params: &Params,
@@ -80,8 +82,8 @@ impl Region {
                 let scope = Scope::of_event(params, offer.event).with_memory(offer.memory);
                 let effect = if question.reads_history {
                     // With a copy, other questions need not put the past in memory.
-                    let past = offer.past;
-                    question.settle(&scope.with_past(&past))
+                    let (past, recent) = (offer.past, offer.recent);
+                    question.settle(&scope.with_past(&past).with_recent(&recent))
                 } else {
                     question.settle(&scope)
                 };

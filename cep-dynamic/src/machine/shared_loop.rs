@@ -29,8 +29,8 @@ impl SharedLoop {
         Self {
             description: Loop {
                 stage: place,
-                least: planned.least.into(),
-                most: planned.most.map(u32::from),
+                least: compiler.repeats(planned.least).into(),
+                most: planned.most.map(|most| compiler.repeats(most).into()),
                 is_alone: !planned.has_bundles,
                 at_close: match planned.at_close {
                     plan::AtClose::TimeOut => AtClose::TimeOut,

@@ -1,9 +1,11 @@
+use std::fmt::Write;
+
 use cep_dsl::internal::model::{Scalar, Schema, Type, Value as Literal};
 
 use super::domain::Domain;
-use super::kinds::{Kind, KindTag, Text, with_kind};
+use super::kinds::{Kind, KindTag, Text, fit, with_kind};
 use super::words::Row;
-use crate::value::Value;
+use crate::value::{List, Value, pack};
 
 /// Where a field or a parameter lies in a [`Row`].
 #[derive(Clone)]
@@ -38,7 +40,7 @@ enum PlainScalar {
 impl Plain {
     fn of(ty: Type) -> Self {
         let scalar = match ty.scalar {
-            _ if ty.optional => PlainScalar::Other,
+            _ if ty.optional || ty.is_list => PlainScalar::Other,
             Scalar::Bool => PlainScalar::Bool,
             Scalar::Char => PlainScalar::Char,
             Scalar::Int(_) if KindTag::of(ty.scalar) == KindTag::Wide => PlainScalar::U64,
@@ -48,7 +50,7 @@ impl Plain {
             _ => PlainScalar::Other,
         };
         let (least, count) = match ty.scalar {
-            Scalar::Int(int) if !ty.optional && scalar != PlainScalar::U64 => {
+            Scalar::Int(int) if !ty.optional && !ty.is_list && scalar != PlainScalar::U64 => {
                 (int.range().least as i64, 1u64.checked_shl(int.bits).unwrap_or(u64::MAX))
             }
             _ => (0, 0),
@@ -68,7 +70,7 @@ impl Column {
         let word = start + usize::from(ty.optional);
         Self {
             domain: Domain::new(ty, schema),
-            kind: KindTag::of(ty.scalar),
+            kind: if ty.is_list { KindTag::Text } else { KindTag::of(ty.scalar) },
             word,
             plain: Plain::of(ty),
         }
@@ -121,10 +123,43 @@ impl Column {
     /// `None` if the value does not fit.
     #[inline(always)]
     pub(crate) fn write(&self, row: &mut Row, value: Value<'_>) -> Option<()> {
-        if let Value::None = value {
-            return self.domain.ty.optional.then(|| self.store::<i64>(row, None));
+        let ty = self.domain.ty;
+        match value {
+            _ if ty.is_list => {
+                return row.write_spelled(self.word, |packed| self.pack(value, packed));
+            }
+            Value::None => return ty.optional.then(|| self.store::<i64>(row, None)),
+            Value::Int(number) if self.holds_digits() => {
+                self.store::<Text>(row, Some(""));
+                return row.write_spelled(self.word, |text| write!(text, "{number}").ok());
+            }
+            _ => {}
         }
         with_kind!(self.kind, K => self.store::<K>(row, Some(K::from_value(value, &self.domain)?)));
+        Some(())
+    }
+
+    /// The user's own type may be a number, as an id often is.
+    fn holds_digits(&self) -> bool {
+        matches!(self.domain.ty.scalar, Scalar::Own(own) if !own.is_addable)
+    }
+
+    /// For a list. A lone value is a list of one, and an absent one is empty.
+    pub(crate) fn pack(&self, value: Value<'_>, packed: &mut String) -> Option<()> {
+        let lone = [value];
+        let list = match value {
+            Value::None => return Some(()),
+            Value::List(list) => list,
+            _ => List::from(&lone[..]),
+        };
+        for element in list.iter() {
+            match element {
+                Value::Int(number) if self.holds_digits() => {
+                    pack(Value::Text(&number.to_string()), packed)
+                }
+                _ => pack(fit(element, &self.domain)?, packed),
+            }
+        }
         Some(())
     }
 

@@ -1,19 +1,21 @@
-//! The four Rust types that the interpreter computes in.
+//! The five Rust types that the interpreter computes in.
 //!
 //! | kind | holds |
 //! | --- | --- |
 //! | `i64` | `bool`, `char`, the number of a variant, and integers that fit |
-//! | `i128` | `u64`, computed integers that need it, and the nanoseconds of times |
+//! | `i128` | `u64`, computed integers that need it, the nanoseconds of times, addresses, and a `type` that adds |
 //! | `f64` | `f64` and `f32` |
-//! | [`Text`] | `str` |
+//! | [`Text`] | `str`, a `type` that does not add, and a packed list |
+//! | [`CasedText`] | what `lower`, `upper` and `trim` give |
 
 use std::ops::Range;
 
 use cep_dsl::internal::model::{FloatType, Id, IntType, Scalar, Value as Literal};
-use cep_runtime::{TimeDelta, Timestamp};
+use cep_runtime::__private::prelude::{address_bits, address_of, parse_address};
+use cep_runtime::{Cased, TimeDelta, Timestamp};
 
 use super::domain::Domain;
-use crate::value::Value;
+use crate::value::{Decimal, List, Value};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum KindTag {
@@ -21,6 +23,7 @@ pub(crate) enum KindTag {
     Wide,
     Float,
     Text,
+    Cased,
 }
 
 impl KindTag {
@@ -28,9 +31,12 @@ impl KindTag {
         match scalar {
             Scalar::Bool | Scalar::Char | Scalar::Enum(_) => Self::Narrow,
             Scalar::Int(int) if int.range().fits(IntType::I64) => Self::Narrow,
-            Scalar::Int(_) | Scalar::Timestamp | Scalar::Duration => Self::Wide,
+            Scalar::Int(_) | Scalar::Timestamp | Scalar::Duration | Scalar::Address => Self::Wide,
+            Scalar::Own(own) if own.is_addable => Self::Wide,
             Scalar::Float(_) => Self::Float,
-            Scalar::Text => Self::Text,
+            Scalar::Text | Scalar::Own(_) => Self::Text,
+            Scalar::Cased => Self::Cased,
+            Scalar::Event(_) => unreachable!("a whole event is only handed on"),
         }
     }
 }
@@ -38,7 +44,8 @@ impl KindTag {
 /// Works out `$body` with `$kind` as a name for the [`Kind`] that a [`KindTag`] stands for.
 macro_rules! with_kind {
     ($tag:expr, $kind:ident => $body:expr) => {
-        with_kind!(@arms $tag, $kind, $body, Narrow i64, Wide i128, Float f64, Text $crate::row::Text)
+        with_kind!(@arms $tag, $kind, $body, Narrow i64, Wide i128, Float f64,
+            Text $crate::row::Text, Cased $crate::row::CasedText)
     };
     (@arms $tag:expr, $kind:ident, $body:expr, $($variant:ident $type:ty),*) => {
         match $tag {$(
@@ -50,6 +57,16 @@ macro_rules! with_kind {
     };
 }
 pub(crate) use with_kind;
+
+/// The value as a domain, or each element of it, holds it. `None` if it does not fit.
+pub(crate) fn fit<'a>(value: Value<'a>, domain: &'a Domain) -> Option<Value<'a>> {
+    match KindTag::of(domain.ty.scalar) {
+        KindTag::Text => Text::from_value(value, domain).map(Value::Text),
+        kind => {
+            with_kind!(kind, K => K::from_value(value, domain).map(|it| K::to_value(it, domain)))
+        }
+    }
+}
 
 pub(crate) trait Kind: Sized + 'static {
     type Of<'a>: Copy + PartialOrd;
@@ -174,6 +191,11 @@ impl Kind for i128 {
     #[inline(always)]
     fn from_value(value: Value<'_>, domain: &Domain) -> Option<Self> {
         match (value, domain.ty.scalar) {
+            (Value::Int(number), Scalar::Own(_)) => Decimal::of_integer(number).map(|it| it.0),
+            (Value::Text(text), Scalar::Own(_)) => Decimal::parse(text).map(|it| it.0),
+            (Value::Decimal(number), Scalar::Own(_)) => Some(number.0),
+            (Value::Ip(address), Scalar::Address) => Some(address_bits(address)),
+            (Value::Text(text), Scalar::Address) => parse_address(text).map(address_bits),
             (Value::Int(number), _) => domain.integers.contains(&number).then_some(number),
             (Value::Timestamp(time), Scalar::Timestamp) => Some(time.as_nanos()),
             (Value::Duration(span), Scalar::Duration) => Some(span.as_nanos()),
@@ -186,6 +208,8 @@ impl Kind for i128 {
         match domain.ty.scalar {
             Scalar::Timestamp => Timestamp::from_nanos(value).into(),
             Scalar::Duration => TimeDelta::from_nanos(value).into(),
+            Scalar::Address => address_of(value).into(),
+            Scalar::Own(_) => Decimal(value).into(),
             _ => Value::Int(value),
         }
     }
@@ -281,7 +305,45 @@ impl Kind for Text {
     }
 
     #[inline]
-    fn to_value<'a>(value: Self::Of<'a>, _: &'a Domain) -> Value<'a> {
-        Value::Text(value)
+    fn to_value<'a>(value: Self::Of<'a>, domain: &'a Domain) -> Value<'a> {
+        if domain.ty.is_list { List::of_packed(value).into() } else { Value::Text(value) }
+    }
+}
+
+/// No row holds one, and a `Value` has none until it is spelled out.
+pub(crate) enum CasedText {}
+
+impl Kind for CasedText {
+    type Of<'a> = Cased<'a>;
+    type Owned = Box<str>;
+    const WORDS: usize = Text::WORDS;
+
+    fn encode(_: Cased<'_>, _: &mut String) -> [u64; 2] {
+        unreachable!("no field has such a text")
+    }
+
+    fn decode(_: impl Fn(usize) -> u64, _: &str) -> Cased<'_> {
+        unreachable!("no field has such a text")
+    }
+
+    fn own(value: Cased<'_>) -> Box<str> {
+        String::from(value).into()
+    }
+
+    #[inline(always)]
+    fn borrow(owned: &Box<str>) -> Cased<'_> {
+        Cased::from(&**owned)
+    }
+
+    fn from_literal(literal: &Literal, scalar: Scalar) -> Option<Cased<'_>> {
+        Text::from_literal(literal, scalar).map(Cased::from)
+    }
+
+    fn from_value<'a>(value: Value<'a>, domain: &Domain) -> Option<Cased<'a>> {
+        Text::from_value(value, domain).map(Cased::from)
+    }
+
+    fn to_value<'a>(_: Self::Of<'a>, _: &'a Domain) -> Value<'a> {
+        unreachable!("a formula spells it out")
     }
 }

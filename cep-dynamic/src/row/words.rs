@@ -72,6 +72,19 @@ impl Row {
         &self.texts.as_bytes()[self.word(word) as usize..self.word(word + 1) as usize]
     }
 
+    /// A value of kind `Text`, which `spell` adds to the others. `None` if that gives none.
+    pub(super) fn write_spelled(
+        &mut self,
+        word: usize,
+        spell: impl FnOnce(&mut String) -> Option<()>,
+    ) -> Option<()> {
+        let start = self.texts.len();
+        spell(&mut self.texts)?;
+        self.set_word(word, start as u64);
+        self.set_word(word + 1, self.texts.len() as u64);
+        Some(())
+    }
+
     #[inline(always)]
     pub(super) fn write<K: Kind>(&mut self, word: usize, value: K::Of<'_>) {
         let encoded = K::encode(value, &mut self.texts);

@@ -3,25 +3,36 @@
 #![allow(missing_docs, reason = "only generated code sees it")]
 
 pub use core::borrow::Borrow;
+pub use core::clone::Clone;
 pub use core::cmp::{Ord, Ordering};
 pub use core::convert::{AsRef, From, Into};
+pub use core::default::Default;
 pub use core::hash::{Hash, Hasher};
-pub use core::iter::{IntoIterator, Iterator};
+pub use core::iter::{ExactSizeIterator, IntoIterator, Iterator};
 pub use core::mem::{Discriminant, discriminant};
-pub use core::ops::{FnMut, FnOnce};
+pub use core::net::IpAddr;
+pub use core::ops::{Fn, FnMut, FnOnce};
 pub use core::option::Option::{self, None, Some};
 pub use core::primitive::*;
 
-pub use crate::builder::DurationParam;
+pub use crate::fixed::{CountParam, DurationParam};
+pub use crate::pattern::layers::{Layers, NoLayer, OneLayer, TwoLayers};
 pub use crate::pattern::{
-    AtClose, Count, DurationField, EnumField, Joins, Keyed, Loadable, Loop, Looping, Measure,
-    Memory, Observer, Offer, Pattern, PlainField, Reading, Saved, Saving, Settings, Skip, StrField,
-    StrMethod, Text, Timed, TimestampField, Totals, Trace, Transitions, Variants, Verdict,
-    distinct, is_nan, is_new_max, is_new_min, is_new_value, mean, millis, seconds, sure, tie_order,
+    AddressField, AtClose, Count, DurationField, Effect, EnumField, FloatSum, Joins, Keyed, List,
+    Loadable, Loop, Looping, Measure, Member, Memory, Mute, Observer, Offer, OwnField, Pattern,
+    PlainField, Presence, Reading, Recent, Saved, Saving, Settings, Skip, StrField, StrMethod,
+    Text, Timed, TimestampField, Totals, Trace, Transitions, Variants, Verdict, Window, Windows,
+    is_addable, is_comparable, is_ordered,
 };
-pub use crate::run::{Bits, EventId, Layout, Past, Position, StageId, Wide};
+pub use crate::run::{Bits, EventId, Layout, Past, Position, Route, StageId, Wide};
 pub use crate::storage::{Off, On, Switch, Vacant};
 pub use crate::time::{TimeDelta, Timestamp};
+pub use crate::values::{
+    Cased, address_bits, address_of, distinct, functions, is_in_networks, is_nan, is_new_max,
+    is_new_min, is_new_value, mean, parse_address, sure, tie_order,
+};
+#[cfg(feature = "search")]
+pub use crate::values::{Lazy, Search};
 
 /// A local cannot have the name of a constant or a unit struct in scope, but it can have that of a
 /// function. These hide the user's items from the locals of generated code.
@@ -30,7 +41,7 @@ macro_rules! locals {
 }
 
 locals! {
-    best bit completes count elapsed event f facts hasher id index joins least left memory most name
-    offer one other parts past pattern place position right run save sought stage total totals trace
-    value variant variants verdict visit wait
+    best bit completes count earlier elapsed element event f facts hasher id index joins kept later least left memory
+    most name offer one other parts past pattern place position read recent right route run save sought stage summary
+    total totals trace value variant variants verdict visit wait
 }

@@ -4,7 +4,9 @@
 //! wait. Those follow from a run's events, so the compiler and the runtime are free to change them.
 //! Version 1 is version 2 without the fields that have a default.
 
+mod deal;
 mod error;
+mod recent;
 mod runs;
 mod spread;
 
@@ -16,10 +18,19 @@ use serde::{Deserialize, Serialize};
 
 pub use error::Error;
 pub(crate) use error::VERSION;
-pub(crate) use runs::{Index, Log, Nanos, Run, SavedRuns, Starts, Step};
+pub(crate) use recent::{Body, Pane, Pin, RecentKey, Visit};
+pub(crate) use runs::{Log, Run, SavedRuns, Starts, Step};
 
 use crate::leap::Support;
-use crate::pattern::{OwnedKey, Scalar};
+use crate::pattern::OwnedKey;
+use crate::values::Scalar;
+
+/// A time in nanoseconds.
+pub(crate) type Nanos = i128;
+/// An index into one of the lists of [`SavedRuns`].
+pub(crate) type Index = u32;
+/// Parameters and tables, by name.
+pub(crate) type Params = BTreeMap<String, Scalar>;
 
 /// `E` is an event, and `T` a handler's state.
 #[derive(Serialize, Deserialize)]
@@ -50,7 +61,7 @@ pub(crate) struct Head {
     pub(crate) watermark: Nanos,
     pub(crate) newest: Nanos,
     pub(crate) finished: bool,
-    pub(crate) params: BTreeMap<String, Scalar>,
+    pub(crate) params: Params,
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -63,6 +74,33 @@ pub(crate) struct Counts {
     pub(crate) dropped: u64,
     #[serde(default, skip_serializing_if = "is_zero")]
     pub(crate) undecided: u64,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub(crate) keyless: u64,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub(crate) muted: u64,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub(crate) forgotten: u64,
+}
+
+impl Counts {
+    pub(crate) fn each(&mut self) -> [&mut u64; 10] {
+        let Self {
+            processed,
+            late,
+            rejected,
+            matches,
+            timeouts,
+            dropped,
+            undecided,
+            keyless,
+            muted,
+            forgotten,
+        } = self;
+        [
+            processed, late, rejected, matches, timeouts, dropped, undecided, keyless, muted,
+            forgotten,
+        ]
+    }
 }
 
 fn is_zero(count: &u64) -> bool {

@@ -6,13 +6,11 @@ use alloc::vec::Vec;
 use serde::{Deserialize, Serialize};
 
 use super::error::Error;
+use super::recent::{Pin, RecentKey, Visit};
+use super::{Index, Nanos, Params};
+use crate::pattern::{Keyed, Presence};
+use crate::run::Route;
 use crate::storage::Limit;
-
-/// A time in nanoseconds.
-pub(crate) type Nanos = i128;
-
-/// An index into one of the lists of [`SavedRuns`].
-pub(crate) type Index = u32;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SavedRuns<E> {
@@ -31,6 +29,15 @@ pub(crate) struct SavedRuns<E> {
     /// The limit that leaves new keys in doubt, and until when.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) stray_doubt: Option<(Limit, Nanos)>,
+    /// In the order of their events. Any other event has the first route, and no `lag`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) visits: Vec<Visit>,
+    /// The senior key first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) recent: Vec<RecentKey>,
+    /// The parameters that held matches have kept.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) kept: Vec<Params>,
 }
 
 /// The step that it continues, the stage, and the event that the stage took.
@@ -54,6 +61,12 @@ pub(crate) struct Run {
     /// With these it stands for a run from each start, and its steps begin with their last in the loop.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) starts: Option<Starts>,
+    /// Of a held match whose `emit` reads parameters. Without it, that reads the present ones.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) kept: Option<Index>,
+    /// Of a held match whose `emit` reads windows: one for each, unless that was empty.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) pins: Vec<Option<Pin>>,
 }
 
 /// A log, and the indices there of the first and the last start.
@@ -78,13 +91,25 @@ impl<E> Default for SavedRuns<E> {
             logs: vec![],
             keys: vec![],
             stray_doubt: None,
+            visits: vec![],
+            recent: vec![],
+            kept: vec![],
         }
     }
 }
 
 impl<E> SavedRuns<E> {
-    /// Makes sure that every index points to something, and that every event and step has a user.
-    pub(crate) fn check(&self) -> Result<(), Error> {
+    /// Each event with the route by which it has its key. Only for checked runs.
+    pub(crate) fn routed(&self) -> impl Iterator<Item = (&E, Route)> {
+        let mut visits = self.visits.iter().peekable();
+        let route =
+            move |index| visits.next_if(|it| it.0 == index).map_or(Route::FIRST, |it| Route(it.1));
+        self.events.iter().map(|it| &it.2).zip((0..).map(route))
+    }
+
+    /// Makes sure that every index points to something, that every event and step has a user, and that
+    /// every event has its key.
+    pub(crate) fn check(&self, pattern: &impl Keyed<Input = E>) -> Result<(), Error> {
         let mut is_used = [self.events.len(), self.steps.len()].map(|len| vec![false; len]);
         let mut mark = |event: Index, (step, before): (Option<Index>, usize)| {
             *is_used[0].get_mut(event as usize)? = true;
@@ -110,8 +135,36 @@ impl<E> SavedRuns<E> {
                         .get(log as usize)
                         .is_some_and(|it| (last as usize) < it.starts.len())
             });
+        let lags = self.visits.iter().filter_map(|it| it.2);
+        let has_recent = self
+            .recent
+            .iter()
+            .flat_map(RecentKey::events)
+            .chain(lags)
+            .all(|it| mark(it, (None, 0)).is_some());
+        let has_visits = self.visits.is_sorted_by(|one, other| one.0 < other.0)
+            && self
+                .visits
+                .iter()
+                .all(|it| (it.0 as usize) < self.events.len() && it.2 < Some(it.0))
+            && self.routed().all(|(event, route)| match pattern.routes() {
+                Some(routes) => {
+                    route.0 < routes && pattern.presence(event, route) == Presence::Present
+                }
+                None => route == Route::FIRST,
+            });
+        let has_extras = self.runs.iter().all(|run| {
+            run.kept.is_none_or(|it| (it as usize) < self.kept.len())
+                && run.pins.iter().flatten().all(|pin| (pin.0 as usize) < self.events.len())
+        });
         let has_keys = self.keys.iter().all(|key| (key.0 as usize) < self.events.len());
-        let is_sound = has_steps && has_logs && has_starts && has_keys;
+        let is_sound = has_steps
+            && has_logs
+            && has_starts
+            && has_keys
+            && has_recent
+            && has_visits
+            && has_extras;
         (is_sound && is_used.iter().flatten().all(|&used| used)).then_some(()).ok_or(Error::Damaged)
     }
 
@@ -143,7 +196,7 @@ impl<E> SavedRuns<E> {
         self,
         mut convert: impl FnMut(E) -> Result<F, Error>,
     ) -> Result<SavedRuns<F>, Error> {
-        let Self { events, steps, runs, logs, keys, stray_doubt } = self;
+        let Self { events, steps, runs, logs, keys, stray_doubt, visits, recent, kept } = self;
         let events = events.into_iter().map(|(time, number, it)| Ok((time, number, convert(it)?)));
         Ok(SavedRuns {
             events: events.collect::<Result<_, _>>()?,
@@ -152,24 +205,10 @@ impl<E> SavedRuns<E> {
             logs,
             keys,
             stray_doubt,
+            visits,
+            recent,
+            kept,
         })
-    }
-
-    /// Adds the runs of other keys.
-    pub(crate) fn append(&mut self, other: Self) {
-        let mut renumbering = Renumbering::default();
-        let wholes = core::slice::from_mut(self);
-        renumbering.deal(other, wholes, |_| Ok(0)).expect("one part holds all that is linked");
-    }
-
-    /// Deals checked runs out by the keys of their events.
-    pub(crate) fn split(
-        self,
-        parts: usize,
-        part_of: impl Fn(&E) -> Result<usize, Error>,
-    ) -> Result<Vec<Self>, Error> {
-        let mut all = Vec::from_iter((0..parts).map(|_| Self::default()));
-        Renumbering::default().deal(self, &mut all, part_of).map(|()| all)
     }
 }
 
@@ -183,74 +222,5 @@ impl Log {
     pub(crate) fn first_event(&self, start: Index, roots: &[Index]) -> Index {
         let (before, entry) = self.starts[start as usize];
         Step(before, self.stage, self.events[entry as usize]).root(roots)
-    }
-}
-
-/// Where each event, step and log has gone: its part, and its index there.
-#[derive(Default)]
-struct Renumbering {
-    events: Vec<(usize, Index)>,
-    steps: Vec<(usize, Index)>,
-    logs: Vec<(usize, Index)>,
-}
-
-/// The new index of something that has to be in `part`, since it is of the same key.
-fn moved(places: &[(usize, Index)], index: Index, part: usize) -> Result<Index, Error> {
-    let (found, index) = places[index as usize];
-    (found == part).then_some(index).ok_or(Error::Damaged)
-}
-
-fn push<T>(list: &mut Vec<T>, value: T) -> Index {
-    list.push(value);
-    list.len() as Index - 1
-}
-
-impl Renumbering {
-    fn step(&self, Step(earlier, stage, event): Step) -> Result<(usize, Step), Error> {
-        let (part, event) = self.events[event as usize];
-        Ok((part, Step(earlier.map(|it| moved(&self.steps, it, part)).transpose()?, stage, event)))
-    }
-
-    fn deal<E>(
-        &mut self,
-        from: SavedRuns<E>,
-        parts: &mut [SavedRuns<E>],
-        part_of: impl Fn(&E) -> Result<usize, Error>,
-    ) -> Result<(), Error> {
-        for entry in from.events {
-            let part = part_of(&entry.2)?;
-            self.events.push((part, push(&mut parts[part].events, entry)));
-        }
-        for step in from.steps {
-            let (part, step) = self.step(step)?;
-            self.steps.push((part, push(&mut parts[part].steps, step)));
-        }
-        for mut log in from.logs {
-            let part = log.events.first().map_or(0, |&event| self.events[event as usize].0);
-            for event in &mut log.events {
-                *event = moved(&self.events, *event, part)?;
-            }
-            for before in log.starts.iter_mut().filter_map(|start| start.0.as_mut()) {
-                *before = moved(&self.steps, *before, part)?;
-            }
-            self.logs.push((part, push(&mut parts[part].logs, log)));
-        }
-        for mut run in from.runs {
-            let part;
-            (part, run.last) = self.step(run.last)?;
-            if let Some(Starts(log, ..)) = &mut run.starts {
-                *log = moved(&self.logs, *log, part)?;
-            }
-            parts[part].runs.push(run);
-        }
-        for (event, doubt) in from.keys {
-            let (part, event) = self.events[event as usize];
-            parts[part].keys.push((event, doubt));
-        }
-        for part in parts {
-            let both = part.stray_doubt.into_iter().chain(from.stray_doubt);
-            part.stray_doubt = both.max_by_key(|&(_, until)| until);
-        }
-        Ok(())
     }
 }

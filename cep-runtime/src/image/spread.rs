@@ -4,8 +4,9 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::iter::successors;
 
+use super::Index;
 use super::error::Error;
-use super::runs::{Index, Run, SavedRuns, Starts, Step};
+use super::runs::{Run, SavedRuns, Starts, Step};
 use crate::storage::{Limit, Limits};
 
 impl<E> SavedRuns<E> {

@@ -4,7 +4,10 @@
 //! Rust has. Where they do not fit, rustc prints the trait's message at the declaration.
 
 use core::borrow::Borrow;
+use core::hash::Hash;
 use core::mem::{Discriminant, discriminant};
+use core::net::IpAddr;
+use core::ops::Add;
 
 use crate::time::{AsTimeDelta, AsTimestamp, TimeDelta, Timestamp};
 
@@ -13,7 +16,7 @@ use crate::time::{AsTimeDelta, AsTimestamp, TimeDelta, Timestamp};
     message = "the declared type does not fit this field, which has the type `{Found}`",
     label = "declared here",
     note = "declare the type that the field has, with `T?` for `Option<T>`",
-    note = "for a type that the language lacks, read a method that converts it, as in `size: u64 = size()`"
+    note = "for a type that the language lacks, declare it, as in `type Id = uuid::Uuid;`, or read a method that converts it, as in `size: u64 = size()`"
 )]
 pub trait PlainField<Found> {
     fn read(field: Found) -> Self;
@@ -82,6 +85,85 @@ field!(
     "name the field's own type in the enum's declaration, as in `enum Status = path::To`",
     [E] |field: &impl Borrow<E>| -> Discriminant<E> { discriminant(field.borrow()) }
 );
+
+field!(
+    AddressField,
+    "an `ip` is read from `IpAddr`, `Ipv4Addr` or `Ipv6Addr`",
+    [] |field: &impl AsAddress| -> IpAddr { field.as_address().to_canonical() }
+);
+
+/// It has no optional form, as `Option<T>` could itself be the user's type.
+#[diagnostic::on_unimplemented(
+    message = "the declared type does not fit this field, which has the type `{Found}`",
+    label = "declared here",
+    note = "name the field's own type in the `type` item, and add `?` for an `Option`"
+)]
+pub trait OwnField<'a, Found: ?Sized> {
+    fn read(field: &'a Found) -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<'a, T, Found: Borrow<T> + ?Sized> OwnField<'a, Found> for &'a T {
+    #[inline]
+    fn read(field: &'a Found) -> Self {
+        field.borrow()
+    }
+}
+
+pub trait AsAddress {
+    fn as_address(&self) -> IpAddr;
+}
+
+impl<T: Copy + Into<IpAddr>> AsAddress for T {
+    #[inline]
+    fn as_address(&self) -> IpAddr {
+        (*self).into()
+    }
+}
+
+// rustc refuses a call of these at the `type` item that promises too much.
+pub const fn is_comparable<T: Eq + Hash>() {}
+pub const fn is_ordered<T: Ord>() {}
+pub const fn is_addable<T: Copy + Add<Output = T>>() {}
+
+/// The end of an accessor with `?` may be optional itself. `(&&&Layers(field)).peel()` gives its value
+/// either way, as rustc takes the method that needs the fewest dereferences.
+pub mod layers {
+    pub struct Layers<'a, T: ?Sized>(pub &'a T);
+
+    pub trait TwoLayers<'a, T> {
+        fn peel(&self) -> Option<&'a T>;
+    }
+
+    impl<'a, T> TwoLayers<'a, T> for &&Layers<'a, Option<Option<T>>> {
+        #[inline]
+        fn peel(&self) -> Option<&'a T> {
+            self.0.as_ref()?.as_ref()
+        }
+    }
+
+    pub trait OneLayer<'a, T> {
+        fn peel(&self) -> Option<&'a T>;
+    }
+
+    impl<'a, T> OneLayer<'a, T> for &Layers<'a, Option<T>> {
+        #[inline]
+        fn peel(&self) -> Option<&'a T> {
+            self.0.as_ref()
+        }
+    }
+
+    pub trait NoLayer<'a, T: ?Sized> {
+        fn peel(&self) -> Option<&'a T>;
+    }
+
+    impl<'a, T: ?Sized> NoLayer<'a, T> for Layers<'a, T> {
+        #[inline]
+        fn peel(&self) -> Option<&'a T> {
+            Some(self.0)
+        }
+    }
+}
 
 /// An `Option`, or the reference to one that a method returns.
 pub trait AsOption {

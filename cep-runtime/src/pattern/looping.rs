@@ -19,7 +19,7 @@ pub struct Loop {
     pub distincts: usize,
 }
 
-/// What the end of the window does to the runs outside the convoy.
+/// What the end of `within` does to the runs outside the convoy.
 #[derive(Clone, Copy, PartialEq)]
 pub enum AtClose {
     TimeOut,
@@ -37,9 +37,10 @@ pub enum Count {
     Full,
 }
 
-/// All but `shared_loop` are only called if that gives a loop.
+/// Most methods are only called if `shared_loop` gives a loop.
 pub trait Looping: Layout {
-    /// The parameters that `having` reads. A verdict that is put off uses those of the completion.
+    /// The parameters and tables that `having` and `emit` read. A verdict that is put off, and a held
+    /// match, use those of the completion.
     type Params: Clone;
 
     /// `None` under the general strategy.
@@ -74,6 +75,12 @@ pub trait Looping: Layout {
     }
 
     fn params(&self) -> impl Borrow<Self::Params>;
+
+    /// What a held match keeps for its `emit`, if that reads any. It can be called under any strategy.
+    #[inline(always)]
+    fn params_for_emit(&self) -> Option<Self::Params> {
+        None
+    }
 
     /// Whether `having` accepts a run with these totals.
     fn judge(&self, _: &Self::Params, _: &Self::Memory, _: Past<'_, Self>, _: Totals<'_>) -> bool {

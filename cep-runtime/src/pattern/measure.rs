@@ -73,6 +73,39 @@ impl Amount {
     }
 }
 
+/// A sum of floats that does not depend on how they were grouped.
+#[derive(Clone, Copy)]
+pub struct FloatSum(Amount);
+
+impl FloatSum {
+    pub const ZERO: Self = Self(Amount::VACANT);
+
+    #[inline(always)]
+    pub fn of(value: f64) -> Self {
+        Self(Amount::of_parts(value, 0.0))
+    }
+
+    #[inline(always)]
+    pub fn plus(self, other: Self) -> Self {
+        Self(self.0.add_floats(other.0))
+    }
+
+    #[inline(always)]
+    pub fn value(self) -> f64 {
+        self.0.parts().0 + 0.0
+    }
+
+    #[inline(always)]
+    pub fn to_bits(self) -> i128 {
+        self.0.0
+    }
+
+    #[inline(always)]
+    pub fn from_bits(bits: i128) -> Self {
+        Self(Amount(bits))
+    }
+}
+
 impl Measure {
     /// The value over no event.
     #[inline(always)]

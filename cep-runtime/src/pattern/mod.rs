@@ -4,45 +4,61 @@
 
 mod fields;
 mod joins;
+#[warn(missing_docs)]
+mod list;
 mod looping;
 mod measure;
 mod observer;
 #[cfg(feature = "alloc")]
 mod owned_key;
+mod recent;
 mod saved;
 mod settings;
 #[warn(missing_docs)]
 mod text;
 mod transitions;
-mod values;
+
 #[warn(missing_docs)]
 mod view;
+mod windows;
 
-pub use fields::{DurationField, EnumField, PlainField, StrField, StrMethod, TimestampField};
+pub use fields::{
+    AddressField, DurationField, EnumField, OwnField, PlainField, StrField, StrMethod,
+    TimestampField, is_addable, is_comparable, is_ordered, layers,
+};
 pub use joins::Joins;
+pub use list::{Elements, List};
 pub use looping::{AtClose, Count, Loop, Looping};
 pub(crate) use measure::Amount;
-pub use measure::{Measure, Reading, Totals};
+pub use measure::{FloatSum, Measure, Reading, Totals};
 pub use observer::Observer;
-#[cfg(feature = "serde")]
-pub use owned_key::Scalar;
+pub use recent::Recent;
+pub(crate) use recent::{Lookback, Moment, Sight, Stretch};
+pub use windows::{Effect, Member, Mute, Window, Windows};
+
 #[cfg(feature = "alloc")]
 pub(crate) use owned_key::{OwnedKey, owned_key};
 pub use saved::{Loadable, Saved, Saving, Variants};
-pub use settings::{Keyed, Settings, Skip, Timed};
+pub(crate) use settings::routes_of;
+pub use settings::{Keyed, Presence, Settings, Skip, Timed};
 pub use text::Text;
 pub use transitions::{Memory, Offer, Transitions, Verdict};
-pub use values::{
-    distinct, is_nan, is_new_max, is_new_min, is_new_value, mean, millis, seconds, sure, tie_order,
-};
+
 pub use view::{Events, PartialRun, RunView, StageEvents, Trace};
 
-use crate::run::{Layout, StageId};
+use crate::run::{Layout, Route, StageId};
 
 /// A compiled pattern. [`cep!`](crate::cep) implements it; other implementations are not supported.
 #[warn(missing_docs)]
 pub trait Pattern:
-    Layout<Input = <Self as Pattern>::Event> + Keyed + Timed + Transitions + Joins + Looping + Saving
+    Layout<Input = <Self as Pattern>::Event>
+    + Keyed
+    + Timed
+    + Transitions
+    + Joins
+    + Looping
+    + Saving
+    + Windows
 {
     /// The events that it matches.
     type Event: 'static;
@@ -57,7 +73,7 @@ pub trait Pattern:
     fn stage_name(&self, stage: StageId) -> &str;
 
     #[doc(hidden)]
-    fn key<'a>(&self, event: &'a Self::Event) -> Self::Key<'a>;
+    fn key<'a>(&self, event: &'a Self::Event, route: Route) -> Self::Key<'a>;
 
     #[doc(hidden)]
     fn load_key<'a>(parts: &[Saved<'a>]) -> Option<Self::Key<'a>>;

@@ -1,11 +1,14 @@
 use super::{Offer, Pattern, Trace};
-use crate::run::Position;
+use crate::run::{Position, Route};
 use crate::time::Timestamp;
 
 /// Is told what the outputs do not show, so that it can explain them.
 pub trait Observer<P: Pattern> {
-    /// An event's turn has come. True asks for `offers`.
-    fn arrives(&self, event: &P::Event, time: Timestamp) -> bool;
+    /// An event's turn has come at one of its keys. True asks for `offers`.
+    fn arrives(&self, pattern: &P, event: &P::Event, route: Route, time: Timestamp) -> bool;
+
+    /// An event takes part in no run on this route, since a part of its key is absent.
+    fn lacks_key(&self, pattern: &P, event: &P::Event, route: Route, time: Timestamp);
 
     /// The event is about to be offered to a run of its key, the oldest first, or to the empty run.
     fn offers(
@@ -24,6 +27,9 @@ pub trait Observer<P: Pattern> {
 
     /// The next output is a held match that goes out as given up.
     fn doubts(&self);
+
+    /// A match would go out, but its key is muted up to a time.
+    fn mutes(&self, run: Trace<'_, P>, until: Timestamp);
 
     /// The match that has just gone out drops a run, or a held match.
     fn skips(&self, run: Trace<'_, P>, is_match: bool);

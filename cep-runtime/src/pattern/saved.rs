@@ -1,12 +1,18 @@
 //! Waits, parameters and the parts of keys, in a form that is the same in every build.
 
+use core::hash::{Hash, Hasher};
 use core::mem::Discriminant;
+use core::net::IpAddr;
 
+use super::looping::Looping;
 use super::text::Text;
-use crate::run::{Layout, StageId};
+use crate::run::{Route, StageId};
 use crate::time::{TimeDelta, Timestamp};
+#[cfg(feature = "alloc")]
+use crate::values::Table;
+use crate::values::{Cased, address_bits, address_of};
 
-pub trait Saving: Layout {
+pub trait Saving: Looping {
     /// The pattern with its parameters at their defaults, unless it is loaded at run time.
     const INITIAL: Option<Self>;
 
@@ -21,7 +27,8 @@ pub trait Saving: Layout {
         None
     }
 
-    fn save_key<'a>(&self, event: &'a Self::Input, save: impl FnMut(Saved<'a>));
+    /// Without a route, it leaves out the parts that `by` gives.
+    fn save_key(&self, event: &Self::Input, route: Option<Route>, save: impl FnMut(Saved<'_>));
 
     fn save_params(&self, _save: impl FnMut(&str, Saved<'_>)) {}
 
@@ -30,8 +37,21 @@ pub trait Saving: Layout {
         None
     }
 
+    /// As `save_params`, for those that a held match has kept.
+    fn save_kept(&self, _kept: &Self::Params, _save: impl FnMut(&str, Saved<'_>)) {}
+
+    /// As `load_param`, for those that a held match has kept.
+    fn load_kept(&self, _kept: &mut Self::Params, _name: &str, _value: Saved<'_>) -> Option<()> {
+        None
+    }
+
     /// Whether a parameter cannot change once the matcher is made.
     fn is_fixed(&self, _name: &str) -> bool {
+        false
+    }
+
+    /// Whether a fixed parameter is a count, and not a length of time.
+    fn is_count(&self, _name: &str) -> bool {
         false
     }
 
@@ -41,18 +61,44 @@ pub trait Saving: Layout {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Saved<'a> {
     Absent,
     Bool(bool),
-    /// Also a `char`, and the nanoseconds of a time.
+    /// Also a `char`, an address, the nanoseconds of a time, and the digest of one of the user's types.
     Int(i128),
     /// The bits of an `f64`.
     Float(u64),
     /// Also the name of a variant.
-    Text(&'a str),
+    Text(Cased<'a>),
+    #[cfg(feature = "alloc")]
+    Table(&'a Table),
     /// A variant of the user's enum that its declaration leaves out.
     Unlisted,
+}
+
+impl Saved<'_> {
+    /// All that can be asked of one of the user's own types is its hash. This takes 128 bits of FNV-1a
+    /// over what it feeds a hasher.
+    pub fn digest<T: Hash + ?Sized>(value: Option<&T>) -> Self {
+        struct Fnv(u128);
+        impl Hasher for Fnv {
+            fn write(&mut self, bytes: &[u8]) {
+                const PRIME: u128 = 1 << 88 | 0x13B;
+                self.0 = bytes
+                    .iter()
+                    .fold(self.0, |it, &byte| (it ^ u128::from(byte)).wrapping_mul(PRIME));
+            }
+
+            fn finish(&self) -> u64 {
+                self.0 as u64
+            }
+        }
+        let Some(value) = value else { return Self::Absent };
+        let mut hasher = Fnv(0x6C62_272E_07BB_0142_62B8_2175_6295_C58D);
+        value.hash(&mut hasher);
+        Self::Int(hasher.0 as i128)
+    }
 }
 
 pub trait Loadable<'a>: Sized {
@@ -79,8 +125,10 @@ macro_rules! savable {
 }
 
 savable!(Bool [bool] value => value, Some(value));
-savable!(Text [&'a str] text => text, Some(text));
-savable!(Int [i8, i16, i32, i64, u8, u16, u32, u64] value => value.into(), value.try_into().ok());
+savable!(Text [&'a str] text => text.into(), text.as_plain());
+savable!(Text [Cased<'a>] text => text, Some(text));
+savable!(Int [IpAddr] address => address_bits(address), Some(address_of(address)));
+savable!(Int [i8, i16, i32, i64, i128, u8, u16, u32, u64] value => value.into(), value.try_into().ok());
 savable!(Int [char] value => u32::from(value).into(), char::from_u32(value.try_into().ok()?));
 savable!(Int [Timestamp, TimeDelta] time => time.as_nanos(), Some(Self::from_nanos(time)));
 savable!(Float [f32] value => f64::from(value).to_bits(), Some(f64::from_bits(value) as f32));
@@ -118,11 +166,11 @@ impl<E> Variants<'_, E> {
         self.0
             .iter()
             .find(|(_, known)| *known == value)
-            .map_or(Saved::Unlisted, |(name, _)| Saved::Text(name))
+            .map_or(Saved::Unlisted, |&(name, _)| name.into())
     }
 
     pub fn load(&self, saved: Saved<'_>) -> Option<Discriminant<E>> {
-        self.0.iter().find(|(name, _)| Saved::Text(name) == saved).map(|&(_, variant)| variant)
+        self.0.iter().find(|&&(name, _)| Saved::from(name) == saved).map(|&(_, variant)| variant)
     }
 
     pub fn load_optional(&self, saved: Saved<'_>) -> Option<Option<Discriminant<E>>> {

@@ -3,21 +3,49 @@
 use core::cmp::Ordering;
 use core::hash::Hash;
 
-use crate::run::{Layout, StageId};
+use crate::run::{Layout, Route, StageId};
 use crate::time::{TimeDelta, Timestamp};
 
 pub trait Keyed: Layout {
-    /// The key in the form in which it is hashed and compared.
-    fn identity<'a>(&'a self, event: &'a Self::Input) -> impl Hash + Eq;
+    /// The key in the form in which it is hashed and compared. Under `by`, the event has to have it.
+    fn identity<'a>(&'a self, event: &'a Self::Input, route: Route) -> impl Hash + Eq;
 
     /// The key's bits, if keys of this type fit in 64.
-    fn packed_key(&self, event: &Self::Input) -> Option<u64>;
+    fn packed_key(&self, event: &Self::Input, route: Route) -> Option<u64>;
+
+    #[inline(always)]
+    fn presence(&self, _event: &Self::Input, _route: Route) -> Presence {
+        Presence::Present
+    }
+
+    /// How many routes there are, if the pattern has `by`.
+    #[inline(always)]
+    fn routes(&self) -> Option<u8> {
+        None
+    }
+}
+
+/// Whether an event has a key on some route.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Presence {
+    Present,
+    /// A part of the key is absent.
+    Absent,
+    /// The event's variant lacks a field that the `by` reads.
+    Foreign,
+}
+
+/// The routes on which an event has a key.
+#[inline(always)]
+pub(crate) fn routes_of<P: Keyed>(pattern: &P, event: &P::Input) -> impl Iterator<Item = Route> {
+    let all = (0..pattern.routes().unwrap_or(1)).map(Route);
+    all.filter(move |&route| pattern.presence(event, route) == Presence::Present)
 }
 
 pub trait Timed: Layout {
     fn settings(&self) -> Settings;
 
-    /// The duration of one of the timers of single waits.
+    /// The duration of one of the timers of single waits, but for those that a run reads.
     fn timer(&self, _index: usize) -> TimeDelta {
         unreachable!("the pattern has no timer")
     }
@@ -33,9 +61,13 @@ pub trait Timed: Layout {
 #[derive(Clone, Copy)]
 pub struct Settings {
     pub keyed: bool,
-    pub window: Option<TimeDelta>,
+    pub within: Option<TimeDelta>,
     /// How many timers of single waits there are.
     pub timers: usize,
+    /// How many of those, the last ones, have a duration that each run reads from its events.
+    pub read_timers: usize,
+    /// Whether an event is stored before it is offered. Windows, `by`, `mute` and read timers need that.
+    pub visits: bool,
     pub out_of_order: TimeDelta,
     pub has_ties: bool,
     pub skip: Option<Skip>,

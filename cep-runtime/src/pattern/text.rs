@@ -8,8 +8,14 @@ pub struct Text(Kept);
 enum Kept {
     Static(&'static str),
     #[cfg(feature = "alloc")]
-    Owned(alloc::string::String),
+    Owned(Shared),
 }
+
+/// A held match keeps the parameters, and a clone of this allocates nothing.
+#[cfg(all(feature = "alloc", target_has_atomic = "ptr"))]
+type Shared = alloc::sync::Arc<str>;
+#[cfg(all(feature = "alloc", not(target_has_atomic = "ptr")))]
+type Shared = alloc::boxed::Box<str>;
 
 impl Text {
     #[doc(hidden)]
@@ -38,7 +44,7 @@ impl From<&'static str> for Text {
 #[cfg(feature = "alloc")]
 impl From<alloc::string::String> for Text {
     fn from(text: alloc::string::String) -> Self {
-        Self(Kept::Owned(text))
+        Self(Kept::Owned(text.into()))
     }
 }
 

@@ -1,5 +1,6 @@
 //! What an event or a deadline does to one run.
 
+use super::recent::Recent;
 use crate::run::{Bits, EventId, Layout, Past, Position, StageId};
 use crate::storage::Vacant;
 use crate::time::TimeDelta;
@@ -8,7 +9,7 @@ pub trait Transitions: Layout {
     /// Whether working the facts out again costs less than handing them on.
     const HAS_CHEAP_FACTS: bool = false;
 
-    fn facts(&self, event: &Self::Input) -> Self::Facts;
+    fn facts(&self, event: &Self::Input, recent: Recent<'_, Self>) -> Self::Facts;
 
     /// Where the empty run is.
     fn start(&self) -> Position<Self::Bits>;
@@ -48,17 +49,34 @@ pub trait Transitions: Layout {
     /// Closes a wait for the end that nothing holds back. True if the run so completes.
     fn complete(&self, run: &mut Position<Self::Bits>) -> bool;
 
-    /// Closes the waits whose timer is at most `elapsed`. True if the run so completes.
-    fn expire(&self, _run: &mut Position<Self::Bits>, _elapsed: TimeDelta) -> bool {
+    /// Closes the waits whose timer is at most `elapsed`. True if the run so completes. `read` is
+    /// [`read_timer`](Self::read_timer) for this run.
+    fn expire(
+        &self,
+        _run: &mut Position<Self::Bits>,
+        _elapsed: TimeDelta,
+        _read: impl Fn(usize) -> Option<TimeDelta>,
+    ) -> bool {
         false
     }
 
-    /// Whether the run completes when all its waits close, with its window or the input.
+    /// The duration that a run reads for a timer, if one of its open waits has that timer.
+    fn read_timer(
+        &self,
+        _timer: usize,
+        _run: &Position<Self::Bits>,
+        _: &Self::Memory,
+        _: Past<'_, Self>,
+    ) -> Option<TimeDelta> {
+        None
+    }
+
+    /// Whether the run completes when all its waits close, with its `within` or the input.
     fn completes_at_close(&self, run: &Position<Self::Bits>) -> bool;
 
     /// Whether `having` accepts a run that has completed under the general strategy.
     #[inline(always)]
-    fn accepts(&self, _memory: &Self::Memory, _past: Past<'_, Self>) -> bool {
+    fn accepts(&self, _memory: &Self::Memory, _past: Past<'_, Self>, _: Recent<'_, Self>) -> bool {
         true
     }
 }
@@ -69,6 +87,7 @@ pub struct Offer<'a, P: Layout> {
     pub facts: &'a P::Facts,
     pub memory: &'a P::Memory,
     pub past: Past<'a, P>,
+    pub recent: Recent<'a, P>,
 }
 
 pub struct Verdict<B> {

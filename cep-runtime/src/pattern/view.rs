@@ -3,7 +3,7 @@
 use core::fmt;
 use core::iter::FusedIterator;
 
-use super::Pattern;
+use super::{Pattern, Recent};
 use crate::run::{Past, Path, StageId, Walk};
 use crate::time::Timestamp;
 
@@ -44,6 +44,9 @@ pub struct Trace<'a, P: Pattern> {
     pub(crate) path: Path<'a, P>,
     pub(crate) time: Timestamp,
     pub(crate) matched: bool,
+    pub recent: Recent<'a, P>,
+    /// Of a held match, the parameters as they were when it completed.
+    pub kept: Option<&'a P::Params>,
 }
 
 impl<P: Pattern> Clone for Trace<'_, P> {
@@ -63,7 +66,7 @@ impl<'a, P: Pattern> Trace<'a, P> {
 
     #[inline]
     pub fn key(&self) -> P::Key<'a> {
-        self.pattern.key(self.last_event())
+        self.pattern.key(self.last_event(), self.recent.route())
     }
 
     #[inline]

@@ -3,6 +3,7 @@
 use core::sync::atomic::AtomicU32;
 
 use super::position::StageId;
+use super::visit::{InHand, Visit};
 use crate::storage::{Id, Pool, Slot, Storage, Switch, Vacant};
 use crate::time::Timestamp;
 
@@ -43,18 +44,34 @@ impl Vacant for Sequence {
     const VACANT: Self = Self(0);
 }
 
-pub(crate) struct Stored<E, Skips: Switch, Arrivals: Switch> {
+pub(crate) struct Stored<E, Skips: Switch, Arrivals: Switch, Visits: Switch> {
     event: Option<E>,
-    /// The runs, steps, entries and starts that point here.
+    /// The runs, steps, entries, starts, windows and visits that point here.
     users: u32,
     sequence: Skips::Field<Sequence>,
     arrival: Arrivals::Field<Timestamp>,
+    visit: Visits::Field<Visit>,
 }
 
-impl<E, Skips: Switch, Arrivals: Switch> Stored<E, Skips, Arrivals> {
+impl<E, Skips: Switch, Arrivals: Switch, Visits: Switch> Stored<E, Skips, Arrivals, Visits> {
+    /// `slots` is the pool that this slot is in.
     #[inline]
-    pub(crate) fn event(&self) -> &E {
-        self.event.as_ref().expect("an event is stored while it has a user")
+    pub(crate) fn event<'a>(&'a self, slots: &'a [Self]) -> &'a E {
+        match &self.event {
+            Some(event) => event,
+            None => self.event_of_origin(slots),
+        }
+    }
+
+    #[cold]
+    fn event_of_origin<'a>(&self, slots: &'a [Self]) -> &'a E {
+        let event = self.visit().origin.and_then(|id| slots[id.index()].event.as_ref());
+        event.expect("an event is stored while it has a user")
+    }
+
+    #[inline]
+    pub(crate) fn visit(&self) -> Visit {
+        if Visits::ON { *Visits::get(&self.visit) } else { Visit::VACANT }
     }
 
     #[inline]
@@ -73,12 +90,21 @@ impl<E, Skips: Switch, Arrivals: Switch> Stored<E, Skips, Arrivals> {
     }
 }
 
-impl<E, Skips: Switch, Arrivals: Switch> Vacant for Stored<E, Skips, Arrivals> {
-    const VACANT: Self =
-        Self { event: None, users: 0, sequence: Vacant::VACANT, arrival: Vacant::VACANT };
+impl<E, Skips: Switch, Arrivals: Switch, Visits: Switch> Vacant
+    for Stored<E, Skips, Arrivals, Visits>
+{
+    const VACANT: Self = Self {
+        event: None,
+        users: 0,
+        sequence: Vacant::VACANT,
+        arrival: Vacant::VACANT,
+        visit: Vacant::VACANT,
+    };
 }
 
-impl<E, Skips: Switch, Arrivals: Switch> Slot for Stored<E, Skips, Arrivals> {
+impl<E, Skips: Switch, Arrivals: Switch, Visits: Switch> Slot
+    for Stored<E, Skips, Arrivals, Visits>
+{
     type Of = OfEvent;
 
     #[inline]
@@ -137,43 +163,113 @@ impl Slot for Step {
 
 type EventPool<T, S> = Pool<T, <S as Storage>::Events<T>>;
 
-pub(crate) struct History<E, Skips: Switch, Arrivals: Switch, S: Storage> {
-    pub(crate) events: EventPool<Stored<E, Skips, Arrivals>, S>,
+pub(crate) struct History<E, Skips: Switch, Arrivals: Switch, Visits: Switch, S: Storage> {
+    pub(crate) events: EventPool<Stored<E, Skips, Arrivals, Visits>, S>,
     pub(crate) steps: Pool<Step, S::Steps<Step>>,
 }
 
-impl<E, Skips: Switch, Arrivals: Switch, S: Storage> History<E, Skips, Arrivals, S> {
+impl<E, Skips: Switch, Arrivals: Switch, Visits: Switch, S: Storage>
+    History<E, Skips, Arrivals, Visits, S>
+{
     pub(crate) const EMPTY: Self = Self { events: Pool::VACANT, steps: Pool::VACANT };
 
-    /// Fills a slot that was claimed from `events`.
+    #[inline]
+    pub(crate) fn event(&self, id: EventId) -> &E {
+        self.events[id].event(self.events.slots())
+    }
+
+    /// Gives the event in hand its first users. A loose one fills the slot, which was claimed from
+    /// `events`.
     #[inline]
     pub(crate) fn fill(
         &mut self,
         id: EventId,
-        event: E,
+        event: InHand<E, Visits>,
         users: u32,
         sequence: Sequence,
         time: Timestamp,
     ) {
+        let InHand::Loose(event) = event else { return self.adopt(id, users, sequence) };
         self.events[id] = Stored {
             event: Some(event),
             users,
             sequence: Skips::field(|| sequence),
             arrival: Arrivals::field(|| time),
+            visit: Vacant::VACANT,
         };
+    }
+
+    #[inline]
+    fn adopt(&mut self, id: EventId, users: u32, sequence: Sequence) {
+        let stored = &mut self.events[id];
+        (stored.users, stored.sequence) = (stored.users + users, Skips::field(|| sequence));
     }
 
     #[inline]
     pub(crate) fn store(
         &mut self,
-        event: E,
+        event: InHand<E, Visits>,
         users: u32,
         sequence: Sequence,
         time: Timestamp,
     ) -> EventId {
-        let id = self.events.claim().0;
+        let id = event.slot().unwrap_or_else(|| self.events.claim().0);
         self.fill(id, event, users, sequence, time);
         id
+    }
+
+    /// Gives the event in hand a slot with one more user. A loose one is [put](Self::put) there later.
+    #[inline]
+    pub(crate) fn claim_for(
+        &mut self,
+        event: &InHand<E, Visits>,
+        sequence: Sequence,
+        time: Timestamp,
+    ) -> EventId {
+        let Some(id) = event.slot() else { return self.claim(sequence, time) };
+        self.adopt(id, 1, sequence);
+        id
+    }
+
+    /// Claims a slot with one user, for a further visit of a stored event. It takes over one use of `lag`.
+    pub(crate) fn revisit(
+        &mut self,
+        of: EventId,
+        route: super::Route,
+        lag: Option<EventId>,
+    ) -> EventId {
+        let origin = self.origin_of(of);
+        let time = if Arrivals::ON { self.events[origin].arrival() } else { Timestamp::MIN };
+        let id = self.claim(Sequence::VACANT, time);
+        self.share_event(origin);
+        self.set_visit(id, Visit { origin: Some(origin), lag, route });
+        id
+    }
+
+    /// The slot that has the event itself.
+    #[inline]
+    pub(crate) fn origin_of(&self, id: EventId) -> EventId {
+        self.events[id].visit().origin.unwrap_or(id)
+    }
+
+    #[inline]
+    pub(crate) fn set_visit(&mut self, id: EventId, visit: Visit) {
+        *Visits::get_mut(&mut self.events[id].visit) = visit;
+    }
+
+    /// The slot of the only event that has been stored, if that is still there.
+    pub(crate) fn only_event(&self) -> Option<EventId> {
+        self.events
+            .slots()
+            .iter()
+            .position(|it| it.event.is_some())
+            .filter(|_| self.events.len() > 0)
+            .map(|at| Id::new(at as u32))
+    }
+
+    #[inline]
+    pub(crate) fn has_one_user(&self, id: EventId) -> bool {
+        self.events[id].users == 1
     }
 
     /// Claims a slot with one user, for an event that is [put](Self::put) there later.
@@ -182,6 +278,7 @@ impl<E, Skips: Switch, Arrivals: Switch, S: Storage> History<E, Skips, Arrivals,
         let (id, slot) = self.events.claim();
         (slot.users, slot.sequence, slot.arrival) =
             (1, Skips::field(|| sequence), Arrivals::field(|| time));
+        slot.visit = Vacant::VACANT;
         id
     }
 
@@ -208,10 +305,19 @@ impl<E, Skips: Switch, Arrivals: Switch, S: Storage> History<E, Skips, Arrivals,
         let stored = &mut self.events[id];
         stored.users -= 1;
         let is_unused = stored.users == 0;
-        if core::mem::needs_drop::<E>() && is_unused {
+        if (core::mem::needs_drop::<E>() || Visits::ON) && is_unused {
             stored.event = None;
+            let visit = stored.visit();
+            if visit.origin.is_some() | visit.lag.is_some() {
+                self.release_visit(visit);
+            }
         }
         self.events.free_if(is_unused, id);
+    }
+
+    #[cold]
+    fn release_visit(&mut self, Visit { origin, lag, .. }: Visit) {
+        origin.into_iter().chain(lag).for_each(|id| self.release_event(id));
     }
 
     /// Counts one more owner of `chain`.

@@ -5,13 +5,16 @@ mod history;
 mod path;
 mod position;
 mod span;
+mod visit;
 mod walk;
 
 pub use bits::{Bits, Wide};
 pub use history::EventId;
-pub(crate) use history::{Chain, History, OfEvent, Sequence, StepId};
-pub(crate) use path::Path;
+pub(crate) use history::{Chain, OfEvent, Sequence, StepId};
+pub(crate) use path::{HistoryOf, Path};
 pub use path::{Layout, Past};
 pub use position::{Position, StageId};
 pub(crate) use span::{Entry, Occurrence, Span};
+pub(crate) use visit::{InHand, Visit};
+pub use visit::{Route, Routes};
 pub(crate) use walk::Walk;

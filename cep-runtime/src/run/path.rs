@@ -28,6 +28,14 @@ pub trait Layout: Sized + 'static {
     type Log: Switch;
     /// On if, under the log strategy, a run can wait anywhere but in the convoy.
     type Bundles: Switch;
+    /// On if `Settings::visits` may be true.
+    type Visits: Switch;
+    /// The aggregates of some events that follow each other in a window. A vacant one is of no event.
+    type Summary: Clone + Vacant;
+    /// At least one element for each window.
+    type PerWindow<T: Vacant>: Array<T>;
+    /// At least one element for each value set.
+    type PerValueSet<T: Vacant>: Array<T>;
     /// At least one element for each of `Settings::timers`.
     type PerTimer<T: Vacant>: Array<T>;
     /// An array with at least one element for each join.
@@ -38,7 +46,19 @@ pub trait Layout: Sized + 'static {
     type PerDistinct<T: Vacant>: Array<T>;
 }
 
-type StoredFor<P> = Stored<<P as Layout>::Input, <P as Layout>::Skips, <P as Layout>::Arrivals>;
+type StoredFor<P> = Stored<
+    <P as Layout>::Input,
+    <P as Layout>::Skips,
+    <P as Layout>::Arrivals,
+    <P as Layout>::Visits,
+>;
+pub(crate) type HistoryOf<P, S> = History<
+    <P as Layout>::Input,
+    <P as Layout>::Skips,
+    <P as Layout>::Arrivals,
+    <P as Layout>::Visits,
+    S,
+>;
 type SpanOf<'a, P> = Span<'a, <P as Layout>::PerDistinct<Occurrence>>;
 pub(super) type Taken<'a, P> = (StageId, &'a <P as Layout>::Input);
 
@@ -123,6 +143,16 @@ impl<'a, P: Layout> Past<'a, P> {
         }
     }
 
+    /// The stage's event with this number, counted from 0 at its first or at its last.
+    #[inline]
+    pub fn nth_of(self, stage: StageId, from_last: bool, number: usize) -> Option<&'a P::Input> {
+        match (from_last, number) {
+            (false, 0) => self.first_of(stage),
+            (false, _) => self.events_of(stage).nth(number),
+            (true, _) => self.taken_by(stage).nth(number),
+        }
+    }
+
     #[inline]
     pub fn count_of(self, stage: StageId) -> usize {
         match self.path.span_of(stage) {
@@ -162,7 +192,7 @@ impl<P: Layout> Copy for Path<'_, P> {}
 impl<'a, P: Layout> Path<'a, P> {
     #[inline]
     pub(crate) fn new<S: Storage>(
-        history: &'a History<P::Input, P::Skips, P::Arrivals, S>,
+        history: &'a HistoryOf<P, S>,
         stored: Option<(StageId, Chain)>,
     ) -> Self {
         let (events, steps) = (history.events.slots(), history.steps.slots());
@@ -211,7 +241,15 @@ impl<'a, P: Layout> Path<'a, P> {
 
     #[inline]
     pub(super) fn event(&self, id: EventId) -> &'a P::Input {
-        self.events[id.index()].event()
+        self.events[id.index()].event(self.events)
+    }
+
+    /// The slot of the last event, unless that is the one in hand.
+    #[inline]
+    pub(crate) fn last_slot(&self) -> Option<EventId> {
+        let stored =
+            self.stored.map(|(_, chain)| chain.latest).or(self.span().map(|span| span.last));
+        stored.filter(|_| self.in_hand.is_none())
     }
 
     /// Takes off the last event.

@@ -9,18 +9,20 @@ use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::envelope::{Subject, open, seal};
-use crate::image::{Counts, Error, Head, Image, Leap, SavedRuns};
+use crate::image::{Body, Counts, Error, Head, Image, Leap, SavedRuns};
 use crate::leap::Support;
 use crate::matcher::Matcher;
-use crate::pattern::{Pattern, Saved, Scalar};
+use crate::pattern::{Pattern, Saved};
 use crate::stateful::{StatefulMatcher, States};
 use crate::stats::Stats;
 use crate::storage::{Limit, Storage};
 use crate::strategy::{FirstEvent, Reported};
 use crate::time::{Seconds, Timestamp};
+use crate::values::Scalar;
 
 impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
-    /// The whole state: runs, held matches, buffered events, the watermark, parameters and counts.
+    /// The whole state: runs, held matches, windows, mutes, buffered events, the watermark, parameters,
+    /// tables and counts.
     /// It does not hold what the [`Builder`](crate::Builder) sets.
     ///
     /// # Errors
@@ -90,13 +92,36 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
 
     fn image<T>(&self) -> Result<Image<&P::Event, T>, Error> {
         let (stats, engine) = (self.stats(), &self.engine);
-        let Stats { processed, late, rejected, matches, timeouts, dropped, undecided, .. } = stats;
+        let Stats {
+            processed,
+            late,
+            rejected,
+            matches,
+            timeouts,
+            dropped,
+            undecided,
+            keyless,
+            muted,
+            forgotten,
+            ..
+        } = stats;
         let (watermark, newest) = (self.watermark.as_nanos(), self.newest.as_nanos());
         let buffered = self.buffer.in_order(&engine.core.pattern).into_iter();
         Ok(Image {
             head: Head { watermark, newest, finished: self.is_finished, params: self.params()? },
-            counts: Counts { processed, late, rejected, matches, timeouts, dropped, undecided },
-            runs: engine.save().map_events(|id| Ok(engine.core.history.events[id].event()))?,
+            counts: Counts {
+                processed,
+                late,
+                rejected,
+                matches,
+                timeouts,
+                dropped,
+                undecided,
+                keyless,
+                muted,
+                forgotten,
+            },
+            runs: engine.save().map_events(|id| Ok(engine.core.event(id)))?,
             buffered: buffered.map(|(time, event)| (time.as_nanos(), event)).collect(),
             states: Vec::new(),
             leap: self.leap(),
@@ -116,26 +141,37 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
 
     fn rebuild<T>(
         &mut self,
-        Image { head, counts, runs, buffered, leap, .. }: Image<P::Event, T>,
+        Image { head, mut counts, runs, buffered, leap, .. }: Image<P::Event, T>,
     ) -> Result<(), Error> {
         if buffered.len() > self.engine.core.limits.buffered as usize {
             return Err(Error::TooLarge(Limit::Buffered));
         }
         let (pattern, watermark) =
             (&self.engine.core.pattern, Timestamp::from_nanos(head.watermark));
-        let Counts { processed, late, rejected, matches, timeouts, dropped, undecided } = counts;
+        let Counts {
+            processed,
+            late,
+            rejected,
+            matches,
+            timeouts,
+            dropped,
+            undecided,
+            keyless,
+            muted,
+            forgotten,
+        } = counts;
         let Leap { support, first, suspect } =
             leap.unwrap_or(Leap { support: Support::Firm, first: None, suspect: None });
         // Taking back the first event ends every run, so there must be no other.
-        let has_one_event = runs.events.len() + buffered.len() + usize::from(first.is_some()) <= 1;
+        let stored =
+            if pattern.settings().visits { runs.events.len().min(1) } else { runs.events.len() };
+        let has_one_event = stored + buffered.len() + usize::from(first.is_some()) <= 1;
         if !(if support == Support::First { has_one_event } else { first.is_none() }) {
             return Err(Error::Damaged);
         }
         let has_its_time =
             |time: &i128, event| pattern.time(event).map(|own| own.as_nanos() == *time);
-        let is_sound = [processed, late, rejected, matches, timeouts, dropped, undecided]
-            .iter()
-            .all(|&count| count < 1 << 62)
+        let is_sound = counts.each().iter().all(|count| **count < 1 << 62)
             && buffered.iter().all(|(time, event)| {
                 has_its_time(time, event) == Some(true) && *time >= head.watermark
             })
@@ -157,7 +193,7 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
         }
 
         self.check_fixed(&head.params)?;
-        runs.check()?;
+        runs.check(pattern)?;
         let pending = buffered.len() as u64 + u64::from(suspect.is_some());
         self.replace_runs(runs)?;
         self.buffer.clear();
@@ -167,7 +203,8 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
         for (name, value) in &head.params {
             self.engine.core.pattern.load_param(name, value.borrowed());
         }
-        self.engine.core.reported = Reported { matches, timeouts, dropped, rejected, undecided };
+        self.engine.core.reported =
+            Reported { matches, timeouts, dropped, rejected, undecided, keyless, muted, forgotten };
         (self.events, self.late) = (processed + late + rejected + pending, late);
         (self.watermark, self.newest, self.is_finished) =
             (watermark, Timestamp::from_nanos(head.newest), head.finished);
@@ -189,7 +226,13 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
                 && pattern.is_fixed(name)
                 && own != saved
             {
-                let [own, saved] = [own, saved].map(Seconds);
+                let [own, saved] = [own, saved].map(|it| {
+                    if pattern.is_count(name) {
+                        format!("{it}")
+                    } else {
+                        format!("{}", Seconds(it))
+                    }
+                });
                 outcome = Err(Error::Unsuitable(format!(
                     "the snapshot has the limit `{name}` fixed at {saved}, but here it is {own}"
                 )));
@@ -201,7 +244,7 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
     /// Works in place, as fixed storage may be too large for the stack. So after a failure it loads
     /// the old runs again.
     fn replace_runs(&mut self, runs: SavedRuns<P::Event>) -> Result<(), Error> {
-        let old = self.engine.save().map_events(|id| Ok(self.engine.core.history.remove(id)))?;
+        let (runs, old) = (runs.map_events(|event| Ok(Body::Own(event)))?, self.engine.take_out()?);
         self.engine.load(runs).inspect_err(|_| {
             self.engine.load(old).expect("a matcher's own runs are sound");
         })

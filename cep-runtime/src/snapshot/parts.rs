@@ -11,8 +11,9 @@ use super::envelope::{Subject, open, seal};
 use crate::builder::initial;
 use crate::image::{Counts, Error, Image, Leap, SavedRuns};
 use crate::leap::Support;
-use crate::pattern::{Pattern, Scalar, owned_key};
+use crate::pattern::{Pattern, owned_key, routes_of};
 use crate::time::Timestamp;
+use crate::values::Scalar;
 
 /// A handler's state is carried over without knowing its type.
 type Whole<P> = Image<<P as Pattern>::Event, ciborium::Value>;
@@ -22,7 +23,7 @@ fn read<P: Pattern<Event: DeserializeOwned>>(
     snapshot: &[u8],
 ) -> Result<Whole<P>, Error> {
     let mut image: Whole<P> = open(Subject::Matcher(pattern.fingerprint()), snapshot)?;
-    image.runs.check()?;
+    image.runs.check(pattern)?;
     // A first event can be taken back only by a matcher that has seen no other.
     if let Some(leap) = image.leap.as_mut().filter(|leap| leap.support == Support::First) {
         (leap.support, leap.first) = (Support::Sparse, None);
@@ -32,6 +33,8 @@ fn read<P: Pattern<Event: DeserializeOwned>>(
 
 /// Deals a snapshot's keys out to `parts` snapshots. `part_of` gives a key's part, counted from 0, and
 /// has to be the function by which events are routed afterwards.
+///
+/// Under `by` an event has several keys, so the part may depend only on the parts that `key` gives.
 ///
 /// Each part has the watermark and the parameters. The first has the counts so far.
 ///
@@ -77,6 +80,17 @@ where
             "a key was sent to part {part}, but there are only {parts}"
         ))),
     };
+    // An event without a key changes nothing but a count, wherever it goes.
+    let part_of_event = |event: &P::Event| {
+        let mut each = routes_of(&pattern, event).map(|route| part_of(pattern.key(event, route)));
+        let first = each.next().unwrap_or(Ok(0))?;
+        each.all(|part| part == Ok(first)).then_some(first).ok_or_else(|| {
+            Error::Unsuitable(
+                "an event has keys in two parts; split only by what `key` gives, and not by `by`"
+                    .into(),
+            )
+        })
+    };
     let empty = |_| Whole::<P> {
         head: head.clone(),
         counts: Counts::default(),
@@ -91,20 +105,22 @@ where
         .ok_or_else(|| Error::Unsuitable("a snapshot cannot be split into no parts".into()))?
         .counts = counts;
 
-    for (image, runs) in images.iter_mut().zip(runs.split(parts, |it| part_of(pattern.key(it)))?) {
+    for (image, runs) in
+        images.iter_mut().zip(runs.split(parts, |it, route| part_of(pattern.key(it, route)))?)
+    {
         image.runs = runs;
     }
     for entry in buffered {
-        images[part_of(pattern.key(&entry.1))?].buffered.push(entry);
+        images[part_of_event(&entry.1)?].buffered.push(entry);
     }
     if let Some(leap) = leap {
-        let suspect = leap.suspect.as_ref().map(|(_, event)| part_of(pattern.key(event)));
+        let suspect = leap.suspect.as_ref().map(|(_, event)| part_of_event(event));
         let part = suspect.transpose()?.unwrap_or(0);
         images[part].leap = Some(leap);
     }
     for state in states {
         let key = Vec::from_iter(state.0.iter().map(Scalar::borrowed));
-        let part = part_of(P::load_key(&key).ok_or(Error::Damaged)?)?;
+        let part = part_of(P::load_key(&key).ok_or_else(|| Error::Unsuitable("the key of a handler's state cannot be made again, as that of a type of your own cannot".into()))?)?;
         images[part].states.push(state);
     }
     images.iter().map(|image| seal(Subject::Matcher(pattern.fingerprint()), image)).collect()
@@ -125,10 +141,13 @@ where
     let (pattern, mut owners, mut whole) = (initial::<P>(), BTreeMap::new(), None::<Whole<P>>);
     for (number, snapshot) in snapshots.into_iter().enumerate() {
         let part = read(&pattern, snapshot.as_ref())?;
-        let events =
-            part.runs.events.iter().map(|it| &it.2).chain(part.buffered.iter().map(|it| &it.1));
+        let buffered = part
+            .buffered
+            .iter()
+            .flat_map(|(_, it)| routes_of(&pattern, it).map(move |route| (it, route)));
+        let events = part.runs.routed().chain(buffered);
         for key in events
-            .map(|event| owned_key(&pattern, event))
+            .map(|(event, route)| owned_key(&pattern, event, Some(route)))
             .chain(part.states.iter().map(|it| it.0.clone()))
         {
             let owner = *owners.entry(key).or_insert(number);
@@ -180,22 +199,8 @@ fn append<E, T>(whole: &mut Image<E, T>, mut part: Image<E, T>) -> Result<(), Er
         ));
     }
 
-    let Counts { processed, late, rejected, matches, timeouts, dropped, undecided } =
-        &mut whole.counts;
-    let more = part.counts;
-    let more = [
-        more.processed,
-        more.late,
-        more.rejected,
-        more.matches,
-        more.timeouts,
-        more.dropped,
-        more.undecided,
-    ];
-    for (count, more) in
-        [processed, late, rejected, matches, timeouts, dropped, undecided].into_iter().zip(more)
-    {
-        *count = count.saturating_add(more);
+    for (count, more) in whole.counts.each().into_iter().zip(part.counts.each()) {
+        *count = count.saturating_add(*more);
     }
 
     whole.runs.append(part.runs);

@@ -16,6 +16,14 @@ impl Vacant for () {
     const VACANT: Self = ();
 }
 
+impl<A: Vacant, B: Vacant> Vacant for (A, B) {
+    const VACANT: Self = (A::VACANT, B::VACANT);
+}
+
+impl Vacant for u32 {
+    const VACANT: Self = 0;
+}
+
 impl Vacant for u64 {
     const VACANT: Self = 0;
 }

@@ -51,7 +51,7 @@ impl<Of, Slots: Array<Indexed<Of>>, Buckets: Array<List<Of>>> HashIndex<Of, Slot
         &self,
         hash: u64,
         after: Option<Id<Of>>,
-        is_it: impl Fn(Id<Of>) -> bool,
+        mut is_it: impl FnMut(Id<Of>) -> bool,
     ) -> Option<Id<Of>> {
         let mut id = match after {
             Some(after) => self.slots[after].links.next,

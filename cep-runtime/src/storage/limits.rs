@@ -7,9 +7,9 @@ use core::fmt;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub enum Limit {
-    /// Live runs and held matches.
+    /// Live runs and held matches. It also bounds the keys that have a window or a mute.
     Runs,
-    /// Events that runs have taken.
+    /// Events that runs have taken, or that are in a window.
     Events,
     /// The runs' records of the events that they took before their latest.
     Steps,

@@ -9,7 +9,13 @@ pub trait Switch: 'static {
     /// `T` if on, and nothing if off.
     type Field<T: Vacant>: Vacant;
 
+    /// `T` if on. If off it has no value, so an enum loses the variant that holds it.
+    type Only<T: Copy>: Copy;
+
     fn field<T: Vacant>(value: impl FnOnce() -> T) -> Self::Field<T>;
+    /// Only to be called if on.
+    fn only<T: Copy>(value: T) -> Self::Only<T>;
+    fn get_only<T: Copy>(only: Self::Only<T>) -> T;
 
     /// Only to be called if on.
     fn get<T: Vacant>(field: &Self::Field<T>) -> &T;
@@ -28,6 +34,17 @@ impl Switch for On {
     const ON: bool = true;
 
     type Field<T: Vacant> = T;
+    type Only<T: Copy> = T;
+
+    #[inline]
+    fn only<T: Copy>(value: T) -> T {
+        value
+    }
+
+    #[inline]
+    fn get_only<T: Copy>(only: T) -> T {
+        only
+    }
 
     #[inline]
     fn field<T: Vacant>(value: impl FnOnce() -> T) -> T {
@@ -49,6 +66,16 @@ impl Switch for Off {
     const ON: bool = false;
 
     type Field<T: Vacant> = ();
+    type Only<T: Copy> = core::convert::Infallible;
+
+    fn only<T: Copy>(_: T) -> Self::Only<T> {
+        unreachable!("the pattern has no such value")
+    }
+
+    #[inline]
+    fn get_only<T: Copy>(only: Self::Only<T>) -> T {
+        match only {}
+    }
 
     #[inline]
     fn field<T: Vacant>(_: impl FnOnce() -> T) {}

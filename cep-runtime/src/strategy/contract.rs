@@ -1,6 +1,6 @@
 //! What a strategy is.
 
-use super::core::Core;
+use super::core::{Core, Offered, OfferedRef};
 #[cfg(feature = "serde")]
 use crate::image::{Error, SavedRuns};
 use crate::output::Sink;
@@ -21,9 +21,9 @@ pub(super) type Table<P, S, R, K> = Runs<
     S,
 >;
 
-/// The event in hand. It is stored only afterwards, and only if a stored run has taken it.
+/// The event in hand, with what is known of it.
 pub(super) struct Turn<'a, P: Pattern> {
-    pub(super) event: &'a P::Event,
+    pub(super) event: OfferedRef<'a, P>,
     pub(super) facts: &'a P::Facts,
     pub(super) time: Timestamp,
     /// Whether the empty run may take it.
@@ -33,8 +33,14 @@ pub(super) struct Turn<'a, P: Pattern> {
 
 impl<'a, P: Pattern> Turn<'a, P> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn offer(&self, memory: &'a P::Memory, path: Path<'a, P>) -> Offer<'a, P> {
-        Offer { event: self.event, facts: self.facts, memory, past: crate::run::Past::new(path) }
+    pub(super) fn offer(
+        &self,
+        core: &'a Core<P, impl Storage>,
+        memory: &'a P::Memory,
+        path: Path<'a, P>,
+    ) -> Offer<'a, P> {
+        let (event, recent) = (core.in_hand(self.event), core.recent_before(self.event));
+        Offer { event, facts: self.facts, memory, past: crate::run::Past::new(path), recent }
     }
 }
 
@@ -74,8 +80,8 @@ pub(super) trait Strategy<P: Pattern, S: Storage>: Vacant {
     type Run: Vacant;
     /// What it keeps of a key.
     type Key: Vacant;
-    /// Names the runs that one window's end closes.
-    type Window: Copy;
+    /// Names the runs that the end of one `within` closes.
+    type Oldest: Copy;
 
     fn table(&self) -> &Table<P, S, Self::Run, Self::Key>;
 
@@ -96,7 +102,7 @@ pub(super) trait Strategy<P: Pattern, S: Storage>: Vacant {
     fn offer(
         &mut self,
         core: &mut Core<P, S>,
-        event: P::Event,
+        event: Offered<P>,
         facts: Option<P::Facts>,
         time: Timestamp,
         key: (KeyCode, Option<KeyId>),
@@ -104,13 +110,13 @@ pub(super) trait Strategy<P: Pattern, S: Storage>: Vacant {
     );
 
     /// The runs that started first, with their first event.
-    fn oldest(&self) -> Option<(Self::Window, EventId)>;
+    fn oldest(&self) -> Option<(Self::Oldest, EventId)>;
 
     /// Closes all their waits. They time out if `is_deadline`. False if none was open any more.
     fn close(
         &mut self,
         core: &mut Core<P, S>,
-        oldest: Self::Window,
+        oldest: Self::Oldest,
         time: Timestamp,
         is_deadline: bool,
         sink: &mut impl Sink<P>,
@@ -122,6 +128,12 @@ pub(super) trait Strategy<P: Pattern, S: Storage>: Vacant {
 
     /// The event from which a run's timers count.
     fn latest_event(&self, id: RunId) -> EventId;
+
+    /// The run whose read timer ends next, and when.
+    #[inline(always)]
+    fn next_read_deadline(&self) -> Option<(RunId, Timestamp)> {
+        None
+    }
 
     /// Closes the waits of a run whose timer is at most `elapsed`. True if any closed.
     fn expire(
@@ -140,11 +152,20 @@ pub(super) trait Strategy<P: Pattern, S: Storage>: Vacant {
     fn give_up(
         &mut self,
         core: &mut Core<P, S>,
-        oldest: Self::Window,
+        oldest: Self::Oldest,
         loss: Loss,
         time: Timestamp,
         sink: &mut impl Sink<P>,
     );
+
+    /// Lets the key that holds the most give up something. False if there is no key.
+    fn shed(
+        &mut self,
+        core: &mut Core<P, S>,
+        limit: Limit,
+        time: Timestamp,
+        sink: &mut impl Sink<P>,
+    ) -> bool;
 
     fn census(&self) -> Census;
 

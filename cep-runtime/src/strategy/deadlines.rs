@@ -1,7 +1,8 @@
 //! Meeting deadlines, one instant at a time.
 //!
-//! Time only moves forward and no duration changes, so no deadline is stored or sorted. The window's
-//! come in the order of the runs' first events, and each timer's in the order of their latest events.
+//! Time only moves forward and no duration changes, so no deadline is stored or sorted. Those of
+//! `within` come in the order of the runs' first events, and each timer's in the order of their latest events.
+//! Only the durations that runs read from their events need a heap.
 
 use super::contract::Strategy;
 use super::core::Core;
@@ -20,20 +21,24 @@ pub(super) fn meet<P: Pattern, S: Storage>(
     sink: &mut impl Sink<P>,
 ) -> Option<Timestamp> {
     let mut reached = None;
-    let mut window_end = next_window_end(strategy, core);
+    let mut within_end = next_within_end(strategy, core);
     loop {
-        let timer_ends = (0..core.timers()).filter_map(|it| next_timer_end(strategy, core, it));
-        let next = timer_ends.map(|it| it.1).chain(window_end.map(|it| it.1)).min();
+        let timer_ends =
+            (0..core.fixed_timers()).filter_map(|it| next_timer_end(strategy, core, it));
+        let timer_ends = timer_ends
+            .chain((core.read_timers() > 0).then(|| strategy.next_read_deadline()).flatten());
+        let next = timer_ends.map(|it| it.1).chain(within_end.map(|it| it.1)).min();
         let Some(instant) = next.filter(|&instant| instant <= until) else {
             core.due = next.unwrap_or(Timestamp::MAX);
             return reached;
         };
         core.begin_moment();
-        while let Some((oldest, _)) = window_end.filter(|&(_, end)| end <= instant) {
+        core.slide_windows(instant);
+        while let Some((oldest, _)) = within_end.filter(|&(_, end)| end <= instant) {
             if strategy.close(core, oldest, instant, true, sink) {
                 reached = Some(instant);
             }
-            window_end = next_window_end(strategy, core);
+            within_end = next_within_end(strategy, core);
             // Only timers and held matches care where an instant ends.
             if !P::Timers::ON && !P::Skips::ON {
                 break;
@@ -44,18 +49,18 @@ pub(super) fn meet<P: Pattern, S: Storage>(
         }
         if core.timers() > 0 || (core.skips() && strategy.table().unsettled.is_some()) {
             settle_instant(strategy, core, sink);
-            window_end = next_window_end(strategy, core);
+            within_end = next_within_end(strategy, core);
         }
     }
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn next_window_end<P: Pattern, S: Storage, T: Strategy<P, S>>(
+fn next_within_end<P: Pattern, S: Storage, T: Strategy<P, S>>(
     strategy: &T,
     core: &Core<P, S>,
-) -> Option<(T::Window, Timestamp)> {
-    let (window, (oldest, first)) = (core.pattern.settings().window?, strategy.oldest()?);
-    Some((oldest, core.time_of(first) + window))
+) -> Option<(T::Oldest, Timestamp)> {
+    let (within, (oldest, first)) = (core.pattern.settings().within?, strategy.oldest()?);
+    Some((oldest, core.time_of(first) + within))
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
@@ -76,12 +81,18 @@ fn meet_timers<P: Pattern, S: Storage>(
     sink: &mut impl Sink<P>,
 ) -> bool {
     let mut any_closed = false;
-    for timer in 0..core.timers() {
+    for timer in 0..core.fixed_timers() {
         while let Some((id, _)) = next_timer_end(strategy, core, timer).filter(|it| it.1 <= instant)
         {
             strategy.table_mut().pass_timer(timer, id);
             any_closed |= strategy.expire(core, id, core.pattern.timer(timer), instant, sink);
         }
+    }
+    while core.read_timers() > 0
+        && let Some((id, _)) = strategy.next_read_deadline().filter(|it| it.1 <= instant)
+    {
+        let elapsed = instant - core.time_of(strategy.latest_event(id));
+        any_closed |= strategy.expire(core, id, elapsed, instant, sink);
     }
     any_closed
 }

@@ -4,9 +4,9 @@
 //! So the key keeps a *doubt*, and that match goes out as given up.
 
 use super::contract::Loss;
-use super::core::{Core, Reported};
-use crate::output::Output;
-use crate::pattern::{Pattern, Trace};
+use super::core::Core;
+
+use crate::pattern::Pattern;
 use crate::storage::{Limit, Storage, Switch};
 use crate::time::Timestamp;
 
@@ -24,8 +24,8 @@ impl<P: Pattern, S: Storage> Core<P, S> {
     /// starts a run, so the key had one event, and no other key held more.
     pub(super) fn keep_stray_doubt(&mut self, limit: Limit, time: Timestamp) {
         let settings = self.pattern.settings();
-        let longest_timer = (0..self.timers()).map(|timer| self.pattern.timer(timer)).max();
-        if let Some(reach) = settings.window.or(longest_timer).filter(|_| settings.begins_with_loop)
+        let longest_timer = self.longest_timer();
+        if let Some(reach) = settings.within.or(longest_timer).filter(|_| settings.begins_with_loop)
         {
             self.stray_doubt = Some((limit, time + reach));
         }
@@ -35,22 +35,5 @@ impl<P: Pattern, S: Storage> Core<P, S> {
     pub(super) fn doubt_of_new_key(&self, time: Timestamp) -> Option<Limit> {
         let may_stray = P::Skips::ON && self.pattern.settings().begins_with_loop;
         self.stray_doubt.filter(|&(_, until)| may_stray && time < until).map(|(limit, _)| limit)
-    }
-}
-
-impl Reported {
-    /// Counts a held match that goes out. Under a `doubt` it goes out as given up.
-    #[inline]
-    pub(super) fn count_released(&mut self, doubt: Option<Limit>) {
-        *if doubt.is_some() { &mut self.dropped } else { &mut self.matches } += 1;
-    }
-}
-
-/// The output for a held match that goes out.
-#[inline]
-pub(super) fn released<P: Pattern>(trace: Trace<'_, P>, doubt: Option<Limit>) -> Output<'_, P> {
-    match doubt {
-        None => Output::Match(P::view_match(trace)),
-        Some(limit) => Output::Dropped(P::view_partial(trace), limit),
     }
 }

@@ -28,6 +28,7 @@ pub(super) fn end_input<P: Pattern, S: Storage>(
     let until = if ending == Ending::OfTime { Timestamp::MAX } else { now };
     let end = meet(strategy, core, until, sink).map_or(now, |last| last.max(now));
     core.begin_moment();
+    core.slide_windows(end);
     if ending == Ending::OfLog {
         strategy.end_undecided(core, sink);
     }
@@ -35,6 +36,7 @@ pub(super) fn end_input<P: Pattern, S: Storage>(
         strategy.close(core, oldest, end, false, sink);
     }
     settle_instant(strategy, core, sink);
+    core.forget_all();
 }
 
 impl<P: Pattern, S: Storage> Core<P, S> {
@@ -46,9 +48,11 @@ impl<P: Pattern, S: Storage> Core<P, S> {
         }
         let mut later = position.clone();
         let meets_timer = |later: &mut Position<P::Bits>| {
-            pattern.expire(later, TimeDelta::MAX) || pattern.complete(later) || !later.is_live()
+            pattern.expire(later, TimeDelta::MAX, |_| Some(TimeDelta::ZERO))
+                || pattern.complete(later)
+                || !later.is_live()
         };
-        pattern.settings().window.is_some() || (self.timers() > 0 && meets_timer(&mut later))
+        pattern.settings().within.is_some() || (self.timers() > 0 && meets_timer(&mut later))
     }
 
     fn without_waits_for_stages(&self, position: &Position<P::Bits>) -> Position<P::Bits> {

@@ -1,7 +1,8 @@
 //! Matches events that are already in order, by the strategy that the pattern's plan has chosen.
 //!
 //! [`contract`] says what a strategy is, and [`general`] and [`log`] are the two. [`core`],
-//! [`lookup`], [`react`], [`deadlines`], [`ending`], [`skip`], [`doubt`] and `saving` serve both.
+//! [`lookup`], [`react`], [`deadlines`], [`ending`], [`skip`], [`doubt`], [`fate`] and `saving` serve both. [`visiting`] takes
+//! an event to each of its keys, where [`recent`] keeps the windows and the mute.
 //!
 //! The hot path is forced into one function, so that the pattern's constants fold into it. Debug
 //! builds leave that out, as it would only slow their compilation.
@@ -11,24 +12,29 @@ mod core;
 mod deadlines;
 mod doubt;
 mod ending;
+mod fate;
 mod general;
 mod log;
 mod lookup;
 mod react;
+mod recent;
 #[cfg(feature = "serde")]
 mod saving;
 mod skip;
+mod visiting;
 
 #[cfg(feature = "serde")]
-use crate::image::{Error, SavedRuns};
+use crate::image::{Body, Error, SavedRuns};
 use crate::output::Sink;
-use crate::pattern::Pattern;
+use crate::pattern::{Pattern, Presence, Recent, routes_of};
+use crate::run::{InHand, Route};
 use crate::storage::{Array, Limits, Storage, Switch, Vacant};
 use crate::time::{TimeDelta, Timestamp};
 
 #[cfg(feature = "serde")]
 pub(crate) use self::core::Reported;
 pub(crate) use self::core::{Core, FirstEvent};
+use self::core::{Offered, OfferedRef};
 use contract::{Census, Loss, Strategy};
 pub(crate) use ending::Ending;
 use general::General;
@@ -56,6 +62,8 @@ macro_rules! with_strategy {
     };
 }
 
+use with_strategy;
+
 impl<P: Pattern, S: Storage> Engine<P, S> {
     pub(crate) const fn new(core: Core<P, S>) -> Self {
         Self { core, general: Vacant::VACANT, log: Vacant::VACANT }
@@ -66,23 +74,34 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
         self.core.pattern.shared_loop().is_some()
     }
 
-    /// Makes room for the cursors of a pattern whose timers are known only at run time.
-    pub(crate) fn add_cursors(&mut self) {
+    /// Makes room for the timers and windows of a pattern that is known only at run time.
+    pub(crate) fn fit_to_pattern(&mut self) {
+        self.core.add_windows();
         let timers = self.core.timers();
         with_strategy!(self, get_mut(&mut), |it| it.table_mut().cursors.extend_to(timers))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn offer(&mut self, event: P::Event, time: Timestamp, sink: &mut impl Sink<P>) {
-        let pattern = &self.core.pattern;
-        let facts = pattern.facts(&event);
-        self.show(&event, &facts, time);
+        if self.core.visits() {
+            return self.offer_to_each_key(event, time, sink);
+        } else if self.core.presence(&event, Route::FIRST, time) != Presence::Present {
+            self.core.reported.keyless += 1;
+            return self.core.set_aside(InHand::Loose(event));
+        }
+        self.offer_to_key(InHand::Loose(event), time, sink);
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn offer_to_key(&mut self, event: Offered<P>, time: Timestamp, sink: &mut impl Sink<P>) {
+        let (pattern, facts) = (&self.core.pattern, self.core.facts(event.as_ref()));
+        self.show(event.as_ref(), &facts, time);
         let starts = pattern.starts(&facts);
         if !starts && !pattern.concerns_any(&facts) {
             return;
         }
         with_strategy!(self, get_mut(&mut), |strategy| {
-            let key = lookup::look_up(strategy, &self.core, &event);
+            let key = lookup::look_up(strategy, &self.core, self.core.routed(event.as_ref()));
             if starts || key.1.is_some() {
                 let facts = (!P::HAS_CHEAP_FACTS).then_some(facts);
                 strategy.offer(&mut self.core, event, facts, time, key, sink);
@@ -91,7 +110,7 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn show(&self, event: &P::Event, facts: &P::Facts, time: Timestamp) {
+    fn show(&self, event: OfferedRef<'_, P>, facts: &P::Facts, time: Timestamp) {
         if let (true, Some(observer)) = (P::General::ON, self.core.pattern.observer()) {
             P::General::get(&self.general).show_offers(&self.core, observer, event, facts, time);
         }
@@ -99,7 +118,13 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
 
     /// With no run alive: true if the event can start none, in which case it counts as offered.
     pub(crate) fn passes_over(&self, event: &P::Event, time: Timestamp) -> bool {
-        let facts = self.core.pattern.facts(event);
+        if self.core.visits()
+            || self.core.pattern.presence(event, Route::FIRST) != Presence::Present
+        {
+            return false;
+        }
+        let event = InHand::Loose(event);
+        let facts = self.core.facts(event);
         let is_passed_over = !self.core.pattern.starts(&facts);
         if is_passed_over {
             self.show(event, &facts, time);
@@ -110,18 +135,19 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
     /// Whether the event may concern a run of its key that is still alive after a `pause`.
     pub(crate) fn awaits(&self, event: &P::Event, pause: TimeDelta) -> bool {
         let pattern = &self.core.pattern;
-        let timers = (0..self.core.timers()).map(|timer| pattern.timer(timer));
-        timers.chain(pattern.settings().window).all(|limit| limit > pause)
-            && pattern.concerns_any(&pattern.facts(event))
-            && with_strategy!(self, get(&), |it| lookup::look_up(it, &self.core, event).1.is_some())
+        let timers = (0..self.core.fixed_timers()).map(|timer| pattern.timer(timer));
+        timers.chain(pattern.settings().within).all(|limit| limit > pause)
+            && (self.core.visits() || pattern.concerns_any(&pattern.facts(event, Recent::none())))
+   && routes_of(pattern, event).any(|route| with_strategy!(self, get(&), |it| lookup::look_up(it, &self.core, (event, route)).1.is_some()))
     }
 
     /// Ends the runs of the only event so far, without a report, and gives that event.
     pub(crate) fn take_back_only_event(&mut self) -> Option<P::Event> {
-        let id = with_strategy!(self, get(&), |it| it.oldest().map(|(_, id)| id))?;
+        let id = self.core.history.only_event()?;
         let reported = self.core.reported;
         self.core.history.share_event(id);
         self.give_up_all(Timestamp::MIN, &mut |_| {});
+        self.core.forget_all();
         self.core.reported = reported;
         Some(self.core.history.remove(id))
     }
@@ -129,9 +155,12 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
     /// Meets every deadline up to and including `time`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn advance_to(&mut self, time: Timestamp, sink: &mut impl Sink<P>) {
-        let has_deadlines = P::Timers::ON || self.core.pattern.settings().window.is_some();
+        let has_deadlines = P::Timers::ON || self.core.pattern.settings().within.is_some();
         if has_deadlines && time >= self.core.due {
             with_strategy!(self, get_mut(&mut), |it| deadlines::meet(it, &mut self.core, time, sink));
+        }
+        if self.core.visits() {
+            self.let_recent_expire(time);
         }
     }
 
@@ -157,6 +186,8 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
 
     pub(crate) fn reserve(&mut self) {
         let Limits { runs, events, steps, .. } = self.core.limits;
+        self.core.pattern.prepare();
+        self.core.reserve_recent();
         self.core.history.events.reserve(events);
         self.core.history.steps.reserve(steps);
         with_strategy!(self, get_mut(&mut), |strategy| {
@@ -174,13 +205,31 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
         with_strategy!(self, get(&), |strategy| strategy.save(&self.core))
     }
 
+    /// As `save`, but it takes the events along. `load` has to follow.
+    #[cfg(feature = "serde")]
+    pub(crate) fn take_out(&mut self) -> Result<SavedRuns<Body<P::Event>>, Error> {
+        let (saved, history) = (self.save(), &mut self.core.history);
+        let (mut holders, mut count) = (alloc::vec![None; history.events.slots().len()], 0);
+        saved.map_events(|id| {
+            let origin = history.origin_of(id);
+            let holder = *holders[origin.index()].get_or_insert(count);
+            count += 1;
+            Ok(if holder + 1 == count {
+                Body::Own(history.remove(origin))
+            } else {
+                Body::SameAs(holder)
+            })
+        })
+    }
+
     /// Replaces all runs with checked ones. After an error it has to be called again.
     #[cfg(feature = "serde")]
-    pub(crate) fn load(&mut self, saved: SavedRuns<P::Event>) -> Result<(), Error> {
+    pub(crate) fn load(&mut self, saved: SavedRuns<Body<P::Event>>) -> Result<(), Error> {
         with_strategy!(self, get_mut(&mut), |it| saving::load(it, &mut self.core, saved))
     }
 
     pub(crate) fn check_invariants(&self) {
+        self.core.check_recent();
         with_strategy!(self, get(&), |strategy| strategy.check_invariants(&self.core))
     }
 }

@@ -60,7 +60,7 @@ fn change<P: Pattern, S: Storage>(
     turn: &Turn<'_, P>,
 ) -> Option<Reaction<P::Bits>> {
     let (memory, path) = strategy.surroundings(core, id, position);
-    let reaction = Reaction::new(&core.pattern, position.clone(), &turn.offer(memory, path));
+    let reaction = Reaction::new(&core.pattern, position.clone(), &turn.offer(core, memory, path));
     (reaction.takes != Bits::NONE || reaction.position != *position).then_some(reaction)
 }
 
@@ -174,7 +174,7 @@ impl Probe {
         };
         for join in self.joins.members().map(|join| join as usize) {
             let mut hasher = state.build_hasher();
-            core.pattern.hash_event_side(join, turn.event, &mut hasher);
+            core.pattern.hash_event_side(join, core.in_hand(turn.event), &mut hasher);
             self.hashes[join] = finish(hasher);
 
             let table = strategy.table_mut();

@@ -4,10 +4,12 @@
 //! Each is generic over as little as it needs, so that patterns share its compiled code.
 
 mod cohorts;
+mod deadlines;
 mod held;
 mod keys;
 mod ranking;
 
 pub(crate) use cohorts::{JoinIndex, Moved, Runs};
+pub(crate) use deadlines::Deadlines;
 pub(crate) use held::{Held, HeldId, HeldMatches};
-pub(crate) use keys::{KeyCode, KeyId, OfKey, OfRun, RunId};
+pub(crate) use keys::{Key, KeyCode, KeyId, Keys, OfKey, OfRun, RunId};

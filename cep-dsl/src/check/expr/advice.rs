@@ -9,6 +9,14 @@ pub fn for_mismatch(one: Scalar, other: Scalar) -> &'static str {
     let advice = |pair| match pair {
         (Int(_), Float(_)) => Some("convert the integer with `as f64`, or the float with `as i64`"),
         (Float(a), Float(b)) if a != b => Some("convert the `f32` with `as f64`"),
+        (Cased, other) => Some(for_mismatch(Text, other)).filter(|_| other != Cased),
+        (Text, Address) => Some("declare both as `ip`; a text in quotes is read as an address"),
+        (Own(own), Int(_) | Float(_)) if own.is_addable => {
+            Some("only an integer converts to a type of your own, by its `From<i64>`")
+        }
+        (Own(_), _) => Some(
+            "a type of your own has no literal; compare it with another field, or ask an `extern fn`",
+        ),
         (Text, Char) => Some("a text takes double quotes, and a `char` single ones"),
         (Text, Enum(_)) => Some("write a variant as in `Status::Open`, without quotes"),
         (Text, Int(_) | Float(_) | Bool) => {
@@ -34,8 +42,11 @@ pub fn for_arithmetic(left: Scalar, operator: Arithmetic, right: Scalar) -> &'st
             "it takes two conditions or two integers; compare the other value with something"
         }
         (_, BitAnd | BitOr, _) => "it takes two integers or two conditions",
-        (Text, _, Text) => {
-            "texts can only be compared, or tested with `contains`, `starts_with` and `ends_with`"
+        (Text | Cased, _, Text | Cased) => {
+            "texts can only be compared, or tested as with `like` and `contains`"
+        }
+        (Own(_), _, Own(_)) => {
+            "a type of your own that is declared with `: Add` has `+`, and no other arithmetic"
         }
         (Duration, Multiply | Divide, Float(_)) | (Float(_), Multiply, Duration) => {
             "scale a duration by integers, as in `d * 3 / 2`"
@@ -74,9 +85,10 @@ pub fn for_absence(value: &str, scalar: Scalar) -> String {
         Bool => "false",
         Char => "' '",
         Int(_) | Float(_) => "0",
-        Text => "\"\"",
+        Text | Cased => "\"\"",
+        Address => "\"0.0.0.0\"",
         Duration => "0s",
-        Timestamp | Enum(_) => "other",
+        Timestamp | Enum(_) | Own(_) | Event(_) => "other",
     };
     format!("say what counts then with `?? default`, as in `({value} ?? {default})`")
 }
@@ -88,12 +100,47 @@ pub fn for_default(scalar: Scalar, name: &str) -> String {
         Char => "a character, as in `'a'`",
         Int(_) => "a whole number, as in `5`",
         Float(_) => "a number, as in `1.5`",
-        Text => "a text in double quotes",
+        Text | Cased | Own(_) | Event(_) => "a text in double quotes",
+        Address => "an address in double quotes",
         Timestamp => "the milliseconds since 1970, as in `0`",
         Duration => "a number with a unit, as in `5s`",
         Enum(_) => return format!("write a variant, as in `{name}::Variant`"),
     };
     format!("write {example}")
+}
+
+/// The form that stands for a function of another language.
+pub fn for_function(name: &str) -> Option<&'static str> {
+    Some(match &crate::diagnostic::folded(name)[..] {
+        "like" | "ilike" | "wildcard" | "glob" | "fnmatch" | "globmatch" => {
+            r#"write it as in `text like "*.exe"`, or `ilike` for any letter case"#
+        }
+        "matches" | "match" | "regex" | "regexp" | "regexmatch" | "regexplike" | "ismatch"
+        | "rlike" => r#"write it as in `text matches r"^a+$"`"#,
+        "cidr" | "cidrmatch" | "incidr" | "insubnet" | "innetwork" | "ipinrange" => {
+            r#"write it as in `address in cidr["10.0.0.0/8"]`"#
+        }
+        "isprivate" | "private" | "isinternal" | "islocal" => {
+            r#"write it as in `address in cidr["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16"]`"#
+        }
+        "tolowercase" | "tolower" | "lowercase" | "lcase" | "toasciilowercase" => {
+            "write `lower(text)`"
+        }
+        "touppercase" | "toupper" | "uppercase" | "ucase" => "write `upper(text)`",
+        "eqignorecase" | "equalsignorecase" | "eqignoreasciicase" => {
+            "write `lower(a) == lower(b)`, or `ilike`"
+        }
+        "lookup" | "isblocked" | "blocked" | "inlist" | "inset" => {
+            "declare a table, as in `table blocked: set<ip>;`, and write `x in blocked`"
+        }
+        "hourofday" | "gethour" => "write `hour(time)`",
+        "dayofweek" | "dow" | "isweekend" => "write `weekday(time)`, in which Monday is 1",
+        "log" => "write `ln(x)`",
+        "powf" | "powi" | "power" => "write `pow(base, exponent)`",
+        "arrayagg" | "list" | "values" => "write `collect(stage.field)`, in `emit`",
+        "arraycontains" => "write `x in list`",
+        _ => return None,
+    })
 }
 
 /// An expression as it was written, if it is made of names alone.

@@ -1,10 +1,12 @@
-//! Values over the events that a stage has taken.
+//! Values over the events that a stage has taken, or that are in a window.
 
 use super::Typer;
+use super::scope::Readable;
 use super::typed::Typed;
 use crate::diagnostic::Reported;
 use crate::model::{
-    Aggregate, Expr, ExprKind, Fold, IntRange, IntType, NodeId, Scalar, Value, VariantId,
+    Aggregate, Expr, ExprKind, Fold, Id, IntRange, IntType, NodeId, Over, Pick, Scalar, Value,
+    VariantId, WindowAggregate, WindowId,
 };
 use crate::span::Span;
 use crate::syntax::ast;
@@ -17,36 +19,81 @@ const MOST_EVENTS: u64 = 1 << 30;
 pub(super) struct Inside {
     function: String,
     /// The first that the argument names.
-    pub(super) stage: Option<NodeId>,
+    pub(super) over: Option<Over>,
 }
 
-/// A value as it is read from each event of a stage.
+/// A value as it is read from each event of a stage or window.
 pub(super) struct Each {
-    pub(super) stage: NodeId,
+    pub(super) over: Over,
     pub(super) value: Typed,
 }
 
 impl Typer<'_, '_> {
     /// Equal aggregates get the same id, so that a run keeps one total for them all.
-    fn aggregate(&mut self, fold: Fold, stage: NodeId, value: &Expr) -> ExprKind {
+    fn aggregate(&mut self, fold: Fold, over: Over, value: &Expr) -> ExprKind {
+        let stage = match over {
+            Over::Stage(stage) => stage,
+            Over::Window(window) => {
+                return ExprKind::Windowed(WindowAggregate {
+                    window,
+                    fold,
+                    value: value.clone().into(),
+                });
+            }
+        };
         let known = self.aggregates.find(|it| (it.0, it.1, &it.2) == (fold, stage, value));
         let id = known.unwrap_or_else(|| self.aggregates.push((fold, stage, value.clone())));
         ExprKind::Aggregate(Aggregate { id, fold, stage, value: Box::new(value.clone()) })
     }
 
+    pub(super) fn window(&self, name: &Name) -> Option<WindowId> {
+        self.declared
+            .windows
+            .iter()
+            .position(|it| it.written.name.text == name.text)
+            .map(WindowId::new)
+    }
+
+    /// A window, or a stage that takes events.
+    pub(super) fn over(&mut self, name: &Name) -> Result<Over, Reported> {
+        self.window(name).map_or_else(
+            || self.stages.taker(name, self.cx).map(Over::Stage),
+            |it| Ok(Over::Window(it)),
+        )
+    }
+
+    /// The same, if it can be read here.
+    fn readable(&mut self, name: &Name) -> Result<Over, Reported> {
+        match self.window(name) {
+            Some(window) => {
+                self.require(Readable::Recent, name.span).map(|()| Over::Window(window))
+            }
+            None => self.earlier_stage(name).map(Over::Stage),
+        }
+    }
+
     /// Types the argument of `function`, in which `stage.field` reads each of the stage's events.
     pub(super) fn each(&mut self, function: &str, argument: &ast::Expr) -> Result<Each, Reported> {
+        let each = self.each_value_or_list(function, argument)?;
+        if each.value.expr.ty.is_list { Err(self.misplaced_list(argument.span)) } else { Ok(each) }
+    }
+
+    pub(super) fn each_value_or_list(
+        &mut self,
+        function: &str,
+        argument: &ast::Expr,
+    ) -> Result<Each, Reported> {
         self.refuse_in_aggregate(&format!("`{function}`"), argument.span)?;
-        self.inside = Some(Inside { function: function.to_owned(), stage: None });
+        self.inside = Some(Inside { function: function.to_owned(), over: None });
         let outer = (std::mem::take(&mut self.shown), self.wanted.take());
-        let value = self.check(argument);
+        let value = self.without_variables(|typer| typer.check_value_or_list(argument));
         (self.shown, self.wanted) = outer;
-        let (stage, value) = (self.inside.take().and_then(|inside| inside.stage), value?);
-        let stage = stage.ok_or_else(|| {
-            let message = format!("`{function}` needs a stage to go over");
+        let (over, value) = (self.inside.take().and_then(|inside| inside.over), value?);
+        let over = over.ok_or_else(|| {
+            let message = format!("`{function}` needs a stage or a window to go over");
             self.error(argument.span, message, format!("write `{function}(stage.field)`"))
         })?;
-        Ok(Each { stage, value })
+        Ok(Each { over, value })
     }
 
     /// Inside an aggregate, refuses what reads another event than those of its stage.
@@ -65,27 +112,31 @@ impl Typer<'_, '_> {
     /// only one. `spelling` follows the stage's name.
     pub(super) fn of_stage(
         &mut self,
-        (name, stage): (&Name, NodeId),
+        (name, over): (&Name, Over),
         (spelling, span): (&str, Span),
         read: impl FnOnce(&mut Self) -> Result<Typed, Reported>,
     ) -> Result<Typed, Reported> {
         let Some(inside) = &mut self.inside else {
             // A `let` that nothing uses may be meant for an aggregate.
-            if self.stages.outline.takes_many(stage) && !self.scope.variants.is_empty() {
+            if self.holds_many(over) && !self.scope.variants.is_empty() {
                 let help = format!(
                     "say which, as in `first({name}{spelling})` or `last({name}{spelling})`"
                 );
                 return Err(self.error(span, format!("`{name}` can take several events"), help));
             }
-            self.earlier_stage(name)?;
+            self.readable(name)?;
             let value = read(self)?;
-            return Ok(self.picked(Fold::Last, Each { stage, value }));
+            return Ok(self.picked(Fold::Last, Each { over, value }));
         };
-        if *inside.stage.get_or_insert(stage) != stage {
+        if *inside.over.get_or_insert(over) != over {
             self.refuse_in_aggregate(&format!("the second stage `{name}`"), name.span)?;
         }
-        self.earlier_stage(name)?;
+        self.readable(name)?;
         read(self)
+    }
+
+    pub(super) fn holds_many(&self, over: Over) -> bool {
+        !matches!(over, Over::Stage(stage) if !self.stages.outline.takes_many(stage))
     }
 
     pub(super) fn member(
@@ -94,22 +145,30 @@ impl Typer<'_, '_> {
         field: &Name,
         span: Span,
     ) -> Result<Typed, Reported> {
-        if self.is_field(stage) && !self.is_stage(stage) {
+        if self.is_field(stage) && !self.is_stage(stage) && self.window(stage).is_none() {
             let help = format!(
                 "declare a nested field in the event, as in `{field}: T = {stage}.{field}`"
             );
             return Err(self.cx.unknown(stage, format!("`{stage}` is a field, not a stage"), help));
         }
-        let id = self.stages.taker(stage, self.cx)?;
-        if let Some(variant) =
-            self.shown_variant(Some(id)).filter(|_| !self.stages.outline.takes_many(id))
+        let over = self.over(stage)?;
+        if let Over::Stage(id) = over
+            && !self.holds_many(over)
+            && let Some(variant) = self.shown_variant(Some(id))
         {
             return self.field_of_shown(id, variant, field);
         }
-        self.of_stage((stage, id), (&format!(".{field}"), span), |typer| {
-            typer.stages.unknown_variants.get(&id).map_or(Ok(()), |&reported| Err(reported))?;
+        self.of_stage((stage, over), (&format!(".{field}"), span), |typer| {
+            let own = match over {
+                Over::Stage(id) => typer
+                    .stages
+                    .unknown_variants
+                    .get(&id)
+                    .map_or(Ok(typer.stages.outline.variant(id)), |&it| Err(it))?,
+                Over::Window(id) => typer.declared.windows[id.index()].variant?,
+            };
             let variant = typer.shown_variant(None).filter(|_| typer.inside.is_some());
-            let variant = variant.or(typer.stages.outline.variant(id));
+            let variant = variant.or(own);
             let field = typer.cx.field(field, &[variant], &[])?;
             Ok(typer.field_value(ExprKind::Field(field), field))
         })
@@ -124,6 +183,12 @@ impl Typer<'_, '_> {
     ) -> Result<Typed, Reported> {
         let id = self.cx.field(field, &[Some(variant)], &[])?;
         let field = self.field_value(ExprKind::Field(id), id);
+        if field.expr.ty.is_list {
+            return Ok(Self::at(
+                Pick::Nth { over: Over::Stage(stage), from_last: true, number: 0 },
+                field,
+            ));
+        }
         let ty = field.scalar().optional();
         let value = if self.cx.event.has(id, self.stages.outline.variant(stage)) {
             field.expr.clone()
@@ -135,69 +200,95 @@ impl Typer<'_, '_> {
                 ty,
             }
         };
-        let kind = self.aggregate(Fold::Last, stage, &value);
+        let kind = self.aggregate(Fold::Last, Over::Stage(stage), &value);
         let kept = Typed { absence: field.absence, ..Typed::new(kind, ty) };
         Ok(if field.expr.ty.optional { kept } else { kept.sure() })
     }
 
-    /// An aggregate whose value is that of one of the events.
-    pub(super) fn pick(&mut self, fold: Fold, argument: &ast::Expr) -> Result<Typed, Reported> {
+    /// `min` or `max`.
+    pub(super) fn extreme(&mut self, fold: Fold, argument: &ast::Expr) -> Result<Typed, Reported> {
         let each = self.each(fold.name(), argument)?;
-        if matches!(fold, Fold::Min | Fold::Max) && !each.value.scalar().is_ordered() {
-            return Err(self.error(argument.span, "an enum has no order", "use `first` or `last`"));
+        if !each.value.scalar().is_ordered() {
+            return Err(self.unordered(
+                argument.span,
+                each.value.scalar(),
+                "use `first` or `last`",
+            ));
         }
         Ok(self.picked(fold, each))
     }
 
-    fn picked(&mut self, fold: Fold, each: Each) -> Typed {
+    /// An aggregate whose value is that of one of the events.
+    pub(super) fn picked(&mut self, fold: Fold, each: Each) -> Typed {
+        let is_kept = matches!(each.over, Over::Stage(_))
+            && !each.value.expr.ty.is_list
+            && !matches!(each.value.scalar(), Scalar::Event(_));
+        if !is_kept && matches!(fold, Fold::First | Fold::Last) {
+            return self.nth(each, fold == Fold::Last, 0);
+        }
         let Typed { range, is_computed, .. } = each.value;
         let value = Typed::new(
-            self.aggregate(fold, each.stage, &each.value.expr),
+            self.aggregate(fold, each.over, &each.value.expr),
             each.value.scalar().plain(),
         );
         self.absent_without_events(Typed { range, is_computed, ..value }, each)
     }
 
     /// Leaves it the type `T` where there surely is a value.
-    fn absent_without_events(&self, aggregate: Typed, each: Each) -> Typed {
-        match each.value.absence.or_else(|| self.emptiness(each.stage)) {
+    pub(super) fn absent_without_events(&self, aggregate: Typed, each: Each) -> Typed {
+        match each.value.absence.or_else(|| self.emptiness_of(each.over)) {
             Some(reason) => aggregate.or_absent(reason),
             None => aggregate.or_absent(String::new()).sure(),
         }
     }
 
-    fn event_counts(&self, stage: NodeId) -> IntRange {
-        let most = self.stages.outline.most_events(stage).unwrap_or(MOST_EVENTS).min(MOST_EVENTS);
+    fn emptiness_of(&self, over: Over) -> Option<String> {
+        match over {
+            Over::Stage(stage) => self.emptiness(stage),
+            Over::Window(id) => Some(format!(
+                "the window `{}` may be empty",
+                self.declared.windows[id.index()].written.name
+            )),
+        }
+    }
+
+    fn event_counts(&self, over: Over) -> IntRange {
+        let most = if let Over::Stage(stage) = over {
+            self.stages.outline.most_events(stage)
+        } else {
+            None
+        };
+        let most = most.unwrap_or(MOST_EVENTS).min(MOST_EVENTS);
         IntRange { least: 0, greatest: most.into() }
     }
 
     fn counted(&mut self, fold: Fold, each: &Each) -> Typed {
         Typed::computed(
-            self.aggregate(fold, each.stage, &each.value.expr),
+            self.aggregate(fold, each.over, &each.value.expr),
             IntType::I64,
-            self.event_counts(each.stage),
+            self.event_counts(each.over),
         )
     }
 
-    fn events(&mut self, stage: NodeId) -> Typed {
+    fn events(&mut self, over: Over) -> Typed {
         let value = Typed::condition(ExprKind::Literal(Value::Bool(true)));
-        self.counted(Fold::Count, &Each { stage, value })
+        self.counted(Fold::Count, &Each { over, value })
     }
 
     pub(super) fn count(&mut self, stage: &Name, span: Span) -> Result<Typed, Reported> {
         self.refuse_in_aggregate("`count`", span)?;
-        self.earlier_stage(stage).map(|stage| self.events(stage))
+        self.readable(stage).map(|over| self.events(over))
     }
 
     pub(super) fn distinct(&mut self, argument: &ast::Expr) -> Result<Typed, Reported> {
         self.each("distinct", argument).map(|each| self.counted(Fold::Distinct, &each))
     }
 
-    fn total(&mut self, stage: NodeId, value: Typed) -> Typed {
-        let range = value.range.combine(self.event_counts(stage), i128::saturating_mul);
+    fn total(&mut self, over: Over, value: Typed) -> Typed {
+        let range = value.range.combine(self.event_counts(over), i128::saturating_mul);
         let is_float = matches!(value.scalar(), Scalar::Float(_));
         let scalar = if is_float { value.scalar() } else { Scalar::Int(range.working_type()) };
-        let kind = self.aggregate(Fold::Sum, stage, &value.converted(scalar).expr);
+        let kind = self.aggregate(Fold::Sum, over, &value.converted(scalar).expr);
         Typed { range, is_computed: !is_float, ..Typed::new(kind, scalar.plain()) }
     }
 
@@ -205,6 +296,10 @@ impl Typer<'_, '_> {
         let message = format!("`{function}` cannot take {}", self.describe(value));
         let help = match value.scalar() {
             Scalar::Bool => "turn a condition into a number with `if c { 1 } else { 0 }`",
+            Scalar::Own(own) if !own.is_addable => {
+                "declare its type with `: Add`, as in `type Money = Decimal: Ord + Add;`"
+            }
+            Scalar::Own(_) => "use `sum` and `count`, and divide in Rust",
             Scalar::Duration => "turn a duration into a number with `seconds` or `millis`",
             _ => "use a field that is a number, or `count(stage)`",
         };
@@ -212,14 +307,28 @@ impl Typer<'_, '_> {
     }
 
     pub(super) fn sum(&mut self, argument: &ast::Expr) -> Result<Typed, Reported> {
-        let Each { stage, value } = self.each("sum", argument)?;
+        let Each { over, value } = self.each("sum", argument)?;
         match value.scalar() {
-            Scalar::Int(_) | Scalar::Float(_) => Ok(self.total(stage, value)),
+            Scalar::Int(_) | Scalar::Float(_) => Ok(self.total(over, value)),
             Scalar::Duration => Ok(Typed {
                 is_computed: false,
-                ..self.total(stage, value).converted(Scalar::Duration)
+                ..self.total(over, value).converted(Scalar::Duration)
             }),
+            Scalar::Own(own) if own.is_addable => Ok(self.own_total(over, value)),
             _ => Err(self.not_summable("sum", argument.span, &value)),
+        }
+    }
+
+    /// The type needs a 0, its `Default`, only where there may be nothing to add.
+    fn own_total(&mut self, over: Over, value: Typed) -> Typed {
+        let ty = value.scalar().plain();
+        let sum = Typed::new(self.aggregate(Fold::Sum, over, &value.expr), ty);
+        let sum = self.absent_without_events(sum, Each { over, value });
+        let zero = Expr { kind: ExprKind::Literal(Value::Int(0)), ty };
+        if sum.expr.ty.optional {
+            Typed::new(ExprKind::OrElse(sum.expr.into(), zero.into()), ty)
+        } else {
+            sum
         }
     }
 
@@ -232,10 +341,10 @@ impl Typer<'_, '_> {
         };
         let count = match each.value.expr.ty.optional {
             true => self.counted(Fold::Count, &each),
-            false => self.events(each.stage),
+            false => self.events(each.over),
         };
         let [sum, count]: [Box<Expr>; 2] =
-            [self.total(each.stage, summed), count].map(|it| Box::new(it.expr));
+            [self.total(each.over, summed), count].map(|it| Box::new(it.expr));
         let mean = Typed::new(ExprKind::Mean(sum, count), Scalar::F64.plain());
         Ok(self.absent_without_events(mean, each))
     }

@@ -80,6 +80,7 @@ impl Typer<'_, '_> {
         };
         let Some(subject) = subject else {
             self.refuse_in_aggregate("`is` without a stage", span)?;
+            self.require(super::scope::Readable::EventInHand, span)?;
             return test(self);
         };
         let is_of_event = self.cx.event.variants.find(|it| it.name.text == variant.text).is_some();
@@ -89,11 +90,12 @@ impl Typer<'_, '_> {
                 Err(self.error(subject.span, message, format!("write `!(x is {variant})`")))
             }
             ast::ExprKind::Name(name)
-                if self.is_stage(name) && (is_of_event || !self.is_value(name)) =>
+                if (self.is_stage(name) || self.window(name).is_some())
+                    && (is_of_event || !self.is_value(name)) =>
             {
                 let spelling = format!(" is {variant}");
-                let stage = self.stages.taker(name, self.cx)?;
-                let taken = self.of_stage((name, stage), (&spelling, span), test)?;
+                let over = self.over(name)?;
+                let taken = self.of_stage((name, over), (&spelling, span), test)?;
                 Ok(match taken.expr.ty.optional {
                     true => Typed::condition(ExprKind::OrElse(
                         Box::new(taken.expr),

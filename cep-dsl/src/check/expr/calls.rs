@@ -1,14 +1,16 @@
 //! Calls of built-in functions and of `extern fn`s.
 
-use super::Typer;
 use super::typed::Typed;
+use super::{Typer, advice};
 use crate::diagnostic::{Reported, all, nearest, suggest};
-use crate::model::{Builtin, ExprKind, Fold, FunctionId, IntRange, IntType, Scalar};
+use crate::model::{Builtin, ExprKind, Fold, FunctionId, IntRange, Quantifier, Scalar};
 use crate::span::Span;
 use crate::syntax::ast;
 use crate::vocabulary::Name;
 
-const BUILT_IN: [(&str, &str); 16] = [
+/// The functions that read events or lists, or that take any type, and so are not in the table of
+/// [`Builtin`]s.
+const FORMS: [(&str, &str); 14] = [
     ("first", "first(stage.field)"),
     ("last", "last(stage.field)"),
     ("min", "min(stage.field)"),
@@ -19,12 +21,10 @@ const BUILT_IN: [(&str, &str); 16] = [
     ("distinct", "distinct(stage.field)"),
     ("prev", "prev(field)"),
     ("abs", "abs(number)"),
-    ("seconds", "seconds(duration)"),
-    ("millis", "millis(duration)"),
-    ("len", "len(text)"),
-    ("contains", "contains(text, part)"),
-    ("starts_with", "starts_with(text, part)"),
-    ("ends_with", "ends_with(text, part)"),
+    ("lag", "lag(field)"),
+    ("collect", "collect(stage.field)"),
+    ("any", "any(list, v => condition)"),
+    ("all", "all(list, v => condition)"),
 ];
 
 impl Typer<'_, '_> {
@@ -34,30 +34,31 @@ impl Typer<'_, '_> {
         arguments: &[ast::Expr],
         span: Span,
     ) -> Result<Typed, Reported> {
-        use ast::ExprKind::Name;
+        use ast::ExprKind::{Lambda, Name};
         let functions = &self.cx.schema.functions;
         if let Some(function) = functions.find(|function| function.header.name.text == name.text) {
             return self.call_out(function, arguments, span);
         }
+        if let Some(&builtin) = Builtin::ALL.iter().find(|it| it.name() == name.text) {
+            return self.builtin(builtin, arguments, span);
+        }
         let kinds: Vec<_> = arguments.iter().map(|argument| &argument.kind).collect();
         match (&name.text[..], &kinds[..]) {
-            ("first", [_]) => self.pick(Fold::First, &arguments[0]),
-            ("last", [_]) => self.pick(Fold::Last, &arguments[0]),
-            ("min", [_]) => self.pick(Fold::Min, &arguments[0]),
-            ("max", [_]) => self.pick(Fold::Max, &arguments[0]),
+            ("first", [_] | [_, _]) => self.end(Fold::First, &arguments[0], arguments.get(1)),
+            ("last", [_] | [_, _]) => self.end(Fold::Last, &arguments[0], arguments.get(1)),
+            ("min", [_]) => self.extreme(Fold::Min, &arguments[0]),
+            ("max", [_]) => self.extreme(Fold::Max, &arguments[0]),
             ("sum", [_]) => self.sum(&arguments[0]),
             ("avg", [_]) => self.mean(&arguments[0]),
             ("distinct", [_]) => self.distinct(&arguments[0]),
             ("count", [Name(stage)]) => self.count(stage, span),
-            ("seconds", [_]) => self.in_units(Builtin::Seconds, &arguments[0]),
-            ("millis", [_]) => self.in_units(Builtin::Millis, &arguments[0]),
+            ("collect", [_]) => self.collect(&arguments[0], span),
+            ("lag", [Name(field)] | [Name(field), _]) => self.lag(field, arguments.get(1), span),
+            ("any", [_, Lambda(name, test)]) => self.for_elements(Quantifier::Any, &arguments[0], (&name.text, test)),
+            ("all", [_, Lambda(name, test)]) => self.for_elements(Quantifier::All, &arguments[0], (&name.text, test)),
             ("prev", [Name(field)]) => self.previous(field, span),
             ("abs", [_]) => self.abs(&arguments[0]),
-            ("len", [_]) => self.on_texts(Builtin::Len, arguments),
-            ("contains", [_, _]) => self.on_texts(Builtin::Contains, arguments),
-            ("starts_with", [_, _]) => self.on_texts(Builtin::StartsWith, arguments),
-            ("ends_with", [_, _]) => self.on_texts(Builtin::EndsWith, arguments),
-            (word, _) => Err(match BUILT_IN.iter().find(|(known, _)| *known == word) {
+            (word, _) => Err(match FORMS.iter().find(|(known, _)| *known == word) {
                 Some((_, form)) => self.error(
                     span,
                     format!("`{name}` cannot take these arguments"),
@@ -69,11 +70,12 @@ impl Typer<'_, '_> {
                 None => {
                     let own =
                         functions.values().iter().map(|function| &function.header.name.text[..]);
-                    let known = own.chain(BUILT_IN.map(|(name, _)| name));
-                    let mut help = suggest(word, "functions", known.clone());
-                    if nearest(word, known).is_none() {
-                        help += "; or declare one of Rust's with `extern fn`";
-                    }
+                    let known = own.chain(FORMS.map(|(name, _)| name)).chain(Builtin::ALL.iter().map(|it| it.name()));
+                    let help = match advice::for_function(word) {
+                        Some(help) => help.to_owned(),
+                        None if nearest(word, known.clone()).is_some() => suggest(word, "functions", known),
+                        None => suggest(word, "functions", known) + "; or declare one of Rust's with `extern fn`",
+                    };
                     self.cx.unknown(name, format!("unknown function `{name}`"), help)
                 }
             }),
@@ -102,10 +104,10 @@ impl Typer<'_, '_> {
                 format!("it is declared as `{name}({})`", types.join(", ")),
             ));
         }
-        let fitted = arguments
-            .iter()
-            .zip(parameters)
-            .map(|(it, &ty)| Ok(self.fit(it, ty)?.lifted(ty.optional).expr));
+        let fitted = arguments.iter().zip(parameters).map(|(it, &ty)| match ty.scalar {
+            Scalar::Event(event) => Ok(self.whole_event(it, event)?.expr),
+            _ => Ok(self.fit(it, ty)?.lifted(ty.optional).expr),
+        });
         let call = Typed::new(ExprKind::Call(id, all(fitted)?), function.result);
         Ok(call.absent_because(|| format!("the result of `{name}` is optional")))
     }
@@ -113,40 +115,6 @@ impl Typer<'_, '_> {
     fn abs(&mut self, argument: &ast::Expr) -> Result<Typed, Reported> {
         let value = self.present(argument)?;
         let range = IntRange { least: 0, ..value.range.union(value.range.negated()) };
-        self.signed(value, argument.span, "abs", range, |value| {
-            ExprKind::Builtin(Builtin::Abs, vec![*value])
-        })
-    }
-
-    fn on_texts(&mut self, builtin: Builtin, arguments: &[ast::Expr]) -> Result<Typed, Reported> {
-        let texts = all(arguments
-            .iter()
-            .map(|argument| Ok(self.fit(argument, Scalar::Text.plain())?.expr)))?;
-        let kind = ExprKind::Builtin(builtin, texts);
-        Ok(match builtin {
-            Builtin::Len => Typed::computed(
-                kind,
-                IntType::I64,
-                IntRange { least: 0, greatest: i64::MAX.into() },
-            ),
-            _ => Typed::condition(kind),
-        })
-    }
-
-    fn in_units(&mut self, unit: Builtin, argument: &ast::Expr) -> Result<Typed, Reported> {
-        let value = self.present(argument)?;
-        let help = match value.scalar() {
-            Scalar::Duration => {
-                return Ok(Typed::new(
-                    ExprKind::Builtin(unit, vec![value.expr]),
-                    Scalar::F64.plain(),
-                ));
-            }
-            Scalar::Timestamp => "subtract another timestamp to get one",
-            _ => "a time field that is an integer is a number already; convert it with `as f64`",
-        };
-        let message =
-            format!("`{}` takes a `duration`, not {}", unit.name(), self.describe(&value));
-        Err(self.error(argument.span, message, help))
+        self.signed(value, argument.span, "abs", range, ExprKind::Abs)
     }
 }

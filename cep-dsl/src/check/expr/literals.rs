@@ -3,7 +3,7 @@
 use super::typed::Typed;
 use super::{Typer, advice};
 use crate::diagnostic::Reported;
-use crate::model::{Expr, ExprKind, FloatType, IntRange, Scalar, Type, Value};
+use crate::model::{Expr, ExprKind, FloatType, IntRange, IntType, Scalar, Type, Value};
 use crate::span::Span;
 use crate::syntax::ast::{self, Literal};
 
@@ -22,7 +22,10 @@ impl Typer<'_, '_> {
             Literal::None => of(Value::Absent, Scalar::Bool).or_absent("it is `none`".to_owned()),
             Literal::Bool(value) => of(Value::Bool(value), Scalar::Bool),
             Literal::Char(value) => of(Value::Char(value), Scalar::Char),
-            Literal::Text(ref value) => of(Value::Text(value.clone()), Scalar::Text),
+            Literal::Text(ref value) => {
+                self.warn_if_path(value, span);
+                of(Value::Text(value.clone()), Scalar::Text)
+            }
             Literal::Duration(nanos) => Typed {
                 range: IntRange::only(sign * nanos.0),
                 ..of(Value::Int(sign * nanos.0), Scalar::Duration)
@@ -79,13 +82,27 @@ impl Typer<'_, '_> {
         }
     }
 
-    /// Types an expression of literals again, if it meets a float.
+    /// Types an expression of literals again if it meets a float, and a text if it meets an address. An
+    /// integer becomes a type that adds.
     pub(super) fn adapt(
         &mut self,
         expr: &ast::Expr,
         typed: Typed,
         to: Scalar,
     ) -> Result<Typed, Reported> {
+        match (&typed.expr.kind, typed.scalar(), to) {
+            (ExprKind::Literal(Value::Text(text)), _, Scalar::Address) => {
+                return self.address(text, expr.span);
+            }
+            (_, Scalar::Int(_), Scalar::Own(own)) if own.is_addable => {
+                return Ok(Typed {
+                    is_computed: false,
+                    adapts: false,
+                    ..typed.saturated(IntType::I64).converted(to)
+                });
+            }
+            _ => {}
+        }
         if !typed.adapts || typed.scalar() == to || !matches!(to, Scalar::Float(_)) {
             return Ok(typed);
         }
@@ -126,6 +143,11 @@ impl Typer<'_, '_> {
                 Ok(typed.saturated(int))
             }
             (found, scalar) if found == scalar || typed.is_none() => Ok(typed.converted(scalar)),
+            (Scalar::Cased, Scalar::Text) => Err(self.error(
+                expr.span,
+                "`lower` and `upper` make no copy that could be passed to Rust",
+                "pass the text itself, and change its case there",
+            )),
             (found, scalar) => {
                 let help = match (found, scalar) {
                     (Scalar::Int(_) | Scalar::Float(_), Scalar::Int(_) | Scalar::Float(_)) => {
@@ -147,6 +169,8 @@ impl Typer<'_, '_> {
         use ast::ExprKind::{Literal as Written, Name, Negate, Variant};
         let name = ty.scalar.name(self.cx.schema);
         let help = advice::for_default(ty.scalar, name);
+        let expr =
+            if let Name(name) = &expr.kind { self.cx.constant(name).unwrap_or(expr) } else { expr };
         let unsigned = if let Negate(inner) = &expr.kind { inner } else { expr };
         match &unsigned.kind {
             // There is no literal for a timestamp, so a number stands for milliseconds since the epoch.

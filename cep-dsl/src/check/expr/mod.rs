@@ -3,34 +3,40 @@
 //! An expression is typed from a [`Scope`], because what a run is sure to have taken depends on
 //! where it is read. A `let` is so typed anew at each use.
 //!
-//! `dispatch` hands each form to [`literals`], [`names`], [`operators`], [`branches`], [`calls`] or
-//! [`aggregates`], which gives it back [`typed`]. [`advice`] words the help of their errors.
+//! `dispatch` hands each form to [`literals`], [`names`], [`operators`], [`branches`], [`calls`], [`builtins`],
+//! [`aggregates`], [`picks`], [`lists`], [`texts`] or [`tables`], which gives it back [`typed`]. [`advice`] words the help of their errors.
 
 mod advice;
 mod aggregates;
 mod branches;
+mod builtins;
 mod calls;
+mod lists;
 mod literals;
 mod names;
 mod operators;
+mod picks;
 mod scope;
+mod tables;
+mod texts;
 mod typed;
 
 use super::Context;
 use super::settings::Declared;
 use super::stages::Stages;
-use crate::diagnostic::{Reported, all};
+use crate::diagnostic::{Reported, Warning, all};
 use crate::limits;
 use crate::model::{
-    AggregateId, Binding, Expr, Fold, IntType, NodeId, Param, ParamId, Scalar, Shown, Table,
+    AggregateId, Binding, Expr, Fold, IntType, NodeId, Param, ParamId, Scalar, Search, SearchId,
+    Shown, Table, Zone, ZoneId,
 };
 use crate::span::Span;
 use crate::syntax::ast;
 use crate::syntax::too_deep;
 use aggregates::Inside;
 use names::LetState;
-pub use scope::Scope;
-use typed::Typed;
+pub use scope::{Reader, Scope};
+pub use typed::{Typed, common_type};
 
 pub struct Typer<'a, 'b> {
     pub(super) cx: &'a mut Context<'b>,
@@ -41,6 +47,13 @@ pub struct Typer<'a, 'b> {
     bindings: Vec<Vec<Binding>>,
     /// The different aggregates so far, each as its fold, its stage and what it reads.
     aggregates: Table<AggregateId, (Fold, NodeId, Expr)>,
+    searches: Table<SearchId, Search>,
+    zones: Table<ZoneId, Zone>,
+    kept_lags: std::collections::BTreeSet<u32>,
+    /// What the names before `=>` stand for, the outermost first.
+    variables: Vec<(String, Typed)>,
+    /// How many of those a `let` or an aggregate hides.
+    hidden_variables: usize,
     scope: Scope,
     inside: Option<Inside>,
     /// The variants that earlier tests have shown. Inside an aggregate, the event in hand is each of
@@ -68,6 +81,11 @@ impl<'a, 'b> Typer<'a, 'b> {
             bindings: Vec::from_iter(lets.iter().map(|_| Vec::new())),
             lets,
             aggregates: Table::default(),
+            searches: Table::default(),
+            zones: Table::default(),
+            kept_lags: Default::default(),
+            variables: Vec::new(),
+            hidden_variables: 0,
             scope,
             inside: None,
             shown: Vec::new(),
@@ -83,9 +101,19 @@ impl<'a, 'b> Typer<'a, 'b> {
         self.boolean(expr)
     }
 
+    pub fn value(&mut self, expr: &ast::Expr, scope: Scope) -> Result<Typed, Reported> {
+        self.scope = scope;
+        self.check(expr)
+    }
+
+    pub fn duration(&mut self, expr: &ast::Expr, scope: Scope) -> Result<Expr, Reported> {
+        self.scope = scope;
+        Ok(self.fit(expr, Scalar::Duration.plain())?.expr)
+    }
+
     pub fn emitted(&mut self, expr: &ast::Expr, scope: Scope) -> Result<Expr, Reported> {
         self.scope = scope;
-        let typed = self.check(expr)?;
+        let typed = self.check_value_or_list(expr)?;
         if typed.is_none() {
             return Err(self.error(
                 expr.span,
@@ -93,8 +121,7 @@ impl<'a, 'b> Typer<'a, 'b> {
                 "remove this field",
             ));
         }
-        let is_computed = typed.is_computed || typed.scalar() == Scalar::I128;
-        Ok(if is_computed { typed.saturated(IntType::I64).expr } else { typed.expr })
+        Ok(typed.for_output())
     }
 
     pub fn params(&mut self) -> Result<Table<ParamId, Param>, Reported> {
@@ -111,16 +138,19 @@ impl<'a, 'b> Typer<'a, 'b> {
         Ok(params)
     }
 
-    /// Gives the uses of the `let`s. One that nothing uses can still be wrong.
-    pub fn finish(mut self) -> Vec<Binding> {
+    /// Gives the uses of the `let`s, and what expressions name by an id. A `let` that nothing uses can still
+    /// be wrong.
+    pub fn finish(mut self) -> (Vec<Binding>, Table<SearchId, Search>, Table<ZoneId, Zone>) {
+        let (searches, zones) =
+            (std::mem::take(&mut self.searches), std::mem::take(&mut self.zones));
         let used = self.bindings.iter_mut().flat_map(std::mem::take).collect();
         self.scope = Scope::default();
-        for (index, (name, _)) in self.declared.lets.iter().enumerate() {
-            if matches!(self.lets[index], LetState::Unused) {
+        for (index, (name, value)) in self.declared.lets.iter().enumerate() {
+            if matches!(self.lets[index], LetState::Unused) && self.written_list(value).is_none() {
                 self.binding(index, name).ok();
             }
         }
-        used
+        (used, searches, zones)
     }
 
     fn error(
@@ -132,7 +162,19 @@ impl<'a, 'b> Typer<'a, 'b> {
         self.cx.diagnostics.error(span, message, help)
     }
 
+    fn warn(&mut self, warning: Warning, span: Span, message: &str, help: &str) {
+        if !self.declared.allowed.contains(&warning) {
+            self.cx.diagnostics.warn(warning, span, message, help);
+        }
+    }
+
+    /// Types what has to be a single value.
     fn check(&mut self, expr: &ast::Expr) -> Result<Typed, Reported> {
+        let typed = self.check_value_or_list(expr)?;
+        if typed.expr.ty.is_list { Err(self.misplaced_list(expr.span)) } else { Ok(typed) }
+    }
+
+    fn check_value_or_list(&mut self, expr: &ast::Expr) -> Result<Typed, Reported> {
         self.size += 1;
         if self.refusal.is_none() && self.size > limits::EXPRESSION_SIZE {
             let message = format!(
@@ -163,14 +205,22 @@ impl<'a, 'b> Typer<'a, 'b> {
             Member(stage, field) => self.member(stage, field, expr.span),
             Variant(enumeration, variant) => self.variant(enumeration, variant),
             Call(function, arguments) => self.call(function, arguments, expr.span),
-            Parenthesized(inner) => self.check(inner),
+            Parenthesized(inner) => self.check_value_or_list(inner),
+            List(_) => Err(self.misplaced_list(expr.span)),
+            Lambda(..) => Err(self.error(
+                expr.span,
+                "only `any` and `all` take `=>`",
+                "write it as in `any(list, v => v > 0)`, or compare with `>=`",
+            )),
+            Subscript(name, keys) => self.subscript(name, keys, expr.span),
+            Search(kind, value, texts) => self.search(*kind, value, texts),
             Not(inner) => self.not(inner),
             Negate(inner) => self.negate(inner, expr.span),
             Cast(inner, ty) => self.cast(inner, ty),
             Arithmetic(operator, left, right) => self.arithmetic(*operator, left, right),
             Compare(comparison, left, right) => self.compare(*comparison, left, right),
-            In(value, list) => self.membership(value, list),
-            Among(value, field) => self.among(value, field),
+            In(value, list) => self.membership(value, &self.spliced(list)),
+            Among(value, collection) => self.within_collection(value, collection),
             Is(subject, variant) => self.is(subject.as_deref(), variant, expr.span),
             If(parts) => self.conditional(parts),
             OrElse(value, default) => self.or_else(value, default),
@@ -213,6 +263,9 @@ impl<'a, 'b> Typer<'a, 'b> {
             _ if typed.is_none() => "`none`".to_owned(),
             Scalar::Int(int) if typed.is_computed || int == IntType::I128 => {
                 "an integer".to_owned()
+            }
+            _ if typed.expr.ty.is_list => {
+                format!("the list `{}`", typed.expr.ty.name(self.cx.schema))
             }
             Scalar::Float(_) if typed.adapts => "a float".to_owned(),
             _ => format!("`{}`", typed.expr.ty.name(self.cx.schema)),

@@ -4,7 +4,7 @@ use super::aggregates::Each;
 use super::typed::{Typed, common_type};
 use super::{Typer, advice};
 use crate::diagnostic::{Reported, Warning, all};
-use crate::model::{ExprKind, IntRange, IntType, Scalar, Value};
+use crate::model::{Expr, ExprKind, IntRange, IntType, Scalar, Value};
 use crate::span::{Span, Spanned};
 use crate::syntax::ast::{self, Literal};
 use crate::vocabulary::{Arithmetic, Comparison};
@@ -16,7 +16,11 @@ impl Typer<'_, '_> {
     }
 
     /// The two types in words, and advice.
-    pub(super) fn mismatch_of(&self, left: &Typed, right: &Typed) -> (String, &'static str) {
+    pub(in crate::check) fn mismatch_of(
+        &self,
+        left: &Typed,
+        right: &Typed,
+    ) -> (String, &'static str) {
         let types = format!("{} and {}", self.describe(left), self.describe(right));
         (types, advice::for_mismatch(left.scalar(), right.scalar()))
     }
@@ -69,7 +73,7 @@ impl Typer<'_, '_> {
         span: Span,
         symbol: &str,
         range: IntRange,
-        kind: fn(Box<crate::model::Expr>) -> ExprKind,
+        kind: fn(Box<Expr>) -> ExprKind,
     ) -> Result<Typed, Reported> {
         match value.scalar() {
             Scalar::Int(_) => Ok(unary(value, range, kind)),
@@ -143,6 +147,9 @@ impl Typer<'_, '_> {
         };
         let result = match (left.scalar(), operator, right.scalar()) {
             (Int(_), _, Int(_)) => exact(operator, left, right),
+            (Scalar::Own(a), Add, Scalar::Own(b)) if a == b && a.is_addable => {
+                in_own_type(left, right)
+            }
             (Bool, BitAnd | BitOr, Bool) => in_own_type(left, right),
             (Float(a), Add | Subtract | Multiply | Divide | Remainder, Float(b)) if a == b => {
                 in_own_type(left, right)
@@ -180,12 +187,14 @@ impl Typer<'_, '_> {
         };
         if matches!(comparison, Comparison::Equal | Comparison::NotEqual) {
             self.warn_if_both_optional(&pair.0, &pair.1, span);
+            self.warn_if_wildcard(&pair.0, left.span);
+            self.warn_if_wildcard(&pair.1, right.span);
         } else if scalar.is_ordered() {
             pair = self.both_present(pair, (left, right))?;
         } else {
-            return Err(self.error(
+            return Err(self.unordered(
                 span,
-                "an enum has no order",
+                scalar,
                 "use `==`, or `in [..]` for several variants",
             ));
         }
@@ -195,30 +204,92 @@ impl Typer<'_, '_> {
         Ok(Typed::condition(ExprKind::Compare(comparison, left, right)))
     }
 
-    fn warn_if_both_optional(&mut self, one: &Typed, other: &Typed, span: Span) {
-        let warning = Warning::OptionalComparison;
-        let may_be_absent = |value: &Typed| value.expr.ty.optional && !value.is_none();
-        if may_be_absent(one) && may_be_absent(other) && !self.declared.allowed.contains(&warning) {
-            let message = "both sides may be absent, and then they are equal";
-            self.cx.diagnostics.warn(warning, span, message, "give one side a default with `??`");
+    /// `for_enum` is the help if it is one.
+    pub(super) fn unordered(&mut self, span: Span, scalar: Scalar, for_enum: &str) -> Reported {
+        let message = format!("`{}` has no order", scalar.name(self.cx.schema));
+        match scalar {
+            Scalar::Enum(_) => self.error(span, "an enum has no order", for_enum),
+            Scalar::Address => {
+                self.error(span, message, r#"use `==`, or as in `x in cidr["10.0.0.0/8"]`"#)
+            }
+            _ => self.error(
+                span,
+                message,
+                "if it has one in Rust, declare it as in `type Money = Decimal: Ord;`",
+            ),
         }
+    }
+
+    fn warn_if_both_optional(&mut self, one: &Typed, other: &Typed, span: Span) {
+        let may_be_absent = |value: &Typed| value.expr.ty.optional && !value.is_none();
+        if may_be_absent(one) && may_be_absent(other) {
+            let message = "both sides may be absent, and then they are equal";
+            self.warn(
+                Warning::OptionalComparison,
+                span,
+                message,
+                "give one side a default with `??`",
+            );
+        }
+    }
+
+    /// The two sides of `in` in one type. `span` is that of the right one.
+    fn alike(
+        &mut self,
+        written: &ast::Expr,
+        sought: Typed,
+        each: Typed,
+        span: Span,
+    ) -> Result<[Box<Expr>; 2], Reported> {
+        let sought = self.adapt(written, sought, each.scalar())?;
+        let scalar = common_type(&[&sought, &each])
+            .ok_or_else(|| self.mismatch(span, "in", &sought, &each))?;
+        self.warn_if_both_optional(&sought, &each, span);
+        self.warn_if_wildcard(&sought, written.span);
+        let optional = sought.expr.ty.optional || each.expr.ty.optional;
+        Ok([sought, each].map(|it| Box::new(it.converted(scalar).lifted(optional).expr)))
+    }
+
+    /// The test of one element of a list after `in`.
+    pub(super) fn equals(
+        &mut self,
+        written: &ast::Expr,
+        sought: Typed,
+        element: Typed,
+        span: Span,
+    ) -> Result<Expr, Reported> {
+        let [sought, element] = self.alike(written, sought, element, span)?;
+        Ok(Typed::condition(ExprKind::Compare(Comparison::Equal, element, sought)).expr)
     }
 
     pub(super) fn membership(
         &mut self,
         value: &ast::Expr,
-        list: &[ast::Expr],
+        list: &[&ast::Expr],
     ) -> Result<Typed, Reported> {
-        let written: Vec<&ast::Expr> = std::iter::once(value).chain(list).collect();
-        let typed = all(written.iter().map(|expr| self.check(expr)))?;
-        let floats = typed.iter().filter(|it| matches!(it.scalar(), Scalar::Float(_)));
-        let float = floats.min_by_key(|it| it.adapts).map_or(Scalar::Bool, Typed::scalar);
+        let members = all(list.iter().map(|expr| self.check(expr)));
+        self.for_any(value, |typer, typed| {
+            typer.listed(
+                [(value, typed)].into_iter().chain(list.iter().copied().zip(members?)).collect(),
+            )
+        })
+    }
+
+    /// The first is sought among the others.
+    fn listed(&mut self, all_sides: Vec<(&ast::Expr, Typed)>) -> Result<ExprKind, Reported> {
+        let (written, typed): (Vec<_>, Vec<_>) = all_sides.into_iter().unzip();
+        let list = &written[1..];
+        let leading = typed.iter().filter(|it| {
+            matches!(it.scalar(), Scalar::Float(_) | Scalar::Address | Scalar::Own(_))
+        });
+        let wanted = leading.min_by_key(|it| it.adapts).map_or(Scalar::Bool, Typed::scalar);
         let typed =
-            all(written.iter().zip(typed).map(|(expr, typed)| self.adapt(expr, typed, float)))?;
+            all(written.iter().zip(typed).map(|(expr, typed)| self.adapt(expr, typed, wanted)))?;
 
         let model = typed.iter().find(|it| !it.is_none()).unwrap_or(&typed[0]);
         all(list.iter().zip(&typed[1..]).map(|(expr, member)| {
             self.warn_if_both_optional(&typed[0], member, expr.span);
+            self.warn_if_wildcard(member, expr.span);
             common_type(&[model, member])
                 .ok_or_else(|| self.mismatch(expr.span, "in", model, member))
         }))?;
@@ -226,7 +297,7 @@ impl Typer<'_, '_> {
         let optional = typed.iter().any(|it| it.expr.ty.optional);
         let mut exprs: Vec<_> =
             typed.into_iter().map(|it| it.converted(scalar).lifted(optional).expr).collect();
-        Ok(Typed::condition(ExprKind::In(Box::new(exprs.remove(0)), exprs)))
+        Ok(ExprKind::In(Box::new(exprs.remove(0)), exprs))
     }
 
     pub(super) fn among(
@@ -235,15 +306,9 @@ impl Typer<'_, '_> {
         field: &ast::Expr,
     ) -> Result<Typed, Reported> {
         let (sought, each) = (self.check(value), self.each("in", field));
-        let (sought, Each { stage, value: each }) = (sought?, each?);
-        let sought = self.adapt(value, sought, each.scalar())?;
-        let scalar = common_type(&[&sought, &each])
-            .ok_or_else(|| self.mismatch(field.span, "in", &sought, &each))?;
-        self.warn_if_both_optional(&sought, &each, field.span);
-        let optional = sought.expr.ty.optional || each.expr.ty.optional;
-        let [sought, each] =
-            [sought, each].map(|it| Box::new(it.converted(scalar).lifted(optional).expr));
-        Ok(Typed::condition(ExprKind::Among(sought, stage, each)))
+        let (sought, Each { over, value: each }) = (sought?, each?);
+        let [sought, each] = self.alike(value, sought, each, field.span)?;
+        Ok(Typed::condition(ExprKind::Among(sought, over, each)))
     }
 
     pub(super) fn or_else(
@@ -275,7 +340,7 @@ fn as_time(nanos: Typed, scalar: Scalar) -> Typed {
     Typed { is_computed: false, ..nanos.converted(scalar) }
 }
 
-fn unary(value: Typed, range: IntRange, kind: fn(Box<crate::model::Expr>) -> ExprKind) -> Typed {
+fn unary(value: Typed, range: IntRange, kind: fn(Box<Expr>) -> ExprKind) -> Typed {
     let (int, adapts) = (range.union(value.range).working_type(), value.adapts);
     Typed {
         adapts,

@@ -4,7 +4,7 @@ use super::Typer;
 use super::typed::Typed;
 use crate::automaton::Automaton;
 use crate::diagnostic::Reported;
-use crate::model::{ExprKind, NodeId, Outline, Progress, VariantId};
+use crate::model::{ExprKind, NodeId, Outline, Pick, Progress, VariantId};
 use crate::span::Span;
 use crate::vocabulary::{GroupKind, Name};
 
@@ -16,7 +16,34 @@ pub struct Scope {
     pub runs: Vec<Option<Progress>>,
     /// The stage or group whose condition it is.
     pub node: Option<NodeId>,
-    pub sees_no_run: bool,
+    pub reader: Reader,
+}
+
+/// The part of a pattern that an expression stands in.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Reader {
+    /// The `where` or `until` of a stage or group.
+    #[default]
+    Condition,
+    /// `having` or `emit`.
+    Match,
+    Timeout,
+    Unless,
+    Window,
+    Key,
+    /// A stage's `within`, `starts_within` or `gap`.
+    Limit,
+}
+
+/// What only some parts of a pattern can read.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Readable {
+    EventInHand,
+    Run,
+    /// A window, or `lag`.
+    Recent,
+    Param,
+    Table,
 }
 
 impl Scope {
@@ -26,28 +53,60 @@ impl Scope {
         Self {
             variants: endings.iter().map(|ending| outline.variant(ending.place)).collect(),
             runs: endings.into_iter().map(Some).collect(),
-            ..Self::default()
+            node: None,
+            reader: Reader::Match,
         }
     }
 
-    /// The scope of `unless`.
-    pub fn of_event() -> Self {
-        Self { variants: vec![None], sees_no_run: true, ..Self::default() }
+    /// The scope of `emit on timeout`. A run that is given up can be anywhere.
+    pub fn of_timeout(outline: &Outline) -> Self {
+        let (variants, runs) =
+            outline.takers().map(|(id, stage)| (stage.variant, Some(Progress::at(id)))).unzip();
+        Self { variants, runs, node: None, reader: Reader::Timeout }
+    }
+
+    /// The scope of what reads no run.
+    pub fn of_event(variant: Option<VariantId>, reader: Reader) -> Self {
+        Self { variants: vec![variant], reader, ..Self::default() }
     }
 }
 
 impl Typer<'_, '_> {
-    fn require_run(&mut self, span: Span) -> Result<(), Reported> {
-        if !self.scope.sees_no_run {
-            return Ok(());
-        }
-        let message = "`unless` ends every run of a key, so it cannot read one of them";
-        Err(self.error(span, message, "to end single runs, use `not_followed_by` or `until`"))
+    pub(super) fn require(&mut self, what: Readable, span: Span) -> Result<(), Reported> {
+        use Readable::*;
+        let (message, help) = match (self.scope.reader, what) {
+            (Reader::Unless, Run) => (
+                "`unless` ends every run of a key, so it cannot read one of them",
+                "to end single runs, use `not_followed_by` or `until`",
+            ),
+            (Reader::Window, Run | Recent) => (
+                "the conditions of a window read the event alone",
+                "test this in a stage's `where`, or in `having`",
+            ),
+            (Reader::Key, Run | Recent) => (
+                "a key is read from the event alone",
+                "give each stage its own field, as in `begin parent by pid; followed_by child by ppid;`",
+            ),
+            (Reader::Key, Param | Table) => (
+                "a key cannot depend on what may change while its runs wait",
+                "use a literal or a `const`",
+            ),
+            (Reader::Limit, EventInHand) => (
+                "a limit is read before the event that it waits for",
+                "read an earlier stage, as in `within placed.sla`",
+            ),
+            (Reader::Limit, Recent | Table) => (
+                "a limit cannot depend on what may change while its run waits",
+                "read an earlier stage, as in `within placed.sla`",
+            ),
+            _ => return Ok(()),
+        };
+        Err(self.error(span, message, help))
     }
 
     pub(super) fn previous(&mut self, name: &Name, span: Span) -> Result<Typed, Reported> {
         self.refuse_in_aggregate("`prev`", span)?;
-        self.require_run(span)?;
+        self.require(Readable::Run, span)?;
         let runs = &self.scope.runs;
         let known = runs.iter().flatten().map(|from| from.place);
         let known = known.filter(|place| !self.stages.unknown_variants.contains_key(place));
@@ -57,10 +116,13 @@ impl Typer<'_, '_> {
             return Err(self.error(
                 span,
                 "no event comes before the first of a run",
-                "read `prev` in a later stage",
+                "read `prev` in a later stage, or `lag` for the key's previous event",
             ));
         }
         let value = self.field_value(ExprKind::Previous(field), field);
+        if value.expr.ty.is_list {
+            return Ok(Self::at(Pick::Previous, self.field_value(ExprKind::Field(field), field)));
+        }
         Ok(match runs.contains(&None) {
             _ if value.expr.ty.optional => value,
             true => value.or_absent("this event may be the first of the run".to_owned()),
@@ -71,7 +133,7 @@ impl Typer<'_, '_> {
     /// A stage that can have taken an event by now.
     pub(super) fn earlier_stage(&mut self, name: &Name) -> Result<NodeId, Reported> {
         let stage = self.stages.taker(name, self.cx)?;
-        self.require_run(name.span)?;
+        self.require(Readable::Run, name.span)?;
         let (outline, Scope { runs, node, .. }) = (&self.stages.outline, &self.scope);
         let is_possible = runs.iter().flatten().any(|&from| outline.is_possible(stage, from));
         if is_possible || runs.is_empty() || (!self.stages.is_exact && *node == Some(stage)) {

@@ -92,6 +92,15 @@ impl Typed {
         if optional && !self.expr.ty.optional { self.wrapped(ExprKind::Present, ty) } else { self }
     }
 
+    /// As `emit` gives it, in which a computed integer is an `i64`.
+    pub fn for_output(self) -> Expr {
+        if self.is_computed || self.scalar() == Scalar::I128 {
+            self.saturated(IntType::I64).expr
+        } else {
+            self.expr
+        }
+    }
+
     pub fn sure(self) -> Self {
         let ty = self.scalar().plain();
         Self { absence: None, ..self.wrapped(ExprKind::Sure, ty) }
@@ -102,6 +111,9 @@ impl Typed {
 pub fn common_type(values: &[&Typed]) -> Option<Scalar> {
     let typed: Vec<&Typed> = values.iter().copied().filter(|value| !value.is_none()).collect();
     let Some(first) = typed.first() else { return Some(Scalar::Bool) };
+    if typed.iter().all(|value| value.scalar().is_text()) {
+        return typed.iter().map(|value| value.scalar()).max_by_key(|&it| it == Scalar::Cased);
+    }
     if !typed.iter().all(|value| matches!(value.scalar(), Scalar::Int(_))) {
         return typed.iter().all(|value| value.scalar() == first.scalar()).then(|| first.scalar());
     }

@@ -3,8 +3,8 @@
 use super::stuck::{Part, Stuck};
 use crate::syntax::Rule;
 
-pub const STAGE: &str = "a stage reads `link name: Variant count modifiers where condition until condition;`, in that order";
-pub const TYPE: &str = "a type is `bool`, `char`, a number type such as `u64`, `str`, `timestamp`, `duration` or an `enum` declared here";
+pub const STAGE: &str = "a stage reads `link name: Variant count modifiers by key where condition until condition;`, in that order";
+pub const TYPE: &str = "a type is `bool`, `char`, a number type such as `u64`, `str`, `timestamp`, `duration`, `ip`, a list `[T]`, or an `enum` or `type` declared here";
 const MATCHING: &str = r#"write a regular expression as raw text, as in `matching r"job=(\w+)"`"#;
 const IF: &str = "write it as in `if amount > 100 { 2 } else { 1 }`";
 pub const EMIT: &str = "write it as in `emit { user, tries: count(fails) };`";
@@ -48,6 +48,9 @@ fn item(keyword: &str) -> &'static str {
         "event" => "write it as in `event Login { user: u64, at: timestamp }`",
         "enum" => "write it as in `enum Status { Good, Bad }`",
         "extern" | "fn" => "write it as in `extern fn is_local(str) -> bool = path::to::is_local;`",
+        "const" => "write it as in `const SHELLS = [\"sh\", \"bash\"];`, with no type",
+        "table" => "write it as in `table blocked: set<ip>;` or `table limits: map<str, i64>;`",
+        "type" => "write it as in `type Id = uuid::Uuid;` or `type Money = Decimal: Ord + Add;`",
         "pattern" => "a pattern starts `pattern Name on Event {`",
         _ => "remove it; settings and stages go inside `pattern Name on Event { .. }`",
     }
@@ -61,7 +64,7 @@ fn stage(stuck: &Stuck<'_>) -> &'static str {
     } else if stuck.wants(Rule::duration) {
         "write a duration as in `90s`, `1.5m` or `1h30m`"
     } else if stuck.wants(Rule::number) || stuck.wants(Rule::rbrace) {
-        "write a count in digits, as in `{3}`, `{2,}` or `{2,5}`; a condition goes after `where`"
+        "write a count as in `{3}`, `{2,}` or `{2,5}`, or with the name of a `param`; a condition goes after `where`"
     } else {
         STAGE
     }
@@ -81,6 +84,10 @@ fn setting(keyword: &str) -> &'static str {
         "param" => "write it as in `param limit: u64 = 100;`",
         "let" => "write it as in `let large = amount > 100;`, with no type",
         "allow" => "write it as in `allow endless_wait;`",
+        "window" => {
+            "write it as in `window fails 10m where !ok until ok;`; to limit a whole match, write `within 10m;`"
+        }
+        "mute" => "write it as in `mute 1h;` or `mute 1h renewed;`",
         "emit" => EMIT,
         _ => {
             "a stage starts with `begin`, `next`, `followed_by`, `followed_by_any`, `not_next` or `not_followed_by`"

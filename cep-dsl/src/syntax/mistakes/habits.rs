@@ -74,7 +74,12 @@ fn method_call(stuck: &Stuck<'_>) -> Option<Slip> {
         }
         "equals" | "eq" => "compare with `==`".to_owned(),
         "is_empty" | "isEmpty" => "write `len(x) == 0`".to_owned(),
-        "len" | "abs" | "count" => format!("write `{method}(x)`"),
+        "len" | "abs" | "count" | "trim" | "lower" | "upper" | "sqrt" | "round" | "floor"
+        | "ceil" => format!("write `{method}(x)`"),
+        "to_lowercase" | "toLowerCase" | "to_ascii_lowercase" => "write `lower(x)`".to_owned(),
+        "to_uppercase" | "toUpperCase" | "to_ascii_uppercase" => "write `upper(x)`".to_owned(),
+        "matches" | "is_match" => r#"write it as in `text matches r"^a+$"`"#.to_owned(),
+        "iter" | "any" | "all" => "write it as in `any(list, v => v > 0)`".to_owned(),
         "contains" | "starts_with" | "ends_with" => format!("write `{method}(text, \"x\")`"),
         _ => match (flink(method), nearest(method, keywords::LINKS)) {
             (Some(help), _) => help.to_owned(),
@@ -177,7 +182,9 @@ fn item(stuck: &Stuck<'_>) -> Option<&'static str> {
         ("use" | "import" | "mod", _) => {
             "Rust items go outside; name a type of your own as in `event E = path::To { .. }`"
         }
-        ("const" | "static" | "let" | "param", _) => "put a `let` or a `param` inside the pattern",
+        ("static" | "let" | "param", _) => {
+            "put a `let` or a `param` inside the pattern, or write `const NAME = literal;`"
+        }
         ("enum", "{" | "(") if stuck.wants(Rule::comma) => {
             "an `enum` has plain variants; for events of several kinds write `event E { A { .. }, B { .. } }`"
         }
@@ -207,6 +214,7 @@ fn type_name(stuck: &Stuck<'_>) -> Option<&'static str> {
     let follows_type = stuck.wants(Rule::question);
     Some(match (stuck.at(-1), stuck.at(0)) {
         ("Option" | "Optional", "<") => "write an optional type as `T?`",
+        ("Vec" | "List", "<") => "write a list as `[T]`",
         (_, "&") if stuck.wants_type() => "write the type without `&` or a lifetime; text is `str`",
         (_, "<" | "::") if follows_type => forms::TYPE,
         _ => return None,
@@ -228,12 +236,14 @@ fn clause_start(stuck: &Stuck<'_>) -> Option<&'static str> {
         }
         "partition" | "group" => "write `key field;`",
         "order" => "write `time field;`",
-        "window" | "timeout" => "write it as in `within 10m;`",
+        "timeout" => "write it as in `within 10m;`",
+        "throttle" | "suppress" | "cooldown" | "debounce" => "write it as in `mute 1h;`",
+        "by" => "write `key field;`, or give each stage its own, as in `begin first by field`",
         "after" => "write it as in `skip past_last;`",
         "measures" | "return" => forms::EMIT,
         "const" | "var" | "define" => "write `let name = value;`",
         "pub" => "remove it; all parts of a pattern are as visible as the pattern",
-        "event" | "enum" | "extern" | "pattern" => "move it out of the pattern",
+        "event" | "enum" | "extern" | "pattern" | "table" | "type" => "move it out of the pattern",
         _ => return flink(found),
     })
 }
@@ -263,7 +273,7 @@ fn expression(stuck: &Stuck<'_>) -> Option<&'static str> {
     }
     if stuck.wants(Rule::lbracket) {
         return Some(
-            "list the values in square brackets, as in `x in [1, 2]`, or write `x in stage.field`; for a range, compare twice",
+            "list the values in square brackets, as in `x in [1, 2]`, or write `x in stage.field`, or name a list or a table; for a range, compare twice",
         );
     }
     if !stuck.follows_value() {
@@ -277,17 +287,22 @@ fn expression(stuck: &Stuck<'_>) -> Option<&'static str> {
         "<>" => "write `!=`",
         "and" => "write `&&`",
         "or" => "write `||`",
+        "not" | "!" if ["like", "ilike", "matches"].contains(&&after[..]) => {
+            "write `!(text like \"a*\")`"
+        }
         "not" | "!" if after == "in" => "write `!(x in [a, b])`",
         "is" if after == "not" => "write `x != none`, or for a variant `!(x is Paid)`",
         "is" => "write `x == none`",
-        "like" | "matches" => {
-            "use `contains`, `starts_with` or `ends_with`, or call an `extern fn`"
-        }
+        "like" | "ilike" | "matches" => "write it in small letters",
+        "~" | "regex" | "rlike" => r#"write it as in `text matches r"^a+$"` or `text like "a*"`"#,
+        "by" if stuck.is_in_stage() => "`by` comes before `where`",
         "between" | ".." => "compare twice, as in `1 <= x && x <= 5`",
         "^" | "<<" | ">>" => "there is no `^`, `<<` or `>>`; use arithmetic or an `extern fn`",
         "?" => "there is no `?` operator; use `if`, or `??` to give an absent value a default",
         "::" if stuck.at(-2) == "is" => "name the variant alone, as in `is Paid`",
-        "[" => "read a stage's events with `first(stage.field)` or `last(stage.field)`",
+        "." if stuck.at(-1) == "]" => {
+            "read a stage's events with `first(stage.field)` or `last(stage.field)`"
+        }
         "." => "only a stage's name takes a dot; declare a nested field as in `f: T = meta.f`",
         "::" => "name an enum's variant as in `Status::Good`, with no path before it",
         "where" => "a stage has one `where`, before `until`; join conditions with `&&` or `||`",
@@ -346,7 +361,7 @@ fn stage(stuck: &Stuck<'_>) -> Option<&'static str> {
 
 fn setting(stuck: &Stuck<'_>) -> Option<&'static str> {
     match (stuck.keyword(), stuck.at(0)) {
-        ("key" | "time" | "ties", ".") => {
+        ("time" | "ties", ".") => {
             Some("name a field; declare a nested one in the event, as in `f: T = meta.f`")
         }
         ("emit", "." | "(") if stuck.wants(Rule::colon) => {

@@ -128,7 +128,7 @@ impl<'a> Stuck<'a> {
 
     fn expected(&self) -> Option<String> {
         let summary = match (self.part, self.progress()) {
-            (Part::Item, 0) => "`event`, `enum`, `extern fn` or `pattern`",
+            (Part::Item, 0) => "an item such as `event` or `pattern`",
             (Part::Member, 0) => "a field or a variant",
             (Part::Field, 0) => "a field",
             (Part::Clause, 0) => "a setting, a stage or `emit`",
@@ -136,7 +136,11 @@ impl<'a> Stuck<'a> {
             _ if self.wants_type() => "a type",
             _ => {
                 // Where a field could end, the way to read it is seldom what is missing.
-                let is_likely = |rule: &&Rule| **rule != Rule::equals || !self.wants(Rule::comma);
+                let is_likely = |rule: &&Rule| match rule {
+                    Rule::equals => !self.wants(Rule::comma),
+                    Rule::kw_by => self.keyword() == "ties",
+                    _ => true,
+                };
                 let mut words: Vec<_> = self
                     .rules
                     .iter()
@@ -205,8 +209,11 @@ fn describe(rule: Rule) -> Option<String> {
         Rule::colon => "`:`",
         Rule::equals => "`=`",
         Rule::arrow => "`->`",
+        Rule::less => "`<`",
+        Rule::greater => "`>`",
         // Only generic arguments can end in the middle of their tokens.
         Rule::tree => "`>`",
+
         Rule::kw_in
         | Rule::kw_if
         | Rule::kw_pub

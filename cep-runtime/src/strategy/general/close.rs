@@ -52,9 +52,12 @@ impl<P: Pattern, S: Storage> General<P, S> {
         instant: Timestamp,
         sink: &mut impl Sink<P>,
     ) -> bool {
+        self.pass_read_timers(core, id, instant);
         let (run, pattern) = (&self.runs.slots[id], &core.pattern);
         let (key, mut position) = (run.key, run.position.clone());
-        let completes = pattern.expire(&mut position, elapsed) || pattern.complete(&mut position);
+        let completes = pattern
+            .expire(&mut position, elapsed, |timer| self.read_timer(core, id, timer))
+            || pattern.complete(&mut position);
         if position == run.position {
             return false;
         }
@@ -88,7 +91,7 @@ impl<P: Pattern, S: Storage> General<P, S> {
         if let Some(observer) = core.pattern.observer() {
             observer.completes_in_time(run, memory, is_over);
         }
-        if core.pattern.accepts(memory, run.past()) {
+        if core.pattern.accepts(memory, run.past(), run.recent) {
             self.complete(core, id, time, sink);
         }
     }

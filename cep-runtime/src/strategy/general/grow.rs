@@ -2,12 +2,12 @@
 
 use super::General;
 use super::react::Child;
-use crate::output::{Output, Sink};
-use crate::pattern::{Pattern, Trace};
+use crate::output::Sink;
+use crate::pattern::Pattern;
 use crate::run::{Bits, Chain, EventId, Path, StageId};
 use crate::storage::{Storage, Switch};
 use crate::strategy::contract::Turn;
-use crate::strategy::core::Core;
+use crate::strategy::core::{Core, Offered};
 use crate::strategy::react::{Parent, Reaction};
 use crate::table::{KeyId, Moved, RunId};
 use crate::time::Timestamp;
@@ -26,7 +26,7 @@ impl Progress {
     pub(super) fn keep<P: Pattern>(
         &self,
         core: &mut Core<P, impl Storage>,
-        event: P::Event,
+        event: Offered<P>,
         time: Timestamp,
     ) {
         if let Some(slot) = self.slot {
@@ -85,7 +85,9 @@ impl<P: Pattern, S: Storage> General<P, S> {
             }
             let slot = match progress.slot {
                 Some(slot) => slot,
-                None => *progress.slot.insert(core.history.events.claim().0),
+                None => *progress
+                    .slot
+                    .insert(turn.event.slot().unwrap_or_else(|| core.history.events.claim().0)),
             };
             progress.users += 1;
             let holds = child.is_match && core.skips();
@@ -117,11 +119,10 @@ impl<P: Pattern, S: Storage> General<P, S> {
         turn: &Turn<'_, P>,
         sink: &mut impl Sink<P>,
     ) {
-        core.reported.matches += 1;
+        let fate = core.count_match(None, turn.time, sink);
         let stored = parent.map(|run| (run.position.place, self.runs.slots[run.id].own.chain));
-        let path = Path::new(&core.history, stored).then((stage, turn.event));
-        let trace = Trace { pattern: &core.pattern, path, time: turn.time, matched: true };
-        sink(Output::Match(P::view_match(trace)));
+        let path = Path::new(&core.history, stored).then((stage, core.in_hand(turn.event)));
+        fate.carry_out(core.trace(path, turn.time, true), sink);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -147,6 +148,7 @@ impl<P: Pattern, S: Storage> General<P, S> {
         if core.timers() > 0 {
             self.runs.restart_timers(id);
             core.expect_timers(turn.time);
+            self.start_read_timers(core, id);
         }
         id
     }
@@ -185,14 +187,15 @@ impl<P: Pattern, S: Storage> General<P, S> {
             self.retired += 1;
             return id;
         }
-        // Any other run's window ends sooner.
+        // Any other run's `within` ends sooner.
         if parent.is_none() && self.by_start.first.is_none() {
-            core.expect_window(turn.time);
+            core.expect_within(turn.time);
         }
         self.enlist(core, id, key, parent.map(|run| run.id));
         if core.timers() > 0 {
             self.runs.start_timers(id);
             core.expect_timers(turn.time);
+            self.start_read_timers(core, id);
         }
         if parent.is_some() {
             self.runs.queue(id, &mut progress.moved);

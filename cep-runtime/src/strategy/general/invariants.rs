@@ -13,14 +13,24 @@ impl<P: Pattern, S: Storage> General<P, S> {
         assert_eq!(timed, if core.timers() > 0 { live } else { 0 }, "live runs have timers");
 
         let by_start = |id| slots[id].own.by_start;
-        assert_eq!(self.by_start.check_invariants(by_start), live, "live runs have windows");
+        assert_eq!(
+            self.by_start.check_invariants(by_start),
+            live,
+            "live runs are listed by their starts"
+        );
         assert!(
             self.by_start.iter(by_start).is_sorted_by_key(|id| core.time_of(slots[id].own.first))
         );
 
         let load: u32 = keys.in_use().map(|key| keys.entries[key].load).sum();
         assert_eq!(load, slots.len() + core.history.steps.len(), "the keys hold all slots");
-        assert!(core.history.events.len() <= load, "every stored event has a user");
+        if core.read_timers() > 0 {
+            P::Visits::get(&self.read_deadlines).check_invariants();
+        }
+        assert!(
+            core.visits() || core.history.events.len() <= load,
+            "every stored event has a user"
+        );
         assert!(keys.in_use().all(|key| keys.entries[key].cohorts.is_some()), "a key has a run");
 
         if core.skips() {

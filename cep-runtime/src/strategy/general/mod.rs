@@ -1,7 +1,7 @@
 //! The general strategy, which takes any pattern: each run has a slot and a chain of its own.
 //!
 //! [`offer`] gives an event to the runs of its key, after [`room`] has made sure that the result
-//! fits. [`react`] works out what it does to each, [`grow`] carries that out, and [`close`] what time does. [`skip`] holds
+//! fits. [`react`] works out what it does to each, [`grow`] carries that out, and [`close`] what time does, with the [`timers`] that runs read. [`skip`] holds
 //! matches back and lets them go. `snapshot` saves and loads.
 
 mod close;
@@ -14,16 +14,17 @@ mod room;
 mod skip;
 #[cfg(feature = "serde")]
 mod snapshot;
+mod timers;
 
 use super::contract::{Census, Loss, Strategy, Table};
-use super::core::Core;
+use super::core::{Core, Offered};
 #[cfg(feature = "serde")]
 use crate::image::{Error, SavedRuns};
 use crate::output::{Output, Sink};
 use crate::pattern::{Pattern, Trace};
 use crate::run::{Chain, EventId, Path, Position, Sequence};
-use crate::storage::{Id, Links, List, Storage, Switch, Vacant};
-use crate::table::{HeldId, HeldMatches, KeyCode, KeyId, OfRun, RunId};
+use crate::storage::{Id, Limit, Links, List, Storage, Switch, Vacant};
+use crate::table::{Deadlines, HeldId, HeldMatches, KeyCode, KeyId, OfRun, RunId};
 use crate::time::{TimeDelta, Timestamp};
 
 pub(super) struct Record<M, Skips: Switch> {
@@ -63,13 +64,15 @@ impl Vacant for Rivals {
 }
 
 /// A held match keeps its run's slot, so there is always room for one.
-struct Match {
+struct Match<Params> {
     run: RunId,
     start: Sequence,
+    /// For its `emit`.
+    kept: Option<Params>,
 }
 
-impl Vacant for Match {
-    const VACANT: Self = Self { run: Id::VACANT, start: Sequence::VACANT };
+impl<Params> Vacant for Match<Params> {
+    const VACANT: Self = Self { run: Id::VACANT, start: Sequence::VACANT, kept: None };
 }
 
 type RunOf<P> = Record<<P as crate::run::Layout>::Memory, <P as crate::run::Layout>::Skips>;
@@ -77,9 +80,10 @@ type KeyOf<P> = <<P as crate::run::Layout>::Skips as Switch>::Field<Rivals>;
 
 pub(super) struct General<P: Pattern, S: Storage> {
     runs: Table<P, S, RunOf<P>, KeyOf<P>>,
-    /// The live runs by their first events, which is the order of the window's deadlines.
+    /// The live runs by their first events, which is the order of the deadlines of `within`.
     by_start: List<OfRun>,
-    held: <P::Skips as Switch>::Field<HeldMatches<Match, S>>,
+    held: <P::Skips as Switch>::Field<HeldMatches<Match<P::Params>, S>>,
+    read_deadlines: <P::Visits as Switch>::Field<Deadlines<S>>,
     /// Slots that are in use only for a held match.
     retired: u32,
     /// While no pool has this many slots in use, any event fits.
@@ -91,6 +95,7 @@ impl<P: Pattern, S: Storage> Vacant for General<P, S> {
         runs: Vacant::VACANT,
         by_start: List::VACANT,
         held: Vacant::VACANT,
+        read_deadlines: Vacant::VACANT,
         retired: 0,
         safe_below: 0,
     };
@@ -101,7 +106,7 @@ impl<P: Pattern, S: Storage> General<P, S> {
     fn trace<'a>(&self, core: &'a Core<P, S>, id: RunId, time: Timestamp) -> Trace<'a, P> {
         let run = &self.runs.slots[id];
         let path = Path::new(&core.history, Some((run.position.place, run.own.chain)));
-        Trace { pattern: &core.pattern, path, time, matched: run.own.matched }
+        core.trace(path, time, run.own.matched)
     }
 
     /// A stored run is a match, which goes out, or is held.
@@ -117,8 +122,8 @@ impl<P: Pattern, S: Storage> General<P, S> {
         if P::Skips::ON && core.skips() {
             self.hold(core, id, time);
         } else {
-            core.reported.matches += 1;
-            sink(Output::Match(P::view_match(self.trace(core, id, time))));
+            let fate = core.count_match(Some(self.latest_event(id)), time, sink);
+            fate.carry_out(self.trace(core, id, time), sink);
         }
     }
 
@@ -167,6 +172,7 @@ impl<P: Pattern, S: Storage> General<P, S> {
         }
         if core.timers() > 0 {
             self.runs.stop_timers(id);
+            self.stop_read_timers(core, id);
         }
         let run = &mut self.runs.slots[id];
         if P::Skips::ON && run.own.held {
@@ -188,7 +194,7 @@ impl<P: Pattern, S: Storage> General<P, S> {
 impl<P: Pattern, S: Storage> Strategy<P, S> for General<P, S> {
     type Run = RunOf<P>;
     type Key = KeyOf<P>;
-    type Window = RunId;
+    type Oldest = RunId;
 
     #[inline(always)]
     fn table(&self) -> &Table<P, S, Self::Run, Self::Key> {
@@ -220,7 +226,7 @@ impl<P: Pattern, S: Storage> Strategy<P, S> for General<P, S> {
     fn offer(
         &mut self,
         core: &mut Core<P, S>,
-        event: P::Event,
+        event: Offered<P>,
         facts: Option<P::Facts>,
         time: Timestamp,
         key: (KeyCode, Option<KeyId>),
@@ -254,6 +260,11 @@ impl<P: Pattern, S: Storage> Strategy<P, S> for General<P, S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn latest_event(&self, id: RunId) -> EventId {
         self.runs.slots[id].own.chain.latest
+    }
+
+    #[inline]
+    fn next_read_deadline(&self) -> Option<(RunId, Timestamp)> {
+        P::Visits::get(&self.read_deadlines).first()
     }
 
     #[inline]
@@ -299,6 +310,18 @@ impl<P: Pattern, S: Storage> Strategy<P, S> for General<P, S> {
         }
     }
 
+    fn shed(
+        &mut self,
+        core: &mut Core<P, S>,
+        limit: Limit,
+        time: Timestamp,
+        sink: &mut impl Sink<P>,
+    ) -> bool {
+        self.victim(core)
+            .inspect(|&victim| self.give_up(core, victim, Loss::At(limit), time, sink))
+            .is_some()
+    }
+
     #[inline]
     fn census(&self) -> Census {
         let held = P::Skips::ON.then(|| P::Skips::get(&self.held));
@@ -306,11 +329,14 @@ impl<P: Pattern, S: Storage> Strategy<P, S> for General<P, S> {
             runs: (self.runs.slots.len() - self.retired).into(),
             keys: self.runs.keys.entries.len(),
             held: held.map_or(0, |held| held.slots.len().into()),
-            earliest_held: held.and_then(HeldMatches::<Match, S>::earliest_time),
+            earliest_held: held.and_then(HeldMatches::<Match<P::Params>, S>::earliest_time),
         }
     }
 
     fn reserve(&mut self, core: &Core<P, S>) {
+        if core.read_timers() > 0 {
+            P::Visits::get_mut(&mut self.read_deadlines).reserve(core.limits.runs);
+        }
         if core.skips() {
             P::Skips::get_mut(&mut self.held).slots.reserve(core.limits.runs);
         }

@@ -4,7 +4,7 @@ use super::General;
 use crate::pattern::{Observer, Pattern};
 use crate::storage::{Storage, Switch};
 use crate::strategy::contract::Turn;
-use crate::strategy::core::Core;
+use crate::strategy::core::{Core, OfferedRef};
 use crate::strategy::lookup::look_up;
 use crate::strategy::react::Parent;
 use crate::table::RunId;
@@ -17,14 +17,15 @@ impl<P: Pattern, S: Storage> General<P, S> {
         &self,
         core: &Core<P, S>,
         observer: &dyn Observer<P>,
-        event: &P::Event,
+        event: OfferedRef<'_, P>,
         facts: &P::Facts,
         time: Timestamp,
     ) {
-        if !observer.arrives(event, time) {
+        let routed = core.routed(event);
+        if !observer.arrives(&core.pattern, routed.0, routed.1, time) {
             return;
         }
-        let ((code, key), slots) = (look_up(self, core, event), &self.runs.slots);
+        let ((code, key), slots) = (look_up(self, core, routed), &self.runs.slots);
         let turn = Turn { event, facts, time, starts: true, code };
         let in_key = |id| *P::Skips::get(&slots[id].own.by_start_in_key);
         let runs = key.into_iter().flat_map(|key| self.rivals(key).by_start.iter(in_key));

@@ -2,11 +2,11 @@
 
 use super::General;
 use super::grow::Progress;
-use crate::output::{Rejection, Sink};
+use crate::output::Sink;
 use crate::pattern::Pattern;
 use crate::storage::{Storage, Switch};
 use crate::strategy::contract::{Strategy, Turn};
-use crate::strategy::core::Core;
+use crate::strategy::core::{Core, Offered};
 use crate::strategy::lookup::look_up;
 use crate::strategy::react::for_changed;
 use crate::table::{KeyCode, KeyId, Moved};
@@ -18,7 +18,7 @@ impl<P: Pattern, S: Storage> General<P, S> {
     pub(super) fn offer_to_runs(
         &mut self,
         core: &mut Core<P, S>,
-        event: P::Event,
+        event: Offered<P>,
         facts: Option<P::Facts>,
         time: Timestamp,
         (code, mut key): (KeyCode, Option<KeyId>),
@@ -26,17 +26,17 @@ impl<P: Pattern, S: Storage> General<P, S> {
     ) {
         let facts = match facts {
             Some(facts) if !P::HAS_CHEAP_FACTS => facts,
-            _ => core.pattern.facts(&event),
+            _ => core.facts(event.as_ref()),
         };
         let starts = core.pattern.starts(&facts);
-        let turn = Turn { event: &event, facts: &facts, time, starts, code };
+        let turn = Turn { event: event.as_ref(), facts: &facts, time, starts, code };
         let mut doubt = None;
         if !self.is_far_from_limits(core) && !self.surely_has_room(core, key) {
             match self.make_room(core, Turn { ..turn }, sink) {
                 Ok(lost) => doubt = lost,
-                Err(limit) => return core.reject(event, Rejection::NoRoom(limit), sink),
+                Err(limit) => return core.refuse(event, limit, sink),
             }
-            key = look_up(self, core, &event).1;
+            key = look_up(self, core, core.routed(event.as_ref())).1;
         }
 
         core.begin_moment();

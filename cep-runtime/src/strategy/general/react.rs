@@ -39,7 +39,7 @@ impl<P: Pattern, S: Storage> General<P, S> {
             Some(run) => (run.position.clone(), self.surroundings(core, run.id, &run.position)),
             None => (core.pattern.start(), (&blank, Path::new(&core.history, None))),
         };
-        read(position, &turn.offer(memory, path))
+        read(position, &turn.offer(core, memory, path))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -68,7 +68,7 @@ impl<P: Pattern, S: Storage> General<P, S> {
     ) -> bool {
         reaction.completes && {
             let (memory, path) = self.surroundings(core, run.id, &run.position);
-            core.pattern.accepts(memory, Past::new(path))
+            core.pattern.accepts(memory, Past::new(path), core.recent_after(path))
         }
     }
 
@@ -83,7 +83,8 @@ impl<P: Pattern, S: Storage> General<P, S> {
         slot: Option<EventId>,
     ) -> Option<Child<P>> {
         let wait = reaction.takes.pop()?;
-        let (slot, pattern) = (slot.unwrap_or(core.history.events.next_id()), &core.pattern);
+        let (slot, pattern) =
+            (slot.or(turn.event.slot()).unwrap_or(core.history.events.next_id()), &core.pattern);
         let mut child = self.with_offer(
             core,
             parent,
@@ -92,7 +93,8 @@ impl<P: Pattern, S: Storage> General<P, S> {
             |from, offer| {
                 let (mut position, memory) = pattern.take(from.place, wait, offer, slot);
                 let past = offer.past.then((position.place, offer.event), slot);
-                let is_match = pattern.complete(&mut position) && pattern.accepts(&memory, past);
+                let is_match = pattern.complete(&mut position)
+                    && pattern.accepts(&memory, past, offer.recent.now());
                 Child { position, memory, is_match }
             },
         );

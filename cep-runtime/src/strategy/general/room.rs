@@ -65,7 +65,7 @@ impl<P: Pattern, S: Storage> General<P, S> {
         let most_new = u64::from(of_key.min(self.runs.slots.len()) + 1) * u64::from(fan_out);
         (u64::from(self.runs.slots.len()) + most_new <= limits.runs.into())
             & (u64::from(core.history.steps.len()) + most_new <= limits.steps.into())
-            & (core.history.events.len() < limits.events)
+            & (core.visits() || core.history.events.len() < limits.events)
     }
 
     /// Gives up runs until the event fits. Gives the doubt that this leaves on the event's own key.
@@ -78,7 +78,7 @@ impl<P: Pattern, S: Storage> General<P, S> {
     ) -> Result<Option<Limit>, Limit> {
         let (turn, mut doubt) = (&turn, None);
         loop {
-            let (key, mut need) = (look_up(self, core, turn.event).1, Need::default());
+            let (key, mut need) = (look_up(self, core, core.routed(turn.event)).1, Need::default());
             if let Some(key) = key {
                 for_changed(self, core, key, turn, |this, core, run, reaction| {
                     need = need.then(this.need_of(core, Some(&run), reaction, turn))
@@ -104,7 +104,7 @@ impl<P: Pattern, S: Storage> General<P, S> {
     }
 
     /// An old run of the key that holds the most. A cohort's leader has waited longest in it.
-    fn victim(&mut self, core: &Core<P, S>) -> Option<RunId> {
+    pub(super) fn victim(&mut self, core: &Core<P, S>) -> Option<RunId> {
         let key = self.runs.keys.heaviest()?;
         if Self::lists_rivals(core) {
             return self.rivals(key).by_start.first;
@@ -145,7 +145,9 @@ impl<P: Pattern, S: Storage> General<P, S> {
         let lacks = |used: u32, more: i64, limit: u32| i64::from(used) + more > i64::from(limit);
         if lacks(self.runs.slots.len(), need.peak_runs, core.limits.runs) {
             Some(Limit::Runs)
-        } else if lacks(core.history.events.len(), need.users.min(1), core.limits.events) {
+        } else if !core.visits()
+            && lacks(core.history.events.len(), need.users.min(1), core.limits.events)
+        {
             Some(Limit::Events)
         } else if lacks(core.history.steps.len(), need.steps, core.limits.steps) {
             Some(Limit::Steps)

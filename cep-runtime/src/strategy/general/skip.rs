@@ -3,12 +3,12 @@
 
 use super::{General, KeyOf, Match, RunOf};
 use crate::output::Sink;
-use crate::pattern::Pattern;
+use crate::pattern::{Moment, Pattern, Trace};
 use crate::run::Sequence;
 use crate::storage::{Storage, Switch};
-use crate::strategy::contract::Table;
+use crate::strategy::contract::{Strategy, Table};
 use crate::strategy::core::Core;
-use crate::strategy::doubt::released;
+
 use crate::strategy::skip::{compare_from_start, resume_point};
 use crate::table::{Held, HeldId, KeyId, RunId};
 use crate::time::Timestamp;
@@ -18,8 +18,21 @@ impl<P: Pattern, S: Storage> General<P, S> {
         core.sequence_of(self.runs.slots[id].own.first)
     }
 
-    pub(super) fn hold(&mut self, core: &Core<P, S>, id: RunId, time: Timestamp) {
-        let what = Match { run: id, start: self.start_of(core, id) };
+    pub(super) fn hold(&mut self, core: &mut Core<P, S>, id: RunId, time: Timestamp) {
+        if core.pins() {
+            core.pin(id, self.latest_event(id));
+        }
+        self.file_match(core, id, core.pattern.params_for_emit(), time);
+    }
+
+    pub(super) fn file_match(
+        &mut self,
+        core: &Core<P, S>,
+        id: RunId,
+        kept: Option<P::Params>,
+        time: Timestamp,
+    ) {
+        let what = Match { run: id, start: self.start_of(core, id), kept };
         self.runs.slots[id].own.held = true;
         let key = self.runs.slots[id].key;
         let (root, held) = (self.rivals(key).held, P::Skips::get_mut(&mut self.held));
@@ -31,8 +44,8 @@ impl<P: Pattern, S: Storage> General<P, S> {
     pub(super) fn order(
         runs: &Table<P, S, RunOf<P>, KeyOf<P>>,
         core: &Core<P, S>,
-    ) -> impl Fn(&Held<Match>, &Held<Match>) -> bool {
-        let events = |held: &Held<Match>| {
+    ) -> impl Fn(&Held<Match<P::Params>>, &Held<Match<P::Params>>) -> bool {
+        let events = |held: &Held<Match<P::Params>>| {
             let run = &runs.slots[held.what.run];
             core.history.backwards(Some((run.position.place, run.own.chain)))
         };
@@ -52,17 +65,20 @@ impl<P: Pattern, S: Storage> General<P, S> {
         sink: &mut impl Sink<P>,
     ) {
         while let Some(root) = self.rivals(key).held {
-            let Held { what: Match { run, start }, time, .. } =
+            let Held { what: Match { run, start, .. }, time, .. } =
                 P::Skips::get(&self.held).slots[root];
             if self.run_started_before(core, key, start).is_some() {
                 return;
             }
             let doubt = self.runs.keys.entries[key].skips().doubt.take();
-            core.reported.count_released(doubt);
-            if let Some(observer) = doubt.and(core.pattern.observer()) {
-                observer.doubts();
-            }
-            sink(released(self.trace(core, run, time), doubt));
+            let fate = core.count_released(doubt, self.latest_event(run), time, sink);
+            let (trace, kept) = (
+                self.trace(core, run, time),
+                P::Skips::get(&self.held).slots[root].what.kept.as_ref(),
+            );
+            let recent =
+                if core.pins() { trace.recent.at(Moment::Pinned(run)) } else { trace.recent };
+            fate.carry_out(Trace { recent, kept, ..trace }, sink);
 
             let run = &self.runs.slots[run];
             let events = core.history.backwards(Some((run.position.place, run.own.chain)));
@@ -96,7 +112,11 @@ impl<P: Pattern, S: Storage> General<P, S> {
         let held = P::Skips::get_mut(&mut self.held);
         let (id, rest) =
             (held.slots[root].what.run, held.detach(root, Self::order(&self.runs, core)));
+        held.slots[root].what.kept = None;
         held.free(root);
+        if core.pins() {
+            core.unpin(id);
+        }
         self.rivals_mut(key).held = rest;
         let run = &mut self.runs.slots[id];
         run.own.held = false;

@@ -8,6 +8,7 @@ use crate::image::{Error, Run, SavedRuns};
 use crate::pattern::Pattern;
 use crate::run::{EventId, Sequence};
 use crate::storage::{Limit, Storage, Switch, Vacant};
+use crate::strategy::contract::Strategy;
 use crate::strategy::core::Core;
 use crate::strategy::lookup::look_up;
 use crate::strategy::saving::{Reader, Writer};
@@ -21,16 +22,29 @@ impl<P: Pattern, S: Storage> General<P, S> {
         if core.skips() {
             let held = P::Skips::get(&self.held);
             for it in held.in_order().map(|id| &held.slots[id]) {
-                completions[it.what.run.index()] =
-                    Some((it.time.as_nanos(), it.completed.number()));
+                completions[it.what.run.index()] = Some((
+                    (it.time.as_nanos(), it.completed.number()),
+                    writer.params(it.what.kept.as_ref()),
+                ));
                 retired.extend(Some(it.what.run).filter(|&id| !slots[id].position.is_live()));
             }
         }
         for id in self.by_start.iter(|id| slots[id].own.by_start).chain(retired) {
             let (position, run) = (&slots[id].position, &slots[id].own);
             let last = writer.chain(position.place, run.chain, |_| None);
-            let (matched, held) = (run.matched, completions[id.index()]);
-            writer.saved.runs.push(Run { matched, held, ..writer.run(last, position, Some(id)) });
+            let (matched, (held, kept)) = (run.matched, completions[id.index()].unzip());
+            let pins = if run.held && core.pins() {
+                core.save_pins(id, |id| writer.event(id))
+            } else {
+                Vec::new()
+            };
+            writer.saved.runs.push(Run {
+                matched,
+                held,
+                kept: kept.flatten(),
+                pins,
+                ..writer.run(last, position, Some(id))
+            });
         }
         writer.finish(self)
     }
@@ -44,6 +58,10 @@ impl<P: Pattern, S: Storage> General<P, S> {
         if P::Skips::ON {
             P::Skips::get_mut(&mut self.held).clear();
         }
+        if P::Visits::ON {
+            P::Visits::get_mut(&mut self.read_deadlines).clear();
+        }
+        let kept = core.load_kept(&saved)?;
         saved.spread(core.limits)?;
         if saved.runs.len() > core.limits.runs as usize {
             return Err(Error::TooLarge(Limit::Runs));
@@ -64,13 +82,25 @@ impl<P: Pattern, S: Storage> General<P, S> {
         }
         live.clone().for_each(|&(id, _)| self.runs.join_cohort(id, self.runs.slots[id].key));
         core.restart_timers(self, live.map(|&(id, run)| (id, run.timer)).collect());
+        if core.read_timers() > 0 {
+            Vec::from_iter(self.runs.by_latest())
+                .into_iter()
+                .for_each(|id| self.start_read_timers(core, id));
+        }
 
         loaded.sort_by_key(|(_, run)| run.held);
-        for (id, (time, completed)) in
-            loaded.into_iter().filter_map(|(id, run)| Some((id, run.held?)))
-        {
+        for (id, run) in loaded {
+            let Some((time, completed)) = run.held else { continue };
+            if core.pins() {
+                core.load_pins(id, self.latest_event(id), &run.pins)?;
+            }
             core.sequence = Sequence::new(completed);
-            self.hold(core, id, Timestamp::from_nanos(time));
+            self.file_match(
+                core,
+                id,
+                run.kept.map(|it| kept[it as usize].clone()),
+                Timestamp::from_nanos(time),
+            );
         }
         Ok(())
     }
@@ -87,7 +117,7 @@ impl<P: Pattern, S: Storage> General<P, S> {
         let is_live = position.is_live();
         let key = match is_live {
             true => core.key_for(self, chain.latest)?,
-            false => look_up(self, core, core.event(chain.latest)).1.ok_or(Error::Damaged)?,
+            false => look_up(self, core, core.visit_of(chain.latest)).1.ok_or(Error::Damaged)?,
         };
         core.history.share_event(chain.latest);
         self.runs.keys.entries[key].load += 1 + reader.share(core, chain.earlier);

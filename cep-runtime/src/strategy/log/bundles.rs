@@ -159,7 +159,7 @@ impl<P: Pattern, S: Storage> Log<P, S> {
                 }
                 continue;
             }
-            let offer = turn.offer(&origin.memory, self.path(core, bundle, *place, None));
+            let offer = turn.offer(core, &origin.memory, self.path(core, bundle, *place, None));
             let (mut position, memory) = core.pattern.take(*place, wait, &offer, progress.slot);
             let in_hand = Some((position.place, turn.event, progress.slot));
             let ending = Ending { in_hand, ..Ending::stored(*bundle, *place, memory) };

@@ -1,10 +1,10 @@
-//! What a deadline does: a window ends the runs of one start, and a timer closes waits of a bundle.
+//! What a deadline does: `within` ends the runs of one start, and a timer closes waits of a bundle.
 
 use super::complete::Ending;
 use super::state::{Bundle, Matched};
 use super::{Log, the_loop};
 use crate::output::{Output, Sink};
-use crate::pattern::{AtClose, Count, Looping, Pattern, Trace};
+use crate::pattern::{AtClose, Count, Looping, Pattern};
 use crate::run::{Bits, EventId, Layout, Position};
 use crate::storage::{Storage, Switch};
 use crate::strategy::core::Core;
@@ -151,12 +151,7 @@ impl<P: Pattern, S: Storage> Log<P, S> {
             let run = next.and_then(|id| slots.get(id.index())).unwrap_or(any);
             let path = self.path(core, &run.own.bundle, run.position.place, Some(start));
             let matched = run.own.matched.is_known_of(start.was_match);
-            sink(Output::Timeout(P::view_partial(Trace {
-                pattern: &core.pattern,
-                path,
-                time,
-                matched,
-            })));
+            sink(Output::Timeout(P::view_partial(core.trace(path, time, matched))));
             next = run.own.opening.previous;
         }
     }
@@ -265,7 +260,8 @@ impl<P: Pattern, S: Storage> Log<P, S> {
         sink: &mut impl Sink<P>,
     ) -> Option<Standing<P>> {
         let (pattern, mut position) = (&core.pattern, waiters.position.clone());
-        let completes = pattern.expire(&mut position, elapsed) || pattern.complete(&mut position);
+        let completes =
+            pattern.expire(&mut position, elapsed, |_| None) || pattern.complete(&mut position);
         if position == waiters.position {
             return None;
         } else if completes {

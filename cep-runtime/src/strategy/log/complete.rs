@@ -4,11 +4,11 @@ use core::borrow::Borrow;
 
 use super::state::{Bundle, Matched};
 use super::{Log, the_loop};
-use crate::output::{Output, Sink};
+use crate::output::Sink;
 use crate::pattern::{Pattern, Trace};
 use crate::run::{EventId, Past, StageId};
 use crate::storage::{Storage, Vacant};
-use crate::strategy::core::Core;
+use crate::strategy::core::{Core, OfferedRef};
 use crate::time::Timestamp;
 
 /// Some runs as they are at a moment.
@@ -18,7 +18,7 @@ pub(super) struct Ending<'a, P: Pattern> {
     pub(super) place: StageId,
     pub(super) memory: P::Memory,
     /// The event that they take after those, with its stage and its slot.
-    pub(super) in_hand: Option<(StageId, &'a P::Event, EventId)>,
+    pub(super) in_hand: Option<(StageId, OfferedRef<'a, P>, EventId)>,
     /// Whether they are the first runs of the convoy, and have taken nothing since.
     pub(super) leads_convoy: bool,
 }
@@ -46,7 +46,9 @@ impl<P: Pattern, S: Storage> Log<P, S> {
     ) -> Past<'a, P> {
         let start = start.map(|start| &self.starts[start]);
         let past = Past::new(self.path(core, &ending.bundle, ending.place, start));
-        ending.in_hand.map_or(past, |(stage, event, slot)| past.then((stage, event), slot))
+        ending
+            .in_hand
+            .map_or(past, |(stage, event, slot)| past.then((stage, core.in_hand(event)), slot))
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -58,7 +60,7 @@ impl<P: Pattern, S: Storage> Log<P, S> {
         (time, matched): (Timestamp, bool),
     ) -> Trace<'a, P> {
         let path = self.past(core, ending, Some(start)).path();
-        Trace { pattern: &core.pattern, path, time, matched }
+        core.trace(path, time, matched)
     }
 
     /// Reports or holds the matches among runs that complete, and says which those are.
@@ -113,8 +115,12 @@ impl<P: Pattern, S: Storage> Log<P, S> {
         }
         let mut next = Some(first);
         while let Some(start) = next {
-            core.reported.matches += 1;
-            sink(Output::Match(P::view_match(self.trace(core, ending, start, (time, true)))));
+            let fate = core.count_match(
+                ending.in_hand.is_none().then(|| ending.bundle.latest()),
+                time,
+                sink,
+            );
+            fate.carry_out(self.trace(core, ending, start, (time, true)), sink);
             next = self.member_after(start, ending.bundle.last);
             if let Some((from, params)) = next.zip(params) {
                 next = self.first_accepted(core, ending, from, params);

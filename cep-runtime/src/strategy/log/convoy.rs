@@ -42,7 +42,7 @@ impl<P: Pattern, S: Storage> Log<P, S> {
             (Bundle::in_loop(convoy.first, convoy.last, convoy.end), P::Memory::VACANT);
         let ripe = convoy.ripe.filter(|_| Some(bounds.least) != bounds.most);
         let short = core.pattern.loop_position(Count::Short);
-        let offer = turn.offer(&blank, self.path(core, &whole, bounds.stage, None));
+        let offer = turn.offer(core, &blank, self.path(core, &whole, bounds.stage, None));
         let fate_of = |reaction: &Reaction<P::Bits>| match reaction {
             it if it.takes.has(short.open.clone()) && !it.forbidden => Fate::Repeats,
             it if it.position.open.has(short.open.clone()) => Fate::Waits,

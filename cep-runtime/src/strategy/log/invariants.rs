@@ -29,7 +29,7 @@ impl<P: Pattern, S: Storage> Log<P, S> {
         assert_eq!([self.by_age.check_invariants(by_age), self.start_count], [tally.starts; 2]);
         assert!(
             self.by_age.iter(by_age).is_sorted_by_key(|id| core.time_of(id)),
-            "windows end in order"
+            "starts are in order"
         );
         assert_eq!(
             (in_cohorts, self.live_runs),
@@ -82,7 +82,7 @@ impl<P: Pattern, S: Storage> Log<P, S> {
 
     fn check_start(&self, core: &Core<P, S>, key: KeyId, id: EventId, tally: &mut Tally) {
         let (start, slots) = (&self.starts[id], &self.runs.slots);
-        assert!(start.key == key && start.has_window && start.role != Role::Entering);
+        assert!(start.key == key && start.is_listed && start.role != Role::Entering);
         assert!(
             start.is_member() || self.has_runs(id) || start.holds_matches(),
             "a start is needed"

@@ -94,7 +94,8 @@ impl<P: Pattern, S: Storage> Log<P, S> {
         }
         core.restart_timers(self, timers);
         runs.sort_by_key(|run| run.saved.held);
-        runs.iter().try_for_each(|run| self.load_held(core, &mut gathered.reader, run))?;
+        let kept = core.load_kept(&saved)?;
+        runs.iter().try_for_each(|run| self.load_held(core, &mut gathered.reader, run, &kept))?;
         gathered.reader.finish(core);
 
         // A log may begin with members that have no run any more.
@@ -244,11 +245,17 @@ impl<P: Pattern, S: Storage> Log<P, S> {
         core: &mut Core<P, S>,
         reader: &mut Reader<P>,
         run: &Loaded<'_, P>,
+        kept: &[P::Params],
     ) -> Result<(), Error> {
         let Some((time, completed)) = run.saved.held else { return Ok(()) };
         room_for_one(self.held().slots.len(), capacity::<S>())?;
         self.own_chain(core, reader, run.bundle);
-        let what = Match { bundle: run.bundle, place: run.position.place, ..Match::VACANT };
+        let what = Match {
+            bundle: run.bundle,
+            place: run.position.place,
+            kept: run.saved.kept.map(|it| kept[it as usize].clone()),
+            ..Match::VACANT
+        };
         self.file_match(core, what, Sequence::new(completed), Timestamp::from_nanos(time));
         Ok(())
     }

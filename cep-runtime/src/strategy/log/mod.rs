@@ -37,13 +37,13 @@ mod steady;
 mod tree;
 
 use super::contract::{Census, Loss, Strategy, Table};
-use super::core::Core;
+use super::core::{Core, Offered};
 #[cfg(feature = "serde")]
 use crate::image::{Error, SavedRuns};
 use crate::output::Sink;
 use crate::pattern::{Loop, Pattern};
 use crate::run::{EventId, OfEvent, Path, Position, Span, StageId};
-use crate::storage::{Column, List, Storage, Switch, Vacant};
+use crate::storage::{Column, Limit, List, Storage, Switch, Vacant};
 use crate::table::{HeldMatches, KeyCode, KeyId, RunId};
 use crate::time::{TimeDelta, Timestamp};
 use entries::Entries;
@@ -54,7 +54,7 @@ pub(super) struct Log<P: Pattern, S: Storage> {
     /// The bundles. With timers, each convoy has a slot too, which is in no cohort.
     runs: Table<P, S, RunOf<P>, KeyOf<P>>,
     starts: Column<OfEvent, StartOf<P>, S::Events<StartOf<P>>>,
-    /// The starts whose window has not ended, the oldest first.
+    /// The starts whose `within` has not ended, the oldest first.
     by_age: List<OfEvent>,
     start_count: u32,
     entries: Entries<P, S>,
@@ -129,7 +129,7 @@ impl<P: Pattern, S: Storage> Log<P, S> {
 impl<P: Pattern, S: Storage> Strategy<P, S> for Log<P, S> {
     type Run = RunOf<P>;
     type Key = KeyOf<P>;
-    type Window = EventId;
+    type Oldest = EventId;
 
     #[inline(always)]
     fn table(&self) -> &Table<P, S, Self::Run, Self::Key> {
@@ -161,7 +161,7 @@ impl<P: Pattern, S: Storage> Strategy<P, S> for Log<P, S> {
     fn offer(
         &mut self,
         core: &mut Core<P, S>,
-        event: P::Event,
+        event: Offered<P>,
         facts: Option<P::Facts>,
         time: Timestamp,
         key: (KeyCode, Option<KeyId>),
@@ -231,6 +231,16 @@ impl<P: Pattern, S: Storage> Strategy<P, S> for Log<P, S> {
         sink: &mut impl Sink<P>,
     ) {
         self.give_up_start(core, start, loss, time, sink);
+    }
+
+    fn shed(
+        &mut self,
+        core: &mut Core<P, S>,
+        limit: Limit,
+        time: Timestamp,
+        sink: &mut impl Sink<P>,
+    ) -> bool {
+        self.evict(core, None, limit, time, sink).is_some()
     }
 
     #[inline]

@@ -5,12 +5,12 @@
 use super::Log;
 use super::bundles::Origin;
 use super::state::Bundle;
-use crate::output::{Rejection, Sink};
+use crate::output::Sink;
 use crate::pattern::Pattern;
-use crate::run::{Bits, EventId, Path};
+use crate::run::{Bits, EventId, InHand, Path};
 use crate::storage::{Storage, Switch, Vacant};
 use crate::strategy::contract::{Strategy, Turn};
-use crate::strategy::core::Core;
+use crate::strategy::core::{Core, Offered};
 use crate::strategy::react::{Reaction, for_changed};
 use crate::table::{KeyCode, KeyId, Moved};
 use crate::time::Timestamp;
@@ -32,15 +32,20 @@ impl<P: Pattern, S: Storage> Log<P, S> {
     pub(super) fn offer_to_key(
         &mut self,
         core: &mut Core<P, S>,
-        event: P::Event,
+        event: Offered<P>,
         facts: Option<P::Facts>,
         time: Timestamp,
         (code, known): (KeyCode, Option<KeyId>),
         sink: &mut impl Sink<P>,
     ) {
-        let facts = facts.unwrap_or_else(|| core.pattern.facts(&event));
-        let turn =
-            Turn { event: &event, facts: &facts, time, starts: core.pattern.starts(&facts), code };
+        let facts = facts.unwrap_or_else(|| core.facts(event.as_ref()));
+        let turn = Turn {
+            event: event.as_ref(),
+            facts: &facts,
+            time,
+            starts: core.pattern.starts(&facts),
+            code,
+        };
         match known.and_then(|key| Some((key, self.steady(core, key, &turn)?))) {
             Some((key, steady)) => self.take_steadily(core, key, steady, event, time, sink),
             None => self.offer_to_all(core, event, facts, time, (code, known), sink),
@@ -52,18 +57,23 @@ impl<P: Pattern, S: Storage> Log<P, S> {
     fn offer_to_all(
         &mut self,
         core: &mut Core<P, S>,
-        event: P::Event,
+        event: Offered<P>,
         facts: P::Facts,
         time: Timestamp,
         (code, mut known): (KeyCode, Option<KeyId>),
         sink: &mut impl Sink<P>,
     ) {
-        let turn =
-            Turn { event: &event, facts: &facts, time, starts: core.pattern.starts(&facts), code };
+        let turn = Turn {
+            event: event.as_ref(),
+            facts: &facts,
+            time,
+            starts: core.pattern.starts(&facts),
+            code,
+        };
         let (blank, start) = (P::Memory::VACANT, core.pattern.start());
         let beginning = match turn.starts {
             true => {
-                let offer = turn.offer(&blank, Path::new(&core.history, None));
+                let offer = turn.offer(core, &blank, Path::new(&core.history, None));
                 Some(Reaction::new(&core.pattern, start.clone(), &offer))
             }
             false => None,
@@ -75,9 +85,9 @@ impl<P: Pattern, S: Storage> Log<P, S> {
 
         let mut doubt = None;
         if self.shortage(core, known).is_some() {
-            match self.make_room(core, &event, time, sink) {
+            match self.make_room(core, event.as_ref(), time, sink) {
                 Ok(outcome) => (known, doubt) = outcome,
-                Err(limit) => return core.reject(event, Rejection::NoRoom(limit), sink),
+                Err(limit) => return core.refuse(event, limit, sink),
             }
         }
         let key = match known {
@@ -92,7 +102,7 @@ impl<P: Pattern, S: Storage> Log<P, S> {
         }
 
         core.begin_moment();
-        let slot = core.history.claim(core.sequence, time);
+        let slot = core.history.claim_for(&event, core.sequence, time);
         let mut progress =
             Progress { key, slot, repeats: false, entrants: 0, moved: Moved::default() };
         self.offer_to_convoy(core, &turn, &mut progress, sink);
@@ -124,7 +134,9 @@ impl<P: Pattern, S: Storage> Log<P, S> {
             }
         }
 
-        core.history.put(slot, event);
+        if let InHand::Loose(event) = event {
+            core.history.put(slot, event);
+        }
         if progress.repeats || progress.entrants > 0 {
             self.grow_convoy(core, &mut progress, time, sink);
         }

@@ -12,7 +12,7 @@ use crate::pattern::Pattern;
 use crate::run::EventId;
 use crate::storage::{Limit, Storage};
 use crate::strategy::contract::{Loss, Strategy};
-use crate::strategy::core::Core;
+use crate::strategy::core::{Core, OfferedRef};
 use crate::strategy::lookup::look_up;
 use crate::table::KeyId;
 use crate::time::Timestamp;
@@ -33,7 +33,8 @@ impl<P: Pattern, S: Storage> Log<P, S> {
         if lacks_key || lacks_timer {
             Some(Limit::Runs)
         } else {
-            (core.history.events.len() >= core.limits.events).then_some(Limit::Events)
+            (!core.visits() && core.history.events.len() >= core.limits.events)
+                .then_some(Limit::Events)
         }
     }
 
@@ -42,13 +43,13 @@ impl<P: Pattern, S: Storage> Log<P, S> {
     pub(super) fn make_room(
         &mut self,
         core: &mut Core<P, S>,
-        event: &P::Event,
+        event: OfferedRef<'_, P>,
         time: Timestamp,
         sink: &mut impl Sink<P>,
     ) -> Result<(Option<KeyId>, Option<Limit>), Limit> {
         let mut doubt = None;
         loop {
-            let key = look_up(self, core, event).1;
+            let key = look_up(self, core, core.routed(event)).1;
             let Some(limit) = self.shortage(core, key) else { return Ok((key, doubt)) };
             if Some(self.evict(core, None, limit, time, sink).ok_or(limit)?) == key {
                 doubt = core.doubt_after(Loss::At(limit));
@@ -71,7 +72,7 @@ impl<P: Pattern, S: Storage> Log<P, S> {
 
     /// Lets the heaviest key pay, unless that is `spared`. Gives the key.
     #[cold]
-    fn evict(
+    pub(super) fn evict(
         &mut self,
         core: &mut Core<P, S>,
         spared: Option<KeyId>,

@@ -182,9 +182,11 @@ impl<P: Pattern, S: Storage> Saver<'_, P, S> {
                 log.stretches(self.core, &ending, &matched).into_iter().filter(|it| it.1)
             {
                 let held = Some((it.time.as_nanos(), it.completed.number()));
+                let kept = self.writer.params(what.kept.as_ref());
                 let run = Run {
                     matched: true,
                     held,
+                    kept,
                     ..self.run(bundle, &Position::at(what.place), None)
                 };
                 self.writer.saved.runs.push(run);

@@ -6,11 +6,11 @@ use super::complete::Ending;
 use super::state::{Bundle, Match, MatchOf, Role};
 use super::{Log, the_loop};
 use crate::output::Sink;
-use crate::pattern::Pattern;
+use crate::pattern::{Pattern, Trace};
 use crate::run::{EventId, Sequence};
 use crate::storage::{Limit, Storage, Switch, Vacant};
 use crate::strategy::core::Core;
-use crate::strategy::doubt::released;
+
 use crate::strategy::skip::{compare_from_start, resume_point};
 use crate::table::{Held, HeldId, HeldMatches, KeyId};
 use crate::time::Timestamp;
@@ -58,7 +58,7 @@ impl<P: Pattern, S: Storage> Log<P, S> {
         let verdict = params.map(|params| (ending.memory.clone(), params.clone()));
         self.file_match(
             core,
-            Match { bundle, place, verdict, ..Match::VACANT },
+            Match { bundle, place, verdict, kept: core.pattern.params_for_emit(), ..Match::VACANT },
             core.sequence,
             time,
         );
@@ -145,6 +145,7 @@ impl<P: Pattern, S: Storage> Log<P, S> {
         if let Some(heir) = heir {
             return self.merge_into(core, heir, true, Some(root));
         }
+        (what.verdict, what.kept) = (None, None);
         self.held_mut().free(root);
         let entry = &mut self.runs.keys.entries[self.starts[start].key];
         entry.own.held -= 1;
@@ -205,9 +206,10 @@ impl<P: Pattern, S: Storage> Log<P, S> {
             };
             let Held { what: Match { bundle, place, .. }, time, .. } = self.held().slots[id];
             let doubt = self.runs.keys.entries[key].skips().doubt.take();
-            core.reported.count_released(doubt);
+            let fate = core.count_released(doubt, bundle.latest(), time, sink);
             let ending = Ending::stored(bundle, place, Vacant::VACANT);
-            sink(released(self.trace(core, &ending, start, (time, true)), doubt));
+            let kept = self.held().slots[id].what.kept.as_ref();
+            fate.carry_out(Trace { kept, ..self.trace(core, &ending, start, (time, true)) }, sink);
 
             let (began, resume) =
                 (core.sequence_of(start), self.resume_point(core, &ending, start));
@@ -265,7 +267,7 @@ impl<P: Pattern, S: Storage> Log<P, S> {
             if !start.is_own_entry(id) {
                 core.history.release_event(id);
             }
-            if start.has_window {
+            if start.is_listed {
                 self.by_age.remove(&mut self.starts, |it| &mut it.by_age, id);
             }
         }

@@ -19,9 +19,9 @@ impl<P: Pattern, S: Storage> Log<P, S> {
         time: Timestamp,
     ) {
         self.starts.set(id, StartOf::<P> { key, ..Vacant::VACANT });
-        // Any other start's window ends sooner.
+        // Any other start's `within` ends sooner.
         if self.by_age.first.is_none() {
-            core.expect_window(time);
+            core.expect_within(time);
         }
         self.by_age.insert(&mut self.starts, |it| &mut it.by_age, id, None);
         let entry = &mut self.runs.keys.entries[key];
@@ -96,7 +96,7 @@ impl<P: Pattern, S: Storage> Log<P, S> {
     pub(super) fn end_runs_of(&mut self, core: &mut Core<P, S>, id: EventId) {
         let start = &mut self.starts[id];
         let (key, next) = (start.key, start.next_member);
-        if core::mem::take(&mut start.has_window) {
+        if core::mem::take(&mut start.is_listed) {
             self.by_age.remove(&mut self.starts, |it| &mut it.by_age, id);
         }
         if let Some(convoy) = self.key_mut(key).convoy.as_mut().filter(|it| it.first == id) {
@@ -150,7 +150,7 @@ impl<P: Pattern, S: Storage> Log<P, S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn remove_start(&mut self, core: &mut Core<P, S>, id: EventId) {
         let start = &self.starts[id];
-        let (key, later, has_window) = (start.key, start.in_key.next, start.has_window);
+        let (key, later, is_listed) = (start.key, start.in_key.next, start.is_listed);
         let (mut freed, is_user) = (1, !start.is_own_entry(id));
         if start.is_member() {
             let (head, before, next) = (start.entry, start.before(), start.next_member);
@@ -163,7 +163,7 @@ impl<P: Pattern, S: Storage> Log<P, S> {
                 self.tree.shapes[head].first_member = next;
             }
         }
-        if has_window {
+        if is_listed {
             self.by_age.remove(&mut self.starts, |it| &mut it.by_age, id);
         }
         let entry = &mut self.runs.keys.entries[key];

@@ -21,7 +21,7 @@ pub(in crate::strategy) struct Start<Skips: Switch, Bundles: Switch> {
     pub(super) in_key: Links<OfEvent>,
     pub(super) role: Role,
     /// Whether it is in the list by age.
-    pub(super) has_window: bool,
+    pub(super) is_listed: bool,
     /// Whether its run in the convoy was a match, for [`Matched::Listed`].
     pub(super) was_match: bool,
     /// Of a member: the first event that it took in the loop.
@@ -79,7 +79,7 @@ impl<Skips: Switch, Bundles: Switch> Vacant for Start<Skips, Bundles> {
         by_age: Links::VACANT,
         in_key: Links::VACANT,
         role: Role::Before,
-        has_window: true,
+        is_listed: true,
         was_match: false,
         entry: Id::VACANT,
         rank: 0,
@@ -274,6 +274,8 @@ pub(in crate::strategy) struct Match<M, Params> {
     pub(super) accepted: Rank,
     /// What `having` needs to judge the others. Without it, all are accepted.
     pub(super) verdict: Option<(M, Params)>,
+    /// For its `emit`.
+    pub(super) kept: Option<Params>,
     /// Orders the matches of one start and moment, as far as their loops differ.
     pub(super) order: u64,
 }
@@ -286,6 +288,7 @@ impl<M, Params> Vacant for Match<M, Params> {
         counted_from: 0,
         accepted: 0,
         verdict: None,
+        kept: None,
         order: 0,
     };
 }

@@ -10,7 +10,7 @@ use crate::pattern::{Count, Pattern};
 use crate::run::{Bits, EventId, Path, Position};
 use crate::storage::{Links, Storage, Switch, Vacant};
 use crate::strategy::contract::{Strategy, Turn};
-use crate::strategy::core::Core;
+use crate::strategy::core::{Core, Offered};
 use crate::strategy::react::Reaction;
 use crate::table::{KeyId, Moved};
 use crate::time::Timestamp;
@@ -23,7 +23,7 @@ pub(super) struct Steady<B> {
 }
 
 impl<P: Pattern, S: Storage> Log<P, S> {
-    /// Removes the convoy's first start at the end of its window, if that leaves nothing to settle.
+    /// Removes the convoy's first start at the end of its `within`, if that leaves nothing to settle.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn slide(&mut self, core: &mut Core<P, S>, key: KeyId, id: EventId) -> bool {
         let (start, state) = (&self.starts[id], &mut self.runs.keys.entries[key].own);
@@ -52,7 +52,7 @@ impl<P: Pattern, S: Storage> Log<P, S> {
             (&core.pattern, the_loop(core), self.key(key).convoy.as_ref()?);
         let (blank, short) = (P::Memory::VACANT, pattern.loop_position(Count::Short));
         let runs = Bundle::in_loop(convoy.first, convoy.last, convoy.end);
-        let offer = turn.offer(&blank, self.path(core, &runs, bounds.stage, None));
+        let offer = turn.offer(core, &blank, self.path(core, &runs, bounds.stage, None));
         let before = match convoy.ripe.filter(|_| Some(bounds.least) != bounds.most) {
             Some(_) => Position { place: bounds.stage, ..convoy.position.clone() },
             None => short.clone(),
@@ -66,7 +66,7 @@ impl<P: Pattern, S: Storage> Log<P, S> {
 
         let mut enters = false;
         if turn.starts {
-            let offer = turn.offer(&blank, Path::new(&core.history, None));
+            let offer = turn.offer(core, &blank, Path::new(&core.history, None));
             let mut takes = Reaction::new(pattern, pattern.start(), &offer).takes;
             if let Some(wait) = takes.pop() {
                 enters = !P::Bundles::ON
@@ -87,7 +87,7 @@ impl<P: Pattern, S: Storage> Log<P, S> {
         core: &mut Core<P, S>,
         key: KeyId,
         Steady { enters, behind }: Steady<P::Bits>,
-        event: P::Event,
+        event: Offered<P>,
         time: Timestamp,
         sink: &mut impl Sink<P>,
     ) {

@@ -2,9 +2,11 @@
 
 use alloc::vec::Vec;
 
-use crate::image::{Error, Run, SavedRuns, Step};
-use crate::pattern::{Offer, Pattern};
-use crate::run::{Bits, Chain, EventId, Past, Path, Position, Sequence, StageId, StepId};
+use crate::image::{Body, Error, Run, SavedRuns, Step, Visit};
+use crate::pattern::{Offer, Pattern, Recent};
+use crate::run::{
+    self, Bits, Chain, EventId, Past, Path, Position, Route, Sequence, StageId, StepId,
+};
 use crate::storage::{Limit, Storage, Vacant};
 use crate::strategy::contract::Strategy;
 use crate::strategy::core::Core;
@@ -16,14 +18,14 @@ use crate::time::Timestamp;
 pub(in crate::strategy) fn load<P: Pattern, S: Storage>(
     strategy: &mut impl Strategy<P, S>,
     core: &mut Core<P, S>,
-    mut saved: SavedRuns<P::Event>,
+    mut saved: SavedRuns<Body<P::Event>>,
 ) -> Result<(), Error> {
     let completions = saved.runs.iter().filter_map(|run| Some(run.held?.1));
     let latest = saved.events.iter().map(|it| it.1).chain(completions).max().unwrap_or(0);
     let holds_in_vain = !core.skips() && saved.runs.iter().any(|run| run.held.is_some());
     if saved.events.len() > core.limits.events as usize {
         return Err(Error::TooLarge(Limit::Events));
-    } else if latest >= 1 << 62 || holds_in_vain {
+    } else if latest >= 1 << 62 || holds_in_vain || !(core.visits() || saved.visits.is_empty()) {
         return Err(Error::Damaged);
     }
     core.history.events.clear();
@@ -39,13 +41,33 @@ pub(in crate::strategy) fn load<P: Pattern, S: Storage>(
         core.history.claim(Sequence::new(number), Timestamp::from_nanos(time))
     }));
     let (keys, mut slots) = (core::mem::take(&mut saved.keys), ids.iter());
-    let saved = saved.map_events(|event| {
-        core.history.put(*slots.next().ok_or(Error::Damaged)?, event);
+    let saved = saved.map_events(|body| {
+        let id = *slots.next().ok_or(Error::Damaged)?;
+        match body {
+            Body::Own(event) => core.history.put(id, event),
+            Body::SameAs(origin) => {
+                core.history.share_event(EventId::new(origin));
+                core.history.set_visit(
+                    id,
+                    run::Visit { origin: Some(EventId::new(origin)), ..Vacant::VACANT },
+                );
+            }
+        }
         Ok(())
     })?;
+    for &Visit(event, route, lag) in &saved.visits {
+        let (id, lag) = (EventId::new(event), lag.map(EventId::new));
+        lag.into_iter().for_each(|lag| core.history.share_event(lag));
+        core.history.set_visit(
+            id,
+            run::Visit { route: Route(route), lag, ..core.history.events[id].visit() },
+        );
+    }
+    core.load_recent(&saved.recent)?;
     strategy.load(core, saved)?;
+    core.check_loaded_windows()?;
     for ((event, doubt), serial) in keys.into_iter().zip(1..) {
-        let key = look_up(strategy, core, core.event(EventId::new(event))).1;
+        let key = look_up(strategy, core, core.visit_of(EventId::new(event))).1;
         let entry = &mut strategy.table_mut().keys.entries[key.ok_or(Error::Damaged)?];
         entry.serial = serial;
         if core.skips() {
@@ -109,8 +131,9 @@ impl<P: Pattern> Reader<P> {
         let place = parent.map_or(StageId::START, |parent| parent.position.place);
         let path = Path::new(&core.history, parent.and_then(|parent| Some((place, parent.chain?))));
         let (event, memory) = (core.event(id), parent.map_or(&blank, |parent| &parent.memory));
+        let (past, recent) = (Past::new(path), Recent::none());
         let offer =
-            Offer { event, facts: &core.pattern.facts(event), memory, past: Past::new(path) };
+            Offer { event, facts: &core.pattern.facts(event, recent), memory, past, recent };
         let (position, memory) = core.pattern.take(place, wait, &offer, id);
         let chain = Some(Chain { latest: id, earlier: parent.and_then(|parent| parent.step) });
         Ok(Grown {
@@ -200,8 +223,19 @@ fn only<B: Bits>(
 }
 
 impl<P: Pattern, S: Storage> Core<P, S> {
-    pub(in crate::strategy) fn have_same_key(&self, one: EventId, other: EventId) -> bool {
-        self.pattern.identity(self.event(one)) == self.pattern.identity(self.event(other))
+    /// The parameters that held matches have kept.
+    pub(in crate::strategy) fn load_kept(
+        &self,
+        saved: &SavedRuns<()>,
+    ) -> Result<Vec<P::Params>, Error> {
+        let load = |params: &crate::image::Params| {
+            let mut kept = self.pattern.params_for_emit()?;
+            params.iter().try_for_each(|(name, value)| {
+                self.pattern.load_kept(&mut kept, name, value.borrowed())
+            })?;
+            Some(kept)
+        };
+        saved.kept.iter().map(|params| load(params).ok_or(Error::Damaged)).collect()
     }
 
     /// The key of a stored event, which is added if it is new.
@@ -211,7 +245,7 @@ impl<P: Pattern, S: Storage> Core<P, S> {
         event: EventId,
     ) -> Result<KeyId, Error> {
         let ((code, known), keys) =
-            (look_up(strategy, self, self.event(event)), &mut strategy.table_mut().keys);
+            (look_up(strategy, self, self.visit_of(event)), &mut strategy.table_mut().keys);
         match known {
             Some(key) => Ok(key),
             None if keys.entries.len() >= self.limits.runs => Err(Error::TooLarge(Limit::Runs)),

@@ -3,13 +3,14 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use crate::image::{Index, Run, SavedRuns, Step};
+use crate::image::{Index, Params, Run, SavedRuns, Step, Visit};
 use crate::pattern::Pattern;
-use crate::run::{Bits, Chain, EventId, Position, StageId, StepId};
+use crate::run::{Bits, Chain, EventId, Position, Route, StageId, StepId};
 use crate::storage::Storage;
 use crate::strategy::contract::Strategy;
 use crate::strategy::core::Core;
 use crate::table::{KeyId, RunId};
+use crate::values::Scalar;
 
 /// Saved runs in the making, with the index that each slot has there.
 pub(in crate::strategy) struct Writer<'a, P: Pattern, S: Storage> {
@@ -44,11 +45,29 @@ impl<'a, P: Pattern, S: Storage> Writer<'a, P, S> {
     }
 
     pub(in crate::strategy) fn event(&mut self, id: EventId) -> Index {
-        *self.events[id.index()].get_or_insert_with(|| {
-            let number = if self.core.skips() { self.core.sequence_of(id).number() } else { 0 };
-            self.saved.events.push((self.core.time_of(id).as_nanos(), number, id));
-            self.saved.events.len() as Index - 1
-        })
+        if let Some(known) = self.events[id.index()] {
+            return known;
+        }
+        let visit = self.core.history.events[id].visit();
+        let (lag, index) = (visit.lag.map(|lag| self.event(lag)), self.saved.events.len() as Index);
+        if lag.is_some() || visit.route != Route::FIRST {
+            self.saved.visits.push(Visit(index, visit.route.0, lag));
+        }
+        let number = if self.core.skips() { self.core.sequence_of(id).number() } else { 0 };
+        self.saved.events.push((self.core.time_of(id).as_nanos(), number, id));
+        *self.events[id.index()].insert(index)
+    }
+
+    /// Adds the parameters that a held match has kept, unless the match before it had the same.
+    pub(in crate::strategy) fn params(&mut self, kept: Option<&P::Params>) -> Option<Index> {
+        let mut params = Params::new();
+        self.core.pattern.save_kept(kept?, |name, value| {
+            params.extend(Scalar::new(value).map(|it| (name.into(), it)))
+        });
+        if self.saved.kept.last() != Some(&params) {
+            self.saved.kept.push(params);
+        }
+        Some(self.saved.kept.len() as Index - 1)
     }
 
     pub(in crate::strategy) fn add_step(&mut self, step: Step) -> Index {
@@ -98,7 +117,18 @@ impl<'a, P: Pattern, S: Storage> Writer<'a, P, S> {
             (&self.core.pattern, slot.map_or((0, 0), |id| self.ranks[id.index()]));
         let waits = stages(&position.open, |wait| pattern.target_of(position.place, wait));
         let marks = stages(&position.marks, |mark| pattern.owner_of(position.place, mark));
-        Run { last, waits, marks, matched: false, held: None, turn, timer, starts: None }
+        Run {
+            last,
+            waits,
+            marks,
+            matched: false,
+            held: None,
+            turn,
+            timer,
+            starts: None,
+            kept: None,
+            pins: Vec::new(),
+        }
     }
 
     pub(in crate::strategy) fn finish(
@@ -110,6 +140,8 @@ impl<'a, P: Pattern, S: Storage> Writer<'a, P, S> {
             let event = strategy.event_of_key(entry.cohorts, &entry.own).map(|id| self.event(id));
             self.saved.keys.extend(event.map(|event| (event, entry.doubt())));
         }
+        let core = self.core;
+        self.saved.recent = core.save_recent(|id| self.event(id));
         self.saved.stray_doubt =
             self.core.stray_doubt.map(|(limit, until)| (limit, until.as_nanos()));
         self.saved

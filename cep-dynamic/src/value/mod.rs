@@ -1,11 +1,22 @@
 //! Values as the public interface takes them and lends them out.
 
+mod decimal;
+mod fields;
+mod list;
+
 use std::fmt;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use cep_dsl::internal::model::Scalar;
 use cep_dsl::internal::vocabulary::Nanos;
 use cep_runtime::__private::prelude::{Loadable, Saved};
 use cep_runtime::{TimeDelta, Timestamp};
+
+pub use decimal::Decimal;
+pub use fields::Fields;
+pub(crate) use fields::HasFields;
+pub use list::List;
+pub(crate) use list::{pack, pack_text};
 
 /// The value of a field, a parameter or an expression. Rust's own types convert with `into`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,7 +37,7 @@ pub enum Value<'a> {
     F32(f32),
     /// An `f64`.
     F64(f64),
-    /// A `str`.
+    /// A `str`, or a value of a `type` that does not add.
     Text(&'a str),
     /// A `timestamp`.
     Timestamp(Timestamp),
@@ -34,6 +45,14 @@ pub enum Value<'a> {
     Duration(TimeDelta),
     /// The name of a variant of a plain enum.
     Variant(&'a str),
+    /// An `ip`.
+    Ip(IpAddr),
+    /// A value of a `type` that adds.
+    Decimal(Decimal),
+    /// A `[T]`, or what `collect` gives.
+    List(List<'a>),
+    /// A whole event, as the argument of an `extern fn`.
+    Event(Fields<'a>),
 }
 
 macro_rules! conversions {
@@ -55,6 +74,9 @@ conversions! {
     Text: &'a str;
     Timestamp: Timestamp std::time::SystemTime;
     Duration: TimeDelta std::time::Duration;
+    Ip: IpAddr Ipv4Addr Ipv6Addr;
+    Decimal: Decimal;
+    List: List<'a> &'a [Value<'a>];
 }
 
 impl<'a> From<&'a String> for Value<'a> {
@@ -83,6 +105,10 @@ impl fmt::Display for Value<'_> {
             Self::Timestamp(value) => value.fmt(f),
             Self::Duration(value) => Nanos(value.as_nanos()).fmt(f),
             Self::Variant(name) => f.write_str(name),
+            Self::Ip(address) => address.fmt(f),
+            Self::Decimal(number) => number.fmt(f),
+            Self::List(list) => list.fmt(f),
+            Self::Event(event) => f.write_str(event.name()),
         }
     }
 }
@@ -99,6 +125,9 @@ impl<'a> Value<'a> {
             Self::Text(text) | Self::Variant(text) => text.into(),
             Self::Timestamp(time) => time.into(),
             Self::Duration(span) => span.into(),
+            Self::Ip(address) => address.into(),
+            Self::Decimal(number) => Saved::Int(number.0),
+            Self::List(_) | Self::Event(_) => unreachable!("it is not one value"),
         }
     }
 
@@ -107,11 +136,15 @@ impl<'a> Value<'a> {
         match (saved, scalar) {
             (Saved::Absent, _) => Some(Self::None),
             (Saved::Int(value), Scalar::Int(_)) => Some(Self::Int(value)),
-            (_, Scalar::Int(_)) => None,
+            (Saved::Int(value), Scalar::Own(own)) if own.is_addable => Some(Decimal(value).into()),
+            (_, Scalar::Int(_) | Scalar::Event(_)) => None,
+            (_, Scalar::Address) => Loadable::load(saved).map(Self::Ip),
             (_, Scalar::Bool) => Loadable::load(saved).map(Self::Bool),
             (_, Scalar::Char) => Loadable::load(saved).map(Self::Char),
             (_, Scalar::Float(_)) => Loadable::load(saved).map(Self::F64),
-            (_, Scalar::Text | Scalar::Enum(_)) => Loadable::load(saved).map(Self::Text),
+            (_, Scalar::Text | Scalar::Cased | Scalar::Enum(_) | Scalar::Own(_)) => {
+                Loadable::load(saved).map(Self::Text)
+            }
             (_, Scalar::Timestamp) => Loadable::load(saved).map(Self::Timestamp),
             (_, Scalar::Duration) => Loadable::load(saved).map(Self::Duration),
         }

@@ -1,8 +1,6 @@
-//! The operations of the language that are not one of Rust's operators.
+//! What aggregates and `ties by` need beside Rust's operators.
 
 use core::cmp::Ordering;
-
-use crate::time::TimeDelta;
 
 /// Unwraps a value that the checker has shown to be there.
 #[inline]
@@ -13,16 +11,6 @@ pub fn sure<T>(value: Option<T>) -> T {
 #[inline]
 pub fn mean(sum: f64, count: i64) -> Option<f64> {
     (count != 0).then(|| sum / count as f64)
-}
-
-#[inline]
-pub fn seconds(duration: TimeDelta) -> f64 {
-    duration.as_nanos() as f64 / 1e9
-}
-
-#[inline]
-pub fn millis(duration: TimeDelta) -> f64 {
-    duration.as_nanos() as f64 / 1e6
 }
 
 #[inline]

@@ -1,0 +1,74 @@
+//! Parameters that are set once, when a matcher is made.
+
+use core::fmt;
+use core::time::Duration;
+
+use crate::time::TimeDelta;
+
+/// Names a `param` of the pattern `P` that is set by [`Builder::fix`](crate::Builder::fix). Other
+/// implementations are not supported.
+pub trait FixedParam<P> {
+    /// What it is set to.
+    type Value;
+
+    #[doc(hidden)]
+    fn __set(self, pattern: &mut P, value: Self::Value);
+}
+
+/// Names a `param` that the pattern `P` uses as a length of time, such as that of `within` or of a
+/// window. `param pause` is `P::PAUSE`.
+pub struct DurationParam<P>(fn(&mut P, TimeDelta));
+
+/// Names a `param` of the integer type `T` that the pattern `P` uses as a count. `param tries` is
+/// `P::TRIES`.
+pub struct CountParam<P, T>(fn(&mut P, T));
+
+impl<P> FixedParam<P> for DurationParam<P> {
+    type Value = Duration;
+
+    fn __set(self, pattern: &mut P, value: Duration) {
+        self.0(pattern, TimeDelta::from_duration(value));
+    }
+}
+
+impl<P, T: Copy + Into<i128>> FixedParam<P> for CountParam<P, T> {
+    type Value = T;
+
+    #[track_caller]
+    fn __set(self, pattern: &mut P, value: T) {
+        let count: i128 = value.into();
+        assert!(
+            (1..=u16::MAX.into()).contains(&count),
+            "a count has to be from 1 to 65535, not {count}"
+        );
+        self.0(pattern, value);
+    }
+}
+
+macro_rules! setter {
+    ($param:ident<$($type:ident),*>, $value:ty) => {
+        impl<$($type),*> $param<$($type),*> {
+            #[doc(hidden)]
+            pub const fn __new(set: fn(&mut P, $value)) -> Self {
+                Self(set)
+            }
+        }
+
+        impl<$($type),*> Clone for $param<$($type),*> {
+            fn clone(&self) -> Self {
+                *self
+            }
+        }
+
+        impl<$($type),*> Copy for $param<$($type),*> {}
+
+        impl<$($type),*> fmt::Debug for $param<$($type),*> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.debug_struct(stringify!($param)).finish_non_exhaustive()
+            }
+        }
+    };
+}
+
+setter!(DurationParam<P>, TimeDelta);
+setter!(CountParam<P, T>, T);
