@@ -1,6 +1,7 @@
 //! What matching asks of the allocator.
 
 use allocation_counter::measure;
+use cep_dynamic::PatternSet;
 use cep_runtime::{Matcher, Output, Pattern, RunView, cep};
 
 #[derive(Clone, Copy)]
@@ -33,11 +34,24 @@ cep! {
     }
 
     pattern Shared on Ev {
-        key user; time t; out_of_order 20ms; within 200ms; skip past_last;
+        key user; time t; out_of_order 20ms; within 200ms; skip past_last; allow skip_across_joins;
         begin a{3,} where kind != 'c';
         followed_by b where kind == 'c' && t % 5 == last(a.t) % 5;
         having distinct(a.t % 7) > 3 && sum(a.t % 3) > 4;
     }
+
+    table watched: set<str>;
+
+    pattern Looking on Ev {
+        param least: i64 = 2;
+        key upper(user); time t; out_of_order 20ms; within 50ms; skip to_next; mute 5ms renewed;
+        window recent 80ms by t % 2 where user ilike "*N" || lower(user) matches "^b.b$" || user in watched;
+        begin a by t % 2 where kind == 'a' && lower(user) in lower(recent.user);
+        followed_by b by t % 3 where kind == 'b' && t != (lag(t, 2) ?? 0);
+        having distinct(recent.t % 5) >= least;
+        emit { least, kinds: collect(recent.kind), total: sum(recent.t), last: max(lower(recent.user)) };
+    }
+    pattern Remembering on Ev { key number; time t; window recent 1s; mute 500ms; begin a where distinct(recent.t) == 0; }
 
     pattern Waiting on Ev { key number; time t; within 1s; begin a where kind == 'a'; followed_by b where kind == 'b'; }
 
@@ -117,6 +131,54 @@ fn a_reserved_matcher_needs_no_warming() {
     assert_eq!(measure(|| round(&mut matcher, 0)).count_total, 0);
 }
 
+#[test]
+fn windows_routes_searches_and_tables_allocate_nothing_once_warm() {
+    let mut matcher = Matcher::<Looking>::new();
+    matcher.params_mut().watched_mut().insert("cy");
+    let mut push = |event| {
+        matcher.push(event, |output| {
+            if let Output::Match(found) = output {
+                assert!(found.emit().kinds.len() >= 2 && found.emit().last.is_some());
+            }
+        })
+    };
+    events(0).chain(events(105)).for_each(&mut push);
+    assert_eq!(
+        measure(|| (2..6).flat_map(|round| events(round * 105)).for_each(&mut push)).count_total,
+        0
+    );
+    assert!(matcher.stats().matches > 50 && matcher.stats().muted > 10);
+}
+
+#[test]
+fn the_interpreter_allocates_nothing_for_them_either() {
+    let mut set = PatternSet::new();
+    let text = r#"event Ev { user: str, t: i64, tags: [str] }
+        pattern P on Ev {
+            key upper(user); time t; out_of_order 20ms; mute 5ms;
+            window recent 80ms where user ilike "*N" || any(tags, tag => tag == user);
+            begin a where distinct(recent.t % 5) > 2 && sum(recent.t) > 0;
+            emit { users: collect(upper(recent.user)) };
+        }"#;
+    set.add(text).unwrap();
+    let (ty, mut lengths) = (set.event_type("Ev").unwrap(), 0);
+    let mut push = |Ev { user, t, .. }| {
+        let record = ty.record([user.into(), t.into(), "cy".into()]).unwrap();
+        let sink = |_: &str, output: cep_dynamic::Output<'_>| {
+            if let cep_dynamic::Output::Match(run) = output {
+                lengths += run.key().chain(run.emit().unwrap().map(|(_, value)| value)).count();
+            }
+        };
+        set.push(record, sink).unwrap();
+    };
+    (0..8).flat_map(|round| events(round * 105)).for_each(&mut push);
+    assert_eq!(
+        measure(|| (8..12).flat_map(|round| events(round * 105)).for_each(&mut push)).count_total,
+        0
+    );
+    assert!(lengths > 100);
+}
+
 fn bytes_for_each_key<P: Pattern<Event = Ev>>(keys: u64) -> u64 {
     let mut matcher = Matcher::<P>::new();
     let push = |number| matcher.push(Ev { user: "", number, kind: 'a', t: 0 }, |_| {});
@@ -135,7 +197,12 @@ fn a_key_with_one_waiting_run_is_small() {
 
 #[test]
 fn ever_new_keys_leave_nothing_behind() {
-    let mut matcher = Matcher::<Waiting>::new();
+    leaves_nothing_behind::<Waiting>();
+    leaves_nothing_behind::<Remembering>();
+}
+
+fn leaves_nothing_behind<P: Pattern<Event = Ev>>() {
+    let mut matcher = Matcher::<P>::new();
     let mut push =
         |number: u64| matcher.push(Ev { user: "", number, kind: 'a', t: number as i64 }, |_| {});
     (0..2_000).for_each(&mut push);

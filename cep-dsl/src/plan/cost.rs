@@ -3,7 +3,9 @@
 use super::loops::{Loops, Obstacle, walks};
 use super::{AtClose, Plan, SharedLoop};
 use crate::automaton::Wait;
-use crate::model::{Condition, Expr, ExprKind, Fold, NodeId, Over, Pattern, Repeat, WindowId};
+use crate::model::{
+    Condition, Count, Expr, ExprKind, Fold, NodeId, Over, Pattern, Repeat, Value, WindowId,
+};
 use crate::vocabulary::{Link, Skip};
 
 /// Up to this many events, a loop's cost for each of them counts as a constant.
@@ -68,9 +70,22 @@ impl Growth {
     }
 }
 
+/// A parameter counts with its default.
+fn usual(pattern: &Pattern, count: Count) -> u64 {
+    let default = |param| match pattern.params[param].default.kind {
+        ExprKind::Literal(Value::Int(number)) => number as u16,
+        _ => unreachable!("the default of a count is an integer"),
+    };
+    count.value(default).into()
+}
+
 /// Whether a stage can take many events in one run.
 fn is_long(pattern: &Pattern, stage: NodeId) -> bool {
-    pattern.outline.most_events(stage).is_none_or(|most| most > SHORT)
+    let mut repeats =
+        pattern.outline.outwards(stage).filter_map(|id| pattern.outline.nodes[id].repeat);
+    repeats
+        .try_fold(1u64, |most, it| most.checked_mul(usual(pattern, it.most?)))
+        .is_none_or(|most| most > SHORT)
 }
 
 /// Whether the number of a stage's events can differ widely between runs.
@@ -78,9 +93,7 @@ fn varies_widely(pattern: &Pattern, stage: NodeId) -> bool {
     let mut repeats =
         pattern.outline.outwards(stage).filter_map(|id| pattern.outline.nodes[id].repeat);
     let is_wide = |it: Repeat| {
-        it.most.is_none_or(|most| {
-            most != it.least && u64::from(most.greatest() - it.least.literal) > SHORT
-        })
+        it.most.is_none_or(|most| usual(pattern, most) - usual(pattern, it.least) > SHORT)
     };
     repeats.any(is_wide)
 }

@@ -23,6 +23,8 @@ pub enum Group {
     Sequences,
     /// Rules in which every event of a window starts a run.
     Everyday,
+    /// A window that looks back.
+    Windows,
     /// A sequence with other keys, or in another order.
     Variations,
 }
@@ -109,7 +111,7 @@ fn half_relevant() -> Vec<Ev> {
 
 pub const LOGIN_RESULTS: Tally = Tally { matches: 26_884, timeouts: 453, checksum: 40_078_733_079 };
 
-pub const WORKLOADS: [Workload; 15] = [
+pub const WORKLOADS: [Workload; 16] = [
     Workload {
         name: "login_burst",
         load: || stream::<LoginBurst>(logins(), Some(by_hand::login_burst)),
@@ -211,6 +213,12 @@ pub const WORKLOADS: [Workload; 15] = [
         },
         right: Tally { matches: 196_164, timeouts: 304_595, checksum: 196_562_556_489 },
         group: Group::Everyday,
+    },
+    Workload {
+        name: "sliding_window",
+        load: || stream::<SlidingWindow>(half_relevant(), Some(by_hand::sliding_window)),
+        right: Tally { matches: 0, timeouts: 0, checksum: 0 },
+        group: Group::Windows,
     },
     Workload {
         name: "text_keys",

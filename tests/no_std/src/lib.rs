@@ -15,7 +15,10 @@ cep! {
         out_of_order 10ms;
         within 300ms;
         skip past_last;
+        window recent 1s;
+        mute 1ms;
         begin presses{2};
+        having distinct(recent.at) > 1 && sqrt(sum(recent.at) as f64) > 0;
         emit { button, pause: last(presses.at) - first(presses.at) };
     }
 }

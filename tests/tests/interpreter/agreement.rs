@@ -7,14 +7,17 @@ use cep_runtime::{Builder, Matcher, Output, PartialRun, Pattern, RunView, TimeDe
 use fastrand::Rng;
 
 /// Compiles the text both ways, and makes a test of each pattern with the listed fields of its `emit`.
+/// Those after a semicolon are no `Value`s, but are shown as one is.
 macro_rules! both {
-    ([$($test:ident: $pattern:ident($($field:ident)*))*] $($text:tt)*) => {
+    ([$($test:ident: $pattern:ident($($field:ident)* $(; $($other:ident)*)?))*] $($text:tt)*) => {
         cep_runtime::cep! { $($text)* }
         const TEXT: &str = stringify!($($text)*);
 
         $(#[test]
         fn $test() {
-            agree::<$pattern>(stringify!($pattern), |_found| vec![$(Value::from(_found.emit().$field).to_string()),*]);
+            agree::<$pattern>(stringify!($pattern), |_found| vec![
+                $(Value::from(_found.emit().$field).to_string(),)* $($(format!("{:?}", _found.emit().$other),)*)?
+            ]);
         })*
     };
 }
@@ -27,12 +30,16 @@ both! {
         texts: Texts(first least note long domain)
         times: Times(span total later half times)
         unordered: Unordered() sets: Sets(notes floats colours wide chosen suffixes speed)
+        windows: Windows(total floats wide least name counted notes oldest third lagged; all names)
+        walked: Walked(total most notes) muted: Muted() routed: Routed(siblings; user) searched: Searched(trimmed peer hour angle len; loud tags ports)
+        timed: Timed()
     ]
 
     enum Colour { Red, Green, Blue }
     event Ev {
         id: u32, key: u8, name: str, kind: char, v: i32, big: u64, x: f64, y: f32, note: str?, n: i16?,
         colour: Colour, flag: bool, pause: duration, at: timestamp, t: i64,
+        peer: ip, tags: [str], ports: [u16],
     }
     extern fn suffix(str, u8) -> str? = suffix;
 
@@ -128,6 +135,52 @@ both! {
         followed_by b where at - first(a.at) > sum(a.pause) * 2;
         emit { span: at - min(a.at), total: -sum(a.pause), later: at + pause + 1h, half: pause / 2, times: 1s / pause };
     }
+    pattern Windows on Ev {
+        key key; time t; out_of_order 20ms; within 30ms; skip to_next;
+        window w 40ms where kind != 'd' until kind == 'd' && flag;
+        begin a where kind == 'a' && !(lower(name) in lower(w.name) && x in w.x);
+        followed_by b where kind == 'b' && v != (lag(v, 2) ?? 0);
+        having count(w) > 1;
+        emit {
+            total: sum(w.v), floats: sum(w.y), wide: sum(w.big), least: min(w.x), name: max(w.note), counted: avg(w.n),
+            notes: distinct(w.note), oldest: first(w.at), third: last(w.name, 2), lagged: lag(note),
+            all: collect(w.n), names: collect(upper(w.name)),
+        };
+    }
+    pattern Walked on Ev {
+        param scale: i32 = 2;
+        time t; out_of_order 20ms; allow quadratic_cost;
+        window w 9ms;
+        let scaled = w.v * scale;
+        begin a where v in scaled;
+        emit { total: sum(w.v * scale), most: max(w.v * scale), notes: distinct(w.v / scale) };
+    }
+    pattern Muted on Ev {
+        key upper(note), v % 2; time t; out_of_order 20ms; within 30ms; skip past_last; mute 15ms renewed;
+        begin a{2} where kind != 'a';
+    }
+    pattern Routed on Ev {
+        key lower(name); time t; out_of_order 20ms; within 40ms; skip to_next; mute 3ms;
+        window w 30ms by n;
+        begin a by key where flag;
+        followed_by b by n where count(w) < 3;
+        emit { siblings: count(w), user: lower(name) };
+    }
+    pattern Searched on Ev {
+        time t; out_of_order 20ms;
+        begin a where (note ilike "*É" || tags like ["b?", "*z"] || name matches "^a.n$") && (peer in cidr["10.0.0.0/9"] || all(ports, port => port > v));
+        emit {
+            trimmed: trim(note), peer, hour: hour(at, "Asia/Kolkata"), angle: round(atan2(x, 2) * 100), len: len(tags) + len(upper(name)),
+            loud: upper(name), tags, ports,
+        };
+    }
+    pattern Timed on Ev {
+        param tries: u8 = 2;
+        key key; time at; out_of_order 20ms; within 60ms;
+        begin a{tries} gap 20ms where kind != 'd';
+        followed_by b within last(a.pause) * 9 where flag;
+        not_followed_by c within b.pause + 2ms where kind == 'c';
+    }
 }
 
 fn suffix(text: &str, from: u8) -> Option<&str> {
@@ -158,14 +211,40 @@ fn stream(rng: &mut Rng) -> Vec<Ev> {
             pause: TimeDelta::from_micros(rng.i64(-4..4) * 900),
             at: Timestamp::from_millis(t),
             t,
+            peer: [[10, 1, 0, 0], [10, 200, 0, 0]][rng.usize(..2)].into(),
+            tags: ["bé", "x:y", "", "z"][rng.usize(..4)..][..]
+                .iter()
+                .take(rng.usize(..3))
+                .map(|&tag| tag.into())
+                .collect(),
+            ports: (0..rng.usize(..3)).map(|_| rng.u16(..6)).collect(),
         }
     };
     (0..150).map(&mut next).collect()
 }
 
 fn record(set: &PatternSet, event: &Ev) -> Record {
-    let Ev { id, key, ref name, kind, v, big, x, y, ref note, n, colour, flag, pause, at, t } =
-        *event;
+    let Ev {
+        id,
+        key,
+        ref name,
+        kind,
+        v,
+        big,
+        x,
+        y,
+        ref note,
+        n,
+        colour,
+        flag,
+        pause,
+        at,
+        t,
+        peer,
+        ..
+    } = *event;
+    let tags = Vec::from_iter(event.tags.iter().map(Value::from));
+    let ports = Vec::from_iter(event.ports.iter().map(|&port| Value::from(port)));
     let colour = format!("{colour:?}");
     let values = [
         id.into(),
@@ -183,6 +262,9 @@ fn record(set: &PatternSet, event: &Ev) -> Record {
         pause.into(),
         at.into(),
         t.into(),
+        peer.into(),
+        tags[..].into(),
+        ports[..].into(),
     ];
     set.event_type("Ev").unwrap().record(values).unwrap()
 }
@@ -253,6 +335,7 @@ fn show_generated<P: Pattern<Event = Ev>>(
         Output::Match(found) => format!("match {} {:?}", run(&found), emit(&found)),
         Output::Timeout(partial) => format!("timeout {} {}", run(&partial), partial.has_matched()),
         Output::Dropped(partial, why) => format!("dropped {} {why}", run(&partial)),
+        Output::Forgotten(event, why) => format!("forgotten {} {why}", event.id),
         Output::Late(event) => format!("late {}", event.id),
         Output::Rejected(event, why) => format!("rejected {} {why}", event.id),
         _ => unreachable!("there is no other output"),
@@ -280,6 +363,7 @@ fn show_interpreted(output: cep_dynamic::Output<'_>) -> String {
         }
         Timeout(partial) => format!("timeout {} {}", run(partial), partial.has_matched()),
         Dropped(partial, why) => format!("dropped {} {why}", run(partial)),
+        Forgotten(record, why) => format!("forgotten {} {why}", id(record)),
         Late(record) => format!("late {}", id(&record)),
         Rejected(record, why) => format!("rejected {} {why}", id(&record)),
         other => unreachable!("{other:?}"),

@@ -4,3 +4,4 @@ mod agreement;
 mod changes;
 mod records;
 mod storage;
+mod values;

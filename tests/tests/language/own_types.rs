@@ -116,7 +116,7 @@ cep! {
     }
 
     pattern Spelled on AllTexts {
-        key custom, maybe_cow; processing_time;
+        key custom, maybe_cow ?? ""; processing_time;
         begin only where owned < borrowed && maybe_boxed != boxed;
         emit {
             owned, borrowed, boxed, counted, cow, custom,

@@ -58,14 +58,15 @@ fn a_key_may_be_wider_than_a_word() {
 #[test]
 fn a_key_may_mix_text_options_enums_and_times() {
     let visits = [
-        visit("a", None, Zone::North),
+        visit("a", Some(1), Zone::North),
         visit("a", Some(0), Zone::North),
-        visit("a", None, Zone::South),
-        visit("b", None, Zone::North),
         visit("a", None, Zone::North),
+        visit("a", Some(1), Zone::South),
+        visit("b", Some(1), Zone::North),
+        visit("a", Some(1), Zone::North),
     ];
     let found = matches::<Mixed, _>(visits, |found| {
-        found.key() == ("a", None, Zone::North, Timestamp::from_secs(1))
+        found.key() == ("a", Some(1), Zone::North, Timestamp::from_secs(1))
     });
     assert_eq!(found, [true]);
 }

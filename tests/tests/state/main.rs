@@ -44,7 +44,7 @@ cep_runtime::cep! {
         followed_by c where kind == 'c' && x < avg(a.x);
     }
     pattern Shared on Ev {
-        key name; time t; within 70ms; skip to_last(b);
+        key name; time t; within 70ms; skip to_last(b); allow skip_across_joins;
         begin a where kind == 'a';
         followed_by b{2,5} gap 25ms where kind != 'd';
         followed_by c{2} starts_within 30ms where v == last(b.v);

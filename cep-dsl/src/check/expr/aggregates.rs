@@ -1,9 +1,9 @@
 //! Values over the events that a stage has taken, or that are in a window.
 
 use super::Typer;
-use super::scope::Readable;
+use super::scope::{Readable, Reader};
 use super::typed::Typed;
-use crate::diagnostic::Reported;
+use crate::diagnostic::{Reported, suggest};
 use crate::model::{
     Aggregate, Expr, ExprKind, Fold, Id, IntRange, IntType, NodeId, Over, Pick, Scalar, Value,
     VariantId, WindowAggregate, WindowId,
@@ -56,10 +56,27 @@ impl Typer<'_, '_> {
 
     /// A window, or a stage that takes events.
     pub(super) fn over(&mut self, name: &Name) -> Result<Over, Reported> {
-        self.window(name).map_or_else(
-            || self.stages.taker(name, self.cx).map(Over::Stage),
-            |it| Ok(Over::Window(it)),
-        )
+        let windows = self.declared.windows.iter().map(|it| &it.written.name.text[..]);
+        let (message, help) = match self.window(name) {
+            Some(window) => return Ok(Over::Window(window)),
+            None if self.is_stage(name) => {
+                return self.stages.taker(name, self.cx).map(Over::Stage);
+            }
+            None if self.scope.reader == Reader::Key => (
+                format!("a key cannot look inside `{name}`"),
+                format!("declare a nested field in the event, as in `f: T = {name}.f`"),
+            ),
+            None if windows.len() == 0 => return self.stages.taker(name, self.cx).map(Over::Stage),
+            None => {
+                let stages = self.stages.outline.takers().map(|(_, stage)| &stage.name.text[..]);
+                (
+                    format!("unknown stage or window `{name}`"),
+                    suggest(&name.text, "names", stages.chain(windows)),
+                )
+            }
+        };
+        self.cx.explained(name).map_or(Ok(()), Err)?;
+        Err(self.cx.unknown(name, message, help))
     }
 
     /// The same, if it can be read here.
@@ -122,7 +139,8 @@ impl Typer<'_, '_> {
                 let help = format!(
                     "say which, as in `first({name}{spelling})` or `last({name}{spelling})`"
                 );
-                return Err(self.error(span, format!("`{name}` can take several events"), help));
+                let verb = if let Over::Window(_) = over { "hold" } else { "take" };
+                return Err(self.error(span, format!("`{name}` can {verb} several events"), help));
             }
             self.readable(name)?;
             let value = read(self)?;

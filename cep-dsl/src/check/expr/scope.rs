@@ -166,6 +166,9 @@ impl Typer<'_, '_> {
             None if is_earlier && outline.is_in_all_of(stage) => {
                 format!("`{name}` is in an `all_of`, and may come later")
             }
+            None if self.scope.reader == Reader::Timeout => {
+                format!("a run can time out before `{name}` has taken an event")
+            }
             None => format!("`{name}` has taken no event yet when this is first tried"),
         })
     }

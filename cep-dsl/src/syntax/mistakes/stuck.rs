@@ -83,7 +83,9 @@ impl<'a> Stuck<'a> {
             ":" => is_declaration,
             _ => false,
         };
-        self.wants(Rule::parameter) || (self.wants(Rule::name) && after_mark)
+        self.wants(Rule::parameter)
+            || self.wants(Rule::type_name)
+            || (self.wants(Rule::name) && after_mark)
     }
 
     pub fn follows_value(&self) -> bool {

@@ -96,22 +96,42 @@ pub fn sliding_sum(events: &[Ev]) -> Tally {
     tally
 }
 
+#[inline(always)]
+fn take_one(counts: &mut Map<u32>, value: i32) {
+    if let Entry::Occupied(mut count) = counts.entry(value as u32) {
+        *count.get_mut() -= 1;
+        if *count.get() == 0 {
+            count.remove();
+        }
+    }
+}
+
 pub fn distinct_values(events: &[Ev]) -> Tally {
     let (mut tally, mut keys) = (Tally::default(), Map::<(Window, Map<u32>)>::default());
     for e in events.iter().filter(|e| e.kind == 'a') {
         let (window, counts) = keys.entry(e.key).or_default();
-        window.slide(e, 10_000, |old| {
-            if let Entry::Occupied(mut count) = counts.entry(old as u32) {
-                *count.get_mut() -= 1;
-                if *count.get() == 0 {
-                    count.remove();
-                }
-            }
-        });
+        window.slide(e, 10_000, |old| take_one(counts, old));
         *counts.entry(e.v as u32).or_default() += 1;
         if counts.len() >= 45 {
             tally.add(window.clear());
             counts.clear();
+        }
+    }
+    tally
+}
+
+pub fn sliding_window(events: &[Ev]) -> Tally {
+    let (mut tally, mut keys) = (Tally::default(), Map::<(Window, i64, Map<u32>)>::default());
+    for e in events.iter().filter(|e| e.kind == 'a') {
+        let (window, sum, values) = keys.entry(e.key).or_default();
+        window.slide(e, 10_000, |old| {
+            *sum -= i64::from(old);
+            take_one(values, old);
+        });
+        *sum += i64::from(e.v);
+        *values.entry(e.v as u32).or_default() += 1;
+        if window.events.len() >= 50 && *sum > 2_800 && values.len() >= 48 {
+            tally.add(e.id.into());
         }
     }
     tally

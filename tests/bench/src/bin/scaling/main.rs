@@ -1,5 +1,6 @@
 //! Whether the time for each event stays level as the work grows.
 
+mod long_lists;
 mod one_key;
 
 use std::hint::black_box;
@@ -7,18 +8,18 @@ use std::hint::black_box;
 use cep_bench::by_hand::paid_within;
 use cep_bench::drive::{Rate, tally};
 use cep_bench::patterns::{
-    Crowd, LongOrder, OrderTimeout, ShortOrder, ThreeMembers, TwelveMembers,
+    Crowd, LongOrder, OrderTimeout, ShortOrder, SlidingWindow, ThreeMembers, TwelveMembers,
 };
 use cep_bench::stream::{Ev, events};
 use cep_bench::workloads::orders;
-use cep_runtime::{Matcher, Pattern};
+use cep_runtime::{Matcher, Pattern, TimeDelta};
 use clap::Parser;
 
 const ROUNDS: usize = 7;
 
 #[derive(Parser)]
 struct Arguments {
-    /// Measures only the rules on one key whose row has this text
+    /// Measures only the rules on one key whose row has this text, or `windows` or `lists`
     only: Option<String>,
     /// The longer stream of the rules on one key
     #[arg(long, default_value_t = 200_000, value_parser = clap::value_parser!(u32).range(100..))]
@@ -30,6 +31,25 @@ fn main() {
     println!("| change | before | after | ratio |\n| --- | --: | --: | --: |");
     if only.is_none() {
         compare_sequences();
+    }
+    if only.as_ref().is_none_or(|text| text == "windows") {
+        compare(
+            "sliding_window: 100 to 100,000 events in it",
+            || looking_back(100),
+            || looking_back(100_000),
+        );
+    }
+    if only.as_ref().is_none_or(|text| text == "lists") {
+        compare(
+            "`ilike`: 10 to 1,000 wildcards",
+            || long_lists::wildcards(10),
+            || long_lists::wildcards(1_000),
+        );
+        compare(
+            "`in cidr`: 10 to 1,000 networks",
+            || long_lists::networks(10),
+            || long_lists::networks(1_000),
+        );
     }
     let (few, many) = (events / 10, events);
     for one_key::Rule { name, skip, rate } in one_key::rules() {
@@ -112,6 +132,17 @@ fn in_any_order<P: Pattern<Event = Ev>>(members: usize) -> Rate {
     let (rate, tally) = Rate::of(stream.len(), || tally::<P>(&stream));
     assert_eq!(tally.matches as usize, stream.len() / (members + 1));
     rate
+}
+
+/// One key has an event each millisecond. Its values are too few to match.
+fn looking_back(length: i64) -> Rate {
+    let stream = Vec::from_iter(
+        events(2_000_000, 1, &[('a', 100)]).into_iter().map(|it| Ev { v: it.v % 40, ..it }),
+    );
+    let mut matcher =
+        Matcher::builder().fix(SlidingWindow::LENGTH, TimeDelta::from_millis(length)).build();
+    let push = |&event| matcher.push(event, |_| panic!("nothing matches"));
+    Rate::of(stream.len(), || stream.iter().for_each(push)).0
 }
 
 fn passing_by(runs: u64) -> Rate {
