@@ -38,12 +38,14 @@ pages! {
     dynamic "docs/dynamic.md"
     flink "docs/flink.md"
     input "docs/input.md"
+    keys "docs/keys.md"
     language "docs/language.md"
     matching "docs/matching.md"
     cost "docs/cost.md"
     production "docs/production.md"
     runtime "docs/runtime.md"
     snapshots "docs/snapshots.md"
+    values "docs/values.md"
 }
 
 /// Pages whose `rust` blocks are doctests of cep-connect, each under the feature that it needs.

@@ -138,13 +138,53 @@ fn every_change_of_meaning_changes_the_fingerprint() {
         ("e: v", "e: w"),
         ("w: i32", "w: i16"),
     ];
+    each_has_its_own_fingerprint(TEXT, &changes);
+}
+
+#[test]
+fn so_does_a_change_of_windows_keys_or_searches() {
+    const TEXT: &str = "table one: set<str>; table other: set<str>; event Ev { k: u8, j: u8, s: str, d: duration, l: [u8], t: i64 } \
+        pattern P on Ev { param n: u8 = 2; key lower(s); time t; within 9s; window w 1m by k where j > 0 until j == 0; mute 1s; \
+        begin a{n} by k where s like 'a*' && s in one && s in cidr['10.0.0.0/8'] && any(l, e => e > 1) && hour(t, 'Asia/Tokyo') > 1; \
+        followed_by b by j within last(a.d) where sum(w.j) > 1 && lag(k) == last(a.k, 1); emit on timeout { e: k }; }";
+    let changes = [
+        ("lower", "upper"),
+        ("1m", "2m"),
+        ("1m by k", "1m by j"),
+        ("j > 0", "j > 1"),
+        ("j == 0", "j == 1"),
+        ("mute 1s", "mute 2s"),
+        ("mute 1s", "mute 1s renewed"),
+        ("{n}", "{2}"),
+        ("{n}", "{n,}"),
+        ("like", "ilike"),
+        ("a*", "b*"),
+        ("in one", "in other"),
+        ("/8", "/9"),
+        ("any", "all"),
+        ("e > 1", "e > 2"),
+        ("Tokyo", "Seoul"),
+        ("b by j", "b by k"),
+        ("last(a.d)", "first(a.d)"),
+        ("sum(w.j)", "sum(w.k)"),
+        ("sum(w.j)", "sum(a.j)"),
+        ("lag(k)", "lag(k, 2)"),
+        ("a.k, 1", "a.k, 2"),
+        ("e: k", "e: j"),
+        ("on timeout", ""),
+        ("[u8]", "[u16]"),
+    ];
+    each_has_its_own_fingerprint(&TEXT.replace('\'', "\""), &changes);
+}
+
+fn each_has_its_own_fingerprint(text: &str, changes: &[(&str, &str)]) {
     let fingerprint = |text: &str| {
         let program = cep_dsl::internal::compile(text).program.unwrap_or_else(|| panic!("{text}"));
         program.patterns[0].fingerprint(&program.schema)
     };
-    let mut seen = std::collections::HashSet::from([fingerprint(TEXT)]);
+    let mut seen = std::collections::HashSet::from([fingerprint(text)]);
     for (old, new) in changes {
-        assert!(seen.insert(fingerprint(&TEXT.replace(old, new))), "`{old}` as `{new}`");
+        assert!(seen.insert(fingerprint(&text.replace(old, new))), "`{old}` as `{new}`");
     }
 }
 

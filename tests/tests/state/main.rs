@@ -7,6 +7,7 @@ mod parts;
 mod version_1;
 mod version_1_choices;
 mod version_1_loop;
+mod version_2_windows;
 
 use cep_runtime::{Output, PartialRun, Pattern, RunView};
 use fastrand::Rng;
@@ -60,6 +61,21 @@ cep_runtime::cep! {
         not_followed_by n where kind == 'd' && name == a.name;
         followed_by b where v == a.v;
     }
+    pattern Looking on Ev {
+        param large: i32 = 2;
+        key key; time t; out_of_order 3ms; within 30ms; skip to_next; mute 6ms renewed;
+        window recent 40ms where kind != 'd' until v == 0 && kind == 'd';
+        begin a where v in recent.v && v != (lag(v, 2) ?? 0);
+        followed_by b within a.v * 4ms where kind == 'b';
+        having sum(recent.v) > large;
+        emit { large, kinds: collect(recent.kind), before: lag(name) };
+    }
+    pattern Routed on Ev {
+        key key; time t; within 40ms; skip past_last; mute 9ms;
+        window recent 25ms by v;
+        begin a{1,4} by v % 3 where kind != 'd';
+        followed_by b by v / 2 where distinct(recent.kind) < 3;
+    }
     pattern Unordered on Ev {
         param window: duration = 40ms; param pause: duration = 15ms; param large: i32 = 2;
         key colour; time t; within window; skip to_next; unless kind == 'd' && v == 0;
@@ -99,6 +115,7 @@ fn show<P: Pattern<Event = Ev>>(output: Output<'_, P>) -> String {
         Output::Match(found) => format!("match {}", run(found)),
         Output::Timeout(partial) => format!("timeout {} {}", run(partial), partial.has_matched()),
         Output::Dropped(partial, why) => format!("dropped {} {why:?}", run(partial)),
+        Output::Forgotten(event, why) => format!("forgotten {} {why:?}", event.id),
         Output::Late(event) => format!("late {}", event.id),
         Output::Rejected(event, why) => format!("rejected {} {why:?}", event.id),
         _ => unreachable!("there is no other output"),
@@ -120,6 +137,8 @@ macro_rules! for_each_pattern {
                 $check::<crate::Measured>(rng);
                 $check::<crate::Joined>(rng);
                 $check::<crate::Unordered>(rng);
+                $check::<crate::Looking>(rng);
+                $check::<crate::Routed>(rng);
             }
         }
     };
