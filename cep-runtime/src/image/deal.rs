@@ -65,13 +65,10 @@ impl Renumbering {
         for (entry, part) in from.events.into_iter().zip(destinations) {
             self.events.push((part, push(&mut parts[part].events, entry)));
         }
-        for Visit(event, route, lag) in from.visits {
+        for Visit { event, route, lag, origin } in from.visits {
             let (part, event) = self.events[event as usize];
-            parts[part].visits.push(Visit(
-                event,
-                route,
-                lag.map(|it| moved(&self.events, it, part)).transpose()?,
-            ));
+            let link = |to: Option<Index>| to.map(|it| moved(&self.events, it, part)).transpose();
+            parts[part].visits.push(Visit { event, route, lag: link(lag)?, origin: link(origin)? });
         }
         for mut key in from.recent {
             let part;

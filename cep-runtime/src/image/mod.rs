@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 
 pub use error::Error;
 pub(crate) use error::VERSION;
-pub(crate) use recent::{Body, Pane, Pin, RecentKey, Visit};
+pub(crate) use recent::{Pane, Pin, RecentKey, Visit};
 pub(crate) use runs::{Log, Run, SavedRuns, Starts, Step};
 
 use crate::leap::Support;

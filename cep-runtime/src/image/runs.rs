@@ -102,9 +102,14 @@ impl<E> SavedRuns<E> {
     /// Each event with the route by which it has its key. Only for checked runs.
     pub(crate) fn routed(&self) -> impl Iterator<Item = (&E, Route)> {
         let mut visits = self.visits.iter().peekable();
-        let route =
-            move |index| visits.next_if(|it| it.0 == index).map_or(Route::FIRST, |it| Route(it.1));
-        self.events.iter().map(|it| &it.2).zip((0..).map(route))
+        self.events.iter().zip(0..).map(move |(entry, index)| {
+            match visits.next_if(|it| it.event == index) {
+                Some(visit) => {
+                    (&self.events[visit.origin.unwrap_or(index) as usize].2, Route(visit.route))
+                }
+                None => (&entry.2, Route::FIRST),
+            }
+        })
     }
 
     /// Makes sure that every index points to something, that every event and step has a user, and that
@@ -135,18 +140,23 @@ impl<E> SavedRuns<E> {
                         .get(log as usize)
                         .is_some_and(|it| (last as usize) < it.starts.len())
             });
-        let lags = self.visits.iter().filter_map(|it| it.2);
+        let links = self.visits.iter().flat_map(|it| [it.lag, it.origin]).flatten();
         let has_recent = self
             .recent
             .iter()
             .flat_map(RecentKey::events)
-            .chain(lags)
+            .chain(links)
             .all(|it| mark(it, (None, 0)).is_some());
-        let has_visits = self.visits.is_sorted_by(|one, other| one.0 < other.0)
-            && self
-                .visits
-                .iter()
-                .all(|it| (it.0 as usize) < self.events.len() && it.2 < Some(it.0))
+        let is_further = |index| {
+            let found = self.visits.binary_search_by_key(&index, |it| it.event);
+            found.is_ok_and(|at| self.visits[at].origin.is_some())
+        };
+        let has_visits = self.visits.is_sorted_by(|one, other| one.event < other.event)
+            && self.visits.iter().all(|it| {
+                (it.event as usize) < self.events.len()
+                    && it.lag.max(it.origin) < Some(it.event)
+                    && !it.origin.is_some_and(is_further)
+            })
             && self.routed().all(|(event, route)| match pattern.routes() {
                 Some(routes) => {
                     route.0 < routes && pattern.presence(event, route) == Presence::Present

@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 
 use super::envelope::{Subject, open, seal};
-use crate::image::{Body, Counts, Error, Head, Image, Leap, SavedRuns};
+use crate::image::{Counts, Error, Head, Image, Leap, SavedRuns};
 use crate::leap::Support;
 use crate::matcher::Matcher;
 use crate::pattern::{Pattern, Saved};
@@ -244,7 +244,7 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
     /// Works in place, as fixed storage may be too large for the stack. So after a failure it loads
     /// the old runs again.
     fn replace_runs(&mut self, runs: SavedRuns<P::Event>) -> Result<(), Error> {
-        let (runs, old) = (runs.map_events(|event| Ok(Body::Own(event)))?, self.engine.take_out()?);
+        let (runs, old) = (runs.map_events(|event| Ok(Some(event)))?, self.engine.take_out()?);
         self.engine.load(runs).inspect_err(|_| {
             self.engine.load(old).expect("a matcher's own runs are sound");
         })

@@ -24,7 +24,7 @@ mod skip;
 mod visiting;
 
 #[cfg(feature = "serde")]
-use crate::image::{Body, Error, SavedRuns};
+use crate::image::{Error, SavedRuns};
 use crate::output::Sink;
 use crate::pattern::{Pattern, Presence, Recent, routes_of};
 use crate::run::{InHand, Route};
@@ -207,24 +207,14 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
 
     /// As `save`, but it takes the events along. `load` has to follow.
     #[cfg(feature = "serde")]
-    pub(crate) fn take_out(&mut self) -> Result<SavedRuns<Body<P::Event>>, Error> {
+    pub(crate) fn take_out(&mut self) -> Result<SavedRuns<Option<P::Event>>, Error> {
         let (saved, history) = (self.save(), &mut self.core.history);
-        let (mut holders, mut count) = (alloc::vec![None; history.events.slots().len()], 0);
-        saved.map_events(|id| {
-            let origin = history.origin_of(id);
-            let holder = *holders[origin.index()].get_or_insert(count);
-            count += 1;
-            Ok(if holder + 1 == count {
-                Body::Own(history.remove(origin))
-            } else {
-                Body::SameAs(holder)
-            })
-        })
+        saved.map_events(|id| Ok((history.origin_of(id) == id).then(|| history.remove(id))))
     }
 
     /// Replaces all runs with checked ones. After an error it has to be called again.
     #[cfg(feature = "serde")]
-    pub(crate) fn load(&mut self, saved: SavedRuns<Body<P::Event>>) -> Result<(), Error> {
+    pub(crate) fn load(&mut self, saved: SavedRuns<Option<P::Event>>) -> Result<(), Error> {
         with_strategy!(self, get_mut(&mut), |it| saving::load(it, &mut self.core, saved))
     }
 

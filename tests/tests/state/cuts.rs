@@ -19,9 +19,9 @@ fn cut_at_random<P: Pattern<Event = Ev>>(rng: &mut Rng) {
             .max_buffered(most)
             .max_jump(Duration::from_millis(7))
     }
-    let most = [8, 14, 400][rng.usize(..3)];
+    let most = [8, 14, 200][rng.usize(..3)];
     let (mut unbroken, mut expected) = (limited(Matcher::<P>::builder(), most).build(), Vec::new());
-    let new = || limited(Matcher::<P, Fixed<400, 400>>::builder(), most).build();
+    let new = || limited(Matcher::<P, Fixed<200, 200>>::builder(), most).build();
     let (mut broken, mut found) = (new(), Vec::new());
     for event in stream(rng) {
         if rng.u8(..8) == 0 {
@@ -50,7 +50,7 @@ for_each_pattern!(the_bytes_depend_on_neither_seed_nor_storage, save_twice, 2);
 
 fn save_twice<P: Pattern<Event = Ev>>(rng: &mut Rng) {
     let (mut one, mut other) =
-        (Matcher::<P>::with_seed(1), Matcher::<P, Fixed<400, 400>>::with_seed(2));
+        (Matcher::<P>::with_seed(1), Matcher::<P, Fixed<200, 200>>::with_seed(2));
     for event in stream(rng) {
         one.push(event.clone(), |_| {});
         other.push(event, |_| {});

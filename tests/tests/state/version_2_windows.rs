@@ -48,8 +48,6 @@ fn it_goes_on_as_a_matcher_that_never_stopped() {
     events().take(HISTORY).for_each(|event| unbroken.push(event, |_| {}));
     unbroken.params_mut().labels_mut().insert(1, "new");
     unbroken.params_mut().set_least(1);
-    std::fs::write("tests/state/fixtures/windows.2.snapshot", unbroken.snapshot().unwrap())
-        .unwrap(); //GEN
 
     let mut restored = Matcher::<Passed>::new();
     restored.restore(include_bytes!("fixtures/windows.2.snapshot")).unwrap();

@@ -79,9 +79,10 @@ pub fn for_cast(from: Scalar, to: Scalar) -> &'static str {
     }
 }
 
-/// The parentheses matter: `a ?? 0 - b` is `a ?? (0 - b)`.
-pub fn for_absence(value: &str, scalar: Scalar) -> String {
-    let default = match scalar {
+/// The parentheses matter: `a ?? 0 - b` is `a ?? (0 - b)`. For what looks back at a field, the event's
+/// own is the default that raises no alarm.
+pub fn for_absence(value: &str, scalar: Scalar, own_field: Option<&str>) -> String {
+    let default = own_field.unwrap_or(match scalar {
         Bool => "false",
         Char => "' '",
         Int(_) | Float(_) => "0",
@@ -89,7 +90,7 @@ pub fn for_absence(value: &str, scalar: Scalar) -> String {
         Address => "\"0.0.0.0\"",
         Duration => "0s",
         Timestamp | Enum(_) | Own(_) | Event(_) => "other",
-    };
+    });
     format!("say what counts then with `?? default`, as in `({value} ?? {default})`")
 }
 
@@ -132,6 +133,10 @@ pub fn for_function(name: &str) -> Option<&'static str> {
         }
         "lookup" | "isblocked" | "blocked" | "inlist" | "inset" => {
             "declare a table, as in `table blocked: set<ip>;`, and write `x in blocked`"
+        }
+        "hours" | "minutes" | "days" => "divide its seconds, as in `seconds(d) / 3600`",
+        "radians" | "toradians" | "degrees" => {
+            "multiply or divide by `asin(1) / 90`, which is a degree in radians"
         }
         "hourofday" | "gethour" => "write `hour(time)`",
         "dayofweek" | "dow" | "isweekend" => "write `weekday(time)`, in which Monday is 1",

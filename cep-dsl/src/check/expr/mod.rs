@@ -234,6 +234,14 @@ impl<'a, 'b> Typer<'a, 'b> {
         self.require_present(typed, expr)
     }
 
+    /// The field that a window or `lag` is asked for, if the event in hand is sure to have it.
+    fn own_field(&self, expr: &Expr) -> Option<&str> {
+        let (_, value) = expr.elsewhere().filter(|_| expr.reads_key())?;
+        let crate::model::ExprKind::Field(field) = value.kind else { return None };
+        (!value.ty.optional && self.cx.event.has(field, None))
+            .then(|| &self.cx.event.fields[field].name[..])
+    }
+
     fn require_present(&mut self, typed: Typed, expr: &ast::Expr) -> Result<Typed, Reported> {
         let Some(reason) = &typed.absence else { return Ok(typed) };
         if typed.is_none() {
@@ -241,7 +249,11 @@ impl<'a, 'b> Typer<'a, 'b> {
         }
         let spelling = advice::spelling(expr);
         let subject = spelling.as_ref().map_or("this".to_owned(), |it| format!("`{it}`"));
-        let help = advice::for_absence(spelling.as_deref().unwrap_or("x"), typed.scalar());
+        let help = advice::for_absence(
+            spelling.as_deref().unwrap_or("x"),
+            typed.scalar(),
+            self.own_field(&typed.expr),
+        );
         Err(self.error(expr.span, format!("{subject} may be absent, because {reason}"), help))
     }
 

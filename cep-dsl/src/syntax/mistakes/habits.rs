@@ -280,6 +280,9 @@ fn expression(stuck: &Stuck<'_>) -> Option<&'static str> {
         return None;
     }
     Some(match &found[..] {
+        _ if stuck.at(-1) == "cidr" && stuck.at(-2) == "in" => {
+            "put the networks in square brackets, as in `x in cidr[NETS]`"
+        }
         "=" if after == "!" => "write `!=`",
         "=" => "compare with `==`",
         "=>" => "write `>=`",
@@ -366,6 +369,9 @@ fn setting(stuck: &Stuck<'_>) -> Option<&'static str> {
         }
         ("emit", "." | "(") if stuck.wants(Rule::colon) => {
             Some("give the value a name, as in `tries: count(fails)`")
+        }
+        ("window", _) if ["within", "for", "over"].contains(&stuck.at(-1)) => {
+            Some("the length needs no word, as in `window fails 10m where !ok;`")
         }
         ("skip", word) => flink(word),
         _ => None,

@@ -3,7 +3,7 @@
 
 use super::{General, KeyOf, Match, RunOf};
 use crate::output::Sink;
-use crate::pattern::{Moment, Pattern, Trace};
+use crate::pattern::{Looping, Moment, Pattern, Trace};
 use crate::run::Sequence;
 use crate::storage::{Storage, Switch};
 use crate::strategy::contract::{Strategy, Table};
@@ -12,6 +12,8 @@ use crate::strategy::core::Core;
 use crate::strategy::skip::{compare_from_start, resume_point};
 use crate::table::{Held, HeldId, KeyId, RunId};
 use crate::time::Timestamp;
+
+type HeldOf<P> = Held<Match<<P as Looping>::Params>>;
 
 impl<P: Pattern, S: Storage> General<P, S> {
     pub(super) fn start_of(&self, core: &Core<P, S>, id: RunId) -> Sequence {
@@ -44,8 +46,8 @@ impl<P: Pattern, S: Storage> General<P, S> {
     pub(super) fn order(
         runs: &Table<P, S, RunOf<P>, KeyOf<P>>,
         core: &Core<P, S>,
-    ) -> impl Fn(&Held<Match<P::Params>>, &Held<Match<P::Params>>) -> bool {
-        let events = |held: &Held<Match<P::Params>>| {
+    ) -> impl Fn(&HeldOf<P>, &HeldOf<P>) -> bool {
+        let events = |held: &HeldOf<P>| {
             let run = &runs.slots[held.what.run];
             core.history.backwards(Some((run.position.place, run.own.chain)))
         };

@@ -19,12 +19,15 @@ use super::core::Core;
 use super::lookup::find_key;
 use crate::pattern::Pattern;
 use crate::run::{EventId, Routes};
-use crate::storage::{Array, Off, Storage, Switch, Vacant};
+use crate::storage::{Array, Column, Off, Storage, Switch, Vacant};
 use crate::table::{KeyCode, KeyId, Keys};
 use crate::time::Timestamp;
 use mute::Mutes;
 use values::ValueSet;
 use window::WindowState;
+
+/// A value for each key, or for each run.
+type Each<Of, T, S> = Column<Of, T, <S as Storage>::Runs<T>>;
 
 pub(super) struct Remembered<P: Pattern, S: Storage> {
     /// A key's load is the number of events in its windows, and one more while it is muted.
@@ -114,11 +117,16 @@ impl<P: Pattern, S: Storage> Core<P, S> {
     /// Notes that a visit leaves something with a key, which so keeps no older event than it has to.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn add_load(&mut self, key: KeyId, visit: EventId) {
-        self.history.share_event(visit);
+        self.recognise_by(key, visit);
         let keys = &mut self.recent_mut().keys;
-        let older = core::mem::replace(&mut keys.entries[key].own.visit, visit);
         keys.entries[key].load += 1;
         keys.rerank(key);
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn recognise_by(&mut self, key: KeyId, visit: EventId) {
+        self.history.share_event(visit);
+        let older = core::mem::replace(&mut self.recent_mut().keys.entries[key].own.visit, visit);
         self.history.release_event(older);
     }
 

@@ -1,5 +1,6 @@
 //! `mute`: once a key's match has gone out, its next ones are only counted.
 
+use super::Each;
 use crate::output::Sink;
 use crate::pattern::{Mute, Pattern};
 use crate::run::EventId;
@@ -11,7 +12,7 @@ use crate::time::Timestamp;
 
 pub(super) struct Mutes<S: Storage> {
     /// For each key that is muted, when that ends.
-    ends: Column<OfKey, (Timestamp, Links<OfKey>), S::Runs<(Timestamp, Links<OfKey>)>>,
+    ends: Each<OfKey, (Timestamp, Links<OfKey>), S>,
     /// In the order in which they were set. Only a held match can make that differ from the order of
     /// their ends, and a mute that is kept past its end silences nothing.
     pub(super) by_age: List<OfKey>,
@@ -25,6 +26,11 @@ impl<S: Storage> Mutes<S> {
     #[inline]
     pub(super) fn end(&self, key: KeyId) -> Timestamp {
         self.ends[key].0
+    }
+
+    #[cfg(feature = "serde")]
+    pub(super) fn oldest_first(&self) -> impl Iterator<Item = KeyId> {
+        self.by_age.iter(|key| self.ends[key].1)
     }
 
     pub(super) fn reserve(&mut self, keys: u32) {

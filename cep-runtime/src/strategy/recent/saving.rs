@@ -8,13 +8,18 @@ use core::hash::Hasher;
 use crate::image::{Error, Index, Pane, Pin, RecentKey};
 use crate::pattern::{Member, Pattern, Stretch};
 use crate::run::EventId;
-use crate::storage::{Array, Limit, Storage, Vacant};
+use crate::storage::{Array, Id, Limit, Storage, Vacant};
 use crate::strategy::core::Core;
 use crate::table::{KeyId, RunId};
 use crate::time::Timestamp;
 
 fn require(holds: bool) -> Result<(), Error> {
     holds.then_some(()).ok_or(Error::Damaged)
+}
+
+/// For the index of each, its place among them.
+fn ranks_of<Of>(ids: impl Iterator<Item = Id<Of>>) -> BTreeMap<usize, u32> {
+    ids.map(Id::index).zip(0..).collect()
 }
 
 impl<P: Pattern, S: Storage> Core<P, S> {
@@ -29,18 +34,25 @@ impl<P: Pattern, S: Storage> Core<P, S> {
         let recent = self.recent();
         let mut keys = Vec::from_iter(recent.keys.in_use());
         keys.sort_unstable_by_key(|&key| recent.keys.entries[key].serial);
+        let ranks = Vec::from_iter(
+            recent.windows.slots().iter().map(|window| ranks_of(window.oldest_first())),
+        );
+        let mute_ranks = ranks_of(recent.mutes.oldest_first());
         let save = |key: KeyId| {
             let pane = |window| {
                 let (state, pane) = (self.window(window), &self.window(window).panes[key]);
                 let events = Vec::from_iter(state.onwards(pane.listed.first).map(&mut index_of));
-                Pane { left: events.len() as u32 - pane.len, events }
+                let ranks =
+                    state.onwards(pane.first).map(|id| ranks[window][&id.index()]).collect();
+                Pane { left: events.len() as u32 - pane.len, events, ranks }
             };
             let (panes, own) = (
                 (0..self.pattern.window_count()).map(pane).collect(),
                 &recent.keys.entries[key].own,
             );
-            let muted_until = own.is_muted.then(|| recent.mutes.end(key).as_nanos());
-            RecentKey { event: index_of(own.visit), panes, muted_until }
+            let mute =
+                own.is_muted.then(|| (recent.mutes.end(key).as_nanos(), mute_ranks[&key.index()]));
+            RecentKey { event: index_of(own.visit), panes, mute }
         };
         keys.into_iter().map(save).collect()
     }
@@ -72,13 +84,13 @@ impl<P: Pattern, S: Storage> Core<P, S> {
             .map(|it| Ok((self.load_key(it)?, it)))
             .collect::<Result<Vec<_>, Error>>()?;
         (0..self.pattern.window_count()).try_for_each(|window| self.load_window(window, &keys))?;
-        let mut mutes = Vec::from_iter(
-            keys.iter().filter_map(|(key, it)| Some((it.muted_until?, *key, it.event))),
-        );
-        mutes.sort_by_key(|&(end, ..)| end);
-        for (end, key, event) in mutes {
+        let mut mutes =
+            Vec::from_iter(keys.iter().filter_map(|(key, it)| Some((it.mute?, *key, it.event))));
+        mutes.sort_by_key(|&((_, rank), ..)| rank);
+        for ((end, _), key, event) in mutes {
             self.set_mute(key, EventId::new(event), Timestamp::from_nanos(end));
         }
+        keys.iter().for_each(|&(key, it)| self.recognise_by(key, EventId::new(it.event)));
         Ok(())
     }
 
@@ -87,7 +99,7 @@ impl<P: Pattern, S: Storage> Core<P, S> {
             (EventId::new(saved.event), saved.panes.iter().flat_map(|pane| &pane.events));
         require(events.clone().all(|&event| self.have_same_key(visit, EventId::new(event))))?;
         require(saved.panes.len() == self.pattern.window_count())?;
-        require(if saved.muted_until.is_some() { self.mutes() } else { events.count() > 0 })?;
+        require(if saved.mute.is_some() { self.mutes() } else { events.count() > 0 })?;
         match self.look_up_recent(visit) {
             (_, Some(_)) => Err(Error::Damaged),
             (code, None) if self.has_room_for_key() => Ok(self.add_key(code, visit)),
@@ -99,17 +111,22 @@ impl<P: Pattern, S: Storage> Core<P, S> {
         let (mut is_listed, mut live) =
             (vec![false; self.history.events.len() as usize], Vec::new());
         for &(key, saved) in keys {
-            let Pane { left, events } = &saved.panes[window];
+            let Pane { left, events, ranks } = &saved.panes[window];
             let (ids, most) =
                 (events.iter().map(|&it| EventId::new(it)), self.pattern.window(window).most);
             require(ids.clone().all(|id| !core::mem::replace(&mut is_listed[id.index()], true)))?;
             require(ids.clone().is_sorted_by_key(|id| self.time_of(id)))?;
             require(most.is_none_or(|most| events.len() <= most as usize && *left == 0))?;
+            require(ranks.len() + *left as usize == events.len() && ranks.is_sorted())?;
             ids.clone().take(*left as usize).for_each(|id| self.list(window, key, id));
-            live.extend(ids.skip(*left as usize).map(|id| (self.time_of(id), key, id)));
+            live.extend(
+                ids.skip(*left as usize)
+                    .zip(ranks)
+                    .map(|(id, rank)| ((self.time_of(id), *rank), key, id)),
+            );
         }
-        live.sort_by_key(|&(time, ..)| time);
-        for (time, key, id) in live {
+        live.sort_by_key(|&(age, ..)| age);
+        for ((time, _), key, id) in live {
             self.enter(window, key, id, time);
         }
         Ok(())

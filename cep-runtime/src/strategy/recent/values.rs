@@ -5,17 +5,24 @@ use core::hash::{BuildHasher, Hasher};
 
 use foldhash::fast::{FixedState, FoldHasher};
 
+use super::Each;
 use crate::pattern::{Member, Pattern};
 use crate::run::{EventId, OfEvent};
 use crate::storage::{Array, Column, HashIndex, Indexed, List, Storage, Vacant};
 use crate::strategy::core::Core;
 use crate::table::{KeyId, OfKey, OfRun};
 
+type EntryIndex<S> = HashIndex<
+    OfEvent,
+    <S as Storage>::Events<Indexed<OfEvent>>,
+    <S as Storage>::Events<List<OfEvent>>,
+>;
+
 pub(super) struct ValueSet<S: Storage> {
-    index: HashIndex<OfEvent, S::Events<Indexed<OfEvent>>, S::Events<List<OfEvent>>>,
+    index: EntryIndex<S>,
     /// What `distinct` gives for each key, and for each held match.
-    pub(super) counts: Column<OfKey, u32, S::Runs<u32>>,
-    pub(super) pinned: Column<OfRun, u32, S::Runs<u32>>,
+    pub(super) counts: Each<OfKey, u32, S>,
+    pub(super) pinned: Each<OfRun, u32, S>,
     /// What the latest entry gave, if that was new to its key.
     pub(super) novelty: Option<Member>,
 }

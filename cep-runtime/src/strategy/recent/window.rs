@@ -5,6 +5,7 @@
 //! front runs out, all entries become the front. So nothing is ever subtracted: that serves `min` and
 //! `max` as it does a sum, and no float drifts.
 
+use super::Each;
 use crate::pattern::{Pattern, Stretch};
 use crate::run::{EventId, OfEvent};
 use crate::storage::{Array, Column, Links, List, Storage, Vacant};
@@ -17,9 +18,9 @@ pub(super) struct WindowState<T: Vacant, S: Storage> {
     pub(super) entries: Column<OfEvent, Entry<T>, S::Events<Entry<T>>>,
     /// The entries of all keys that have not left, the oldest first.
     pub(super) by_age: List<OfEvent>,
-    pub(super) panes: Column<OfKey, Pane<T>, S::Runs<Pane<T>>>,
+    pub(super) panes: Each<OfKey, Pane<T>, S>,
     /// For each held match, the window as it was.
-    pub(super) pins: Column<OfRun, (Stretch, T), S::Runs<(Stretch, T)>>,
+    pub(super) pins: Each<OfRun, (Stretch, T), S>,
     /// What the event in hand does to a key's pane.
     pub(super) change: Option<(KeyId, Change<T>)>,
 }
@@ -91,6 +92,11 @@ impl<T: Vacant, S: Storage> WindowState<T, S> {
         core::iter::successors(from, |&id| self.entries[id].in_pane.next)
     }
 
+    /// The entries of all keys that have not left.
+    pub(super) fn oldest_first(&self) -> impl Iterator<Item = EventId> {
+        self.by_age.iter(|id| self.entries[id].by_age)
+    }
+
     /// Gives how many entries a pane lists, and how many of them have not left.
     pub(super) fn check_pane(&self, key: KeyId) -> (u32, u32) {
         let pane = &self.panes[key];
@@ -107,7 +113,7 @@ impl<T: Vacant, S: Storage> WindowState<T, S> {
 
     /// Gives how many entries have not left.
     pub(super) fn check_ages(&self, time_of: impl Fn(EventId) -> Timestamp) -> u32 {
-        assert!(self.by_age.iter(|id| self.entries[id].by_age).is_sorted_by_key(time_of));
+        assert!(self.oldest_first().is_sorted_by_key(time_of));
         self.by_age.check_invariants(|id| self.entries[id].by_age)
     }
 }

@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use crate::image::{Body, Error, Run, SavedRuns, Step, Visit};
+use crate::image::{Error, Run, SavedRuns, Step, Visit};
 use crate::pattern::{Offer, Pattern, Recent};
 use crate::run::{
     self, Bits, Chain, EventId, Past, Path, Position, Route, Sequence, StageId, StepId,
@@ -14,11 +14,11 @@ use crate::strategy::lookup::look_up;
 use crate::table::{KeyId, RunId};
 use crate::time::Timestamp;
 
-/// Replaces all of a strategy's runs with checked ones.
+/// Replaces all of a strategy's runs with checked ones. A further use of an event needs no copy of it.
 pub(in crate::strategy) fn load<P: Pattern, S: Storage>(
     strategy: &mut impl Strategy<P, S>,
     core: &mut Core<P, S>,
-    mut saved: SavedRuns<Body<P::Event>>,
+    mut saved: SavedRuns<Option<P::Event>>,
 ) -> Result<(), Error> {
     let completions = saved.runs.iter().filter_map(|run| Some(run.held?.1));
     let latest = saved.events.iter().map(|it| it.1).chain(completions).max().unwrap_or(0);
@@ -40,29 +40,20 @@ pub(in crate::strategy) fn load<P: Pattern, S: Storage>(
     let ids = Vec::from_iter(saved.events.iter().map(|&(time, number, _)| {
         core.history.claim(Sequence::new(number), Timestamp::from_nanos(time))
     }));
+    for &Visit { event, route, lag, origin } in &saved.visits {
+        let [lag, origin] = [lag, origin].map(|link| link.map(EventId::new));
+        lag.into_iter().chain(origin).for_each(|id| core.history.share_event(id));
+        core.history
+            .set_visit(EventId::new(event), run::Visit { route: Route(route), lag, origin });
+    }
     let (keys, mut slots) = (core::mem::take(&mut saved.keys), ids.iter());
-    let saved = saved.map_events(|body| {
+    let saved = saved.map_events(|event| {
         let id = *slots.next().ok_or(Error::Damaged)?;
-        match body {
-            Body::Own(event) => core.history.put(id, event),
-            Body::SameAs(origin) => {
-                core.history.share_event(EventId::new(origin));
-                core.history.set_visit(
-                    id,
-                    run::Visit { origin: Some(EventId::new(origin)), ..Vacant::VACANT },
-                );
-            }
+        if core.history.origin_of(id) == id {
+            core.history.put(id, event.ok_or(Error::Damaged)?);
         }
         Ok(())
     })?;
-    for &Visit(event, route, lag) in &saved.visits {
-        let (id, lag) = (EventId::new(event), lag.map(EventId::new));
-        lag.into_iter().for_each(|lag| core.history.share_event(lag));
-        core.history.set_visit(
-            id,
-            run::Visit { route: Route(route), lag, ..core.history.events[id].visit() },
-        );
-    }
     core.load_recent(&saved.recent)?;
     strategy.load(core, saved)?;
     core.check_loaded_windows()?;

@@ -49,9 +49,10 @@ impl<'a, P: Pattern, S: Storage> Writer<'a, P, S> {
             return known;
         }
         let visit = self.core.history.events[id].visit();
-        let (lag, index) = (visit.lag.map(|lag| self.event(lag)), self.saved.events.len() as Index);
-        if lag.is_some() || visit.route != Route::FIRST {
-            self.saved.visits.push(Visit(index, visit.route.0, lag));
+        let [lag, origin] = [visit.lag, visit.origin].map(|link| link.map(|it| self.event(it)));
+        let index = self.saved.events.len() as Index;
+        if lag.or(origin).is_some() || visit.route != Route::FIRST {
+            self.saved.visits.push(Visit { event: index, route: visit.route.0, lag, origin });
         }
         let number = if self.core.skips() { self.core.sequence_of(id).number() } else { 0 };
         self.saved.events.push((self.core.time_of(id).as_nanos(), number, id));

@@ -4,6 +4,7 @@ mod long_lists;
 mod one_key;
 
 use std::hint::black_box;
+use std::time::Duration;
 
 use cep_bench::by_hand::paid_within;
 use cep_bench::drive::{Rate, tally};
@@ -12,7 +13,7 @@ use cep_bench::patterns::{
 };
 use cep_bench::stream::{Ev, events};
 use cep_bench::workloads::orders;
-use cep_runtime::{Matcher, Pattern, TimeDelta};
+use cep_runtime::{Matcher, Pattern};
 use clap::Parser;
 
 const ROUNDS: usize = 7;
@@ -135,12 +136,12 @@ fn in_any_order<P: Pattern<Event = Ev>>(members: usize) -> Rate {
 }
 
 /// One key has an event each millisecond. Its values are too few to match.
-fn looking_back(length: i64) -> Rate {
+fn looking_back(length: u64) -> Rate {
     let stream = Vec::from_iter(
         events(2_000_000, 1, &[('a', 100)]).into_iter().map(|it| Ev { v: it.v % 40, ..it }),
     );
     let mut matcher =
-        Matcher::builder().fix(SlidingWindow::LENGTH, TimeDelta::from_millis(length)).build();
+        Matcher::builder().fix(SlidingWindow::LENGTH, Duration::from_millis(length)).build();
     let push = |&event| matcher.push(event, |_| panic!("nothing matches"));
     Rate::of(stream.len(), || stream.iter().for_each(push)).0
 }
