@@ -31,8 +31,7 @@ fn cep(command: &str, input: String) -> String {
     child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
     let output = child.wait_with_output().unwrap();
     let summary = String::from_utf8(output.stderr).unwrap();
-    let is_clean =
-        summary.lines().count() == 1 && summary.contains("late: 0, dropped: 0, rejected: 0");
+    let is_clean = summary.lines().all(|it| it.contains("late: 0, dropped: 0, rejected: 0"));
     assert!(output.status.success() && is_clean, "{command}\n{summary}");
     String::from_utf8(output.stdout).unwrap()
 }
@@ -41,7 +40,8 @@ fn cep(command: &str, input: String) -> String {
 fn each_rule_quotes_the_files_that_it_runs() {
     let mut quoted = BTreeSet::new();
     for rule in PAGE.split("\n## ").skip(1) {
-        let words = BTreeSet::from_iter(sessions(rule).flat_map(|(line, _)| line.split(' ')));
+        let words =
+            BTreeSet::from_iter(sessions(rule).flat_map(|(line, _)| line.split([' ', '='])));
         for language in ["cep", "csv", "log"] {
             let names = words.iter().filter(|word| word.ends_with(&format!(".{language}")));
             let read = |name| fs::read_to_string(Path::new(FOLDER).join(name)).unwrap();
@@ -54,6 +54,13 @@ fn each_rule_quotes_the_files_that_it_runs() {
     }
     let files = fs::read_dir(FOLDER).unwrap().map(|entry| entry.unwrap().file_name());
     assert_eq!(quoted, files.collect());
+}
+
+#[test]
+fn no_rule_silences_a_warning() {
+    for source in blocks(PAGE, "cep") {
+        assert!(!source.lines().any(|line| line.trim_start().starts_with("allow ")), "{source}");
+    }
 }
 
 #[test]

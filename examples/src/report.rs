@@ -42,6 +42,7 @@ where
         Output::Late(event) => Some(format!("late, not matched: {event:?}")),
         Output::Rejected(event, why) => Some(format!("rejected, as {why}: {event:?}")),
         Output::Dropped(run, why) => Some(format!("dropped, as {why}: {run:?}")),
+        Output::Forgotten(event, why) => Some(format!("forgotten, as {why}: {event:?}")),
         _ => None,
     }
 }

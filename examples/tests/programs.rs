@@ -63,7 +63,7 @@ const RACKS: Program = Program {
 2026-03-02T09:01:30Z ALERT: rack 1 went from 36.5 to 40.5 degrees
 2026-03-02T09:01:30Z warning: rack 2 is at 37.5 degrees
 events: 8, matches: 4, timeouts: 0, late: 0, dropped: 0, rejected: 0
-events: 4, matches: 1, timeouts: 2, late: 0, dropped: 0, rejected: 0
+events: 4, matches: 1, timeouts: 0, late: 0, dropped: 0, rejected: 0
 ",
 };
 

@@ -50,8 +50,6 @@ fn report(output: Output<'_, RackAlert>) {
             let RackAlertEmit { from, to, .. } = found.emit();
             say!("{} ALERT: rack {} went from {from} to {to} degrees", found.time(), found.key());
         }
-        // A rack that got no hotter.
-        Output::Timeout(_) => {}
         other => report_loss(other),
     }
 }

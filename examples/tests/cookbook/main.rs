@@ -1,18 +1,25 @@
-//! Checks that generated code gives the results in docs/cookbook.md, and keeps as few runs as it
-//! says. The tests of cep-cli check that the page quotes the files that are compiled here.
+//! Checks that generated code gives the results in docs/cookbook.md, and one alert for a long
+//! incident. The tests of cep-cli check that the page quotes the files that are compiled here.
 
 mod page;
 
 use std::fmt::Debug;
 
-use cep_runtime::{Matcher, Output, Pattern, RunView, TimeDelta, Timestamp};
+use cep_runtime::{List, Matcher, Output, Pattern, RunView, TimeDelta, Timestamp};
 
 use page::{Row, Session};
 
-/// Writes the fields of a match's `emit` as the table does.
+/// Reads an event from the columns that are named like its fields.
+macro_rules! reader {
+    ($($name:ident)::+ { $($field:ident),* }) => {
+        |row: &Row| $($name)::+ { $($field: row.get(stringify!($field)),)* at: row.at() }
+    };
+}
+
+/// Writes the fields of a run's `emit` as the table does.
 macro_rules! emitted {
     ($($field:ident),*) => {
-        |found| [$(format!("{}={}", stringify!($field), found.emit().$field.cell())),*].join(" ")
+        |run| [$(format!("{}={}", stringify!($field), run.emit().$field.cell())),*].join(" ")
     };
 }
 
@@ -25,9 +32,11 @@ trait Cell: Debug {
 impl Cell for &str {}
 impl Cell for u8 {}
 impl Cell for u16 {}
+impl Cell for u32 {}
 impl Cell for u64 {}
 impl Cell for i64 {}
 impl Cell for f64 {}
+impl<P: Pattern, T: Debug> Cell for List<'_, P, T> {}
 
 impl Cell for Timestamp {
     fn cell(&self) -> String {
@@ -41,61 +50,82 @@ impl Cell for TimeDelta {
     }
 }
 
-fn run<P: Pattern>(events: impl Iterator<Item = P::Event>, mut sink: impl FnMut(Output<'_, P>)) {
-    let mut matcher = Matcher::<P>::new();
-    events.for_each(|event| matcher.push(event, &mut sink));
-    matcher.end_log(sink);
-}
-
-#[track_caller]
-fn assert_results<P: for<'a> Pattern<Key<'a>: Debug>>(
-    session: &Session,
-    events: impl Iterator<Item = P::Event>,
-    emitted: impl Fn(P::Match<'_>) -> String,
-) {
-    let name = std::any::type_name::<P>().rsplit("::").next().unwrap();
-    let row = |kind, time: Timestamp, key: &dyn Debug, details: String| {
-        format!("{kind} {name} {time} {} {details}", format!("{key:?}").trim_matches(['(', ')']))
-    };
-    let mut results = Vec::new();
-    run::<P>(events, |output| match output {
-        Output::Match(it) => results.push(row("match", it.time(), &it.key(), emitted(it))),
-        Output::Timeout(it) if session.shows_timeouts => {
-            let stages = Vec::from_iter(it.events().map(|(stage, _)| stage));
-            results.push(row("timeout", it.time(), &it.key(), stages.join(" ")));
-        }
-        Output::Timeout(_) => {}
-        _ => panic!("an event or a run was lost"),
-    });
-    assert_eq!(results, session.results);
-}
-
-#[track_caller]
-fn assert_sample<P: for<'a> Pattern<Key<'a>: Debug>>(
-    file: &str,
-    event: impl Fn(&Row) -> P::Event,
-    emitted: impl Fn(P::Match<'_>) -> String,
-) {
-    let session = Session::of(file);
-    assert_results::<P>(&session, session.sample.iter().map(event), emitted);
-}
-
-#[derive(Debug, PartialEq)]
-struct Load {
-    most_runs: u64,
-    matches: u64,
-}
-
-/// Pushes an event for each `u16`, a millisecond apart.
-fn flood<P: Pattern>(event: impl Fn(u16, Timestamp) -> P::Event) -> Load {
-    let (mut matcher, mut most_runs) = (Matcher::<P>::new(), 0);
-    for number in 0..=u16::MAX {
-        matcher.push(event(number, Timestamp::from_millis(number.into())), |_| {});
-        most_runs = most_runs.max(matcher.stats().live_runs);
+impl<T: Cell> Cell for Option<T> {
+    fn cell(&self) -> String {
+        self.as_ref().map_or("none".into(), T::cell)
     }
-    matcher.finish(|_| {});
-    Load { most_runs, matches: matcher.stats().matches }
 }
 
-// After the macro, which it uses.
+/// A pattern with the events that the page runs it on.
+struct Sample<P: Pattern> {
+    session: Session,
+    matcher: Matcher<P>,
+    events: Vec<P::Event>,
+}
+
+impl<P: for<'a> Pattern<Key<'a>: Debug>> Sample<P> {
+    fn of(file: &str, event: impl Fn(&Row) -> P::Event) -> Self {
+        let session = Session::of(file);
+        Self {
+            events: session.sample.iter().map(event).collect(),
+            session,
+            matcher: Matcher::new(),
+        }
+    }
+
+    fn run(mut self, mut sink: impl FnMut(Output<'_, P>)) -> Session {
+        self.events.into_iter().for_each(|event| self.matcher.push(event, &mut sink));
+        self.matcher.end_log(sink);
+        self.session
+    }
+
+    #[track_caller]
+    fn assert_matches(self, emitted: impl Fn(P::Match<'_>) -> String) {
+        self.assert_rows("match", |output| match output {
+            Output::Match(it) => Some(row(it.time(), it.key(), emitted(it))),
+            Output::Timeout(_) => None,
+            _ => panic!("an event or a run was lost"),
+        });
+    }
+
+    #[track_caller]
+    fn assert_timeouts(self, emitted: impl Fn(P::Partial<'_>) -> String) {
+        self.assert_rows("timeout", |output| match output {
+            Output::Timeout(it) => Some(row(it.time(), it.key(), emitted(it))),
+            _ => None,
+        });
+    }
+
+    #[track_caller]
+    fn assert_rows(self, kind: &str, row: impl Fn(Output<'_, P>) -> Option<String>) {
+        let name = std::any::type_name::<P>().rsplit("::").next().unwrap();
+        let mut rows = Vec::new();
+        let session = self.run(|output| rows.extend(row(output)));
+        assert!(!rows.is_empty());
+        assert_eq!(rows, session.results(kind, name));
+    }
+}
+
+fn row(time: Timestamp, key: impl Debug, details: String) -> String {
+    let key = format!("{key:?}").replace("Some(", "(");
+    let key = if key == "()" { "-" } else { key.trim_matches(['(', ')']) };
+    format!("{time} {key} {details}")
+}
+
+/// Pushes an event for each `u16`, a millisecond apart, and gives the numbers of those whose `push`
+/// reported a match. No match may be left for the end.
+fn flood<P: Pattern>(event: impl Fn(u16, Timestamp) -> P::Event) -> Vec<u16> {
+    let (mut matcher, mut alerts) = (Matcher::<P>::new(), Vec::new());
+    for number in 0..=u16::MAX {
+        matcher.push(event(number, Timestamp::from_millis(number.into())), |output| match output {
+            Output::Match(_) => alerts.push(number),
+            Output::Timeout(_) => {}
+            _ => panic!("an event or a run was lost"),
+        });
+    }
+    matcher.finish(|output| assert!(!matches!(output, Output::Match(_))));
+    alerts
+}
+
+// After the macros, which it uses.
 mod rules;

@@ -3,49 +3,29 @@
 use cep_runtime::{Output, include_cep};
 
 use crate::page::{Row, Session};
-use crate::{Cell, Load, assert_results, assert_sample, flood, run};
+use crate::{Cell, Sample, flood};
 
-mod card_testing {
+mod ssh {
     use super::*;
-    include_cep!("card_testing");
+    include_cep!("ssh");
 
-    #[test]
-    fn gives_what_is_shown() {
-        let event = |row: &Row| Payment {
-            card: row.get("card"),
-            merchant: row.get("merchant"),
-            cents: row.get("cents"),
-            at: row.at(),
-        };
-        assert_sample::<CardTesting>("card_testing", event, emitted!(probes, merchant, cents));
+    fn auth(row: &Row) -> Auth {
+        let (at, source) = (row.at(), row.get("source"));
+        match row.optional("user") {
+            Some(user) => Auth::Accepted { at, source, user },
+            None => Auth::Failed { at, source, times: row.optional("times") },
+        }
     }
 
     #[test]
-    fn a_card_has_at_most_twenty_runs() {
-        let load = flood::<CardTesting>(|number, at| Payment {
-            card: 1,
-            merchant: (number % 3).to_string(),
-            cents: if number == u16::MAX { 50_000 } else { 100 },
-            at,
-        });
-        assert_eq!(load, Load { most_runs: 20, matches: 1 });
+    fn gives_what_is_shown() {
+        Sample::<Ban>::of("ssh", auth).assert_matches(emitted!(tries));
+        Sample::<Guessed>::of("ssh", auth).assert_matches(emitted!(user, tries));
     }
-}
-
-mod impossible_travel {
-    use super::*;
-    include_cep!("impossible_travel");
 
     #[test]
-    fn gives_what_is_shown() {
-        let event = |row: &Row| Login {
-            user: row.get("user"),
-            city: row.get("city"),
-            lat: row.get("lat"),
-            lon: row.get("lon"),
-            at: row.at(),
-        };
-        assert_sample::<ImpossibleTravel>("impossible_travel", event, emitted!(from, to, took));
+    fn an_attack_is_one_ban_at_the_fifth_failure() {
+        assert_eq!(flood::<Ban>(|_, at| Auth::Failed { at, source: "a".into(), times: None }), [4]);
     }
 }
 
@@ -55,28 +35,47 @@ mod password_spraying {
 
     #[test]
     fn gives_what_is_shown() {
-        let event = |row: &Row| Login {
-            source: row.get("source"),
-            user: row.get("user"),
-            ok: row.get("ok"),
-            at: row.at(),
-        };
-        assert_sample::<PasswordSpraying>("password_spraying", event, emitted!(since));
+        Sample::<PasswordSpraying>::of("password_spraying", reader!(Login { source, user, ok }))
+            .assert_matches(emitted!(since));
     }
 
     #[test]
-    fn an_address_has_at_most_four_runs() {
+    fn an_attack_is_one_alert_at_the_fifth_user() {
         let attack = |users: u16| {
             flood::<PasswordSpraying>(|number, at| Login {
-                source: "a".into(),
+                source: [192, 0, 2, 1].into(),
                 user: (number % users).to_string(),
                 ok: false,
                 at,
             })
         };
-        assert_eq!(attack(1), Load { most_runs: 1, matches: 0 });
-        assert_eq!(attack(4), Load { most_runs: 4, matches: 0 });
-        assert_eq!(attack(1_000), Load { most_runs: 4, matches: 65_536 / 5 });
+        assert_eq!(attack(4), []);
+        assert_eq!(attack(1_000), [4]);
+    }
+}
+
+mod new_country {
+    use super::*;
+    include_cep!("new_country");
+
+    #[test]
+    fn gives_what_is_shown() {
+        Sample::<NewCountry>::of("new_country", reader!(Login { user, country }))
+            .assert_matches(emitted!(country));
+    }
+}
+
+mod impossible_travel {
+    use super::*;
+    include_cep!("impossible_travel");
+
+    #[test]
+    fn gives_what_is_shown() {
+        Sample::<ImpossibleTravel>::of(
+            "impossible_travel",
+            reader!(Login { user, city, lat, lon }),
+        )
+        .assert_matches(emitted!(from, to, km, took));
     }
 }
 
@@ -86,96 +85,147 @@ mod port_scan {
 
     #[test]
     fn gives_what_is_shown() {
-        let event = |row: &Row| Connection {
-            source: row.get("source"),
-            target: row.get("target"),
-            port: row.get("port"),
-            at: row.at(),
-        };
-        assert_sample::<PortScan>("port_scan", event, emitted!(last_port, last_seen));
+        Sample::<PortScan>::of("port_scan", reader!(Connection { source, target, port }))
+            .assert_matches(emitted!(ports));
     }
 
     #[test]
-    fn a_scan_of_any_length_has_five_runs_and_one_alert() {
+    fn a_scan_is_one_alert_at_the_fifth_port() {
         let scan = |port: fn(u16) -> u16| {
             flood::<PortScan>(|number, at| Connection {
-                source: "a".into(),
-                target: "b".into(),
+                source: [192, 0, 2, 1].into(),
+                target: "web".into(),
                 port: port(number),
                 at,
             })
         };
-        let (every_port, each_twice, round_and_round) =
-            (scan(|n| n), scan(|n| n / 2), scan(|n| n % 5));
-        for load in [every_port, each_twice, round_and_round] {
-            assert_eq!(load, Load { most_runs: 5, matches: 1 });
-        }
+        assert_eq!(scan(|n| n), [4]);
+        assert_eq!(scan(|n| n / 2), [8]);
+        assert_eq!(scan(|n| n % 4), []);
     }
 }
 
-mod settled_order {
+mod web_probing {
     use super::*;
-    include_cep!("settled_order");
+    include_cep!("web_probing");
 
     #[test]
     fn gives_what_is_shown() {
-        let event = |row: &Row| {
-            let (id, at) = (row.get("id"), row.at());
-            match row.text("type") {
-                "Placed" => Order::Placed { id, cents: row.get("cents"), at },
-                "Paid" => Order::Paid { id, cents: row.get("cents"), at },
-                "Receipt" => Order::Receipt { id, at },
-                "Cancelled" => Order::Cancelled { id, at },
-                other => panic!("unknown type {other}"),
-            }
-        };
-        assert_sample::<Settled>("settled_order", event, emitted!(cents, took));
-    }
-}
-
-mod silent_sensor {
-    use super::*;
-    include_cep!("silent_sensor");
-
-    #[test]
-    fn gives_what_is_shown() {
-        let event = |row: &Row| Report {
-            sensor: row.get("sensor"),
-            battery: row.get("battery"),
-            signing_off: row.get("signing_off"),
+        let event = |row: &Row| Request {
             at: row.at(),
+            client: row.get("client"),
+            path: row.optional("path"),
+            status: row.get("status"),
         };
-        assert_sample::<SilentSensor>("silent_sensor", event, emitted!(last_heard, battery));
+        Sample::<Probing>::of("web_probing", event).assert_matches(emitted!(paths));
     }
 }
 
-mod rack {
+mod no_lookup {
     use super::*;
-    include_cep!("rack_warning");
-    include_cep!("rack_alert");
+    include_cep!("no_lookup");
 
-    fn reading(row: &Row) -> Reading {
-        Reading { rack: row.get("rack"), degrees: row.get("degrees"), at: row.at() }
+    #[test]
+    fn gives_what_is_shown() {
+        let event = |row: &Row| match row.text("type") {
+            "Lookup" => reader!(Traffic::Lookup { host, address })(row),
+            _ => reader!(Traffic::Connect { host, address, port })(row),
+        };
+        Sample::<NoLookup>::of("no_lookup", event).assert_matches(emitted!(port));
+    }
+}
+
+mod office_shell {
+    use super::*;
+    include_cep!("office_shell");
+
+    #[test]
+    fn gives_what_is_shown() {
+        Sample::<OfficeShell>::of("office_shell", reader!(Process { host, pid, ppid, image }))
+            .assert_matches(emitted!(child, image));
+    }
+}
+
+mod card_testing {
+    use super::*;
+    include_cep!("card_testing");
+
+    #[test]
+    fn gives_what_is_shown() {
+        Sample::<CardTesting>::of("card_testing", reader!(Payment { card, merchant, cents }))
+            .assert_matches(emitted!(probes, merchant, cents));
     }
 
     #[test]
-    fn warnings_are_those_shown() {
-        assert_sample::<RackWarning>("rack_warning", reading, emitted!(degrees));
-    }
-
-    #[test]
-    fn alerts_are_those_shown() {
-        let (session, mut warnings) = (Session::of("rack_alert"), Vec::new());
-        run::<RackWarning>(session.sample.iter().map(reading), |output| {
-            if let Output::Match(it) = output {
-                warnings.push(Warning {
-                    rack: it.key(),
-                    degrees: it.emit().degrees,
-                    at: it.time(),
-                });
-            }
+    fn a_spree_is_one_alert_at_the_first_purchase() {
+        let alerts = flood::<CardTesting>(|number, at| Payment {
+            card: 1,
+            merchant: (number % 3).to_string(),
+            cents: if number % 10 == 9 { 50_000 } else { 100 },
+            at,
         });
-        assert_results::<RackAlert>(&session, warnings.into_iter(), emitted!(from, to));
+        assert_eq!(alerts, [9]);
+    }
+}
+
+mod velocity {
+    use super::*;
+    include_cep!("velocity");
+
+    #[test]
+    fn gives_what_is_shown() {
+        let mut sample = Sample::<Velocity>::of("velocity", |row| Payment {
+            customer: row.optional("customer"),
+            cents: row.get("cents"),
+            at: row.at(),
+        });
+        for line in include_str!("../../cookbook/limits.csv").lines().skip(1) {
+            let (customer, cents) = line.split_once(',').unwrap();
+            sample.matcher.params_mut().limits_mut().insert(customer, cents.parse().unwrap());
+        }
+        sample.assert_matches(emitted!(cents, limit));
+    }
+
+    #[test]
+    fn a_spree_is_one_alert_at_the_payment_that_passes_the_limit() {
+        let alerts =
+            flood::<Velocity>(|_, at| Payment { customer: Some("a".into()), cents: 100, at });
+        assert_eq!(alerts, [500]);
+    }
+}
+
+mod transfer_chain {
+    use super::*;
+    include_cep!("transfer_chain");
+
+    #[test]
+    fn gives_what_is_shown() {
+        Sample::<Chain>::of("transfer_chain", reader!(Transfer { payer, payee, cents }))
+            .assert_matches(emitted!(from, through, to, cents));
+    }
+
+    #[test]
+    fn a_long_chain_is_one_alert_at_the_third_transfer() {
+        let alerts = flood::<Chain>(|number, at| Transfer {
+            payer: number.to_string(),
+            payee: (u32::from(number) + 1).to_string(),
+            cents: 5_000_000,
+            at,
+        });
+        assert_eq!(alerts, [2]);
+    }
+
+    #[test]
+    fn many_payments_to_one_account_are_one_chain() {
+        let alerts = flood::<Chain>(|number, at| {
+            let (payer, payee) = match u16::MAX - number {
+                0 => ("cy".into(), "dee"),
+                1 => ("bob".into(), "cy"),
+                _ => (number.to_string(), "bob"),
+            };
+            Transfer { payer, payee: payee.into(), cents: 5_000_000, at }
+        });
+        assert_eq!(alerts, [u16::MAX]);
     }
 }
 
@@ -197,10 +247,27 @@ mod spoofing {
             symbol: row.get("symbol"),
             id: row.get("id"),
             size: row.get("size"),
-            cents: row.get("cents"),
             at: row.at(),
         };
-        assert_sample::<Spoofing>("spoofing", event, emitted!(bait, cents, ms));
+        Sample::<Spoofing>::of("spoofing", event).assert_matches(emitted!(bait, traded, ms));
+    }
+}
+
+mod settled_order {
+    use super::*;
+    include_cep!("settled_order");
+
+    #[test]
+    fn gives_what_is_shown() {
+        let event = |row: &Row| match row.text("type") {
+            "Placed" => reader!(Order::Placed { id, cents })(row),
+            "Paid" => reader!(Order::Paid { id, cents })(row),
+            "Receipt" => reader!(Order::Receipt { id })(row),
+            "Cancelled" => reader!(Order::Cancelled { id })(row),
+            other => panic!("unknown type {other}"),
+        };
+        Sample::<Settled>::of("settled_order", event).assert_matches(emitted!(cents, took));
+        Sample::<Settled>::of("settled_order", event).assert_timeouts(emitted!(lacks));
     }
 }
 
@@ -210,26 +277,68 @@ mod checkout_funnel {
 
     #[test]
     fn gives_what_is_shown() {
-        let event =
-            |row: &Row| Click { visit: row.get("visit"), action: row.get("action"), at: row.at() };
-        assert_sample::<Checkout>("checkout_funnel", event, emitted!(route, took));
+        let sample = || Sample::<Checkout>::of("checkout_funnel", reader!(Click { user, action }));
+        sample().assert_matches(emitted!(route, took));
+        sample().assert_timeouts(emitted!(reached));
     }
 }
 
-mod longest_streak {
+mod silent_sensor {
     use super::*;
-    include_cep!("longest_streak");
+    include_cep!("silent_sensor");
 
     #[test]
     fn gives_what_is_shown() {
-        let event =
-            |row: &Row| Check { service: row.get("service"), ok: row.get("ok"), at: row.at() };
-        assert_sample::<Outage>("longest_streak", event, emitted!(since, checks));
+        Sample::<SilentSensor>::of(
+            "silent_sensor",
+            reader!(Report { sensor, battery, signing_off }),
+        )
+        .assert_matches(emitted!(last_heard, battery));
+    }
+}
+
+mod outage {
+    use super::*;
+    include_cep!("outage");
+
+    #[test]
+    fn gives_what_is_shown() {
+        let event = reader!(Check { service, ok });
+        Sample::<Down>::of("outage", event).assert_matches(emitted!(since));
+        Sample::<Outage>::of("outage", event).assert_matches(emitted!(since, checks));
     }
 
     #[test]
-    fn a_streak_of_any_length_has_one_run() {
-        let load = flood::<Outage>(|number, at| Check { service: "a".into(), ok: number == 0, at });
-        assert_eq!(load, Load { most_runs: 1, matches: 1 });
+    fn a_streak_is_one_alert_at_its_third_failure_and_one_report_at_its_end() {
+        let check = |number, at| Check { service: "api".into(), ok: number == u16::MAX, at };
+        assert_eq!(flood::<Down>(check), [2]);
+        assert_eq!(flood::<Outage>(check), [u16::MAX]);
+    }
+}
+
+mod rack {
+    use super::*;
+    include_cep!("rack_warning");
+    include_cep!("rack_alert");
+
+    fn readings() -> Sample<RackWarning> {
+        Sample::of("rack_warning", reader!(Reading { rack, degrees }))
+    }
+
+    #[test]
+    fn warnings_are_those_shown() {
+        readings().assert_matches(emitted!(degrees));
+    }
+
+    #[test]
+    fn alerts_are_those_shown() {
+        let mut events = Vec::new();
+        readings().run(|output| {
+            if let Output::Match(it) = output {
+                events.push(Warning { rack: it.key(), degrees: it.emit().degrees, at: it.time() });
+            }
+        });
+        let (session, matcher) = (Session::of("rack_alert"), cep_runtime::Matcher::new());
+        Sample::<RackAlert> { session, matcher, events }.assert_matches(emitted!(from, to));
     }
 }
