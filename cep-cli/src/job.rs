@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use cep_dsl::internal::model::{Pattern, Schema, Time};
 use cep_dsl::internal::{Diagnostic, suggest};
+use cep_dynamic::explain::KeyReader;
 use cep_dynamic::{PatternSet, TimeDelta};
 use cep_runtime::__private::DEFAULT_JUMP;
 
@@ -82,6 +83,14 @@ impl<'a> Job<'a> {
         args.matching.params.iter().try_for_each(|param| {
             self.assign(param, &args.input).with_context(|| format!("--param {}", param.name))
         })
+    }
+
+    /// One for each pattern.
+    pub fn key_readers(&self) -> Result<Vec<KeyReader>> {
+        self.patterns
+            .iter()
+            .map(|it| Ok(KeyReader::new(&self.set, &it.header.name.text)?))
+            .collect()
     }
 
     pub fn is_in_processing_time(&self) -> bool {

@@ -141,7 +141,7 @@ fn stories_have_the_right_results_and_one_ending_for_each_run() {
             let context = format!("{}: {}\n{}", case.name, case.source, stream.events);
             let (mut watch, name) = watch(load(&case.source, PatternSet::settings()));
             for record in records(watch.set(), &stream.events, || 0) {
-                watch.push(record, true, |_| {}).unwrap();
+                watch.push(record, |_| true, |_| {}).unwrap();
                 let live = watch.set().stats(&name).unwrap().live_runs;
                 assert_eq!(watch.live_runs() as u64, live, "{context}");
             }
@@ -183,7 +183,7 @@ fn stories_stay_true_among_other_keys_with_late_events_and_tight_limits() {
         };
         for record in records {
             let is_wanted = record.get("who") == Some(Value::Int(0));
-            watch.push(record, is_wanted, &mut sink).unwrap();
+            watch.push(record, |_| is_wanted, &mut sink).unwrap();
         }
         let story = watch.finish(&mut sink);
         expected.iter_mut().for_each(|list| list.sort());

@@ -12,8 +12,8 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use cep_dynamic::Output;
 use cep_dynamic::explain::Watch;
+use cep_dynamic::{Output, Value};
 
 use crate::args::ExplainArgs;
 use crate::console;
@@ -38,16 +38,16 @@ fn attempt(file: &PatternFile, args: &ExplainArgs, sorts: bool) -> Result<Option
         let names = joined(job.patterns.iter().map(|it| format!("`{}`", it.header.name)), ", ");
         bail!("only one pattern can be explained; choose one of {names} with --pattern");
     };
-    let types = key::types(job.schema, pattern);
-    let mut key = WantedKey::new(pattern, &types, args)?;
+    let parts = key::parts(job.schema, pattern, args)?;
+    let mut key = WantedKey::new(&parts, &args.job.input.format.notation_of_arguments())?;
     let (mut feed, mut outlet) = job.feed(&args.job, Feeding { sorts, ..Feeding::default() })?;
 
-    let mut overload = Overload::new(&job, &args.job.matching);
+    let mut overload = Overload::new(&job, &args.job.matching)?;
     let mut watch = Watch::new(job.set, &pattern.header.name.text)?;
     let mut origins = Vec::new();
     let mut take = |record, row: RowView<'_>| {
-        let is_wanted = key.selects(&record);
-        let number = watch.push(record, is_wanted, |output| overload.note(pattern, output))?;
+        let is_wanted = |parts: &[Value<'_>]| key.selects(parts);
+        let number = watch.push(record, is_wanted, |output| overload.note(0, output))?;
         origins.extend(number.map(|_| row.origin));
         overload.check()
     };
@@ -61,11 +61,11 @@ fn attempt(file: &PatternFile, args: &ExplainArgs, sorts: bool) -> Result<Option
         }
     };
     outlet.release().and(outcome)?;
-    let note = |output: &Output<'_>| overload.note(pattern, output);
+    let note = |output: &Output<'_>| overload.note(0, output);
     let story = if args.job.matching.finish { watch.finish(note) } else { watch.end_log(note) };
     overload.check()?;
     if story.events.is_empty() {
-        bail!(key.absence());
+        bail!(key.absence(feed.counts.rows));
     }
 
     let narrator = Narrator {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use cep_dynamic::explain::{EventNumber, Moment, Note, Occasion, PathId, RunNumber, Story, What};
 
-use crate::text::{self, joined};
+use crate::text::{self, counted, joined};
 
 pub struct Narrator<'a> {
     pub story: &'a Story,
@@ -27,12 +27,14 @@ pub struct Sentence {
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Tone {
+    Window,
     Pass,
     Close,
     Take,
     Held,
     End,
     Timeout,
+    Muted,
     Match,
 }
 
@@ -46,7 +48,10 @@ impl Tone {
             | What::Refused(_)
             | What::Skipped { .. }
             | What::Dropped(_)
-            | What::Doubted(_) => Self::End,
+            | What::Doubted(_)
+            | What::Forgotten { .. } => Self::End,
+            What::EntersWindow { .. } | What::EmptiesWindow { .. } => Self::Window,
+            What::Muted(_) => Self::Muted,
             What::Held => Self::Held,
             What::Match => Self::Match,
             What::Timeout(_) => Self::Timeout,
@@ -56,6 +61,8 @@ impl Tone {
     /// Its class in the page's style sheet.
     pub fn class(self) -> &'static str {
         match self {
+            Self::Window => "window",
+            Self::Muted => "muted",
             Self::Pass => "pass",
             Self::Close => "close",
             Self::Take => "take",
@@ -122,7 +129,7 @@ impl Narrator<'_> {
     }
 
     pub fn sentence(&self, note: &Note) -> String {
-        let Some(path) = note.path else { return self.of_empty_run(&note.what) };
+        let Some(path) = note.path else { return self.of_no_run(&note.what) };
         let run = format!("run {}", self.run(path).0);
         match &note.what {
             What::Takes(child) => match (&self.story.paths[child.0].stage, self.run(*child).0) {
@@ -145,17 +152,31 @@ impl Narrator<'_> {
             What::Doubted(why) => {
                 format!("{run} completes, but may have been cut short earlier, when {why}")
             }
+            What::Muted(until) => {
+                format!("{run} completes, but is not reported: the key is muted until {until}")
+            }
+            What::EntersWindow { .. } | What::EmptiesWindow { .. } | What::Forgotten { .. } => {
+                self.of_no_run(&note.what)
+            }
         }
     }
 
-    fn of_empty_run(&self, what: &What) -> String {
+    fn of_no_run(&self, what: &What) -> String {
         match what {
             What::Takes(child) => {
                 let stage = &self.story.paths[child.0].stage;
                 format!("run {} starts, and takes it as `{stage}`", self.run(*child).0)
             }
             What::Passes { wait, why } => format!("no run starts at {wait}: {why}"),
-            _ => unreachable!("the empty run only takes or passes"),
+            What::EntersWindow { window, holds } => {
+                let events = counted(*holds, "event", "events");
+                format!("it enters the window `{window}`, which then holds {events}")
+            }
+            What::EmptiesWindow { window } => format!("it empties the window `{window}`"),
+            What::Forgotten { event, why } => {
+                format!("{} is lost to the key's windows, `lag` or mute: {why}", label(*event))
+            }
+            _ => unreachable!("all else happens to a run"),
         }
     }
 

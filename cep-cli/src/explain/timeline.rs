@@ -14,12 +14,13 @@ const COLUMN: usize = 76;
 const ROW: usize = 52;
 const TOP: usize = 58;
 const LEFT: usize = 50;
-const LEGEND: [(Tone, &str); 7] = [
+const LEGEND: [(Tone, &str); 8] = [
     (Tone::Take, "takes the event"),
     (Tone::Pass, "passes over it"),
     (Tone::Close, "a wait closes"),
     (Tone::Held, "match is held"),
     (Tone::Match, "matches"),
+    (Tone::Muted, "match is muted"),
     (Tone::Timeout, "times out"),
     (Tone::End, "ends"),
 ];
@@ -159,6 +160,7 @@ impl<'a> Timeline<'a> {
             write!(out, "</title><circle cx=\"{x}\" cy=\"{y}\" r=\"{radius}\"/>")?;
             let sign = match tone {
                 Tone::Match => "✓",
+                Tone::Muted => "–",
                 Tone::End => "×",
                 Tone::Timeout => "!",
                 _ => "",

@@ -171,7 +171,9 @@ impl Drafter<'_> {
             Some(stage) => format!("{} {}", wait.link, self.name(stage)),
         }];
         label.extend(wait.timer.map(|timer| match (timer, self.pattern.show_duration(timer)) {
-            (Duration::Literal(_), length) => format!("for less than {length}"),
+            (Duration::Literal(_) | Duration::Read { .. }, length) => {
+                format!("for less than {length}")
+            }
             (Duration::Param(_), name) => format!("for less than the param {name}"),
         }));
         label.extend(wait.rivals.and_then(|choice| outline.nodes[choice].group()).map(|choice| {
@@ -233,10 +235,10 @@ impl Drafter<'_> {
         };
         match test {
             CountTest::Below(counter, most) => {
-                format!("if fewer than {most} × {}", counted(counter))
+                format!("if fewer than {} × {}", self.pattern.show_count(most), counted(counter))
             }
             CountTest::AtLeast(counter, least) => {
-                format!("if at least {least} × {}", counted(counter))
+                format!("if at least {} × {}", self.pattern.show_count(least), counted(counter))
             }
             CountTest::Lacks(flag) => {
                 format!("if {} is missing", self.pattern.node_name(member(&|it| it == flag)))

@@ -1,6 +1,6 @@
 //! The narrowest type that reads all the values of a column. It tries them as `cep run` would.
 
-use cep_dsl::internal::model::{Scalar, Schema, Type};
+use cep_dsl::internal::model::{Scalar, Schema};
 
 use crate::input::records::{Numerals, Raw};
 use crate::input::rows::{
@@ -62,7 +62,7 @@ impl Guess {
     }
 
     fn add(&mut self, scalar: &str, format: Option<&str>, mark: DecimalMark) {
-        let ty = Type { scalar: Scalar::named(scalar).expect("it is built in"), optional: false };
+        let ty = Scalar::named(scalar).expect("it is built in").plain();
         self.candidates.push(Candidate {
             name: format
                 .map_or_else(|| scalar.to_owned(), |format| format!("{scalar}({format:?})")),

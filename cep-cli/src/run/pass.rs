@@ -58,7 +58,7 @@ impl<'a> Pass<'a> {
         let reached = job.set.stats(&job.patterns[0].header.name.text)?.watermark;
         let is_first = job.set.output_watermark() == Timestamp::MIN;
         Ok(Self {
-            printer: Printer::new(&job, args, outlet),
+            printer: Printer::new(&job, args, outlet)?,
             summary: Summary::new(&job)?,
             leaps: Leaps::new(job.jump, if is_first { Timestamp::MIN } else { reached }),
             clock: (feed.is_live() && !job.is_in_processing_time()).then(LiveClock::default),

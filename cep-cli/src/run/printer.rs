@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal};
 
 use anyhow::Result;
 use cep_dsl::internal::model::{Event, Pattern};
+use cep_dynamic::explain::KeyReader;
 use cep_dynamic::{Output, Rejection, Timestamp};
 
 use super::json;
@@ -18,6 +19,7 @@ const BUFFER_BYTES: usize = 64 << 10;
 
 pub struct Printer<'a> {
     patterns: Vec<&'a Pattern>,
+    keys: Vec<KeyReader>,
     event: &'a Event,
     style: Style<'a>,
     buffer: Vec<u8>,
@@ -44,23 +46,24 @@ enum Style<'a> {
 }
 
 impl<'a> Printer<'a> {
-    pub fn new(job: &Job<'a>, args: &'a RunArgs, outlet: Outlet) -> Self {
+    pub fn new(job: &Job<'a>, args: &'a RunArgs, outlet: Outlet) -> Result<Self> {
         let style = match (args.format, io::stdout().is_terminal()) {
             (Some(OutputFormat::Table), _) | (None, true) => {
                 Style::Table(Table::new(&job.patterns))
             }
             _ => Style::Json { variant_field: &args.job.input.variant_field },
         };
-        Self {
+        Ok(Self {
             patterns: job.patterns.clone(),
+            keys: job.key_readers()?,
             event: &job.schema.events[job.patterns[0].event],
             style,
             buffer: Vec::new(),
             outlet,
             losses: Vec::new(),
-            overload: Overload::new(job, &args.job.matching),
+            overload: Overload::new(job, &args.job.matching)?,
             written: Ok(()),
-        }
+        })
     }
 
     pub fn print(&mut self, name: &str, output: &Output<'_>) {
@@ -72,11 +75,12 @@ impl<'a> Printer<'a> {
     fn try_print(&mut self, name: &str, output: &Output<'_>) -> Result<()> {
         let position = self.patterns.iter().position(|pattern| pattern.header.name.text == name);
         let pattern = position.expect("the set has only the job's patterns");
-        self.overload.note(self.patterns[pattern], output);
+        self.overload.note(pattern, output);
         if self.overload.has_happened() {
             return Ok(());
         }
-        let Some(report) = Report::new(self.patterns[pattern], self.event, output) else {
+        let keys = &mut self.keys[pattern];
+        let Some(report) = Report::new(self.patterns[pattern], self.event, keys, output) else {
             return Ok(());
         };
         match (output, report.time) {

@@ -2,6 +2,7 @@
 
 use cep_dsl::internal::model::{Event, Pattern};
 use cep_dsl::internal::plan::EventTime;
+use cep_dynamic::explain::KeyReader;
 use cep_dynamic::{Output, Record, Run, Timestamp, Value};
 
 pub struct Report<'a> {
@@ -22,7 +23,12 @@ pub enum Subject<'a> {
 
 impl<'a> Report<'a> {
     /// `None` for the outputs of a change of patterns, which this command never makes.
-    pub fn new(pattern: &'a Pattern, event: &Event, output: &'a Output<'a>) -> Option<Self> {
+    pub fn new(
+        pattern: &'a Pattern,
+        event: &Event,
+        keys: &'a mut KeyReader,
+        output: &'a Output<'a>,
+    ) -> Option<Self> {
         let (kind, subject, reason) = match output {
             Output::Match(run) => ("match", Subject::Run(*run), None),
             Output::Timeout(run) => ("timeout", Subject::Run(*run), None),
@@ -34,15 +40,18 @@ impl<'a> Report<'a> {
             Output::Rejected(record, why) => {
                 ("rejected", Subject::Event(record), Some(why.to_string()))
             }
+            Output::Forgotten(record, why) => {
+                ("forgotten", Subject::Event(record), Some(why.to_string()))
+            }
             _ => return None,
         };
         let (key, time) = match subject {
             Subject::Run(run) => (run.key().collect(), Some(run.time())),
             Subject::Event(record) => {
                 let read = |field| record.get(&event.fields[field].name).unwrap_or(Value::None);
-                let (key, time) = (&pattern.settings.key, pattern.settings.time);
-                let time = EventTime::new(time).and_then(|time| instant(time, read(time.field)));
-                (key.iter().copied().map(read).collect(), time)
+                let time = EventTime::new(pattern.settings.time)
+                    .and_then(|time| instant(time, read(time.field)));
+                (keys.first(record).into_vec(), time)
             }
         };
         Some(Self { kind, pattern: &pattern.header.name.text, key, time, subject, reason })

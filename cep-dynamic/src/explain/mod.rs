@@ -3,10 +3,11 @@
 //! A [`Watch`] drives the real matcher, so the story cannot differ from the results. The `recorder`
 //! is told what the runtime does, `reaction` works out what one event does to one run, `reasons` and
 //! `waits` put that into words with the values that the `inspector` finds, and the `journal` keeps it
-//! all as a [`Story`].
+//! all as a [`Story`]. A [`KeyReader`] tells which keys an event has.
 
 mod inspector;
 mod journal;
+mod key_reader;
 mod reaction;
 mod reasons;
 mod recorder;
@@ -14,5 +15,6 @@ mod story;
 mod waits;
 mod watch;
 
+pub use key_reader::KeyReader;
 pub use story::{EventNumber, Moment, Note, Occasion, Path, PathId, RunNumber, Story, What};
 pub use watch::Watch;

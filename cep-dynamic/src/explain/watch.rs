@@ -3,13 +3,11 @@
 use std::sync::Arc;
 
 use cep_dsl::internal::plan::Plan;
-use cep_runtime::__private::prelude::{Keyed, Presence, Route};
 use cep_runtime::Timestamp;
-use smallvec::SmallVec;
 
+use super::key_reader::KeyReader;
 use super::recorder::Recorder;
 use super::story::{EventNumber, Story};
-use crate::machine::Buffers;
 use crate::{Error, Output, PatternSet, Record, Value};
 
 pub struct Watch {
@@ -17,7 +15,7 @@ pub struct Watch {
     pattern: String,
     position: usize,
     recorder: Recorder,
-    buffers: Buffers,
+    keys: KeyReader,
 }
 
 impl Watch {
@@ -30,8 +28,8 @@ impl Watch {
         let plan = Plan::general(interpreter.schema(), interpreter.model());
         set.members[position] = member.replanned(plan, &set.settings);
         set.members[position].matcher.params_mut().observer = Some(Arc::new(recorder.clone()));
-        let buffers = set.members[position].matcher.__pattern().buffers();
-        Ok(Self { set, pattern: pattern.to_owned(), position, recorder, buffers })
+        let keys = KeyReader::new(&set, pattern)?;
+        Ok(Self { set, pattern: pattern.to_owned(), position, recorder, keys })
     }
 
     /// Every record has to be pushed, since those of other keys move time on. `is_wanted` is asked
@@ -43,15 +41,11 @@ impl Watch {
         mut is_wanted: impl FnMut(&[Value<'_>]) -> bool,
         also: impl FnMut(&Output<'_>),
     ) -> Result<Option<EventNumber>, Error> {
-        let (member, mut routes) = (&self.set.members[self.position], 0);
-        let pattern = member.matcher.__pattern();
-        let all = (0..pattern.routes().unwrap_or(1))
-            .map(Route)
-            .filter(|_| member.event == record.event_type().declaration);
-        for route in all.filter(|&route| pattern.presence(&record, route) != Presence::Foreign) {
-            self.buffers.empty();
-            let key: SmallVec<[_; 4]> = pattern.key_values(&record, route, &self.buffers).collect();
-            routes |= u32::from(is_wanted(&key)) << route.0;
+        let mut routes = 0;
+        if self.set.members[self.position].event == record.event_type().declaration {
+            for (route, key) in self.keys.each(&record) {
+                routes |= u32::from(is_wanted(&key)) << route.0;
+            }
         }
         let number = self.recorder.journal().admit(&record, routes);
         self.set.push(record, sink(&self.pattern, &self.recorder, also))?;

@@ -5,6 +5,7 @@ use std::num::IntErrorKind;
 use std::str::FromStr;
 
 use cep_dsl::internal::model::IntRange;
+use cep_dynamic::Decimal;
 
 use crate::input::records::Numerals;
 
@@ -136,6 +137,26 @@ pub fn float<F: FromStr + Into<f64> + Copy>(
             Err("it is too large")
         }
         value => Ok(value),
+    }
+}
+
+/// As [`float`], but nothing is rounded.
+pub fn decimal(text: &str, mark: &mut DecimalMark) -> Result<Decimal, &'static str> {
+    struct Exact(Decimal);
+    impl FromStr for Exact {
+        type Err = ();
+
+        fn from_str(text: &str) -> Result<Self, ()> {
+            Decimal::parse(text).map(Self).ok_or(())
+        }
+    }
+    let plain = text.parse().ok().filter(|_| *mark != DecimalMark::Comma);
+    match plain.map_or_else(|| with_separators(text, mark), Ok) {
+        Ok(Exact(number)) => Ok(number),
+        Err(_) if float::<f64>(text, mark).is_ok_and(f64::is_finite) => {
+            Err("it has more than 20 digits before the point, or 18 after it")
+        }
+        Err(why) => Err(why),
     }
 }
 

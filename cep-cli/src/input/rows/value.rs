@@ -1,5 +1,7 @@
 //! A value of a declared type, from a record or from the command line.
 
+use std::net::{IpAddr, SocketAddr};
+
 use cep_dsl::internal::model::{Field, FloatType, IntRange, Scalar, Schema, Source, Type};
 use cep_dsl::internal::suggest;
 use cep_dynamic::{TimeDelta, Timestamp, Value};
@@ -57,6 +59,8 @@ pub(super) enum Kind {
     Text,
     Timestamp { format: Option<String> },
     Duration,
+    Address,
+    Decimal,
     Enum { variants: Vec<String> },
 }
 
@@ -67,7 +71,10 @@ impl ValueType {
             Scalar::Char => Kind::Char,
             Scalar::Int(int) => Kind::Int(int.range()),
             Scalar::Float(float) => Kind::Float(float),
-            Scalar::Text => Kind::Text,
+            Scalar::Own(own) if own.is_addable => Kind::Decimal,
+            Scalar::Text | Scalar::Cased | Scalar::Own(_) => Kind::Text,
+            Scalar::Address => Kind::Address,
+            Scalar::Event(_) => unreachable!("only an `extern fn` takes a whole event"),
             Scalar::Timestamp => Kind::Timestamp { format: format.map(str::to_owned) },
             Scalar::Duration => Kind::Duration,
             Scalar::Enum(id) => {
@@ -80,6 +87,10 @@ impl ValueType {
 
     pub fn of_field(schema: &Schema, field: &Field, source: &Source) -> Self {
         Self::new(schema, &field.name, field.ty, source.format.as_ref().map(|it| &it.value[..]))
+    }
+
+    pub fn named(self, owner: &str) -> Self {
+        Self { owner: owner.to_owned(), ..self }
     }
 
     pub fn owner(&self) -> &str {
@@ -204,6 +215,8 @@ impl ValueType {
             Kind::Duration => {
                 Value::Duration(TimeDelta::from_nanos(time::duration(text)?.as_nanos()))
             }
+            Kind::Address => Value::Ip(address(text)?),
+            Kind::Decimal => Value::Decimal(number::decimal(text, mark)?),
             Kind::Enum { variants } => Value::Variant(variant(text, variants)?),
         })
     }
@@ -257,6 +270,21 @@ fn variant<'a>(text: &str, variants: &'a [String]) -> Result<&'a str, String> {
     match names::best(text, Fit::Distant, known.clone())[..] {
         [position] => Ok(&variants[position]),
         _ => Err(suggest(text, "variants", known)),
+    }
+}
+
+/// The zone of `fe80::1%eth0` names an interface of the log's own host, and is left out.
+fn address(text: &str) -> Result<IpAddr, &'static str> {
+    let bare = text.strip_prefix('[').and_then(|it| it.strip_suffix(']')).unwrap_or(text);
+    let bare = bare.split_once('%').filter(|_| bare.contains(':')).map_or(bare, |(it, _)| it);
+    let is_network = || bare.split_once('/').is_some_and(|(it, _)| it.parse::<IpAddr>().is_ok());
+    match bare.parse::<IpAddr>() {
+        Ok(address) => Ok(address.to_canonical()),
+        Err(_) if is_network() => Err("it is a network; a pattern tests those with `in cidr[..]`"),
+        Err(_) if text.parse::<SocketAddr>().is_ok() => {
+            Err(r#"it has a port; a field can cut that off with `matching r"(.*):\d+$"`"#)
+        }
+        Err(_) => Err("it is not an IPv4 or IPv6 address"),
     }
 }
 
