@@ -45,7 +45,7 @@ pub struct FileArgs {
     #[arg(value_name = "FILE.cep", value_hint = ValueHint::FilePath)]
     pub file: PathBuf,
 
-    /// Use the events and enums that another pattern file declares (repeatable)
+    /// Use the events, tables and other items that another pattern file declares (repeatable)
     #[arg(long, value_name = "FILE.cep", value_hint = ValueHint::FilePath)]
     pub include: Vec<PathBuf>,
 }
@@ -91,7 +91,7 @@ pub struct RunArgs {
     #[arg(long, value_enum)]
     pub format: Option<OutputFormat>,
 
-    /// Also print the runs that time out
+    /// Also print the runs that time out, as is done anyway for a pattern with `emit on timeout`
     #[arg(long)]
     pub timeouts: bool,
 
@@ -118,7 +118,7 @@ pub enum OutputFormat {
 
 #[derive(Args)]
 pub struct ExplainArgs {
-    /// The key to follow. Repeat it for each field of the pattern's `key`, in order
+    /// The key to follow. Repeat it for each part of the pattern's `key` and then of `by`, in order
     #[arg(long, value_name = "VALUE", allow_negative_numbers = true)]
     pub key: Vec<String>,
 
@@ -171,6 +171,10 @@ pub struct MatchingArgs {
     /// Set a `param`, of every pattern that has it or of one (repeatable)
     #[arg(long = "param", value_name = "[PATTERN.]NAME=VALUE", value_parser = assignment)]
     pub params: Vec<Assignment>,
+
+    /// Fill a `table` from a file: a value on each line, or two columns for a map (repeatable)
+    #[arg(long = "table", value_name = "NAME=FILE", value_parser = table)]
+    pub tables: Vec<(String, PathBuf)>,
 
     /// How far behind an event may be, such as 30s, in place of the pattern's `out_of_order`
     #[arg(long, value_name = "DURATION", value_parser = lag)]
@@ -295,6 +299,11 @@ fn assignment(text: &str) -> Result<Assignment, &'static str> {
     let (pattern, name) =
         target.split_once('.').map_or((None, target), |(pattern, name)| (Some(pattern), name));
     Ok(Assignment { pattern: pattern.map(Into::into), name: name.into(), value: value.into() })
+}
+
+fn table(text: &str) -> Result<(String, PathBuf), &'static str> {
+    let sides = text.split_once('=').filter(|(name, path)| !name.is_empty() && !path.is_empty());
+    sides.map(|(name, path)| (name.into(), path.into())).ok_or("write it as NAME=FILE")
 }
 
 /// The value is optional, so a file of events that follows the flag must not be taken for it.

@@ -54,13 +54,15 @@ pub fn until_in_order<T>(mut attempt: impl FnMut(bool) -> Result<Option<T>>) -> 
 }
 
 impl<'a> Job<'a> {
-    /// Timeouts can outnumber the events by far, so they are only counted unless it `wants_timeouts`.
+    /// Timeouts can outnumber the events by far, so they are only counted unless it `wants_timeouts`,
+    /// or a pattern has `emit on timeout`.
     pub fn new(file: &'a PatternFile, args: &JobArgs, wants_timeouts: bool) -> Result<Self> {
         let (schema, patterns) = (&file.program.schema, file.select(&args.patterns.names)?);
         refuse_mixture(schema, &patterns)?;
         patterns.iter().try_for_each(|pattern| refuse_calls(file, pattern))?;
         let limits = Limits::new(&args.matching, &schema.events[patterns[0].event], patterns.len());
-        let mut set = empty_set(&args.matching, limits, wants_timeouts);
+        let shows_timeouts = |it: &&Pattern| wants_timeouts || it.timeout_emit.is_some();
+        let mut set = empty_set(&args.matching, limits, patterns.iter().any(shows_timeouts));
         set.add(&file.text_with(&patterns)).map_err(|error| Diagnostics(error.to_string()))?;
         let stated = args.matching.out_of_order.map(TimeDelta::from);
         let lags = Vec::from_iter(
@@ -72,7 +74,7 @@ impl<'a> Job<'a> {
         let jump = args.matching.max_jump.map_or(DEFAULT_JUMP + least_lag, TimeDelta::from);
         let prints_at_deadlines = patterns
             .iter()
-            .map(|it| wants_timeouts || file.plan(it).automaton.can_hold_end())
+            .map(|it| shows_timeouts(it) || file.plan(it).automaton.can_hold_end())
             .collect();
         let mut job = Self { schema, patterns, limits, set, lags, jump, prints_at_deadlines };
         job.assign_params(args)?;

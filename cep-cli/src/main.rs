@@ -1,8 +1,8 @@
 //! The `cep` command.
 //!
 //! Each subcommand of [`args`] has a module of its name, which starts from a [`pattern_file`]. For `run`
-//! and `explain`, a [`job`] joins the patterns to the [`input`], within [`limits`] whose breach is an
-//! [`overload`]. Its results leave by an [`outlet`].
+//! and `explain`, a [`job`] joins the patterns to their [`tables`] and the [`input`], within [`limits`]
+//! whose breach is an [`overload`]. Its results leave by an [`outlet`].
 
 mod args;
 mod check;
@@ -19,6 +19,7 @@ mod overload;
 mod pattern_file;
 mod run;
 mod stop;
+mod tables;
 mod text;
 
 use std::process::ExitCode;

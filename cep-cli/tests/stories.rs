@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use cep_dynamic::explain::{Occasion, PathId, Story, Watch, What};
+use cep_dynamic::explain::{PathId, Story, Watch, What};
 use cep_dynamic::{Builder, Output, PatternSet, Record, Value};
 use serde::Deserialize;
 
@@ -37,6 +37,11 @@ fn with_variations(case: Case) -> Vec<Case> {
     let sources = [
         case.source.clone(),
         case.source.replacen("time t;", "time t; unless v == 0 && t % 3 == 0; having v != 1;", 1),
+        case.source.replacen(
+            "time t;",
+            "time t; window seen 4ms where v > 0 until v == 3; mute 3ms; having count(seen) != 2 || lag(v) == 1;",
+            1,
+        ),
         "pattern P on Ev { time t; within 9ms; skip to_next;
             begin all_of ( a+ greedy where kind == \"a\"; any_of ( b where kind == \"b\"; c where v > 1; ); d; );
             having distinct(a.v) != 2; }".to_owned(),
@@ -99,13 +104,16 @@ fn results(story: &Story) -> [Vec<String>; 3] {
 fn assert_is_whole(story: &Story, context: &str) {
     let (mut is_live, mut held, mut told) = (BTreeMap::new(), Vec::new(), Vec::new());
     for moment in &story.moments {
-        if let Occasion::Event(number) | Occasion::Refused(number, _) = moment.occasion {
+        if let Some(number) = moment.occasion.event() {
             told.push(number.0);
         }
         for note in &moment.notes {
             let is_release = matches!(
                 note.what,
-                What::Match | What::Doubted(_) | What::Skipped { was_held: true, .. }
+                What::Match
+                    | What::Muted(_)
+                    | What::Doubted(_)
+                    | What::Skipped { was_held: true, .. }
             ) && held.contains(&note.path);
             match &note.what {
                 _ if is_release => held.retain(|&path| path != note.path),

@@ -66,9 +66,9 @@ impl Slot {
         self.write_words(words, &Text::words_of(range));
     }
 
-    /// Adds a list to the record's text. Its range there is then to be written as that of a text.
-    pub fn pack_list(&self, list: Value<'_>, texts: &mut String) {
-        self.0.pack(list, texts).expect("the writer has checked it");
+    /// Adds one element, or all those of a list, to a packed list. That is then written as a text.
+    pub fn pack_list(&self, elements: Value<'_>, packed: &mut String) {
+        self.0.pack(elements, packed).expect("the writer has checked it");
     }
 
     /// Any value that is not kept as text.

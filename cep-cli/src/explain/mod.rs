@@ -22,22 +22,30 @@ use crate::input::rows::RowView;
 use crate::job::{Feeding, Job, until_in_order};
 use crate::overload::Overload;
 use crate::pattern_file::PatternFile;
+use crate::tables::Tables;
 use crate::text::joined;
 use key::WantedKey;
 use narration::Narrator;
 
 pub fn explain(args: &ExplainArgs) -> Result<()> {
     let file = PatternFile::load(&args.job.patterns.source)?;
-    until_in_order(|sorts| attempt(&file, args, sorts))
+    let tables = Tables::read(&file.program.schema, &args.job)?;
+    until_in_order(|sorts| attempt(&file, &tables, args, sorts))
 }
 
 /// `None` if the rows have to be sorted first.
-fn attempt(file: &PatternFile, args: &ExplainArgs, sorts: bool) -> Result<Option<()>> {
-    let job = Job::new(file, &args.job, true)?;
+fn attempt(
+    file: &PatternFile,
+    tables: &Tables<'_>,
+    args: &ExplainArgs,
+    sorts: bool,
+) -> Result<Option<()>> {
+    let mut job = Job::new(file, &args.job, true)?;
     let &[pattern] = &job.patterns[..] else {
         let names = joined(job.patterns.iter().map(|it| format!("`{}`", it.header.name)), ", ");
         bail!("only one pattern can be explained; choose one of {names} with --pattern");
     };
+    tables.fill(&mut job)?;
     let parts = key::parts(job.schema, pattern, args)?;
     let mut key = WantedKey::new(&parts, &args.job.input.format.notation_of_arguments())?;
     let (mut feed, mut outlet) = job.feed(&args.job, Feeding { sorts, ..Feeding::default() })?;
@@ -61,6 +69,7 @@ fn attempt(file: &PatternFile, args: &ExplainArgs, sorts: bool) -> Result<Option
         }
     };
     outlet.release().and(outcome)?;
+    let keyless = watch.set().stats(&pattern.header.name.text)?.keyless;
     let note = |output: &Output<'_>| overload.note(0, output);
     let story = if args.job.matching.finish { watch.finish(note) } else { watch.end_log(note) };
     overload.check()?;
@@ -70,6 +79,7 @@ fn attempt(file: &PatternFile, args: &ExplainArgs, sorts: bool) -> Result<Option
 
     let narrator = Narrator {
         story: &story,
+        keyless,
         title: format!("{}{}", pattern.header.name, key.suffix()),
         origins: origins.into_iter().map(|origin| feed.describe(origin)).collect(),
     };

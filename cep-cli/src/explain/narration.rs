@@ -6,8 +6,12 @@ use cep_dynamic::explain::{EventNumber, Moment, Note, Occasion, PathId, RunNumbe
 
 use crate::text::{self, counted, joined};
 
+const KEYLESS: &str = "no run or window sees it, as a part of its key is absent";
+
 pub struct Narrator<'a> {
     pub story: &'a Story,
+    /// How many events of the whole input lack a part of their key.
+    pub keyless: u64,
     pub title: String,
     /// The file and line of each event.
     pub origins: Vec<String>,
@@ -42,7 +46,7 @@ impl Tone {
     pub fn of(what: &What) -> Self {
         match what {
             What::Takes(_) => Self::Take,
-            What::Passes { .. } => Self::Pass,
+            What::Passes { .. } | What::MissesWindow { .. } => Self::Pass,
             What::Closes { .. } => Self::Close,
             What::Ends(_)
             | What::Refused(_)
@@ -91,11 +95,13 @@ impl Narrator<'_> {
             event: None,
         };
         match moment.occasion {
-            Occasion::Event(number) | Occasion::Refused(number, _) => Heading {
-                label: label(number),
-                place: joined(time.iter().chain([&self.origins[number.0]]), "  "),
-                event: Some(text::event(&self.story.events[number.0])),
-            },
+            Occasion::Event(number) | Occasion::Refused(number, _) | Occasion::Keyless(number) => {
+                Heading {
+                    label: label(number),
+                    place: joined(time.iter().chain([&self.origins[number.0]]), "  "),
+                    event: Some(text::event(&self.story.events[number.0])),
+                }
+            }
             Occasion::TimePassing => without_event("time reaches"),
             Occasion::EndOfInput => without_event("end of input"),
         }
@@ -123,6 +129,7 @@ impl Narrator<'_> {
             Occasion::Refused(_, why) => {
                 Some(Sentence { tone: Tone::End, text: format!("no run sees it, as {why}") })
             }
+            Occasion::Keyless(_) => Some(Sentence { tone: Tone::End, text: KEYLESS.to_owned() }),
             _ => None,
         };
         told.chain(refusal).collect()
@@ -155,9 +162,10 @@ impl Narrator<'_> {
             What::Muted(until) => {
                 format!("{run} completes, but is not reported: the key is muted until {until}")
             }
-            What::EntersWindow { .. } | What::EmptiesWindow { .. } | What::Forgotten { .. } => {
-                self.of_no_run(&note.what)
-            }
+            What::EntersWindow { .. }
+            | What::EmptiesWindow { .. }
+            | What::MissesWindow { .. }
+            | What::Forgotten { .. } => self.of_no_run(&note.what),
         }
     }
 
@@ -172,9 +180,17 @@ impl Narrator<'_> {
                 let events = counted(*holds, "event", "events");
                 format!("it enters the window `{window}`, which then holds {events}")
             }
-            What::EmptiesWindow { window } => format!("it empties the window `{window}`"),
+            What::EmptiesWindow { window, why } => {
+                format!("it empties the window `{window}`: {why}")
+            }
+            What::MissesWindow { window, why } => {
+                format!("it does not enter the window `{window}`: {why}")
+            }
             What::Forgotten { event, why } => {
-                format!("{} is lost to the key's windows, `lag` or mute: {why}", label(*event))
+                format!(
+                    "after this, {} is lost to the key's windows, `lag` or mute: {why}",
+                    label(*event)
+                )
             }
             _ => unreachable!("all else happens to a run"),
         }

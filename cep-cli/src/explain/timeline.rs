@@ -108,7 +108,7 @@ impl<'a> Timeline<'a> {
             let (date, clock) = instant.trim_end_matches('Z').split_once('T').unwrap_or_default();
             let (class, short, clock) = match moment.occasion {
                 Occasion::Event(_) => ("event", &label[..], clock),
-                Occasion::Refused(..) => ("end", &label[..], "not seen"),
+                Occasion::Refused(..) | Occasion::Keyless(_) => ("end", &label[..], "not seen"),
                 Occasion::TimePassing => ("pass", "time", clock),
                 Occasion::EndOfInput => ("pass", "end", "of input"),
             };

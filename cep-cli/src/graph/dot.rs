@@ -14,6 +14,7 @@ pub fn write(out: &mut String, drawings: &[Drawing]) -> fmt::Result {
                 Shape::Place => "ellipse",
                 Shape::Wait => "box",
                 Shape::Outcome => "doublecircle",
+                Shape::Window => "cylinder",
             };
             writeln!(out, "    {id} [shape={shape}, label=\"{}\"];", lines(label))?;
         }
@@ -21,6 +22,7 @@ pub fn write(out: &mut String, drawings: &[Drawing]) -> fmt::Result {
             let style = match kind {
                 Move::Take => "bold",
                 Move::Ignore => "dotted",
+                Move::Read => "dashed",
                 Move::Proceed | Move::Forbid => "solid",
             };
             writeln!(out, "    {from} -> {to} [style={style}, label=\"{}\"];", lines(label))?;

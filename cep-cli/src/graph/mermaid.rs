@@ -14,6 +14,7 @@ pub fn write(out: &mut String, drawings: &[Drawing]) -> fmt::Result {
                 Shape::Place => ("([", "])"),
                 Shape::Wait => ("[", "]"),
                 Shape::Outcome => ("(((", ")))"),
+                Shape::Window => ("[(", ")]"),
             };
             writeln!(out, "    {id}{open}\"{}\"{close}", lines(label))?;
         }
@@ -21,7 +22,7 @@ pub fn write(out: &mut String, drawings: &[Drawing]) -> fmt::Result {
             // With short arrows, the label of a loop covers those of its neighbours.
             let arrow = match kind {
                 Move::Take => "===>",
-                Move::Ignore => "-.->",
+                Move::Ignore | Move::Read => "-.->",
                 Move::Proceed if edges.iter().any(|it| it.from == *from && it.to == *from) => {
                     "--->"
                 }

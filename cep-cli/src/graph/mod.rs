@@ -1,6 +1,7 @@
-//! `cep graph`. An automaton becomes a [`drawing`], which is written as [`mermaid`] or [`dot`].
+//! `cep graph`. The [`drafter`] makes a [`drawing`] of an automaton, which is written as [`mermaid`] or [`dot`].
 
 mod dot;
+mod drafter;
 mod drawing;
 mod mermaid;
 

@@ -40,6 +40,10 @@ pub struct Guess {
     is_optional: bool,
     /// Some value is not a number.
     has_words: bool,
+    has_lone_words: bool,
+    has_lists: bool,
+    /// Some list has an element that is no byte.
+    has_more_than_bytes: bool,
 }
 
 impl Guess {
@@ -51,8 +55,11 @@ impl Guess {
             has_values: false,
             is_optional: false,
             has_words: false,
+            has_lone_words: false,
+            has_lists: false,
+            has_more_than_bytes: false,
         };
-        for name in ["timestamp", "i64", "u64", "f64", "bool"] {
+        for name in ["timestamp", "i64", "u64", "f64", "bool", "ip"] {
             guess.add(name, None, guess.context.mark);
         }
         if notation.mark == DecimalMark::Unstated {
@@ -71,7 +78,27 @@ impl Guess {
         });
     }
 
-    pub fn note(&mut self, raw: Raw<&[u8]>) {
+    pub fn note_lone(&mut self, raw: Raw<&[u8]>) {
+        self.has_lone_words |= matches!(raw, Raw::Text(_));
+        self.note(raw);
+    }
+
+    pub fn note_list<'a>(&mut self, elements: impl Iterator<Item = Raw<&'a [u8]>>) {
+        self.has_lists = true;
+        for element in elements {
+            let is_byte = matches!(element, Raw::Cell(_))
+                && text_of(element).is_ok_and(|it| it.parse::<u8>().is_ok());
+            self.has_more_than_bytes |= !is_byte;
+            self.note(element);
+        }
+    }
+
+    /// Among texts, journald has arrays of bytes for those that are not printable.
+    fn is_list(&self) -> bool {
+        self.has_lists && (self.has_more_than_bytes || !self.has_lone_words)
+    }
+
+    fn note(&mut self, raw: Raw<&[u8]>) {
         let text = text_of(raw).unwrap_or_default();
         let text = text.trim();
         if is_absent(text) {
@@ -105,7 +132,11 @@ impl Guess {
             .candidates
             .iter()
             .filter(|it| self.has_values && (may_be_time || !it.name.starts_with("timestamp")));
-        let written = |name: &str| format!("{name}{}", if self.is_optional { "?" } else { "" });
+        let written = |name: &str| match (self.is_list(), self.is_optional) {
+            (true, _) => format!("[{name}]"),
+            (false, true) => format!("{name}?"),
+            (false, false) => name.to_owned(),
+        };
         let Some(best) = fitting.next() else { return (vec![written("str")], None) };
         let others = Vec::from_iter(fitting.map(|it| written(&it.name)));
         if best.name.starts_with("timestamp(") && !others.is_empty() {

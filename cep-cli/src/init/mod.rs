@@ -14,7 +14,7 @@ use indicatif::ProgressBar;
 use crate::args::InitArgs;
 use crate::console;
 use crate::input::bytes::{Halt, Input, Step, Supply, Window};
-use crate::input::records::{self, Column, ColumnId, Found, Key, Record, Wanted};
+use crate::input::records::{self, Column, ColumnId, Found, Key, Raw, Record, Wanted};
 use guess::Guess;
 
 const MOST_ROWS: usize = 100_000;
@@ -39,7 +39,10 @@ pub fn init(args: &InitArgs) -> Result<()> {
         bail!("{} has no columns", input.name);
     }
     options.has_exact_names = true;
-    let columns = keys.iter().cloned().map(Column::optional).collect();
+    let columns = keys
+        .iter()
+        .map(|key| Column { takes_list: true, ..Column::optional(key.clone()) })
+        .collect();
     let wanted = Wanted {
         columns,
         variant: None,
@@ -58,8 +61,12 @@ pub fn init(args: &InitArgs) -> Result<()> {
         })?;
         match found {
             Found::Record => {
-                let values = (0..).map(|column| record.get(&sampler.window, ColumnId(column)));
-                guesses.iter_mut().zip(values).for_each(|(guess, value)| guess.note(value));
+                for (guess, column) in guesses.iter_mut().zip((0..).map(ColumnId)) {
+                    match record.get(&sampler.window, column) {
+                        Raw::List(..) => guess.note_list(record.each(&sampler.window, column)),
+                        value => guess.note_lone(value),
+                    }
+                }
             }
             Found::Other => {}
             Found::End => break,

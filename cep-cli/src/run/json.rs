@@ -1,8 +1,9 @@
 //! A report as one line of JSON.
 
 use cep_dynamic::{Record, Run, Value};
-use serde::ser::SerializeMap;
+use serde::ser::{Error, SerializeMap};
 use serde::{Serialize, Serializer};
+use serde_json::value::RawValue;
 
 use super::report::{Report, Subject};
 
@@ -60,6 +61,11 @@ impl Serialize for Scalar<'_> {
             Value::F32(value) => out.serialize_str(not_finite(value.into())),
             Value::F64(value) => out.serialize_str(not_finite(value)),
             Value::Text(text) | Value::Variant(text) => out.serialize_str(text),
+            Value::List(list) => out.collect_seq(list.iter().map(Scalar)),
+            // Its digits are written as they are, since a float would round them.
+            Value::Decimal(number) => {
+                RawValue::from_string(number.to_string()).map_err(S::Error::custom)?.serialize(out)
+            }
             other => out.collect_str(&other),
         }
     }

@@ -20,11 +20,13 @@ use crate::args::RunArgs;
 use crate::job::{Job, until_in_order};
 use crate::pattern_file::PatternFile;
 use crate::stop::Stop;
+use crate::tables::Tables;
 use pass::Pass;
 use state::StateFile;
 
 pub fn run(args: &RunArgs) -> Result<ExitCode> {
     let file = PatternFile::load(&args.job.patterns.source)?;
+    let mut tables = Tables::read(&file.program.schema, &args.job)?;
     let state = args.state.as_deref().map(StateFile::claim).transpose()?;
     let stop = match state {
         Some(_) => Stop::on_signals().context("cannot catch signals")?,
@@ -32,6 +34,6 @@ pub fn run(args: &RunArgs) -> Result<ExitCode> {
     };
     until_in_order(|sorts| {
         let job = Job::new(&file, &args.job, args.timeouts)?;
-        Pass::new(job, args, state.as_ref(), &stop, sorts)?.run()
+        Pass::new(job, args, &tables, state.as_ref(), &stop, sorts)?.run(&mut tables)
     })
 }

@@ -17,6 +17,7 @@ use crate::input::rows::Origin;
 use crate::input::{Arrival, Feed};
 use crate::job::{Feeding, Job};
 use crate::stop::Stop;
+use crate::tables::Tables;
 
 /// The exit code for results that may lack some matches.
 const INCOMPLETE: u8 = 3;
@@ -44,6 +45,7 @@ impl<'a> Pass<'a> {
     pub fn new(
         mut job: Job<'a>,
         args: &'a RunArgs,
+        tables: &Tables<'_>,
         state: Option<&'a StateFile>,
         stop: &'a Stop,
         sorts: bool,
@@ -51,6 +53,7 @@ impl<'a> Pass<'a> {
         let (marks, warnings) = state.map(|state| state.restore(&mut job.set)).transpose()?.unzip();
         // The saved parameters have replaced those of the command line.
         job.assign_params(&args.job)?;
+        tables.fill(&mut job)?;
         let may_grow = state.is_some() && !args.job.matching.finish;
         let feeding = Feeding { sorts, marks, may_grow, follows: args.follow, stop: stop.clone() };
         let (feed, mut outlet) = job.feed(&args.job, feeding)?;
@@ -73,8 +76,8 @@ impl<'a> Pass<'a> {
     }
 
     /// `None` if the rows have to be sorted first.
-    pub fn run(mut self) -> Result<Option<ExitCode>> {
-        let failure = match self.match_input() {
+    pub fn run(mut self, tables: &mut Tables<'_>) -> Result<Option<ExitCode>> {
+        let failure = match self.match_input(tables) {
             Ok(Arrival::Disordered) => return Ok(None),
             Ok(Arrival::Failed(error)) => Some(error),
             Ok(_) => None,
@@ -108,7 +111,7 @@ impl<'a> Pass<'a> {
     }
 
     /// Gives what has ended the input.
-    fn match_input(&mut self) -> Result<Arrival> {
+    fn match_input(&mut self, tables: &mut Tables<'_>) -> Result<Arrival> {
         loop {
             let Self { job, feed, printer, summary, leaps, clock, .. } = self;
             clock.iter_mut().for_each(LiveClock::look_at_clock);
@@ -143,6 +146,9 @@ impl<'a> Pass<'a> {
                     return Ok(last);
                 }
                 _ => {}
+            }
+            if self.feed.is_live() {
+                tables.refresh(&mut self.job.set)?.iter().for_each(console::tell);
             }
             self.pass_time()?;
             self.printer.flush()?;

@@ -21,6 +21,7 @@ pub struct Printer<'a> {
     patterns: Vec<&'a Pattern>,
     keys: Vec<KeyReader>,
     event: &'a Event,
+    prints_all_timeouts: bool,
     style: Style<'a>,
     buffer: Vec<u8>,
     pub outlet: Outlet,
@@ -57,6 +58,7 @@ impl<'a> Printer<'a> {
             patterns: job.patterns.clone(),
             keys: job.key_readers()?,
             event: &job.schema.events[job.patterns[0].event],
+            prints_all_timeouts: args.timeouts,
             style,
             buffer: Vec::new(),
             outlet,
@@ -76,7 +78,9 @@ impl<'a> Printer<'a> {
         let position = self.patterns.iter().position(|pattern| pattern.header.name.text == name);
         let pattern = position.expect("the set has only the job's patterns");
         self.overload.note(pattern, output);
-        if self.overload.has_happened() {
+        let is_unasked = matches!(output, Output::Timeout(_))
+            && !(self.prints_all_timeouts || self.patterns[pattern].timeout_emit.is_some());
+        if is_unasked || self.overload.has_happened() {
             return Ok(());
         }
         let keys = &mut self.keys[pattern];

@@ -54,7 +54,7 @@ impl<'a> Summary<'a> {
 
     /// Whether every event was matched, and the input was not wholly left out.
     pub fn is_complete(&self, set: &PatternSet, counts: &Counts) -> Result<bool> {
-        let losses = |it: &Stats| it.late + it.dropped + it.rejected;
+        let losses = |it: &Stats| it.late + it.dropped + it.rejected + it.forgotten;
         for entry in &self.0 {
             if losses(&set.stats(entry.name)?) > losses(&entry.before) {
                 return Ok(false);
@@ -77,16 +77,24 @@ impl<'a> Summary<'a> {
         for Entry { name, out_of_order, before, is_behind_state, has_wrong_dates, needed } in
             &self.0
         {
-            let [now, then] = [&set.stats(name)?, before].map(|it| {
-                [it.events, it.matches, it.timeouts, it.late, it.dropped, it.rejected, it.undecided]
-            });
-            let [events, matches, timeouts, late, dropped, rejected, undecided] =
-                std::array::from_fn(|index| now[index] - then[index]);
-            let undecided = if_any("undecided", undecided);
+            let now = set.stats(name)?;
+            let added = |count: fn(&Stats) -> u64| count(&now) - count(before);
+            let [events, matches, timeouts] =
+                [added(|it| it.events), added(|it| it.matches), added(|it| it.timeouts)];
+            let [late, dropped, rejected] =
+                [added(|it| it.late), added(|it| it.dropped), added(|it| it.rejected)];
+            let forgotten = added(|it| it.forgotten);
+            let rarer = [
+                ("forgotten", forgotten),
+                ("muted", added(|it| it.muted)),
+                ("keyless", added(|it| it.keyless)),
+                ("undecided", added(|it| it.undecided)),
+            ];
+            let rarer = String::from_iter(rarer.map(|(what, count)| if_any(what, count)));
             let title = if self.0.len() > 1 { format!("{name}: ") } else { String::new() };
             lines.push(format!(
                 "{title}events: {events}, matches: {matches}, timeouts: {timeouts}, late: {late}, \
-                 dropped: {dropped}, rejected: {rejected}{undecided}{left_out}"
+                 dropped: {dropped}, rejected: {rejected}{rarer}{left_out}"
             ));
             if *is_behind_state {
                 lines.push(format!(
@@ -109,6 +117,13 @@ impl<'a> Summary<'a> {
             if *has_wrong_dates {
                 lines.push(
                     "help: if a date that is far ahead is right, raise --max-jump".to_owned(),
+                );
+            }
+            if forgotten > 0 {
+                lines.push(
+                    "help: results may be wrong; shorten windows or `mute`, or raise --max-runs or \
+                     --max-events"
+                        .to_owned(),
                 );
             }
             if dropped > 0 || (rejected > 0 && !has_wrong_dates) {
@@ -151,6 +166,9 @@ pub fn kept(set: &PatternSet) -> Result<String> {
     ];
     if let held @ 1.. = total(|it| it.held_matches) {
         parts.push(text::counted(held, "held match", "held matches"));
+    }
+    if let keys @ 1.. = total(|it| it.remembered_keys) {
+        parts.push(text::counted(keys, "remembered key", "remembered keys"));
     }
     Ok(parts.join(", "))
 }

@@ -22,7 +22,7 @@ struct Watched {
 impl Watched {
     fn start(folder: &Folder, flags: &str) -> Self {
         let mut command = folder.command(&format!("run p.cep {flags}"));
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().unwrap();
         Self { output: BufReader::new(child.stdout.take().unwrap()).lines(), child }
     }
@@ -47,6 +47,26 @@ impl Drop for Watched {
 
 fn now() -> i64 {
     Timestamp::now().as_millisecond()
+}
+
+#[test]
+fn a_table_follows_its_file_and_outlasts_a_mistake_in_it() {
+    let pattern = "table wanted: set<str>; event E { t: i64, s: str }
+        pattern P on E { time t; begin e where s in wanted; }";
+    let folder = Folder::new(pattern).with("f", "a");
+    let mut run = Watched::start(&folder, "--table wanted=f");
+    let mut told = BufReader::new(run.child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    run.write("t,s\n1,b\n2,a\n");
+    assert_eq!(run.next(), "a");
+    for (text, message) in
+        [("b\nc", "`wanted` now has 2 entries"), ("\"a", "stays as it was: f:1:")]
+    {
+        fs::write(folder.path("draft"), text).unwrap();
+        fs::rename(folder.path("draft"), folder.path("f")).unwrap();
+        assert!(told.next().unwrap().contains(message));
+        run.write("3,a\n3,b\n");
+        assert_eq!(run.next(), "b");
+    }
 }
 
 #[test]

@@ -5,20 +5,25 @@ mod explain;
 mod formats;
 mod init;
 mod json;
+mod keys;
 mod large;
 mod limits;
 mod lines;
+mod lists;
 mod live;
 mod order;
 mod pipes;
+mod recall;
 mod resuming;
 mod run;
 mod samples;
 #[cfg(unix)]
 mod signals;
 mod state;
+mod tables;
 mod times;
 mod tools;
+mod types;
 mod values;
 
 use std::fs::{self, File};

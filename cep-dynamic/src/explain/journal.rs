@@ -92,7 +92,7 @@ impl Journal {
         let is_present = self.story.moments.last().is_some_and(|moment| match moment.occasion {
             Occasion::TimePassing => moment.time == Some(time),
             Occasion::EndOfInput => true,
-            Occasion::Event(_) | Occasion::Refused(..) => false,
+            Occasion::Event(_) | Occasion::Refused(..) | Occasion::Keyless(_) => false,
         });
         if !is_present {
             self.begin(Some(time), Occasion::TimePassing);

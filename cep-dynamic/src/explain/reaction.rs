@@ -96,12 +96,20 @@ impl<'a> Reaction<'a> {
     fn write_windows(&self, journal: &mut Journal) {
         let Offer { event, recent, .. } = *self.offer;
         for (index, window) in self.pattern.model().windows.values().iter().enumerate() {
-            let (window, holds) = (window.name.text.clone(), recent.now().count(index) as usize);
-            match self.pattern.effect(index, event, recent) {
-                Effect::Enters => journal.note(None, What::EntersWindow { window, holds }, false),
-                Effect::Empties => journal.note(None, What::EmptiesWindow { window }, false),
-                Effect::Nothing => {}
-            }
+            let (name, reasons) = (window.name.text.clone(), self.reasons());
+            let what = match (self.pattern.effect(index, event, recent), &window.until) {
+                (Effect::Enters, _) => {
+                    What::EntersWindow { window: name, holds: recent.now().count(index) as usize }
+                }
+                (Effect::Empties, Some(until)) => {
+                    What::EmptiesWindow { window: name, why: reasons.deciding_part(until) }
+                }
+                _ => What::MissesWindow {
+                    window: name,
+                    why: reasons.deciding_part(&window.condition),
+                },
+            };
+            journal.note(None, what, false);
         }
     }
 

@@ -123,7 +123,7 @@ impl<'a> Reasons<'a> {
     }
 
     /// Goes down to the terms that decide a condition, as `&&` and `||` would.
-    fn deciding_part(&self, expr: &'a Expr) -> String {
+    pub(super) fn deciding_part(&self, expr: &'a Expr) -> String {
         let holds = self.run.holds(expr);
         match &expr.kind {
             ExprKind::Logic(logic, terms) => {
@@ -174,6 +174,18 @@ impl<'a> Reasons<'a> {
         (name, format!("[{}]", listed.join(", ")))
     }
 
+    /// What the test of an `any` or `all` reads that is the same for each element. A part that an
+    /// element may guard is left out, as it need not have a value.
+    fn gather_beside_variables(&self, test: &'a Expr, values: &mut Vec<(String, String)>) {
+        use ExprKind::*;
+        if !test.all_parts().any(|part| matches!(part.kind, Variable(_))) {
+            return self.gather_values(test, values);
+        }
+        let has_guard = matches!(test.kind, Logic(..) | If(_) | OrElse(..) | Quantified(..));
+        let unguarded = test.operands().into_iter().take(if has_guard { 1 } else { usize::MAX });
+        unguarded.for_each(|operand| self.gather_beside_variables(operand, values));
+    }
+
     /// What an expression reads, without the parts that its evaluation skips.
     fn gather_values(&self, expr: &'a Expr, values: &mut Vec<(String, String)>) {
         use ExprKind::*;
@@ -199,7 +211,10 @@ impl<'a> Reasons<'a> {
                 values.push(self.taken_values(*stage, each));
             }
             Mean(..) => {}
-            Quantified(_, list, ..) => self.gather_values(list, values),
+            Quantified(_, list, _, test) => {
+                self.gather_values(list, values);
+                self.gather_beside_variables(test, values);
+            }
             _ => {
                 expr.operands().into_iter().for_each(|operand| self.gather_values(operand, values))
             }
@@ -216,6 +231,7 @@ impl<'a> Reasons<'a> {
                     | Windowed(_)
                     | At(..)
                     | Entry(..)
+                    | Length(_)
                     | Builtin(model::Builtin::Hour | model::Builtin::Weekday, _)
             )
         {

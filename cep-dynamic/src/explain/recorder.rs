@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use cep_dsl::internal::vocabulary::Modifier;
-use cep_runtime::__private::prelude::{Observer, Offer, Position, Route, Trace};
+use cep_runtime::__private::prelude::{Observer, Offer, Position, Route, Timed, Trace};
 use cep_runtime::{Limit, Timestamp};
 
 use super::journal::Journal;
@@ -69,7 +69,9 @@ fn note_drop(journal: &mut Journal, run: &Run<'_>, limit: Limit) {
     if is_match {
         return journal.note_release(path, What::Doubted(limit.to_string()));
     }
-    if journal.in_hand.is_none() {
+    // An event that visits its keys is stored before its turn, so the one in hand has had its own.
+    let is_for_next_event = limit == Limit::Events && run.trace.pattern.settings().visits;
+    if journal.in_hand.is_none() || is_for_next_event {
         journal.pass_time(run.time());
     } else {
         journal.is_short_of_room = true;
@@ -91,8 +93,7 @@ impl Observer<Interpreter> for Recorder {
     fn lacks_key(&self, _: &Interpreter, record: &Record, route: Route, time: Timestamp) {
         let journal = &mut *self.journal();
         if let Some(number) = journal.number_on(record, route) {
-            let why = "a part of its key is absent, so it takes part in no run";
-            journal.begin(Some(time), Occasion::Refused(number, why.to_owned()));
+            journal.begin(Some(time), Occasion::Keyless(number));
         }
     }
 

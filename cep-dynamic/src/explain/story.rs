@@ -51,8 +51,10 @@ pub struct Moment {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Occasion {
     Event(EventNumber),
-    /// The event was late, rejected or without its key, for this reason.
+    /// The event was late or rejected, for this reason.
     Refused(EventNumber, String),
+    /// A part of the event's key is absent.
+    Keyless(EventNumber),
     /// A deadline, or a limit that another key's event reached.
     TimePassing,
     EndOfInput,
@@ -100,19 +102,33 @@ pub enum What {
     Doubted(String),
     /// Its match is not reported, as its key is muted up to this time.
     Muted(Timestamp),
-    /// The event enters a window, which then holds so many. These two have no path.
+    /// The event enters a window, which then holds so many. These three have no path.
     EntersWindow {
         window: String,
         holds: usize,
     },
     EmptiesWindow {
         window: String,
+        why: String,
+    },
+    MissesWindow {
+        window: String,
+        why: String,
     },
     /// An event is lost to its windows, or the mute that it began is, for this reason. It has no path.
     Forgotten {
         event: EventNumber,
         why: String,
     },
+}
+
+impl Occasion {
+    pub fn event(&self) -> Option<EventNumber> {
+        match *self {
+            Self::Event(number) | Self::Refused(number, _) | Self::Keyless(number) => Some(number),
+            Self::TimePassing | Self::EndOfInput => None,
+        }
+    }
 }
 
 impl What {

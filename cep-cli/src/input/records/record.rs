@@ -15,6 +15,8 @@ pub enum Raw<B> {
     Text(B),
     /// A JSON object or array.
     Nested(B),
+    /// Where its elements begin and end among the record's. Only a column that takes a list has one.
+    List(u32, u32),
     Bool(bool),
     Int(i64),
     Float(f64),
@@ -65,6 +67,8 @@ pub struct Record {
     pub warnings: Vec<(Option<u64>, String)>,
     /// One for each wanted column.
     pub(super) values: Vec<Raw<Span>>,
+    /// Those of all its lists.
+    pub(super) elements: Vec<Raw<Span>>,
     /// Bytes that are not in the input as they are.
     pub(super) copies: Vec<u8>,
 }
@@ -75,7 +79,26 @@ impl Record {
     }
 
     pub fn get<'a>(&'a self, window: &'a Window, column: ColumnId) -> Raw<&'a [u8]> {
-        match self.values[column.0] {
+        self.resolve(window, self.values[column.0])
+    }
+
+    /// The elements of a list, or else the lone value.
+    pub fn each<'a>(
+        &'a self,
+        window: &'a Window,
+        column: ColumnId,
+    ) -> impl Iterator<Item = Raw<&'a [u8]>> {
+        let all = match &self.values[column.0] {
+            &Raw::List(start, end) => &self.elements[start as usize..end as usize],
+            lone => std::slice::from_ref(lone),
+        };
+        all.iter().map(|&raw| self.resolve(window, raw))
+    }
+
+    #[inline]
+    fn resolve<'a>(&'a self, window: &'a Window, raw: Raw<Span>) -> Raw<&'a [u8]> {
+        match raw {
+            Raw::List(start, end) => Raw::List(start, end),
             Raw::Missing => Raw::Missing,
             Raw::Null => Raw::Null,
             Raw::Cell(span) => Raw::Cell(self.bytes(window, span)),
@@ -98,6 +121,11 @@ impl Record {
     pub fn bytes<'a>(&'a self, window: &'a Window, span: Span) -> &'a [u8] {
         let all = if span.is_copy { &self.copies[..] } else { window.buffer().0 };
         &all[span.range()]
+    }
+
+    /// The list of the elements from this position on.
+    pub(super) fn list_from(&self, start: usize) -> Raw<Span> {
+        Raw::List(start as u32, self.elements.len() as u32)
     }
 
     pub(super) fn copy(&mut self, bytes: &[u8]) -> Span {

@@ -28,6 +28,8 @@ pub struct Column {
     /// The field that reads it and that field's type, as in `at: timestamp`.
     pub declaration: String,
     pub is_optional: bool,
+    /// A format that has lists gives one as [`Raw::List`](super::Raw::List).
+    pub takes_list: bool,
     /// No record can do without it.
     pub is_needed: bool,
     /// `None` if any text will do.
@@ -60,7 +62,15 @@ impl Column {
             Key::Name(_) => None,
         };
         let declaration = String::new();
-        Self { key, position, declaration, is_optional: true, is_needed: false, test: None }
+        Self {
+            key,
+            position,
+            declaration,
+            is_optional: true,
+            takes_list: false,
+            is_needed: false,
+            test: None,
+        }
     }
 
     pub fn name(&self) -> Option<&str> {

@@ -13,7 +13,10 @@ pub struct ZeekRecords<'a> {
     splitter: Splitter,
     unset: Vec<u8>,
     empty: Vec<u8>,
+    set_separator: u8,
     columns: Columns,
+    /// For each of the log's columns, whether it is a set or a vector.
+    are_lists: Vec<bool>,
     has_obeyed: bool,
 }
 
@@ -21,7 +24,18 @@ impl<'a> ZeekRecords<'a> {
     pub fn new(wanted: &'a Wanted, options: Options) -> Self {
         let (splitter, columns) = (Splitter::new(b'\t', b'\n'), Columns::default());
         let (unset, empty) = (b"-".into(), b"(empty)".into());
-        Self { wanted, options, splitter, unset, empty, columns, has_obeyed: false }
+        let (set_separator, are_lists) = (b',', Vec::new());
+        Self {
+            wanted,
+            options,
+            splitter,
+            unset,
+            empty,
+            set_separator,
+            columns,
+            are_lists,
+            has_obeyed: false,
+        }
     }
 
     /// Logs that have been joined have these lines in their midst too.
@@ -38,6 +52,11 @@ impl<'a> ZeekRecords<'a> {
         match words.next().unwrap_or_default() {
             b"#unset_field" => self.unset = words.next().unwrap_or_default().into(),
             b"#empty_field" => self.empty = words.next().unwrap_or_default().into(),
+            b"#set_separator" => match unescaped(words.next().unwrap_or_default())[..] {
+                [byte] => self.set_separator = byte,
+                _ => return Err("the separator of sets is not one character".to_owned()),
+            },
+            b"#types" => self.are_lists = words.map(|name| name.ends_with(b"]")).collect(),
             b"#fields" => {
                 let names = words.map(|name| String::from_utf8_lossy(name).into_owned()).collect();
                 if names != self.columns.names {
@@ -48,6 +67,33 @@ impl<'a> ZeekRecords<'a> {
             _ => {}
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    fn value(&self, span: Span, text: &[u8], record: &mut Record) -> Raw<Span> {
+        if text == self.unset {
+            Raw::Cell(record.copy(b"-"))
+        } else if text == self.empty {
+            Raw::Text(span.part(0..0))
+        } else if text.contains(&b'\\') {
+            Raw::Text(record.copy(String::from_utf8_lossy(&unescaped(text)).as_bytes()))
+        } else {
+            Raw::Text(span)
+        }
+    }
+
+    /// It is split before it is unescaped, as a separator inside an element is written as `\x2c`.
+    #[inline(never)]
+    fn list(&self, span: Span, text: &[u8], record: &mut Record) -> Raw<Span> {
+        let (first, mut start) = (record.elements.len(), 0);
+        if text != self.empty && !text.is_empty() {
+            for element in text.split(|&byte| byte == self.set_separator) {
+                let value = self.value(span.part(start..start + element.len()), element, record);
+                record.elements.extend((element != self.unset).then_some(value));
+                start += element.len() + 1;
+            }
+        }
+        record.list_from(first)
     }
 }
 
@@ -104,17 +150,16 @@ impl Records for ZeekRecords<'_> {
             return Err(BadRow::new(record.line, why).into());
         }
         record.copies.clear();
-        for (index, position) in self.columns.positions.iter().enumerate() {
-            record.values[index] = match position.map(|at| (cells[at], &buffer[cells[at].range()]))
-            {
-                None => Raw::Missing,
-                Some((_, text)) if text == self.unset => Raw::Cell(record.copy(b"-")),
-                Some((span, text)) if text == self.empty => Raw::Text(span.part(0..0)),
-                Some((_, text)) if text.contains(&b'\\') => {
-                    Raw::Text(record.copy(String::from_utf8_lossy(&unescaped(text)).as_bytes()))
+        record.elements.clear();
+        for (index, &position) in self.columns.positions.iter().enumerate() {
+            record.values[index] = position.map_or(Raw::Missing, |at| {
+                let (span, text) = (cells[at], &buffer[cells[at].range()]);
+                match self.wanted.columns[index].takes_list && self.are_lists.get(at) == Some(&true)
+                {
+                    true => self.list(span, text, record),
+                    false => self.value(span, text, record),
                 }
-                Some((span, _)) => Raw::Text(span),
-            };
+            });
         }
         Ok(Found::Record)
     }

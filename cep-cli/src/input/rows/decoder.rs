@@ -9,6 +9,7 @@ use cep_dynamic::Timestamp;
 
 use super::batch::{Batch, Draft, ShapeId};
 use super::layout::{Field, Layout};
+use super::list;
 use super::value::{Context, text_of};
 use crate::input::bytes::{BadRow, Window};
 use crate::input::records::{ColumnId, Raw, Record, Records};
@@ -110,6 +111,7 @@ impl<'a> Decoder<'a> {
                 Some((column, it))
                     if it.write(record, window, column, context, &field.slot, &mut draft) => {}
                 Some((column, _)) => read_column(field, source, column, &mut draft, context)?,
+                None if field.ty.is_list => read_list(field, source, &mut draft, context)?,
                 None => read_derived(field, source, &mut draft, context)?,
             }
         }
@@ -169,6 +171,31 @@ fn read_column(
         .map_err(|why| source.bad(column, why))?
         .then_some(())
         .ok_or_else(|| source.absence(column))
+}
+
+/// It has the elements of all its columns. With `matching`, those are the first groups of all matches.
+#[inline(never)]
+fn read_list(
+    field: &Field,
+    source: Source<'_>,
+    draft: &mut Draft<'_>,
+    context: &mut Context,
+) -> Result<(), Box<BadRow>> {
+    let mut packed = String::new();
+    let mut add = |raw: Raw<&[u8]>| {
+        list::read(&field.ty, raw, context, &mut |it| field.slot.pack_list(it, &mut packed))
+    };
+    for &column in &field.columns {
+        let outcome = source.record.each(source.window, column).try_for_each(|raw| {
+            let Some(expression) = &field.matching else { return add(raw) };
+            let text = text_of(raw)?;
+            let mut found = expression.captures_iter(&text).filter_map(|groups| groups.get(1));
+            found.try_for_each(|it| add(Raw::Cell(it.as_str().as_bytes())))
+        });
+        outcome.map_err(|why| source.bad(column, why))?;
+    }
+    draft.write_text(&field.slot, packed.as_bytes());
+    Ok(())
 }
 
 /// For a field that is joined from several columns, or cut from a text.

@@ -42,7 +42,7 @@ pub struct Field {
     /// Its first group is cut from that text.
     pub matching: Option<Regex>,
     pub ty: ValueType,
-    /// For a field that is one whole column.
+    /// For a single value that is one whole column.
     pub shortcut: Option<(ColumnId, Shortcut)>,
     pub slot: Slot,
 }
@@ -119,7 +119,7 @@ impl Layout {
             });
             let (columns, matching) =
                 (Vec::from_iter(columns), source.matching.as_deref().map(compile).transpose()?);
-            let is_whole = columns.len() == 1 && matching.is_none();
+            let is_whole = columns.len() == 1 && matching.is_none() && !ty.is_list;
             let shortcut = is_whole.then(|| (columns[0], Shortcut::of(&ty)));
             fields.push(Field { id: field, columns, matching, ty, shortcut, slot });
         }
@@ -182,8 +182,17 @@ fn columns_of(
         };
         let test =
             ty.test(source.columns.len() <= 1, notation).filter(|_| source.matching.is_none());
-        let (declaration, is_optional) = (declaration.clone(), ty.is_optional);
-        Column { key, position, declaration, is_optional, is_needed: !is_optional, test }
+        let (declaration, is_optional) = (declaration.clone(), ty.is_optional || ty.is_list);
+        let takes_list = ty.is_list;
+        Column {
+            key,
+            position,
+            declaration,
+            is_optional,
+            takes_list,
+            is_needed: !is_optional,
+            test,
+        }
     };
     match &source.columns[..] {
         [] => vec![column(None)],

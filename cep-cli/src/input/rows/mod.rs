@@ -3,12 +3,14 @@
 //!
 //! A [`value`] is read from its text, be it a [`number`] or a [`time`] in one of its [`spellings`]. What a
 //! time leaves unsaid follows from the [`chronology`] of its column. The commonest values take a [`shortcut`].
+//! A [`list`] has any number of values.
 
 mod ahead;
 mod batch;
 mod chronology;
 mod decoder;
 mod layout;
+mod list;
 mod number;
 mod shortcut;
 pub mod spellings;

@@ -168,6 +168,7 @@ fn with_separators<F: FromStr>(text: &str, mark: &mut DecimalMark) -> Result<F, 
     let Ok(value) = fraction.map_or_else(|| whole.parse(), |it| format!("{whole}.{it}").parse())
     else {
         let has_comma = *mark != DecimalMark::Comma
+            && text.contains(',')
             && with_separators::<f64>(text, &mut DecimalMark::Comma).is_ok();
         return Err(if has_comma {
             "it has a decimal comma; give --decimal-comma"

@@ -3,6 +3,7 @@
 //! A shortcut gives what [`ValueType::read`] would give, or else nothing.
 
 use cep_dsl::internal::model::{FloatType, IntRange};
+use cep_dynamic::Value;
 use cep_dynamic::packing::Slot;
 use jiff::tz::Offset;
 
@@ -30,6 +31,7 @@ pub enum Shortcut {
         has_format: bool,
     },
     Bool,
+    Address,
     None,
 }
 
@@ -45,6 +47,7 @@ impl Shortcut {
             Kind::Float(FloatType::F64) => Self::Float,
             Kind::Timestamp { format } => Self::Timestamp { has_format: format.is_some() },
             Kind::Bool => Self::Bool,
+            Kind::Address => Self::Address,
             _ => Self::None,
         }
     }
@@ -107,10 +110,20 @@ impl Shortcut {
                 _ => None,
             }
             .map(|value| slot.write_integer(draft.words, value.into())),
+            Self::Address => match *raw {
+                Raw::Cell(span) | Raw::Text(span) => write_address(bytes(span), slot, draft),
+                _ => None,
+            },
             Self::None => None,
         };
         written.is_some()
     }
+}
+
+#[inline(never)]
+fn write_address(bytes: &[u8], slot: &Slot, draft: &mut Draft<'_>) -> Option<()> {
+    slot.write(draft.words, Value::Ip(str::from_utf8(bytes).ok()?.parse().ok()?));
+    Some(())
 }
 
 #[inline]

@@ -47,6 +47,10 @@ pub struct ValueType {
     /// As it is declared.
     name: String,
     pub is_optional: bool,
+    /// It then reads one element at a time.
+    pub is_list: bool,
+    /// False for the elements of a list, and for the columns of a table.
+    can_be_optional: bool,
     pub(super) kind: Kind,
 }
 
@@ -82,11 +86,22 @@ impl ValueType {
                 Kind::Enum { variants: variants.map(|(_, name)| name.text.clone()).collect() }
             }
         };
-        Self { owner: owner.to_owned(), name: ty.name(schema), is_optional: ty.optional, kind }
+        Self {
+            owner: owner.to_owned(),
+            name: ty.name(schema),
+            is_optional: ty.optional,
+            is_list: ty.is_list,
+            can_be_optional: !ty.is_list,
+            kind,
+        }
     }
 
     pub fn of_field(schema: &Schema, field: &Field, source: &Source) -> Self {
         Self::new(schema, &field.name, field.ty, source.format.as_ref().map(|it| &it.value[..]))
+    }
+
+    pub fn of_table(schema: &Schema, table: &str, scalar: Scalar) -> Self {
+        Self { can_be_optional: false, ..Self::new(schema, table, scalar.plain(), None) }
     }
 
     pub fn named(self, owner: &str) -> Self {
@@ -113,6 +128,7 @@ impl ValueType {
         let (ty, notation) = (self.clone(), Notation { zone: TimeZone::UTC, ..notation.clone() });
         match self.kind {
             Kind::Text => None,
+            _ if self.is_list => None,
             _ if is_whole => {
                 Some(Box::new(move |text| ty.read_cell(text, &mut Context::new(&notation)).is_ok()))
             }
@@ -168,12 +184,25 @@ impl ValueType {
         text: &'a str,
         context: &mut Context,
     ) -> Result<Value<'a>, String> {
-        let is_absent =
-            text.is_empty() || ABSENT[..3].iter().any(|it| it.eq_ignore_ascii_case(text));
         match self.kind {
-            Kind::Text if self.is_optional && is_absent => Ok(Value::None),
+            Kind::Text if self.is_optional && self.stands_for_nothing(text) => Ok(Value::None),
             _ => self.read_text(text, context),
         }
+    }
+
+    /// Whether a cell is a way to write no value, which the type could not hold instead.
+    pub(super) fn stands_for_nothing(&self, text: &str) -> bool {
+        match self.kind {
+            Kind::Text | Kind::Char | Kind::Enum { .. } => {
+                text.is_empty() || ABSENT[..3].iter().any(|it| it.eq_ignore_ascii_case(text))
+            }
+            _ => is_absent(text.trim()),
+        }
+    }
+
+    /// Whether every text is such a value.
+    pub fn is_text(&self) -> bool {
+        matches!(self.kind, Kind::Text)
     }
 
     /// An error shows the text and says what is wrong.
@@ -222,7 +251,10 @@ impl ValueType {
     }
 
     pub fn advice_on_absence(&self) -> String {
-        format!("declare it as `{}?` if it may be absent", self.name)
+        match self.can_be_optional {
+            true => format!("declare it as `{}?` if it may be absent", self.name),
+            false => "a value is needed here".to_owned(),
+        }
     }
 }
 
@@ -246,6 +278,14 @@ pub fn text_of(raw: Raw<&[u8]>) -> Result<std::borrow::Cow<'_, str>, String> {
         Raw::Cell(bytes) | Raw::Text(bytes) => str::from_utf8(bytes)
             .map_err(|_| format!("{} is not UTF-8; save the file as UTF-8", lossy(bytes)))?
             .into(),
+        Raw::List(..) => return Err("it is a list, not a single value".to_owned()),
+        Raw::Nested(bytes @ [b'[', ..]) => {
+            return Err(format!(
+                "{} is not a single value; give the field a type such as `[str]`, or reach into it \
+                 with a path, as in `from \"tags.0\"`",
+                lossy(bytes)
+            ));
+        }
         Raw::Nested(bytes) => {
             return Err(format!(
                 "{} is not a single value; reach into it with a path, as in `from \"user.id\"`",

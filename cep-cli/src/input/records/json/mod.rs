@@ -1,7 +1,9 @@
 //! Records of JSON. Values stay text until their field's type is known, so that none is rounded.
 //!
 //! [`members`] finds the wanted values in a record, and [`document`] the records where lines do not.
+//! [`arrays`] are lists, or the bytes of a text.
 
+mod arrays;
 mod document;
 mod members;
 mod paths;
@@ -193,6 +195,7 @@ impl<'a> JsonRecords<'a> {
     #[inline]
     fn fill(&mut self, window: &Window, record: &mut Record) -> Step<()> {
         record.copies.clear();
+        record.elements.clear();
         let has_escapes = memchr(b'\\', &window.buffer().0[self.object.range()]).is_some();
         for index in 0..record.values.len() {
             record.values[index] = Raw::Missing;
@@ -225,7 +228,12 @@ impl<'a> JsonRecords<'a> {
                     })?)
                 }
                 Peek::Null => Raw::Null,
-                Peek::Array | Peek::Object => match text_as_bytes(written) {
+                Peek::Array if self.wanted.columns[index].takes_list => {
+                    arrays::list(written, span, record).map_err(|error| {
+                        malformed(record.line, written, &error).at(self.describe(ColumnId(index)))
+                    })?
+                }
+                Peek::Array | Peek::Object => match arrays::text_as_bytes(written) {
                     Some(text) => Raw::Text(record.copy(text.as_bytes())),
                     None => Raw::Nested(span),
                 },
@@ -260,13 +268,6 @@ impl<'a> JsonRecords<'a> {
         }
         self.has_records = false;
     }
-}
-
-/// journalctl writes a text that is not printable as an array of its bytes. An array of small numbers
-/// with no printable character among them is not taken for one.
-fn text_as_bytes(written: &[u8]) -> Option<String> {
-    let bytes: Vec<u8> = serde_json::from_slice(written).ok()?;
-    bytes.iter().any(|&byte| byte >= b' ').then(|| String::from_utf8_lossy(&bytes).into_owned())
 }
 
 #[cold]

@@ -10,7 +10,7 @@ use crate::input::bytes::{Step, Window};
 const MOST_PATHS: usize = 500;
 const DEEPEST_PATH: usize = 16;
 
-/// Those of single values, in the first records. It consumes nothing.
+/// Those of single values and of lists of them, in the first records. It consumes nothing.
 pub fn paths(window: &mut Window) -> Step<Vec<String>> {
     while window.grow()? {}
     let (mut wrapper, mut paths, bytes) = (Vec::new(), Vec::new(), window.unread());
@@ -50,10 +50,12 @@ fn collect(
             }
             Ok(())
         }
-        kind @ (Peek::Object | Peek::Array) => json.known_skip(kind),
         kind => {
+            let first = if kind == Peek::Array { json.clone().known_array()? } else { Some(kind) };
+            let has_values = first.is_some_and(|it| it != Peek::Object && it != Peek::Array);
             let path = above.join(".");
-            if !above.is_empty() && paths.len() < MOST_PATHS && !paths.contains(&path) {
+            if has_values && !above.is_empty() && paths.len() < MOST_PATHS && !paths.contains(&path)
+            {
                 paths.push(path);
             }
             json.known_skip(kind)

@@ -18,6 +18,8 @@ pub struct Leaf {
     descriptor: ColumnDescPtr,
     reader: ColumnReader,
     pub chunk: Vec<Raw<Span>>,
+    /// For a list, the level of repetition of each value in the chunk.
+    repeats: Vec<i16>,
     /// Holds the chunk's bytes until they join those of the other columns.
     own: Record,
 }
@@ -39,10 +41,18 @@ pub fn read_leaves(leaves: &mut [Leaf], rows: usize, threads: usize) -> Result<(
 
 impl Leaf {
     pub fn new(column: usize, descriptor: ColumnDescPtr, reader: ColumnReader) -> Self {
-        Self { column, descriptor, reader, chunk: Vec::new(), own: Record::default() }
+        Self {
+            column,
+            descriptor,
+            reader,
+            chunk: Vec::new(),
+            repeats: Vec::new(),
+            own: Record::default(),
+        }
     }
 
-    pub fn move_bytes(&mut self, record: &mut Record) -> Result<()> {
+    /// Hands the chunk's bytes, and the elements of its lists, to the record.
+    pub fn move_to(&mut self, record: &mut Record) -> Result<()> {
         let length = record.copies.len() + self.own.copies.len();
         ensure!(
             u32::try_from(length).is_ok(),
@@ -57,14 +67,29 @@ impl Leaf {
                 }
             }
         }
+        if self.descriptor.max_rep_level() > 0 {
+            self.gather_lists(record);
+        }
         Ok(())
+    }
+
+    /// Makes a list of the values of each row. A level of 0 begins a row, and an empty list has one null.
+    fn gather_lists(&mut self, record: &mut Record) {
+        let mut values = std::mem::take(&mut self.chunk).into_iter();
+        for row in self.repeats.chunk_by(|_, &next| next != 0) {
+            let first = record.elements.len();
+            record.elements.extend(values.by_ref().take(row.len()));
+            self.chunk.push(record.list_from(first));
+        }
     }
 
     fn read(&mut self, rows: usize) -> Result<()> {
         let record = &mut self.own;
         record.copies.clear();
-        let (meaning, to) =
-            (Meaning::of(&self.descriptor), (&*self.descriptor, rows, &mut self.chunk));
+        let (meaning, to) = (
+            Meaning::of(&self.descriptor),
+            (&*self.descriptor, rows, &mut self.chunk, &mut self.repeats),
+        );
         match &mut self.reader {
             ColumnReader::BoolColumnReader(it) => fill(it, to, |&value| Raw::Bool(value)),
             ColumnReader::Int32ColumnReader(it) => fill(it, to, |&value| match meaning {
@@ -89,20 +114,28 @@ impl Leaf {
 
 fn fill<T: DataType>(
     reader: &mut ColumnReaderImpl<T>,
-    (descriptor, rows, chunk): (&ColumnDescriptor, usize, &mut Vec<Raw<Span>>),
+    (descriptor, rows, chunk, repeats): (
+        &ColumnDescriptor,
+        usize,
+        &mut Vec<Raw<Span>>,
+        &mut Vec<i16>,
+    ),
     mut convert: impl FnMut(&T::T) -> Raw<Span>,
 ) -> Result<()> {
     let (mut levels, mut values) = (Vec::with_capacity(rows), Vec::with_capacity(rows));
-    reader.read_records(rows, Some(&mut levels), None, &mut values)?;
+    let is_list = descriptor.max_rep_level() > 0;
+    repeats.clear();
+    reader.read_records(rows, Some(&mut levels), is_list.then_some(&mut *repeats), &mut values)?;
     chunk.clear();
-    if values.len() == rows {
+    if values.len() == rows && !is_list {
         chunk.extend(values.iter().map(convert));
     } else {
         let (mut values, present) = (values.iter(), descriptor.max_def_level());
         let mut next = |level| (level == present).then(|| values.next()).flatten();
         chunk.extend(levels.iter().map(|&level| next(level).map_or(Raw::Null, &mut convert)));
     }
-    ensure!(chunk.len() == rows, "the column {} has too few values", descriptor.path());
+    let found = if is_list { repeats.chunk_by(|_, &next| next != 0).count() } else { chunk.len() };
+    ensure!(found == rows, "the column {} has too few values", descriptor.path());
     Ok(())
 }
 

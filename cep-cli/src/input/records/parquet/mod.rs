@@ -52,14 +52,27 @@ fn leaves(file: &SerializedFileReader<SharedFile>) -> &[ColumnDescPtr] {
     file.metadata().file_metadata().schema_descr().columns()
 }
 
-/// Those that have one value in a row.
+/// Without the groups in which writers wrap the elements of a list, so `tags.list.element` is `tags`.
+fn name_of(leaf: &ColumnDescPtr) -> String {
+    const WRAPPERS: [&str; 5] =
+        [".list.element", ".list.item", ".bag.array_element", ".bag.array", ".array"];
+    let path = leaf.path().string();
+    let unwrapped = WRAPPERS.iter().filter(|_| leaf.max_rep_level() > 0).find_map(|wrapper| {
+        let mut sides =
+            path.match_indices(wrapper).map(|(at, it)| (&path[..at], &path[at + it.len()..]));
+        let (list, member) = sides.find(|(_, rest)| rest.is_empty() || rest.starts_with('.'))?;
+        Some(format!("{list}{member}"))
+    });
+    unwrapped.unwrap_or(path)
+}
+
+/// Those that have one value in a row, or one list.
 pub fn names(window: &Window, input: &Input) -> Step<Vec<String>> {
     let path = input.file().filter(|_| window.is_plain());
     let path =
         path.ok_or_else(|| Halt::Failed(anyhow!("give Parquet as a file that is not packed")))?;
     let file = read_footer(File::open(path)?)?;
-    let single = leaves(&file).iter().filter(|leaf| leaf.max_rep_level() == 0);
-    Ok(single.map(|leaf| leaf.path().string()).collect())
+    Ok(leaves(&file).iter().filter(|leaf| leaf.max_rep_level() <= 1).map(name_of).collect())
 }
 
 impl<'a> ParquetRecords<'a> {
@@ -95,16 +108,19 @@ impl<'a> ParquetRecords<'a> {
             None => self.copy.take().expect("it was made above"),
         };
         let file = read_footer(file)?;
-        let names = leaves(&file).iter().map(|leaf| leaf.path().string()).collect();
+        let names = leaves(&file).iter().map(name_of).collect();
         self.columns = Columns::named(names, self.wanted, self.options)
             .map_err(|why| Halt::Failed(anyhow!(why)))?;
         self.columns.warn_of_missing(self.wanted, None, record);
-        let mut read = self.columns.positions.iter().flatten().map(|&at| &leaves(&file)[at]);
-        if let Some(list) = read.find(|leaf| leaf.max_rep_level() > 0) {
-            return Err(Halt::Failed(anyhow!(
-                "the column {} is a list, not a single value",
-                list.path()
-            )));
+        for (column, position) in self.wanted.columns.iter().zip(&self.columns.positions) {
+            let why = match position.map_or(0, |at| leaves(&file)[at].max_rep_level()) {
+                1 if !column.takes_list => {
+                    "a list, not a single value; give its field a type such as `[str]`"
+                }
+                2.. => "a list of lists, which no field can hold",
+                _ => continue,
+            };
+            return Err(Halt::Failed(anyhow!("the column {} is {why}", column.key)));
         }
         self.file = Some(file);
         Ok(())
@@ -134,7 +150,8 @@ impl<'a> ParquetRecords<'a> {
         let rows = self.left_in_group.min(CHUNK_ROWS).min(CHUNK_BYTES / self.row_bytes);
         read_leaves(&mut self.leaves, rows, self.options.threads)?;
         record.copies.clear();
-        self.leaves.iter_mut().try_for_each(|leaf| leaf.move_bytes(record))?;
+        record.elements.clear();
+        self.leaves.iter_mut().try_for_each(|leaf| leaf.move_to(record))?;
         (self.left_in_group, self.chunk_rows, self.next_in_chunk) =
             (self.left_in_group - rows, rows, 0);
         Ok(true)
