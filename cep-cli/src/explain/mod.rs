@@ -12,8 +12,8 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use cep_dynamic::Output;
 use cep_dynamic::explain::Watch;
+use cep_dynamic::{Output, Value};
 
 use crate::args::ExplainArgs;
 use crate::console;
@@ -22,32 +22,40 @@ use crate::input::rows::RowView;
 use crate::job::{Feeding, Job, until_in_order};
 use crate::overload::Overload;
 use crate::pattern_file::PatternFile;
+use crate::tables::Tables;
 use crate::text::joined;
 use key::WantedKey;
 use narration::Narrator;
 
 pub fn explain(args: &ExplainArgs) -> Result<()> {
     let file = PatternFile::load(&args.job.patterns.source)?;
-    until_in_order(|sorts| attempt(&file, args, sorts))
+    let tables = Tables::read(&file.program.schema, &args.job)?;
+    until_in_order(|sorts| attempt(&file, &tables, args, sorts))
 }
 
 /// `None` if the rows have to be sorted first.
-fn attempt(file: &PatternFile, args: &ExplainArgs, sorts: bool) -> Result<Option<()>> {
-    let job = Job::new(file, &args.job, true)?;
+fn attempt(
+    file: &PatternFile,
+    tables: &Tables<'_>,
+    args: &ExplainArgs,
+    sorts: bool,
+) -> Result<Option<()>> {
+    let mut job = Job::new(file, &args.job, true)?;
     let &[pattern] = &job.patterns[..] else {
         let names = joined(job.patterns.iter().map(|it| format!("`{}`", it.header.name)), ", ");
         bail!("only one pattern can be explained; choose one of {names} with --pattern");
     };
-    let types = key::types(job.schema, pattern);
-    let mut key = WantedKey::new(pattern, &types, args)?;
+    tables.fill(&mut job)?;
+    let parts = key::parts(job.schema, pattern, args)?;
+    let mut key = WantedKey::new(&parts, &args.job.input.format.notation_of_arguments())?;
     let (mut feed, mut outlet) = job.feed(&args.job, Feeding { sorts, ..Feeding::default() })?;
 
-    let mut overload = Overload::new(&job, &args.job.matching);
+    let mut overload = Overload::new(&job, &args.job.matching)?;
     let mut watch = Watch::new(job.set, &pattern.header.name.text)?;
     let mut origins = Vec::new();
     let mut take = |record, row: RowView<'_>| {
-        let is_wanted = key.selects(&record);
-        let number = watch.push(record, is_wanted, |output| overload.note(pattern, output))?;
+        let is_wanted = |parts: &[Value<'_>]| key.selects(parts);
+        let number = watch.push(record, is_wanted, |output| overload.note(0, output))?;
         origins.extend(number.map(|_| row.origin));
         overload.check()
     };
@@ -61,15 +69,17 @@ fn attempt(file: &PatternFile, args: &ExplainArgs, sorts: bool) -> Result<Option
         }
     };
     outlet.release().and(outcome)?;
-    let note = |output: &Output<'_>| overload.note(pattern, output);
+    let keyless = watch.set().stats(&pattern.header.name.text)?.keyless;
+    let note = |output: &Output<'_>| overload.note(0, output);
     let story = if args.job.matching.finish { watch.finish(note) } else { watch.end_log(note) };
     overload.check()?;
     if story.events.is_empty() {
-        bail!(key.absence());
+        bail!(key.absence(feed.counts.rows));
     }
 
     let narrator = Narrator {
         story: &story,
+        keyless,
         title: format!("{}{}", pattern.header.name, key.suffix()),
         origins: origins.into_iter().map(|origin| feed.describe(origin)).collect(),
     };

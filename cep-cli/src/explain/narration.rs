@@ -4,10 +4,14 @@ use std::collections::HashMap;
 
 use cep_dynamic::explain::{EventNumber, Moment, Note, Occasion, PathId, RunNumber, Story, What};
 
-use crate::text::{self, joined};
+use crate::text::{self, counted, joined};
+
+const KEYLESS: &str = "no run or window sees it, as a part of its key is absent";
 
 pub struct Narrator<'a> {
     pub story: &'a Story,
+    /// How many events of the whole input lack a part of their key.
+    pub keyless: u64,
     pub title: String,
     /// The file and line of each event.
     pub origins: Vec<String>,
@@ -27,12 +31,14 @@ pub struct Sentence {
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Tone {
+    Window,
     Pass,
     Close,
     Take,
     Held,
     End,
     Timeout,
+    Muted,
     Match,
 }
 
@@ -40,13 +46,16 @@ impl Tone {
     pub fn of(what: &What) -> Self {
         match what {
             What::Takes(_) => Self::Take,
-            What::Passes { .. } => Self::Pass,
+            What::Passes { .. } | What::MissesWindow { .. } => Self::Pass,
             What::Closes { .. } => Self::Close,
             What::Ends(_)
             | What::Refused(_)
             | What::Skipped { .. }
             | What::Dropped(_)
-            | What::Doubted(_) => Self::End,
+            | What::Doubted(_)
+            | What::Forgotten { .. } => Self::End,
+            What::EntersWindow { .. } | What::EmptiesWindow { .. } => Self::Window,
+            What::Muted(_) => Self::Muted,
             What::Held => Self::Held,
             What::Match => Self::Match,
             What::Timeout(_) => Self::Timeout,
@@ -56,6 +65,8 @@ impl Tone {
     /// Its class in the page's style sheet.
     pub fn class(self) -> &'static str {
         match self {
+            Self::Window => "window",
+            Self::Muted => "muted",
             Self::Pass => "pass",
             Self::Close => "close",
             Self::Take => "take",
@@ -84,11 +95,13 @@ impl Narrator<'_> {
             event: None,
         };
         match moment.occasion {
-            Occasion::Event(number) | Occasion::Refused(number, _) => Heading {
-                label: label(number),
-                place: joined(time.iter().chain([&self.origins[number.0]]), "  "),
-                event: Some(text::event(&self.story.events[number.0])),
-            },
+            Occasion::Event(number) | Occasion::Refused(number, _) | Occasion::Keyless(number) => {
+                Heading {
+                    label: label(number),
+                    place: joined(time.iter().chain([&self.origins[number.0]]), "  "),
+                    event: Some(text::event(&self.story.events[number.0])),
+                }
+            }
             Occasion::TimePassing => without_event("time reaches"),
             Occasion::EndOfInput => without_event("end of input"),
         }
@@ -116,13 +129,14 @@ impl Narrator<'_> {
             Occasion::Refused(_, why) => {
                 Some(Sentence { tone: Tone::End, text: format!("no run sees it, as {why}") })
             }
+            Occasion::Keyless(_) => Some(Sentence { tone: Tone::End, text: KEYLESS.to_owned() }),
             _ => None,
         };
         told.chain(refusal).collect()
     }
 
     pub fn sentence(&self, note: &Note) -> String {
-        let Some(path) = note.path else { return self.of_empty_run(&note.what) };
+        let Some(path) = note.path else { return self.of_no_run(&note.what) };
         let run = format!("run {}", self.run(path).0);
         match &note.what {
             What::Takes(child) => match (&self.story.paths[child.0].stage, self.run(*child).0) {
@@ -145,17 +159,40 @@ impl Narrator<'_> {
             What::Doubted(why) => {
                 format!("{run} completes, but may have been cut short earlier, when {why}")
             }
+            What::Muted(until) => {
+                format!("{run} completes, but is not reported: the key is muted until {until}")
+            }
+            What::EntersWindow { .. }
+            | What::EmptiesWindow { .. }
+            | What::MissesWindow { .. }
+            | What::Forgotten { .. } => self.of_no_run(&note.what),
         }
     }
 
-    fn of_empty_run(&self, what: &What) -> String {
+    fn of_no_run(&self, what: &What) -> String {
         match what {
             What::Takes(child) => {
                 let stage = &self.story.paths[child.0].stage;
                 format!("run {} starts, and takes it as `{stage}`", self.run(*child).0)
             }
             What::Passes { wait, why } => format!("no run starts at {wait}: {why}"),
-            _ => unreachable!("the empty run only takes or passes"),
+            What::EntersWindow { window, holds } => {
+                let events = counted(*holds, "event", "events");
+                format!("it enters the window `{window}`, which then holds {events}")
+            }
+            What::EmptiesWindow { window, why } => {
+                format!("it empties the window `{window}`: {why}")
+            }
+            What::MissesWindow { window, why } => {
+                format!("it does not enter the window `{window}`: {why}")
+            }
+            What::Forgotten { event, why } => {
+                format!(
+                    "after this, {} is lost to the key's windows, `lag` or mute: {why}",
+                    label(*event)
+                )
+            }
+            _ => unreachable!("all else happens to a run"),
         }
     }
 

@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal};
 
 use anyhow::Result;
 use cep_dsl::internal::model::{Event, Pattern};
+use cep_dynamic::explain::KeyReader;
 use cep_dynamic::{Output, Rejection, Timestamp};
 
 use super::json;
@@ -18,7 +19,9 @@ const BUFFER_BYTES: usize = 64 << 10;
 
 pub struct Printer<'a> {
     patterns: Vec<&'a Pattern>,
+    keys: Vec<KeyReader>,
     event: &'a Event,
+    prints_all_timeouts: bool,
     style: Style<'a>,
     buffer: Vec<u8>,
     pub outlet: Outlet,
@@ -44,23 +47,25 @@ enum Style<'a> {
 }
 
 impl<'a> Printer<'a> {
-    pub fn new(job: &Job<'a>, args: &'a RunArgs, outlet: Outlet) -> Self {
+    pub fn new(job: &Job<'a>, args: &'a RunArgs, outlet: Outlet) -> Result<Self> {
         let style = match (args.format, io::stdout().is_terminal()) {
             (Some(OutputFormat::Table), _) | (None, true) => {
                 Style::Table(Table::new(&job.patterns))
             }
             _ => Style::Json { variant_field: &args.job.input.variant_field },
         };
-        Self {
+        Ok(Self {
             patterns: job.patterns.clone(),
+            keys: job.key_readers()?,
             event: &job.schema.events[job.patterns[0].event],
+            prints_all_timeouts: args.timeouts,
             style,
             buffer: Vec::new(),
             outlet,
             losses: Vec::new(),
-            overload: Overload::new(job, &args.job.matching),
+            overload: Overload::new(job, &args.job.matching)?,
             written: Ok(()),
-        }
+        })
     }
 
     pub fn print(&mut self, name: &str, output: &Output<'_>) {
@@ -72,11 +77,14 @@ impl<'a> Printer<'a> {
     fn try_print(&mut self, name: &str, output: &Output<'_>) -> Result<()> {
         let position = self.patterns.iter().position(|pattern| pattern.header.name.text == name);
         let pattern = position.expect("the set has only the job's patterns");
-        self.overload.note(self.patterns[pattern], output);
-        if self.overload.has_happened() {
+        self.overload.note(pattern, output);
+        let is_unasked = matches!(output, Output::Timeout(_))
+            && !(self.prints_all_timeouts || self.patterns[pattern].timeout_emit.is_some());
+        if is_unasked || self.overload.has_happened() {
             return Ok(());
         }
-        let Some(report) = Report::new(self.patterns[pattern], self.event, output) else {
+        let keys = &mut self.keys[pattern];
+        let Some(report) = Report::new(self.patterns[pattern], self.event, keys, output) else {
             return Ok(());
         };
         match (output, report.time) {

@@ -5,6 +5,7 @@ use std::num::IntErrorKind;
 use std::str::FromStr;
 
 use cep_dsl::internal::model::IntRange;
+use cep_dynamic::Decimal;
 
 use crate::input::records::Numerals;
 
@@ -139,6 +140,26 @@ pub fn float<F: FromStr + Into<f64> + Copy>(
     }
 }
 
+/// As [`float`], but nothing is rounded.
+pub fn decimal(text: &str, mark: &mut DecimalMark) -> Result<Decimal, &'static str> {
+    struct Exact(Decimal);
+    impl FromStr for Exact {
+        type Err = ();
+
+        fn from_str(text: &str) -> Result<Self, ()> {
+            Decimal::parse(text).map(Self).ok_or(())
+        }
+    }
+    let plain = text.parse().ok().filter(|_| *mark != DecimalMark::Comma);
+    match plain.map_or_else(|| with_separators(text, mark), Ok) {
+        Ok(Exact(number)) => Ok(number),
+        Err(_) if float::<f64>(text, mark).is_ok_and(f64::is_finite) => {
+            Err("it has more than 20 digits before the point, or 18 after it")
+        }
+        Err(why) => Err(why),
+    }
+}
+
 fn with_separators<F: FromStr>(text: &str, mark: &mut DecimalMark) -> Result<F, &'static str> {
     let (whole, fraction) = parts(text, *mark);
     if *mark == DecimalMark::Comma && whole.contains('.') {
@@ -147,6 +168,7 @@ fn with_separators<F: FromStr>(text: &str, mark: &mut DecimalMark) -> Result<F, 
     let Ok(value) = fraction.map_or_else(|| whole.parse(), |it| format!("{whole}.{it}").parse())
     else {
         let has_comma = *mark != DecimalMark::Comma
+            && text.contains(',')
             && with_separators::<f64>(text, &mut DecimalMark::Comma).is_ok();
         return Err(if has_comma {
             "it has a decimal comma; give --decimal-comma"

@@ -1,5 +1,7 @@
 //! A value of a declared type, from a record or from the command line.
 
+use std::net::{IpAddr, SocketAddr};
+
 use cep_dsl::internal::model::{Field, FloatType, IntRange, Scalar, Schema, Source, Type};
 use cep_dsl::internal::suggest;
 use cep_dynamic::{TimeDelta, Timestamp, Value};
@@ -45,6 +47,10 @@ pub struct ValueType {
     /// As it is declared.
     name: String,
     pub is_optional: bool,
+    /// It then reads one element at a time.
+    pub is_list: bool,
+    /// False for the elements of a list, and for the columns of a table.
+    can_be_optional: bool,
     pub(super) kind: Kind,
 }
 
@@ -57,6 +63,8 @@ pub(super) enum Kind {
     Text,
     Timestamp { format: Option<String> },
     Duration,
+    Address,
+    Decimal,
     Enum { variants: Vec<String> },
 }
 
@@ -67,7 +75,10 @@ impl ValueType {
             Scalar::Char => Kind::Char,
             Scalar::Int(int) => Kind::Int(int.range()),
             Scalar::Float(float) => Kind::Float(float),
-            Scalar::Text => Kind::Text,
+            Scalar::Own(own) if own.is_addable => Kind::Decimal,
+            Scalar::Text | Scalar::Cased | Scalar::Own(_) => Kind::Text,
+            Scalar::Address => Kind::Address,
+            Scalar::Event(_) => unreachable!("only an `extern fn` takes a whole event"),
             Scalar::Timestamp => Kind::Timestamp { format: format.map(str::to_owned) },
             Scalar::Duration => Kind::Duration,
             Scalar::Enum(id) => {
@@ -75,11 +86,26 @@ impl ValueType {
                 Kind::Enum { variants: variants.map(|(_, name)| name.text.clone()).collect() }
             }
         };
-        Self { owner: owner.to_owned(), name: ty.name(schema), is_optional: ty.optional, kind }
+        Self {
+            owner: owner.to_owned(),
+            name: ty.name(schema),
+            is_optional: ty.optional,
+            is_list: ty.is_list,
+            can_be_optional: !ty.is_list,
+            kind,
+        }
     }
 
     pub fn of_field(schema: &Schema, field: &Field, source: &Source) -> Self {
         Self::new(schema, &field.name, field.ty, source.format.as_ref().map(|it| &it.value[..]))
+    }
+
+    pub fn of_table(schema: &Schema, table: &str, scalar: Scalar) -> Self {
+        Self { can_be_optional: false, ..Self::new(schema, table, scalar.plain(), None) }
+    }
+
+    pub fn named(self, owner: &str) -> Self {
+        Self { owner: owner.to_owned(), ..self }
     }
 
     pub fn owner(&self) -> &str {
@@ -102,6 +128,7 @@ impl ValueType {
         let (ty, notation) = (self.clone(), Notation { zone: TimeZone::UTC, ..notation.clone() });
         match self.kind {
             Kind::Text => None,
+            _ if self.is_list => None,
             _ if is_whole => {
                 Some(Box::new(move |text| ty.read_cell(text, &mut Context::new(&notation)).is_ok()))
             }
@@ -157,12 +184,25 @@ impl ValueType {
         text: &'a str,
         context: &mut Context,
     ) -> Result<Value<'a>, String> {
-        let is_absent =
-            text.is_empty() || ABSENT[..3].iter().any(|it| it.eq_ignore_ascii_case(text));
         match self.kind {
-            Kind::Text if self.is_optional && is_absent => Ok(Value::None),
+            Kind::Text if self.is_optional && self.stands_for_nothing(text) => Ok(Value::None),
             _ => self.read_text(text, context),
         }
+    }
+
+    /// Whether a cell is a way to write no value, which the type could not hold instead.
+    pub(super) fn stands_for_nothing(&self, text: &str) -> bool {
+        match self.kind {
+            Kind::Text | Kind::Char | Kind::Enum { .. } => {
+                text.is_empty() || ABSENT[..3].iter().any(|it| it.eq_ignore_ascii_case(text))
+            }
+            _ => is_absent(text.trim()),
+        }
+    }
+
+    /// Whether every text is such a value.
+    pub fn is_text(&self) -> bool {
+        matches!(self.kind, Kind::Text)
     }
 
     /// An error shows the text and says what is wrong.
@@ -204,12 +244,17 @@ impl ValueType {
             Kind::Duration => {
                 Value::Duration(TimeDelta::from_nanos(time::duration(text)?.as_nanos()))
             }
+            Kind::Address => Value::Ip(address(text)?),
+            Kind::Decimal => Value::Decimal(number::decimal(text, mark)?),
             Kind::Enum { variants } => Value::Variant(variant(text, variants)?),
         })
     }
 
     pub fn advice_on_absence(&self) -> String {
-        format!("declare it as `{}?` if it may be absent", self.name)
+        match self.can_be_optional {
+            true => format!("declare it as `{}?` if it may be absent", self.name),
+            false => "a value is needed here".to_owned(),
+        }
     }
 }
 
@@ -233,6 +278,14 @@ pub fn text_of(raw: Raw<&[u8]>) -> Result<std::borrow::Cow<'_, str>, String> {
         Raw::Cell(bytes) | Raw::Text(bytes) => str::from_utf8(bytes)
             .map_err(|_| format!("{} is not UTF-8; save the file as UTF-8", lossy(bytes)))?
             .into(),
+        Raw::List(..) => return Err("it is a list, not a single value".to_owned()),
+        Raw::Nested(bytes @ [b'[', ..]) => {
+            return Err(format!(
+                "{} is not a single value; give the field a type such as `[str]`, or reach into it \
+                 with a path, as in `from \"tags.0\"`",
+                lossy(bytes)
+            ));
+        }
         Raw::Nested(bytes) => {
             return Err(format!(
                 "{} is not a single value; reach into it with a path, as in `from \"user.id\"`",
@@ -257,6 +310,21 @@ fn variant<'a>(text: &str, variants: &'a [String]) -> Result<&'a str, String> {
     match names::best(text, Fit::Distant, known.clone())[..] {
         [position] => Ok(&variants[position]),
         _ => Err(suggest(text, "variants", known)),
+    }
+}
+
+/// The zone of `fe80::1%eth0` names an interface of the log's own host, and is left out.
+fn address(text: &str) -> Result<IpAddr, &'static str> {
+    let bare = text.strip_prefix('[').and_then(|it| it.strip_suffix(']')).unwrap_or(text);
+    let bare = bare.split_once('%').filter(|_| bare.contains(':')).map_or(bare, |(it, _)| it);
+    let is_network = || bare.split_once('/').is_some_and(|(it, _)| it.parse::<IpAddr>().is_ok());
+    match bare.parse::<IpAddr>() {
+        Ok(address) => Ok(address.to_canonical()),
+        Err(_) if is_network() => Err("it is a network; a pattern tests those with `in cidr[..]`"),
+        Err(_) if text.parse::<SocketAddr>().is_ok() => {
+            Err(r#"it has a port; a field can cut that off with `matching r"(.*):\d+$"`"#)
+        }
+        Err(_) => Err("it is not an IPv4 or IPv6 address"),
     }
 }
 
