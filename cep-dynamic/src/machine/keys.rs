@@ -109,12 +109,14 @@ impl Keys {
 
     #[inline(always)]
     pub(super) fn packed(&self, params: &Params, record: &Record, route: Route) -> Option<u64> {
-        let pack = |&(word, part): &(usize, KeyPart)| part.pack(record.row().word(word));
+        let row = record.row();
         match &self.packed_fields[..] {
             [] if self.packing.is_empty() => None,
             [] => Some(self.compute_packed(params, record, route)),
-            [only] => Some(pack(only)),
-            parts => Some(parts.iter().fold(0, |key, part| key | pack(part))),
+            &[(word, part)] => Some(part.pack(row.word(word))),
+            parts => {
+                Some(parts.iter().fold(0, |key, &(word, part)| key | part.pack(row.word(word))))
+            }
         }
     }
 

@@ -174,7 +174,7 @@ impl Transitions for Interpreter {
     fn accepts(&self, memory: &Memory, past: Past<'_, Self>, recent: Recent<'_, Self>) -> bool {
         let Some(having) = &self.having else { return true };
         // With a copy, a pattern without `having` need not put the past in memory.
-        let (past, recent) = (past, recent);
+        let (past, recent) = (Past::clone(&past), Recent::clone(&recent));
         having.holds(&self.scope_of_ending(&past).with_memory(memory).with_recent(&recent))
     }
 }

@@ -300,7 +300,7 @@ impl<E, Skips: Switch, Arrivals: Switch, Visits: Switch, S: Storage>
         self.events[id].users += 1;
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn release_event(&mut self, id: EventId) {
         let stored = &mut self.events[id];
         stored.users -= 1;
@@ -316,6 +316,7 @@ impl<E, Skips: Switch, Arrivals: Switch, Visits: Switch, S: Storage>
     }
 
     #[cold]
+    #[inline(never)]
     fn release_visit(&mut self, Visit { origin, lag, .. }: Visit) {
         origin.into_iter().chain(lag).for_each(|id| self.release_event(id));
     }

@@ -137,6 +137,7 @@ impl<P: Pattern, S: Storage> Core<P, S> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
+    #[cfg(feature = "serde")]
     pub(super) fn have_same_key(&self, one: EventId, other: EventId) -> bool {
         let [one, other] = [one, other].map(|id| self.visit_of(id));
         self.pattern.identity(one.0, one.1) == self.pattern.identity(other.0, other.1)

@@ -217,7 +217,7 @@ pub const WORKLOADS: [Workload; 16] = [
     Workload {
         name: "sliding_window",
         load: || stream::<SlidingWindow>(half_relevant(), Some(by_hand::sliding_window)),
-        right: Tally { matches: 0, timeouts: 0, checksum: 0 },
+        right: Tally { matches: 28_447, timeouts: 0, checksum: 14_310_141_310 },
         group: Group::Windows,
     },
     Workload {
