@@ -27,10 +27,7 @@ impl<P: Pattern, S: Storage> General<P, S> {
         if core.read_timers() > 0 {
             P::Visits::get(&self.read_deadlines).check_invariants();
         }
-        assert!(
-            core.visits() || core.history.events.len() <= load,
-            "every stored event has a user"
-        );
+        core.check_stored_events(load);
         assert!(keys.in_use().all(|key| keys.entries[key].cohorts.is_some()), "a key has a run");
 
         if core.skips() {

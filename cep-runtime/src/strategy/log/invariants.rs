@@ -52,7 +52,7 @@ impl<P: Pattern, S: Storage> Log<P, S> {
             tally.starts + tally.entries + slots + held + steps,
             "the keys hold all slots"
         );
-        assert!(core.history.events.len() <= load, "every stored event has a user");
+        core.check_stored_events(load);
     }
 
     fn check_key(&self, core: &Core<P, S>, key: KeyId, tally: &mut Tally) {

@@ -167,6 +167,18 @@ impl<P: Pattern, S: Storage> Core<P, S> {
         }
     }
 
+    /// `load` is that of all keys that have runs.
+    pub(super) fn check_stored_events(&self, load: u32) {
+        let mut most = load;
+        if self.visits() {
+            let keys = &self.recent().keys;
+            let remembered: u32 = keys.in_use().map(|key| keys.entries[key].own.entries + 1).sum();
+            // A visit keeps the slot with its event, and so does each that `lag` reads from it.
+            most = (load + remembered) * 2 * (1 + self.pattern.kept_lags().len() as u32);
+        }
+        assert!(self.history.events.len() <= most, "every stored event has a user");
+    }
+
     pub(super) fn check_recent(&self) {
         if !self.visits() {
             return;
