@@ -10,7 +10,7 @@ use crate::run::{EventId, InHand, Routes};
 use crate::storage::{Limit, Storage};
 use crate::strategy::core::Core;
 use crate::table::KeyId;
-use crate::time::Timestamp;
+use crate::time::{TimeDelta, Timestamp};
 
 impl<P: Pattern, S: Storage> Core<P, S> {
     /// Gives the slot to offer to the runs.
@@ -28,6 +28,7 @@ impl<P: Pattern, S: Storage> Core<P, S> {
             let recent = self.recent_before(InHand::stored(visit));
             let change = match self.pattern.effect(window, self.event(visit), recent) {
                 Effect::Nothing => continue,
+                Effect::Enters if self.holds_nothing(window) => continue,
                 Effect::Enters => {
                     key = key.or_else(|| self.key_for_entry(visit, sink));
                     let Some(key) = key else { break };
@@ -66,6 +67,14 @@ impl<P: Pattern, S: Storage> Core<P, S> {
         if offered != visit {
             self.history.release_event(offered);
         }
+    }
+
+    /// A parameter can give a window the length 0, for which even the event in hand is too old. That of
+    /// `lag` still takes it, as [`with_lags`](Self::with_lags) starts from there.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn holds_nothing(&self, window: usize) -> bool {
+        let settings = self.pattern.window(window);
+        settings.most.is_none() && settings.length.is_some_and(|it| it <= TimeDelta::ZERO)
     }
 
     /// `None` if there is no room for it.
