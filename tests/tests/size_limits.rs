@@ -239,3 +239,25 @@ fn errors_stop_at_a_hundred() {
         assert_eq!(errors(text).len(), 100);
     }
 }
+
+#[test]
+fn windows_and_routes() {
+    assert_limit(32, "the limit of 32", |count| {
+        pattern(&(each(count, |it| format!("window w{it} 1s;")) + "begin a;"))
+    });
+    let routes = |count: usize| {
+        pattern(
+            &("begin a by n;".to_owned()
+                + &each(count - 1, |it| format!("next s{it} by n + {it};"))),
+        )
+    };
+    assert_compiles(routes(32));
+    assert_refused(routes(33), "the limit of 32");
+}
+
+#[test]
+fn size_of_a_regular_expression() {
+    let repeated = |count| condition(&format!("\"a\" matches \"(a{{1000}}){{{count}}}\""));
+    assert_compiles(repeated(100));
+    assert_refused(repeated(1_000), "the limit of");
+}

@@ -88,6 +88,7 @@ impl Machine<'_> {
         );
         let timers = Literal::usize_unsuffixed(plan.timers.values().len());
         let (read_timers, visits) = (Literal::usize_unsuffixed(plan.read_timers()), plan.visits);
+        let sifts = plan.sifts;
         let fan_out = Literal::usize_unsuffixed(plan.fan_out);
         let (lengths_vary, begins_with_loop) = (plan.lengths_vary, plan.begins_with_loop);
         let to = |strategy: TokenStream, stage| {
@@ -108,6 +109,7 @@ impl Machine<'_> {
                 timers: #timers,
                 read_timers: #read_timers,
                 visits: #visits,
+                sifts: #sifts,
                 out_of_order: #out_of_order,
                 has_ties: #has_ties,
                 skip: #skip,

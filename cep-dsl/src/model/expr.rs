@@ -84,7 +84,8 @@ pub enum Quantifier {
 /// It stands for each element of a list in turn.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Variable {
-    pub name: String,
+    /// `None` if a test was written on the list itself, as in `x in list`.
+    pub name: Option<String>,
     /// How many other variables are bound around it.
     pub depth: usize,
 }

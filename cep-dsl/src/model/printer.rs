@@ -2,6 +2,7 @@
 
 use super::{
     Aggregate, End, Expr, ExprKind, Fold, Over, Pattern, Pick, Quantifier, Scalar, Schema, Value,
+    Variable,
 };
 use crate::vocabulary::{Level, Logic, Nanos};
 
@@ -113,16 +114,27 @@ impl Printer<'_> {
             ExprKind::InZone(time, zone) => {
                 format!("{}, {:?}", self.expr(time, Level::Any), self.pattern.zones[*zone].name)
             }
-            ExprKind::Quantified(quantifier, list, variable, test) => {
+            ExprKind::Quantified(_, list, Variable { name: None, .. }, test) => {
+                let list = self.expr(list, Level::Compare);
+                let text = match &test.kind {
+                    ExprKind::Compare(_, sought, _) => {
+                        format!("{} in {list}", self.expr(sought, Level::Compare))
+                    }
+                    // The variable comes first, and is shown as nothing.
+                    _ => list + &self.expr(test, Level::Any),
+                };
+                enclosed(text, Level::Compare)
+            }
+            ExprKind::Quantified(quantifier, list, Variable { name: Some(name), .. }, test) => {
                 let word = if *quantifier == Quantifier::Any { "any" } else { "all" };
                 format!(
                     "{word}({}, {} => {})",
                     self.expr(list, Level::Any),
-                    variable.name,
+                    name,
                     self.expr(test, Level::Any)
                 )
             }
-            ExprKind::Variable(variable) => variable.name.clone(),
+            ExprKind::Variable(variable) => variable.name.clone().unwrap_or_default(),
             ExprKind::Mean(sum, _) => self.expr(sum, Level::Any).replacen("sum", "avg", 1),
             ExprKind::Cast(inner) => {
                 format!(

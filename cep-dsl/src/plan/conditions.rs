@@ -57,24 +57,36 @@ impl Conditions {
         ConditionId::new(found.expect("the pattern has the condition"))
     }
 
-    /// A field that is read through a method of the user's may cost anything.
     pub(super) fn has_cheap_facts(&self, event: &Event) -> bool {
-        const MOST_PARTS: usize = 32;
-        let sources = event.fields.values().iter().flat_map(|field| &field.sources);
-        let calls_methods =
-            sources.flat_map(|source| &source.access).any(|it| matches!(it, Accessor::Method(_)));
-        let parts = self.facts.values().iter().flat_map(|fact| fact.value.parts());
-        let is_cheap = |part: &Expr| {
-            use ExprKind::*;
-            let is_long = matches!(
-                part.kind,
-                Call(..) | Builtin(..) | InNetworks(..) | InTable(..) | Entry(..) | Quantified(..)
-            );
-            !part.ty.scalar.borrows() && !is_long && part.elsewhere().is_none()
-        };
-        !calls_methods
-            && parts.enumerate().all(|(index, part)| index < MOST_PARTS && is_cheap(part))
+        are_cheap(self.facts.values().iter().map(|fact| &fact.value), event)
     }
+
+    /// What passes is tried again, so it has to be cheap.
+    pub(super) fn can_sift(&self, pattern: &Pattern, event: &Event) -> bool {
+        let of_windows =
+            pattern.windows.values().iter().flat_map(|it| it.until.iter().chain([&it.condition]));
+        pattern.key.routes.values().is_empty()
+            && self.has_cheap_facts(event)
+            && are_cheap(of_windows, event)
+    }
+}
+
+/// A field that is read through a method of the user's may cost anything.
+fn are_cheap<'e>(conditions: impl Iterator<Item = &'e Expr>, event: &Event) -> bool {
+    const MOST_PARTS: usize = 32;
+    let sources = event.fields.values().iter().flat_map(|field| &field.sources);
+    let calls_methods =
+        sources.flat_map(|source| &source.access).any(|it| matches!(it, Accessor::Method(_)));
+    let is_cheap = |part: &Expr| {
+        use ExprKind::*;
+        let is_long = matches!(
+            part.kind,
+            Call(..) | Builtin(..) | InNetworks(..) | InTable(..) | Entry(..) | Quantified(..)
+        );
+        !part.ty.scalar.borrows() && !is_long && part.elsewhere().is_none()
+    };
+    let mut parts = conditions.flat_map(Expr::parts).enumerate();
+    !calls_methods && parts.all(|(index, part)| index < MOST_PARTS && is_cheap(part))
 }
 
 /// Each part keeps the order of its terms, and the fact is tried first. So a term stays behind the `is`

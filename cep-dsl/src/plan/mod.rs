@@ -79,6 +79,8 @@ pub struct Plan {
     pub kept: Kept,
     /// Whether the runtime stores an event before it offers it.
     pub visits: bool,
+    /// Whether it first tries the cheap conditions that tell if an event changes anything.
+    pub sifts: bool,
     /// Waits of the same duration share a timer. Those that a run reads come last.
     pub timers: Table<TimerId, Duration>,
     pub skip: Skip<StageNumber>,
@@ -145,6 +147,7 @@ impl Plan {
             fan_out: automaton.fan_out(),
             waking_facts: waking_facts(&regions, &conditions),
             has_cheap_facts: conditions.has_cheap_facts(event),
+            sifts: conditions.can_sift(pattern, event),
             slots: Slots::new(pattern, shared),
             visits: !recall.windows.values().is_empty()
                 || !pattern.key.routes.values().is_empty()

@@ -328,6 +328,7 @@ fn settings(model: &Pattern, plan: &Plan, params: &Params) -> Settings {
         keyed: !model.key.is_empty(),
         read_timers: plan.read_timers(),
         visits: plan.visits,
+        sifts: plan.sifts,
         within: settings.within.map(|within| params.duration(within)),
         timers: plan.timers.values().len(),
         out_of_order: TimeDelta::from_nanos(settings.out_of_order.0),

@@ -43,6 +43,7 @@ pub(crate) trait Lookback<P: Layout> {
     fn stored(&self, id: EventId) -> &P::Input;
     fn route(&self, visit: EventId) -> Route;
     fn stretch(&self, sight: Sight, window: usize) -> Stretch;
+    fn count(&self, sight: Sight, window: usize) -> u32;
     /// The events before and after one in a window.
     fn neighbours(&self, window: usize, id: EventId) -> [Option<EventId>; 2];
     fn summary(&self, sight: Sight, window: usize) -> P::Summary;
@@ -124,7 +125,7 @@ impl<'a, P: Layout> Recent<'a, P> {
 
     #[inline(always)]
     pub fn count(self, window: usize) -> i64 {
-        self.events(window).left.len.into()
+        self.source.map_or(0, |source| source.count(self.sight, window).into())
     }
 
     /// The window's event with this number, counted from 0 at its first or at its last.

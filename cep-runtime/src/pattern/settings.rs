@@ -68,6 +68,9 @@ pub struct Settings {
     pub read_timers: usize,
     /// Whether an event is stored before it is offered. Windows, `by`, `mute` and read timers need that.
     pub visits: bool,
+    /// Whether it is quick to tell, before that, if an event changes anything. The pattern then has no
+    /// `by`, and its facts read no window.
+    pub sifts: bool,
     pub out_of_order: TimeDelta,
     pub has_ties: bool,
     pub skip: Option<Skip>,

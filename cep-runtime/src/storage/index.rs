@@ -80,6 +80,17 @@ impl<Of, Slots: Array<Indexed<Of>>, Buckets: Array<List<Of>>> HashIndex<Of, Slot
         self.buckets.slots_mut()[bucket].insert(&mut self.slots, |it| &mut it.links, id, None);
     }
 
+    /// Gives one slot's place to another with the same hash.
+    #[inline]
+    pub(crate) fn replace(&mut self, old: Id<Of>, new: Id<Of>) {
+        let Indexed { code, links } = core::mem::replace(&mut self.slots[old], Indexed::VACANT);
+        self.slots.set(new, Indexed { code, links });
+        let bucket = self.bucket(code);
+        let List { first, last } = &mut self.buckets.slots_mut()[bucket];
+        *links.previous.map_or(first, |id| &mut self.slots[id].links.next) = Some(new);
+        *links.next.map_or(last, |id| &mut self.slots[id].links.previous) = Some(new);
+    }
+
     /// It does nothing to a slot that is not in the index.
     #[inline]
     pub(crate) fn remove(&mut self, id: Id<Of>) {

@@ -83,13 +83,15 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(crate) fn offer(&mut self, event: P::Event, time: Timestamp, sink: &mut impl Sink<P>) {
-        if self.core.visits() {
+        if self.core.visits() && !self.changes_nothing(&event) {
             return self.offer_to_each_key(event, time, sink);
         } else if self.core.presence(&event, Route::FIRST, time) != Presence::Present {
             self.core.reported.keyless += 1;
             return self.core.set_aside(InHand::Loose(event));
         }
-        self.offer_to_key(InHand::Loose(event), time, sink);
+        if !self.core.visits() {
+            self.offer_to_key(InHand::Loose(event), time, sink);
+        }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

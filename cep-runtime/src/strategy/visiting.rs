@@ -6,12 +6,26 @@ use super::general::General;
 use super::log::Log;
 use super::{Engine, with_strategy};
 use crate::output::{Rejection, Sink};
-use crate::pattern::{Pattern, Presence};
+use crate::pattern::{Effect, Pattern, Presence, Recent};
 use crate::run::{EventId, InHand, Route, Routes, Visit};
 use crate::storage::{Limit, Storage, Switch, Vacant};
 use crate::time::Timestamp;
 
 impl<P: Pattern, S: Storage> Engine<P, S> {
+    /// False if that cannot be told without storing the event.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn changes_nothing(&self, event: &P::Event) -> bool {
+        let (pattern, recent) = (&self.core.pattern, Recent::none());
+        let leaves_alone = |window| pattern.effect(window, event, recent) == Effect::Nothing;
+        pattern.settings().sifts
+            && pattern.observer().is_none()
+            && (0..pattern.window_count()).all(leaves_alone)
+            && {
+                let facts = pattern.facts(event, recent);
+                !pattern.starts(&facts) && !pattern.concerns_any(&facts)
+            }
+    }
+
     #[inline(never)]
     pub(super) fn offer_to_each_key(
         &mut self,

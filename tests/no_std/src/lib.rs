@@ -23,6 +23,13 @@ cep! {
     }
 }
 
+#[cfg(feature = "refused")]
+cep! {
+    table blocked: set<str>;
+    event Line { text: str, at: u32 }
+    pattern Found on Line { time at; begin line where text like "a*" || text in blocked; }
+}
+
 /// The sum of the pauses inside double clicks.
 #[unsafe(no_mangle)]
 extern "C" fn double_click_pauses(presses: &[Press; 6]) -> i64 {

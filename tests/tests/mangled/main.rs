@@ -12,7 +12,7 @@ const SEED: u64 = 0x5EED;
 const DICTIONARY: &str = include_str!("words.dict");
 
 /// With them, most mangled texts get past the parser.
-const VALID: [&str; 4] = [
+const VALID: [&str; 6] = [
     r#"enum Status { Good, Bad }
     #[derive(Clone)] pub event Login { user: u64, ip: str?, status: Status, score: f64, at: timestamp("%s") from "t" }
     extern fn local(str, u64?) -> bool = crate::net::local::<u8>;
@@ -43,6 +43,17 @@ const VALID: [&str; 4] = [
         followed_by any_of ( e where seconds(at - last(a.at)) > 1; f: Up where s is A; ) ?;
         having distinct(a.s) > if e is Up { 1 } else if is Down { 2 } else { sum(a.n * 2) };
     }",
+    "type Money = a::B: Ord + Add; event E { id: u32, to: u32?, sum: Money, sla: duration, at: i64 } pattern Looking on E {
+        param n: u8 = 2; key id / 2; time at; within 1m; skip to_next; mute 5s renewed;
+        window w 1m by id where sum > 1 until to == none;
+        begin a{n} by id where id in w.id && (lag(id, 2) ?? 0) > count(w);
+        followed_by b by to within last(a.sla); having sum(w.sum) > 5;
+        emit { all: collect(w.to), second: first(a.id, 1) }; emit on timeout { id };
+    }",
+    r#"const L = ["a*", "b"]; table t: map<str, i64>; event E { s: str?, l: [str], p: ip, at: timestamp } pattern Texts on E {
+        time at; begin a where lower(s) like L || l matches r"^a" || p in cidr["10.0.0.0/8"] || any(l, v => v in t);
+        next b where s in a.l && (t[trim(s)] ?? 0) > hour(at, "UTC") && sqrt(len(l) as f64) > 1; emit { l, u: upper(s) };
+    }"#,
 ];
 
 /// Splits into words and single other characters, each with the spaces after it.

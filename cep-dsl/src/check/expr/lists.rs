@@ -67,7 +67,7 @@ impl<'a, 'b> Typer<'a, 'b> {
             _ if self.goes_over_events(collection) => self.among(value, collection),
             _ => {
                 let (sought, list) = (self.check(value), self.list(collection));
-                self.quantified(Quantifier::Any, list?, "v", |typer, element| {
+                self.quantified(Quantifier::Any, list?, None, |typer, element| {
                     typer.equals(value, sought?, element, collection.span)
                 })
             }
@@ -131,10 +131,10 @@ impl<'a, 'b> Typer<'a, 'b> {
         &mut self,
         quantifier: Quantifier,
         list: Typed,
-        name: &str,
+        name: Option<&str>,
         test: impl FnOnce(&mut Self, Typed) -> Result<Expr, Reported>,
     ) -> Result<Typed, Reported> {
-        let variable = Variable { name: name.to_owned(), depth: self.variables.len() };
+        let variable = Variable { name: name.map(str::to_owned), depth: self.variables.len() };
         let test =
             test(self, Typed::new(ExprKind::Variable(variable.clone()), list.scalar().plain()))?;
         Ok(Typed::condition(ExprKind::Quantified(
@@ -160,7 +160,7 @@ impl<'a, 'b> Typer<'a, 'b> {
         };
         let Some(members) = self.written_list(list) else {
             let list = self.list(list)?;
-            return self.quantified(quantifier, list, name, bound);
+            return self.quantified(quantifier, list, Some(name), bound);
         };
         let terms = all(members
             .into_iter()

@@ -108,7 +108,7 @@ impl Typer<'_, '_> {
             return test(self, typed).map(Typed::condition);
         }
         let list = self.require_list(typed, value.span)?;
-        self.quantified(Quantifier::Any, list, "v", |typer, element| {
+        self.quantified(Quantifier::Any, list, None, |typer, element| {
             Ok(Typed::condition(test(typer, element)?).expr)
         })
     }

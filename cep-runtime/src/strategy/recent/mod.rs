@@ -53,7 +53,7 @@ impl<P: Pattern, S: Storage> Vacant for Remembered<P, S> {
 }
 
 struct Key {
-    /// Its latest visit that has left anything, by which it is recognised.
+    /// A visit that has left something, by which it is recognised. If it has a mute, mostly that one's.
     visit: EventId,
     /// How many events its windows list, with those that only a pin keeps.
     entries: u32,
@@ -88,8 +88,14 @@ impl<P: Pattern, S: Storage> Core<P, S> {
     fn key_of(&self, visit: EventId) -> Option<KeyId> {
         match self.recent().in_hand {
             Some((slot, _, key @ Some(_))) if slot == visit => key,
-            _ => self.look_up_recent(visit).1,
+            _ => self.find_key_of(visit),
         }
+    }
+
+    /// Apart, so that each read of a window stays small.
+    #[inline(never)]
+    fn find_key_of(&self, visit: EventId) -> Option<KeyId> {
+        self.look_up_recent(visit).1
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -114,10 +120,8 @@ impl<P: Pattern, S: Storage> Core<P, S> {
         key
     }
 
-    /// Notes that a visit leaves something with a key, which so keeps no older event than it has to.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn add_load(&mut self, key: KeyId, visit: EventId) {
-        self.recognise_by(key, visit);
+    fn add_load(&mut self, key: KeyId) {
         let keys = &mut self.recent_mut().keys;
         keys.entries[key].load += 1;
         keys.rerank(key);

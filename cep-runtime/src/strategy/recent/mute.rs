@@ -95,7 +95,8 @@ impl<P: Pattern, S: Storage> Core<P, S> {
     }
 
     pub(super) fn set_mute(&mut self, key: KeyId, visit: EventId, end: Timestamp) {
-        self.add_load(key, visit);
+        self.recognise_by(key, visit);
+        self.add_load(key);
         let recent = self.recent_mut();
         let (entry, Mutes { ends, by_age }) = (&mut recent.keys.entries[key], &mut recent.mutes);
         if core::mem::replace(&mut entry.own.is_muted, true) {

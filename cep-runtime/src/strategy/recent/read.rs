@@ -80,13 +80,23 @@ impl<P: Pattern, S: Storage> Lookback<P> for Core<P, S> {
         stretch.unwrap_or(Stretch::VACANT)
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn count(&self, sight: Sight, window: usize) -> u32 {
+        let WindowState { panes, pins, .. } = self.window(window);
+        if let Moment::Pinned(run) = sight.moment {
+            return pins[run].0.len;
+        }
+        self.seen(sight, window)
+            .map_or(0, |(key, earlier)| panes[key].len - u32::from(earlier.is_some()))
+    }
+
     #[inline]
     fn neighbours(&self, window: usize, id: EventId) -> [Option<EventId>; 2] {
         let links = self.window(window).entries[id].in_pane;
         [links.previous, links.next]
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn summary(&self, sight: Sight, window: usize) -> P::Summary {
         let WindowState { entries, panes, pins, .. } = self.window(window);
         if let Moment::Pinned(run) = sight.moment {
@@ -100,7 +110,7 @@ impl<P: Pattern, S: Storage> Lookback<P> for Core<P, S> {
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn distinct(&self, sight: Sight, set: usize) -> u32 {
         let state = self.set(set);
         if let Moment::Pinned(run) = sight.moment {

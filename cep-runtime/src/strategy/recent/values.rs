@@ -111,9 +111,10 @@ impl<P: Pattern, S: Storage> Core<P, S> {
             let state = self.set_mut(set);
             state.novelty = matches!(earlier, Some(None)).then_some(member);
             state.counts[key] += u32::from(state.novelty == Some(Member::Value));
-            if let Some(earlier) = earlier {
-                earlier.into_iter().for_each(|earlier| state.index.remove(earlier));
-                state.index.insert(id, hash);
+            match earlier {
+                Some(Some(earlier)) => state.index.replace(earlier, id),
+                Some(None) => state.index.insert(id, hash),
+                None => {}
             }
         }
     }

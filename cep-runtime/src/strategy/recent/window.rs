@@ -165,7 +165,7 @@ impl<P: Pattern, S: Storage> Core<P, S> {
     ) -> P::Summary {
         let settings = self.pattern.window(window);
         self.list(window, key, id);
-        self.add_load(key, id);
+        self.add_load(key);
         self.add_values(window, key, id);
         if let (Some(length), None) = (settings.length, self.window(window).by_age.first) {
             self.recent_mut().due = self.recent().due.min(time + length);
@@ -241,7 +241,13 @@ impl<P: Pattern, S: Storage> Core<P, S> {
                 .filter(|&id| Some(id) != pane.first && state.entries[id].pins == 0);
             let Some(id) = unneeded else { return self.remove_key_if_idle(key) };
             pane.listed.remove(&mut state.entries, |it| &mut it.in_pane, id);
-            self.recent_mut().keys.entries[key].own.entries -= 1;
+            let latest = pane.listed.last;
+            let own = &mut self.recent_mut().keys.entries[key].own;
+            own.entries -= 1;
+            // The key would otherwise keep the event.
+            if let Some(latest) = latest.filter(|_| own.visit == id) {
+                self.recognise_by(key, latest);
+            }
             self.history.release_event(id);
         }
     }
@@ -259,10 +265,11 @@ impl<P: Pattern, S: Storage> Core<P, S> {
         let mut due = Timestamp::MAX;
         for window in 0..self.pattern.window_count() {
             let Some(length) = self.pattern.window(window).length else { continue };
+            let too_old = now - length;
             while let Some(oldest) = self.window(window).by_age.first {
-                let end = self.time_of(oldest) + length;
-                if end > now {
-                    due = due.min(end);
+                let time = self.time_of(oldest);
+                if time > too_old {
+                    due = due.min(time + length);
                     break;
                 }
                 self.leave(window, self.window(window).entries[oldest].key);
