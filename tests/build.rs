@@ -12,12 +12,18 @@ use std::{env, fs};
 use serde::Deserialize;
 
 use patterns::Family;
+use patterns::tree::Pattern;
 
 /// The corpus is spread over this many test programs, so that they compile side by side.
 const PARTS: usize = 2;
 
-const RANDOM_PATTERNS: [(Family, usize); 3] =
-    [(Family::General, 40), (Family::Loops, 18), (Family::Joins, 7)];
+const RANDOM_PATTERNS: [(Family, usize); 5] = [
+    (Family::General, 40),
+    (Family::Loops, 18),
+    (Family::Joins, 7),
+    (Family::Mixed, 14),
+    (Family::LongMixed, 14),
+];
 
 #[derive(Deserialize)]
 struct Case {
@@ -84,12 +90,27 @@ fn write_random_patterns(out_dir: &Path) -> Result<(), Box<dyn Error>> {
         });
         for (seed, pattern) in accepted.take(count) {
             write!(text, "{pattern}")?;
-            let constant = if pattern.has_pause() { "PAUSE" } else { "" };
-            writeln!(list, "{family:?} {seed} {} {constant},", pattern.name)?;
+            writeln!(list, "{family:?} {seed} {} {},", pattern.name, members(&pattern))?;
         }
     }
     let code = format!("cep_runtime::cep! {{ {text} }}\ncompiled! {{ {list} }}\n");
     fs::write(out_dir.join("naive.rs"), code)?;
     println!("cargo::rustc-env=NAIVE_SEED={first}");
     Ok(())
+}
+
+/// The names of what the pattern's generated types have, as `compiled!` takes them.
+fn members(pattern: &Pattern) -> String {
+    let text = pattern.to_string();
+    let name_if = |has: bool, name: &str| if has { name.to_owned() } else { String::new() };
+    let fields = |count| String::from_iter((0..count).map(|at| format!("e{at} ")));
+    let lists = [
+        name_if(pattern.has_pause(), "PAUSE"),
+        name_if(pattern.has_times(), "TIMES"),
+        name_if(text.contains(" in names"), "names_mut"),
+        name_if(text.contains("quotas["), "quotas_mut"),
+        fields(pattern.emit.len()),
+        fields(pattern.timeout_emit.len()),
+    ];
+    lists.map(|list| format!("[{list}]")).join(" ")
 }

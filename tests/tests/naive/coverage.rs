@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use crate::compare::Checked;
+use crate::outputs::{Answer, Outcome, Report};
 use crate::patterns::Family;
 use crate::patterns::tree::Pattern;
-use crate::script::{Outcome, Report};
 
 /// Text that shows an operator's use.
 #[rustfmt::skip]
@@ -31,6 +31,15 @@ pub const JOIN_OPERATORS: [&str; 17] = [
     "+ bound)", "||",
 ];
 
+#[rustfmt::skip]
+pub const MIXED_OPERATORS: [&str; 39] = [
+    "window w0 ", "window w0:", "window w2", "ms until", "count(w", "sum(w", "avg(w", "min(w", "max(w",
+    "first(w", "last(w", "distinct(w", " in w", "collect(w", "collect(s", ", 2)", "lag(size)",
+    "lag(size, ", "mute ", "renewed", "mute pause", " by ", "key (", "lower(", " in names", "quotas[",
+    "{times}", "{times,", "within (", "gap (", "emit on timeout", "unless", "having",
+    "skip none", "to_next", "past_last", "to_first", "to_last", "out_of_order",
+];
+
 #[derive(Debug, Default)]
 pub struct Coverage {
     pub patterns: u32,
@@ -38,6 +47,11 @@ pub struct Coverage {
     calls: usize,
     scripts_with_matches: u32,
     scripts_with_timeouts: u32,
+    scripts_with_muted: u32,
+    scripts_with_keyless: u32,
+    scripts_with_losses: u32,
+    /// Time passes until no key is remembered, before the input ends.
+    scripts_that_forget: u32,
     /// How many patterns with a match use each.
     operators: BTreeMap<&'static str, u32>,
 }
@@ -48,15 +62,19 @@ impl Coverage {
     }
 
     pub fn add(&mut self, pattern: &Pattern, scripts: &[Checked]) {
-        let with = |wanted: fn(&Report) -> bool| {
-            scripts.iter().filter(|script| script.reports.iter().any(wanted)).count() as u32
+        let with = |wanted: fn(&Answer) -> bool| {
+            scripts.iter().filter(|script| script.outputs.iter().any(wanted)).count() as u32
         };
-        let with_matches = with(|it| matches!(it.outcome, Outcome::Match { .. }));
+        let with_matches = with(|answer| answer.counts.matches > 0);
         self.patterns += 1;
         self.scripts += scripts.len() as u32;
         self.calls += scripts.iter().map(|script| script.calls).sum::<usize>();
         self.scripts_with_matches += with_matches;
-        self.scripts_with_timeouts += with(|it| matches!(it.outcome, Outcome::Timeout { .. }));
+        self.scripts_with_timeouts += with(|answer| answer.reports.iter().any(is_timeout));
+        self.scripts_with_muted += with(|answer| answer.counts.muted > 0);
+        self.scripts_with_keyless += with(|answer| answer.counts.keyless > 0);
+        self.scripts_with_losses += with(Answer::has_loss);
+        self.scripts_that_forget += scripts.iter().filter(|it| forgets(&it.outputs)).count() as u32;
         let text = pattern.to_string();
         for (operator, patterns) in &mut self.operators {
             *patterns += u32::from(with_matches > 0 && text.contains(operator));
@@ -65,10 +83,25 @@ impl Coverage {
 
     /// Scripts are seldom cut short, many give outputs, and each operator is in this many patterns.
     pub fn assert_lively(&self, family: Family, patterns: u32) {
-        let calls = if family == Family::General { 14 } else { 80 };
+        let calls = if family.has_long_streams() { 80 } else { 14 };
         assert!(self.calls > self.scripts as usize * calls, "{self:#?}");
         assert!(self.scripts_with_matches > self.scripts / 3, "{self:#?}");
         assert!(self.scripts_with_timeouts > self.scripts / 4, "{self:#?}");
         assert!(self.operators.values().all(|&count| count >= patterns), "{self:#?}");
+        if family.is_mixed() {
+            assert!(self.scripts_with_muted > self.scripts / 20, "{self:#?}");
+            assert!(self.scripts_with_keyless > self.scripts / 20, "{self:#?}");
+            assert!(self.scripts_with_losses > self.scripts / 20, "{self:#?}");
+            assert!(self.scripts_that_forget > self.scripts / 5, "{self:#?}");
+        }
     }
+}
+
+fn is_timeout(report: &Report) -> bool {
+    matches!(report.outcome, Outcome::Timeout { .. })
+}
+
+fn forgets(outputs: &[Answer]) -> bool {
+    let before_the_end = &outputs[..outputs.len() - 1];
+    before_the_end.windows(2).any(|it| it[0].remembered_keys > 0 && it[1].remembered_keys == 0)
 }

@@ -9,24 +9,28 @@ use cep_runtime::{
 };
 
 use crate::halve;
-use crate::interpreter::{emitted, millis};
+use crate::outputs::{Outcome, Outputs, Report};
 use crate::patterns::Family;
 use crate::patterns::tree::{Value, Variant};
-use crate::script::{Call, Event, Outcome, Outputs, Report, Script};
+use crate::product::{Given, answer, limited, millis};
+use crate::script::{Call, Event, Script, Setup};
 
 pub struct Compiled {
     pub family: Family,
     pub seed: u64,
-    /// The general family has it only with the feature `every-storage`.
+    /// The families with short streams have it only with the feature `every-storage`.
     pub pooled: Option<fn(&Script) -> Outputs>,
     pub fixed: fn(&Script) -> Outputs,
 }
 
 /// What the generated types have in common beyond `Pattern`.
 trait Drawn: Pattern<Event = Ev> {
-    fn matcher<S: Storage>(pause: Option<Duration>) -> Matcher<Self, S>;
-    fn set_bound<S: Storage>(matcher: &mut Matcher<Self, S>, bound: i64);
-    fn emitted(found: &Self::Match<'_>) -> Vec<Value>;
+    fn matcher<S: Storage>(setup: Setup) -> Matcher<Self, S>;
+    /// Changes a parameter, or a table if the pattern reads that.
+    fn change(&mut self, call: &Call);
+    /// Gives the parts of the key, and the values of `emit`.
+    fn read_match(run: &Self::Match<'_>) -> [Vec<Value>; 2];
+    fn read_timeout(run: &Self::Partial<'_>) -> [Vec<Value>; 2];
 }
 
 /// Enough for what the naive matcher lets a script of each family grow to.
@@ -34,26 +38,51 @@ mod fixed_for {
     pub type General = cep_runtime::Fixed<1024, 32, 1024, 32>;
     pub type Loops = cep_runtime::Fixed<2048, 200, 8192, 64>;
     pub type Joins = Loops;
+    pub type Mixed = cep_runtime::Fixed<1024, 512, 2048, 32>;
+    pub type LongMixed = cep_runtime::Fixed<2048, 2048, 8192, 64>;
 }
 
+/// Each pattern comes with the names of what it has: two constants, two tables and the fields of its
+/// two `emit`s.
 macro_rules! compiled {
-    ($($family:ident $seed:literal $pattern:ident $($pause:ident)?,)*) => {
+    ($(
+        $family:ident $seed:literal $pattern:ident
+        [$($pause:ident)?] [$($times:ident)?] [$($names:ident)?] [$($quotas:ident)?]
+        [$($emitted:ident)*] [$($on_timeout:ident)*],
+    )*) => {
         $(impl Drawn for $pattern {
-            fn matcher<S: Storage>(pause: Option<Duration>) -> Matcher<Self, S> {
-                let builder = Matcher::<Self, S>::builder();
-                match pause {
-                    $(Some(pause) => builder.fix(Self::$pause, pause).build(),)?
-                    _ => builder.build(),
+            fn matcher<S: Storage>(setup: Setup) -> Matcher<Self, S> {
+                let builder = limited(Matcher::<Self, S>::builder(), setup.room);
+                $(let builder = match setup.pause {
+                    Some(pause) => builder.fix(Self::$pause, Duration::from_millis(pause as u64)),
+                    None => builder,
+                };)?
+                $(let builder = match setup.times {
+                    Some(times) => builder.fix(Self::$times, times),
+                    None => builder,
+                };)?
+                builder.build()
+            }
+
+            #[allow(clippy::single_match, reason = "not all patterns read a table")]
+            fn change(&mut self, call: &Call) {
+                match *call {
+                    Call::SetBound(bound) => self.set_bound(bound),
+                    $(Call::SetName(name, true) => _ = self.$names().insert(name),
+                    Call::SetName(name, false) => _ = self.$names().remove(name),)?
+                    $(Call::SetQuota(key, Some(quota)) => _ = self.$quotas().insert(key, quota),
+                    Call::SetQuota(key, None) => _ = self.$quotas().remove(key),)?
+                    _ => {}
                 }
             }
 
-            fn set_bound<S: Storage>(matcher: &mut Matcher<Self, S>, bound: i64) {
-                matcher.params_mut().set_bound(bound);
+            fn read_match(run: &Self::Match<'_>) -> [Vec<Value>; 2] {
+                let emit = run.emit();
+                [run.key().parts(), vec![$(emit.$emitted.value()),*]]
             }
 
-            fn emitted(found: &Self::Match<'_>) -> Vec<Value> {
-                let emit = found.emit();
-                vec![emitted(emit.e0), emitted(emit.e1), emitted(emit.e2)]
+            fn read_timeout(run: &Self::Partial<'_>) -> [Vec<Value>; 2] {
+                [run.key().parts(), vec![$(run.emit().$on_timeout.value()),*]]
             }
         })*
 
@@ -61,7 +90,7 @@ macro_rules! compiled {
             family: Family::$family,
             seed: $seed,
             pooled: match Family::$family {
-                Family::General if !cfg!(feature = "every-storage") => None,
+                Family::General | Family::Mixed if !cfg!(feature = "every-storage") => None,
                 _ => Some(outputs::<$pattern, Pooled>),
             },
             fixed: outputs::<$pattern, fixed_for::$family>,
@@ -72,25 +101,26 @@ macro_rules! compiled {
 include!(concat!(env!("OUT_DIR"), "/naive.rs"));
 
 fn outputs<P: Drawn, S: Storage>(script: &Script) -> Outputs {
-    let pause = script.pause.map(|pause| Duration::from_millis(pause as u64));
-    let (mut matcher, mut outputs) = (P::matcher::<S>(pause), Vec::new());
+    let (mut matcher, mut outputs) = (P::matcher::<S>(script.setup), Vec::new());
     for call in &script.calls {
         let mut reports = Vec::new();
         let sink = |output: Output<'_, P>| reports.push(report(output));
         match call {
             Call::Push(event) => matcher.push(typed(event), sink),
             Call::AdvanceTo(time) => matcher.advance_to(Timestamp::from_millis(*time), sink),
-            Call::SetBound(bound) => P::set_bound(&mut matcher, *bound),
+            Call::SetBound(_) | Call::SetName(..) | Call::SetQuota(..) => {
+                matcher.params_mut().change(call)
+            }
             Call::Restart => {
                 let snapshot = matcher.snapshot().unwrap();
-                matcher = P::matcher(pause);
+                matcher = P::matcher(script.setup);
                 matcher.restore(&snapshot).unwrap();
             }
             Call::Finish => matcher.finish(sink),
             Call::EndLog => matcher.end_log(sink),
         }
         matcher.__check_invariants();
-        outputs.push(reports);
+        outputs.push(answer(reports, matcher.stats()));
     }
     outputs
 }
@@ -113,18 +143,24 @@ fn typed(event: &Event) -> Ev {
 }
 
 fn report<P: Drawn>(output: Output<'_, P>) -> Report {
-    fn of<'a, P: Drawn>(run: impl RunView<'a, P>, outcome: Outcome) -> Report {
+    fn of<'a, P: Drawn>(
+        run: impl RunView<'a, P>,
+        outcome: Outcome,
+        [key, emit]: [Vec<Value>; 2],
+    ) -> Report {
         let events = run.events().map(|(stage, event)| (stage.to_owned(), id_and_time(event).0));
-        Report { outcome, events: events.collect(), time: millis(run.time()) }
+        Report { outcome, key, events: events.collect(), time: millis(run.time()), emit }
     }
     match output {
-        Output::Match(run) => of(run, Outcome::Match { emit: P::emitted(&run) }),
-        Output::Timeout(run) => of(run, Outcome::Timeout { has_matched: run.has_matched() }),
+        Output::Match(run) => of(run, Outcome::Match, P::read_match(&run)),
+        Output::Timeout(run) => {
+            of(run, Outcome::Timeout { has_matched: run.has_matched() }, P::read_timeout(&run))
+        }
         Output::Late(event) => {
             let (id, at) = id_and_time(&event);
             Report::late(id, millis(at))
         }
-        _ => panic!("an event or a run was lost"),
+        _ => Report::lost(),
     }
 }
 

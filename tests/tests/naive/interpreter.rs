@@ -2,12 +2,17 @@
 
 use cep_dynamic::{Output, PatternSet, Record, Run, TimeDelta, Timestamp, Value};
 
+use crate::outputs::{Outcome, Outputs, Report};
 use crate::patterns::DECLARATIONS;
-use crate::patterns::tree::{self, Millis, Pattern};
-use crate::script::{Call, Event, Outcome, Outputs, Report, Script};
+use crate::patterns::tree::{self, Pattern};
+use crate::product::{Given, answer, limited, millis};
+use crate::script::{Call, Event, Room, Script, Setup};
 
-/// One set serves for all patterns, which spares compiling the declarations each time.
-pub struct Interpreter(PatternSet);
+pub struct Interpreter {
+    /// It serves for all patterns with the default limits, which spares compiling the declarations.
+    usual: PatternSet,
+    cramped: PatternSet,
+}
 
 /// One of the plans that can take a pattern, and how many further each restart goes.
 #[derive(Clone, Copy)]
@@ -20,34 +25,40 @@ type Loaded<Run> = Result<(Vec<Way>, Run), cep_dynamic::Error>;
 
 impl Interpreter {
     pub fn new() -> Self {
-        let mut set = PatternSet::new();
-        set.register("halve(i64) -> i64", |arguments| match *arguments {
-            [Value::Int(number)] => crate::halve(number as i64).into(),
-            _ => unreachable!("the signature says otherwise"),
-        });
-        set.add(DECLARATIONS).unwrap();
-        Self(set)
+        Self { usual: with_declarations(None), cramped: PatternSet::new() }
     }
 
     /// Gives each way to run this pattern, and what runs a script in one. Or the checker's refusal.
     pub fn load(
         &mut self,
         pattern: &Pattern,
-        pause: Option<Millis>,
+        setup: Setup,
     ) -> Loaded<impl FnMut(Way, &Script) -> Outputs> {
-        let (set, name) = (&mut self.0, &pattern.name);
+        let (mut set, name) = (&mut self.usual, &pattern.name);
+        if setup.room.is_some() {
+            self.cramped = with_declarations(setup.room);
+            set = &mut self.cramped;
+        }
         for earlier in Vec::from_iter(set.patterns().map(str::to_owned)) {
             set.remove(&earlier, |_, _| {}).unwrap();
         }
         set.restore(&PatternSet::new().snapshot().unwrap()).unwrap();
+        for table in ["names", "quotas"] {
+            set.table_mut(table).unwrap().clear();
+        }
         set.add(&pattern.to_string())?;
-        if let Some(pause) = pause {
+        if let Some(times) = setup.times {
+            set.set_param(name, "times", times).unwrap();
+        }
+        if let Some(pause) = setup.pause {
             set.set_param(name, "pause", TimeDelta::from_millis(pause)).unwrap();
         }
         let unused = set.snapshot().unwrap();
         let plans = set.__use_plan(0);
         let alone = (0..plans).map(|plan| Way { plan, hop: 0 });
-        let ways = alone.chain((plans > 1).then_some(Way { plan: 0, hop: 1 })).collect();
+        // The same runs may need more room under another plan.
+        let can_hop = plans > 1 && setup.room.is_none();
+        let ways = alone.chain(can_hop.then_some(Way { plan: 0, hop: 1 })).collect();
         Ok((ways, move |Way { mut plan, hop }, script: &Script| {
             set.__use_plan(plan);
             set.restore(&unused).unwrap();
@@ -58,6 +69,7 @@ impl Interpreter {
                     Call::Push(event) => set.push(record(set, event), sink).unwrap(),
                     Call::AdvanceTo(time) => set.advance_to(Timestamp::from_millis(*time), sink),
                     Call::SetBound(bound) => set.set_param(name, "bound", *bound).unwrap(),
+                    Call::SetName(..) | Call::SetQuota(..) => change_table(set, call),
                     Call::Restart => {
                         let snapshot = set.snapshot().unwrap();
                         plan += hop;
@@ -68,11 +80,33 @@ impl Interpreter {
                     Call::EndLog => set.end_log(sink),
                 }
                 set.__check_invariants();
-                reports
+                answer(reports, set.stats(name).unwrap())
             };
             script.calls.iter().map(make).collect()
         }))
     }
+}
+
+fn with_declarations(room: Option<Room>) -> PatternSet {
+    let mut set = PatternSet::with_settings(limited(PatternSet::settings(), room));
+    set.register("halve(i64) -> i64", |arguments| match *arguments {
+        [Value::Int(number)] => crate::halve(number as i64).into(),
+        _ => unreachable!("the signature says otherwise"),
+    });
+    set.add(DECLARATIONS).unwrap();
+    set
+}
+
+fn change_table(set: &mut PatternSet, call: &Call) {
+    let name = if let Call::SetName(..) = call { "names" } else { "quotas" };
+    let mut table = set.table_mut(name).unwrap();
+    match *call {
+        Call::SetName(name, true) => table.insert(name).unwrap(),
+        Call::SetName(name, false) => table.remove(name),
+        Call::SetQuota(key, Some(quota)) => table.set(key, quota).unwrap(),
+        Call::SetQuota(key, None) => table.remove(key),
+        _ => unreachable!("{call:?} changes no table"),
+    };
 }
 
 fn record(set: &PatternSet, event: &Event) -> Record {
@@ -102,35 +136,18 @@ fn report(output: Output<'_>) -> Report {
     let id = |record: &Record| record.get("id").unwrap().to_string().parse().unwrap();
     let of = |run: Run<'_>, outcome| Report {
         outcome,
+        key: run.key().map(Given::value).collect(),
         events: run.events().map(|(stage, record)| (stage.to_owned(), id(record))).collect(),
         time: millis(run.time()),
+        emit: run.emit().into_iter().flatten().map(|(_, value)| value.value()).collect(),
     };
     match output {
-        Output::Match(run) => {
-            let emit = run.emit().unwrap().map(|(_, value)| emitted(value)).collect();
-            of(run, Outcome::Match { emit })
-        }
+        Output::Match(run) => of(run, Outcome::Match),
         Output::Timeout(run) => of(run, Outcome::Timeout { has_matched: run.has_matched() }),
         Output::Late(record) => match record.get("at") {
             Some(Value::Timestamp(at)) => Report::late(id(&record), millis(at)),
             other => panic!("{other:?} is no time"),
         },
-        other => panic!("something was lost: {other:?}"),
-    }
-}
-
-pub fn millis(time: Timestamp) -> Millis {
-    (time.as_nanos() / 1_000_000).try_into().unwrap_or(Millis::MAX)
-}
-
-pub fn emitted<'a>(value: impl Into<Value<'a>>) -> tree::Value {
-    match value.into() {
-        Value::None => tree::Value::Absent,
-        Value::Bool(value) => tree::Value::Bool(value),
-        Value::Int(value) => tree::Value::Int(value.try_into().unwrap()),
-        Value::F64(value) => tree::Value::Float(value),
-        Value::Text(value) => tree::Value::Text(value.to_owned()),
-        Value::Duration(value) => tree::Value::Duration((value.as_nanos() / 1_000_000) as Millis),
-        other => panic!("no pattern emits {other:?}"),
+        _ => Report::lost(),
     }
 }

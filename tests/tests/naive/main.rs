@@ -7,7 +7,9 @@ mod compare;
 mod coverage;
 mod generated;
 mod interpreter;
+mod outputs;
 mod patterns;
+mod product;
 mod rules;
 mod script;
 
@@ -15,11 +17,12 @@ use std::{env, thread};
 
 use fastrand::Rng;
 
-use coverage::{Coverage, JOIN_OPERATORS, LOOP_OPERATORS, OPERATORS};
+use coverage::{Coverage, JOIN_OPERATORS, LOOP_OPERATORS, MIXED_OPERATORS, OPERATORS};
 use generated::{COMPILED, Compiled};
 use interpreter::Interpreter;
+use outputs::Outputs;
 use patterns::Family;
-use script::{Outputs, Script, random_pause};
+use script::{Script, Setup};
 
 /// Of the checker's refusals, those that the generator does not steer clear of.
 const REFUSED_SHAPES: [&str; 3] =
@@ -45,17 +48,27 @@ fn the_interpreter_follows_the_rules_of_joins() {
     interpret(Family::Joins, 200, 1, &JOIN_OPERATORS);
 }
 
+#[test]
+fn the_interpreter_follows_the_rules_of_windows_keys_and_mutes() {
+    interpret(Family::Mixed, 400, 2, &MIXED_OPERATORS);
+}
+
+#[test]
+fn the_interpreter_follows_the_rules_of_windows_keys_and_mutes_on_long_streams() {
+    interpret(Family::LongMixed, 160, 1, &MIXED_OPERATORS);
+}
+
 fn interpret(family: Family, count: u32, scripts: u32, operators: &[&'static str]) {
     let first: u64 = env!("NAIVE_SEED").parse().unwrap();
     let count = env::var("NAIVE_PATTERNS").map_or(count, |count| count.parse().unwrap());
     let (mut interpreter, mut coverage) = (Interpreter::new(), Coverage::of(operators));
     for seed in first..first + u64::from(count) {
         let (pattern, mut rng) = (family.pattern(seed), Rng::with_seed(!seed));
-        let pause = random_pause(&pattern, &mut rng);
-        match interpreter.load(&pattern, pause) {
+        let setup = Setup::random(family, &pattern, &mut rng);
+        match interpreter.load(&pattern, setup) {
             Ok((ways, mut product)) => {
                 let scripts =
-                    (0..scripts).map(|_| Script::random(family, &pattern, pause, &mut rng));
+                    (0..scripts).map(|_| Script::random(family, &pattern, setup, &mut rng));
                 let checked = scripts.filter_map(|script| {
                     let mut check =
                         |&way| compare::check(&pattern, script.clone(), &mut |it| product(way, it));
@@ -95,6 +108,9 @@ fn run_generated(storage: Storage) {
     run_family(Family::General, 50, &general, storage);
     run_family(Family::Loops, 6, &["having", "greedy", "consecutive", "gap", "past_last"], storage);
     run_family(Family::Joins, 6, &[" followed_by ", "not_followed_by"], storage);
+    let mixed = ["window", "lag(", "mute", " by ", "collect(", "times", "emit on timeout"];
+    run_family(Family::Mixed, 20, &mixed, storage);
+    run_family(Family::LongMixed, 6, &mixed, storage);
 }
 
 fn run_family(family: Family, scripts: u32, operators: &[&'static str], storage: Storage) {
@@ -103,11 +119,11 @@ fn run_family(family: Family, scripts: u32, operators: &[&'static str], storage:
         let Some(mut product) = storage(compiled) else { return };
         let (pattern, mut rng) = (family.pattern(compiled.seed), Rng::with_seed(!compiled.seed));
         let checked = (0..scripts).map(|_| {
-            let script =
-                Script::random(family, &pattern, random_pause(&pattern, &mut rng), &mut rng);
+            let setup = Setup::random(family, &pattern, &mut rng);
+            let script = Script::random(family, &pattern, setup, &mut rng);
             compare::check(&pattern, script, &mut product)
         });
         coverage.add(&pattern, &Vec::from_iter(checked));
     }
-    coverage.assert_lively(family, 2);
+    coverage.assert_lively(family, if family.is_mixed() { 1 } else { 2 });
 }

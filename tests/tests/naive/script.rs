@@ -1,13 +1,14 @@
-//! What is done to a matcher, and what comes out.
-
-use std::fmt::{self, Display, Formatter};
+//! What is done to a matcher.
 
 use fastrand::Rng;
 
 use crate::patterns::Family;
-use crate::patterns::tree::{Millis, Pattern, Value, Variant};
+use crate::patterns::tree::{Limit, Millis, Pattern, Variant};
 
-pub const MOST_KEYS: u8 = 3;
+const MOST_KEYS: u8 = 3;
+const TEXTS: [&str; 5] = ["", "ann", "Ann", "bo", "a text that is too long to be kept inline"];
+/// Longer than any limit of a pattern.
+const LONG_SILENCE: Millis = 1_000;
 
 #[derive(Clone, Debug)]
 pub struct Event {
@@ -32,25 +33,73 @@ pub enum Call {
     Push(Event),
     AdvanceTo(Millis),
     SetBound(i64),
+    /// Whether the table `names` has this text from now on.
+    SetName(&'static str, bool),
+    /// What the table `quotas` has for this key from now on.
+    SetQuota(i32, Option<i64>),
     /// Takes a snapshot, and goes on with a new matcher that has restored it.
     Restart,
     Finish,
     EndLog,
 }
 
+/// How the matcher is made. `None` stands for a default.
+#[derive(Clone, Copy, Debug)]
+pub struct Setup {
+    pub pause: Option<Millis>,
+    pub times: Option<u32>,
+    pub room: Option<Room>,
+}
+
+/// Limits so low that the matcher may well meet them.
+#[derive(Clone, Copy, Debug)]
+pub struct Room {
+    pub runs: usize,
+    pub events: usize,
+    pub steps: usize,
+}
+
+impl Setup {
+    pub fn random(family: Family, pattern: &Pattern, rng: &mut Rng) -> Self {
+        let limit = |rng: &mut Rng| rng.choice([1, 2, 3, 5, 8, 13, 30, 500, 500]).unwrap();
+        let room = |rng: &mut Rng| Room { runs: limit(rng), events: limit(rng), steps: limit(rng) };
+        Self {
+            pause: (pattern.has_pause() && rng.u8(..4) > 0).then(|| rng.i64(0..9)),
+            times: (pattern.has_times() && rng.u8(..4) > 0).then(|| rng.u32(1..=4)),
+            room: (family.is_mixed() && rng.u8(..5) == 0).then(|| room(rng)),
+        }
+    }
+
+    /// A limit of 0 is met "before the next event", in whichever call.
+    pub fn allow_zero_limit(self, pattern: &Pattern) -> bool {
+        let can_be_zero = |limit| matches!(limit, &Limit::Read { can_be_zero: true, .. });
+        self.pause == Some(0) || pattern.limits().into_iter().any(can_be_zero)
+    }
+}
+
 #[derive(Clone)]
 pub struct Script {
-    /// The value at which `pause` is fixed, if not its default.
-    pub pause: Option<Millis>,
+    pub setup: Setup,
     pub calls: Vec<Call>,
 }
 
 impl Script {
-    pub fn random(family: Family, pattern: &Pattern, pause: Option<Millis>, rng: &mut Rng) -> Self {
-        match family {
-            Family::General => Self::short(pattern, pause, rng),
-            Family::Loops | Family::Joins => Self::long(pattern, pause, rng),
+    pub fn random(family: Family, pattern: &Pattern, setup: Setup, rng: &mut Rng) -> Self {
+        let calls =
+            if family.has_long_streams() { long(pattern, rng) } else { short(pattern, rng) };
+        let mut script = Self { setup, calls };
+        if family.is_mixed() {
+            script.mix(pattern, rng);
         }
+        // A limit of 0 may be met on either side of a change, so they do not come together.
+        if setup.allow_zero_limit(pattern) {
+            let first_push = script.calls.iter().position(|call| matches!(call, Call::Push(_)));
+            let is_change = |call: &mut Call| {
+                matches!(call, Call::SetBound(_) | Call::SetName(..) | Call::SetQuota(..))
+            };
+            script.calls.extract_if(first_push.unwrap().., is_change).for_each(drop);
+        }
+        script
     }
 
     /// It gets shorter even if `call` is its last.
@@ -59,68 +108,107 @@ impl Script {
         self.calls.drain(call.min(last - 1)..last);
     }
 
-    fn short(pattern: &Pattern, pause: Option<Millis>, rng: &mut Rng) -> Self {
-        let keys = if pattern.keyed { rng.u8(1..=2) } else { 1 };
-        let (mut calls, mut now) = (Vec::new(), rng.i64(-5..5));
-        for id in 0..rng.u32(6..=14) * u32::from(keys) {
-            now += rng.choice([0, 0, 0, 1, 1, 1, 2, 3]).unwrap();
-            let lag = rng.i64(0..=pattern.out_of_order) + i64::from(rng.u8(..20) == 0);
-            calls.push(Call::Push(random_event(id, rng.u8(..keys), now - lag, rng)));
-            // A limit of 0 may be met on either side of a `SetBound`, so they do not come together.
-            match rng.u8(..24) {
-                0 => {
-                    now += rng.i64(0..4);
-                    calls.push(Call::AdvanceTo(now));
+    /// Adds changes of the tables, more restarts, and often a silence in which all must be forgotten.
+    fn mix(&mut self, pattern: &Pattern, rng: &mut Rng) {
+        let has_computed_key = pattern.has_by() || !pattern.key_parts.is_empty();
+        let is_narrow = has_computed_key && rng.u8(..4) > 0;
+        let (mut calls, mut now) = (Vec::from_iter((0..5).map(|_| table_change(rng))), 0);
+        for mut call in self.calls.drain(..) {
+            match &mut call {
+                Call::Push(event) => {
+                    now = now.max(event.at);
+                    if is_narrow {
+                        narrow(event, rng);
+                    }
                 }
-                1 | 2 if pause != Some(0) => calls.push(Call::SetBound(rng.i64(-1..4))),
+                Call::Finish | Call::EndLog if rng.bool() => {
+                    calls.push(Call::AdvanceTo(now + LONG_SILENCE));
+                }
                 _ => {}
             }
-        }
-        if rng.bool() {
-            calls.insert(rng.u32(..=calls.len() as u32) as usize, Call::Restart);
-        }
-        calls.push(if rng.bool() { Call::Finish } else { Call::EndLog });
-        Self { pause, calls }
-    }
-
-    /// Windows slide many times in it. Most events are of one kind, so that loops grow long.
-    fn long(pattern: &Pattern, pause: Option<Millis>, rng: &mut Rng) -> Self {
-        let keys = if pattern.keyed { rng.u8(1..=MOST_KEYS) } else { 1 };
-        let kinds = rng.choice(["aaaaaaaaaaaaaaaabbcx", "aaaaaaaaaabbbbbbcccx"]).unwrap();
-        // One NaN spoils every sum around it.
-        let has_nan = rng.u8(..3) == 0;
-        let (mut calls, mut now) = (Vec::new(), rng.i64(-5..5));
-        for id in 0..rng.u32(60..=80 + 40 * u32::from(keys)) {
-            now += if rng.u8(..30) == 0 { rng.i64(3..12) } else { rng.i64(0..=1) };
-            let lag = rng.i64(0..=pattern.out_of_order) + i64::from(rng.u8(..60) == 0);
-            let mut event = random_event(id, rng.u8(..keys), now - lag, rng);
-            let kind = rng.u32(..kinds.len() as u32) as usize;
-            (event.kind, event.size) = (&kinds[kind..=kind], rng.i32(-3..6));
-            if event.score.is_nan() && !has_nan {
-                event.score = -0.25;
-            }
-            calls.push(Call::Push(event));
-            match rng.u8(..50) {
-                0 => {
-                    now += rng.i64(0..6);
-                    calls.push(Call::AdvanceTo(now));
-                }
-                1 | 2 if pause != Some(0) => calls.push(Call::SetBound(rng.i64(-1..7))),
-                3 => calls.push(Call::Restart),
+            match rng.u8(..40) {
+                0..4 => calls.push(table_change(rng)),
+                4 => calls.push(Call::Restart),
                 _ => {}
             }
+            calls.push(call);
         }
-        calls.push(if rng.bool() { Call::Finish } else { Call::EndLog });
-        Self { pause, calls }
+        self.calls = calls;
     }
 }
 
-pub fn random_pause(pattern: &Pattern, rng: &mut Rng) -> Option<Millis> {
-    (pattern.has_pause() && rng.u8(..4) > 0).then(|| rng.i64(0..9))
+fn short(pattern: &Pattern, rng: &mut Rng) -> Vec<Call> {
+    let keys = if pattern.keyed { rng.u8(1..=2) } else { 1 };
+    let (mut calls, mut now) = (Vec::new(), rng.i64(-5..5));
+    for id in 0..rng.u32(6..=14) * u32::from(keys) {
+        now += rng.choice([0, 0, 0, 1, 1, 1, 2, 3]).unwrap();
+        let lag = rng.i64(0..=pattern.out_of_order) + i64::from(rng.u8(..20) == 0);
+        calls.push(Call::Push(random_event(id, rng.u8(..keys), now - lag, rng)));
+        match rng.u8(..24) {
+            0 => {
+                now += rng.i64(0..4);
+                calls.push(Call::AdvanceTo(now));
+            }
+            1 | 2 => calls.push(Call::SetBound(rng.i64(-1..4))),
+            _ => {}
+        }
+    }
+    if rng.bool() {
+        calls.insert(rng.u32(..=calls.len() as u32) as usize, Call::Restart);
+    }
+    calls.push(if rng.bool() { Call::Finish } else { Call::EndLog });
+    calls
+}
+
+/// Windows slide many times in it. Most events are of one kind, so that loops grow long.
+fn long(pattern: &Pattern, rng: &mut Rng) -> Vec<Call> {
+    let keys = if pattern.keyed { rng.u8(1..=MOST_KEYS) } else { 1 };
+    let kinds = rng.choice(["aaaaaaaaaaaaaaaabbcx", "aaaaaaaaaabbbbbbcccx"]).unwrap();
+    // One NaN spoils every sum around it.
+    let has_nan = rng.u8(..3) == 0;
+    let (mut calls, mut now) = (Vec::new(), rng.i64(-5..5));
+    for id in 0..rng.u32(60..=80 + 40 * u32::from(keys)) {
+        now += if rng.u8(..30) == 0 { rng.i64(3..12) } else { rng.i64(0..=1) };
+        let lag = rng.i64(0..=pattern.out_of_order) + i64::from(rng.u8(..60) == 0);
+        let mut event = random_event(id, rng.u8(..keys), now - lag, rng);
+        let kind = rng.u32(..kinds.len() as u32) as usize;
+        (event.kind, event.size) = (&kinds[kind..=kind], rng.i32(-3..6));
+        if event.score.is_nan() && !has_nan {
+            event.score = -0.25;
+        }
+        calls.push(Call::Push(event));
+        match rng.u8(..50) {
+            0 => {
+                now += rng.i64(0..6);
+                calls.push(Call::AdvanceTo(now));
+            }
+            1 | 2 => calls.push(Call::SetBound(rng.i64(-1..7))),
+            3 => calls.push(Call::Restart),
+            _ => {}
+        }
+    }
+    calls.push(if rng.bool() { Call::Finish } else { Call::EndLog });
+    calls
+}
+
+fn table_change(rng: &mut Rng) -> Call {
+    match rng.bool() {
+        true => Call::SetName(rng.choice(TEXTS).unwrap(), rng.u8(..3) > 0),
+        false => Call::SetQuota(rng.i32(-1..4), (rng.u8(..4) > 0).then(|| rng.i64(-1..5))),
+    }
+}
+
+/// Gives few values to the fields that keys are made of, so that events meet.
+fn narrow(event: &mut Event, rng: &mut Rng) {
+    let number = |rng: &mut Rng| rng.choice([0u8, 1, 1, 1]).unwrap();
+    let text = |rng: &mut Rng| rng.choice(["ann", "ann", "ann", "Ann"]).unwrap();
+    (event.size, event.cents) = (number(rng).into(), number(rng).into());
+    (event.name, event.to) = (text(rng), text(rng));
+    event.rank = (rng.u8(..6) > 0).then(|| number(rng));
+    event.note = (rng.u8(..6) > 0).then(|| text(rng));
 }
 
 fn random_event(id: u32, key: u8, at: Millis, rng: &mut Rng) -> Event {
-    const TEXTS: [&str; 4] = ["", "ann", "bo", "a text that is too long to be kept inline"];
     Event {
         id,
         key,
@@ -136,45 +224,5 @@ fn random_event(id: u32, key: u8, at: Millis, rng: &mut Rng) -> Event {
         note: rng.bool().then(|| rng.choice(TEXTS).unwrap()),
         cents: rng.u32(..4),
         to: rng.choice(TEXTS).unwrap(),
-    }
-}
-
-/// The reports of each call of a script.
-pub type Outputs = Vec<Vec<Report>>;
-
-/// An output, in a form that all three matchers can give.
-pub struct Report {
-    pub outcome: Outcome,
-    /// The stage's name and the event's id.
-    pub events: Vec<(String, u32)>,
-    pub time: Millis,
-}
-
-pub enum Outcome {
-    Match { emit: Vec<Value> },
-    Timeout { has_matched: bool },
-    Late,
-}
-
-impl Report {
-    pub fn late(id: u32, time: Millis) -> Self {
-        Self { outcome: Outcome::Late, events: vec![(String::new(), id)], time }
-    }
-}
-
-impl Display for Report {
-    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        match &self.outcome {
-            Outcome::Match { .. } => write!(f, "match")?,
-            Outcome::Timeout { has_matched: false } => write!(f, "timeout")?,
-            Outcome::Timeout { has_matched: true } => write!(f, "timeout after a match")?,
-            Outcome::Late => write!(f, "late")?,
-        }
-        self.events.iter().try_for_each(|(stage, id)| write!(f, " {stage}:{id}"))?;
-        write!(f, " @{}", self.time)?;
-        if let Outcome::Match { emit } = &self.outcome {
-            emit.iter().try_for_each(|value| write!(f, " {value}"))?;
-        }
-        Ok(())
     }
 }

@@ -9,12 +9,17 @@ pub fn int(number: i64) -> Expr {
     Expr::Literal(Value::Int(number))
 }
 
+pub fn millis(length: Millis) -> Expr {
+    Expr::Literal(Value::Duration(length))
+}
+
 pub fn binary(operator: Binary, left: Expr, right: Expr) -> Expr {
     Expr::Binary(operator, Box::new([left, right]))
 }
 
 pub fn aggregate(function: Aggregate, stage: StageId, field: Field) -> Expr {
-    Expr::Aggregate(function, stage, Box::new(Expr::StageField(stage, field)))
+    let over = Over::Stage(stage);
+    Expr::Aggregate(function, over, Box::new(Expr::FieldOf(over, field)))
 }
 
 /// The event is of a kind in one of these sets.
@@ -43,11 +48,13 @@ pub fn add_stage(nodes: &mut Vec<Node>, link: Link, condition: Expr) -> &mut Nod
         body: Body::Stage { id, variant: None, condition: Some(condition) },
         least: 1,
         most: Some(1),
+        times_for: None,
         optional: false,
         repeat_link: Link::FollowedBy,
         greedy: false,
         first_limit: None,
         gap: None,
+        by: Vec::new(),
         until: None,
     });
     &mut nodes[id.0]
@@ -72,13 +79,17 @@ pub fn with_settings(name: String, mut nodes: Vec<Node>, rng: &mut Rng) -> Patte
         name,
         careless: false,
         keyed: chance(rng, 60),
+        key_parts: Vec::new(),
         out_of_order: if chance(rng, 10) { rng.i64(1..4) } else { 0 },
         ties_by: None,
         within,
         skip: if chance(rng, 30) { Skip::PastLast } else { pick(rng, &skips) },
+        mute: None,
+        windows: Vec::new(),
         unless: chance(rng, 15).then(|| on_the_event(rng, &[&["x"]])),
         nodes,
         having: None,
         emit: Vec::new(),
+        timeout_emit: Vec::new(),
     }
 }

@@ -8,13 +8,12 @@ use super::scope::{self, Readable};
 use super::tree::*;
 
 pub fn fill(pattern: &mut Pattern, rng: &mut Rng) {
-    let (careless, has_pause) = (pattern.careless, pattern.has_pause());
-    let mut draw = Draw { rng, careless, has_pause, stages: Vec::new(), variant: None, each: None };
+    let mut draw = Draw::new(pattern, rng);
     if chance(draw.rng, 20) {
         pattern.unless = Some(draw.rare_condition());
     }
-    fill_nodes(Order::Sequence, &mut pattern.nodes, &[], false, &mut draw);
-    draw.stages = scope::past(&pattern.nodes, false);
+    scope::change_each(&mut pattern.nodes, &mut |node, stages| fill_node(node, stages, &mut draw));
+    draw.readable = scope::past(&pattern.nodes, false);
     if chance(draw.rng, 30) {
         pattern.having = Some(draw.plain(Type::Bool, 2));
     }
@@ -24,30 +23,21 @@ pub fn fill(pattern: &mut Pattern, rng: &mut Rng) {
     }
 }
 
-fn fill_nodes(order: Order, nodes: &mut [Node], outer: &[Readable], looped: bool, draw: &mut Draw) {
-    for index in 0..nodes.len() {
-        let stages = [outer, &scope::around(order, nodes, index, looped)].concat();
-        draw.stages = stages.clone();
-        let node = &mut nodes[index];
-        let (repeats, negation) = (node.repeats(), node.is_negation());
-        if (repeats || matches!(node.body, Body::Group(Order::AllOf, _))) && chance(draw.rng, 30) {
-            node.until = Some(draw.rare_condition());
-        }
-        match &mut node.body {
-            Body::Group(order, inside) => {
-                fill_nodes(*order, inside, &stages, looped || repeats, draw)
-            }
-            Body::Stage { variant, condition, .. } => {
-                draw.variant = *variant;
-                *condition = if negation { Some(draw.rare_condition()) } else { draw.condition() };
-                draw.variant = None;
-            }
-        }
+fn fill_node(node: &mut Node, stages: &[Readable], draw: &mut Draw) {
+    draw.readable = stages.to_vec();
+    if node.takes_until() && chance(draw.rng, 30) {
+        node.until = Some(draw.rare_condition());
+    }
+    let negation = node.is_negation();
+    if let Body::Stage { variant, condition, .. } = &mut node.body {
+        draw.variant = *variant;
+        *condition = if negation { Some(draw.rare_condition()) } else { draw.condition() };
+        draw.variant = None;
     }
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Type {
+pub enum Type {
     Bool,
     Int,
     Float,
@@ -71,18 +61,46 @@ fn is_optional(field: Field) -> bool {
     matches!(field, Field::Rank | Field::Note)
 }
 
-struct Draw<'a> {
-    rng: &'a mut Rng,
+pub struct Draw<'a> {
+    pub rng: &'a mut Rng,
     careless: bool,
     has_pause: bool,
-    stages: Vec<Readable>,
+    pub extras: Extras,
+    /// The stages and windows that may be read.
+    pub readable: Vec<Readable>,
     /// What the event in hand is known to be.
-    variant: Option<Variant>,
-    /// Inside an aggregate: the one stage that may be read.
+    pub variant: Option<Variant>,
+    /// Inside an aggregate: the one stage or window that may be read.
     each: Option<Readable>,
 }
 
-impl Draw<'_> {
+/// What only the mixed families draw.
+#[derive(Clone, Copy, Default)]
+pub struct Extras {
+    pub lag: bool,
+    pub tables: bool,
+    /// Offsets and `lower` in functions, and only such sums of floats as are exact in any order.
+    pub functions: bool,
+}
+
+impl<'a> Draw<'a> {
+    pub fn new(pattern: &Pattern, rng: &'a mut Rng) -> Self {
+        let (careless, has_pause) = (pattern.careless, pattern.has_pause());
+        let (extras, readable) = (Extras::default(), Vec::new());
+        Self { rng, careless, has_pause, extras, readable, variant: None, each: None }
+    }
+
+    /// A field of an `emit`.
+    pub fn emitted(&mut self) -> Expr {
+        let ty = pick(self.rng, &TYPES);
+        if self.readable.is_empty() || chance(self.rng, 80) {
+            let depth = self.rng.u32(..=1);
+            return self.any(ty, depth).expr;
+        }
+        let source = pick(self.rng, &self.readable);
+        Expr::Aggregate(Aggregate::Collect, source.id, Box::new(self.of_each(source, ty, 1).expr))
+    }
+
     /// The kinds overlap, so that an event often fits several stages.
     fn condition(&mut self) -> Option<Expr> {
         let kinds =
@@ -98,13 +116,13 @@ impl Draw<'_> {
     }
 
     /// For what ends runs or waits.
-    fn rare_condition(&mut self) -> Expr {
+    pub fn rare_condition(&mut self) -> Expr {
         let kinds = kinds(self.rng, &[&["x"], &["x"], &["a"], &["b"], &["c"]]);
         if self.rng.bool() { binary(Binary::And, kinds, self.plain(Type::Bool, 2)) } else { kinds }
     }
 
     /// A value that is not absent.
-    fn plain(&mut self, ty: Type, depth: u32) -> Expr {
+    pub fn plain(&mut self, ty: Type, depth: u32) -> Expr {
         let Drawn { expr, may_be_absent } = self.any(ty, depth);
         if may_be_absent && !(self.careless && chance(self.rng, 25)) {
             binary(Binary::OrElse, expr, self.literal(ty))
@@ -114,13 +132,31 @@ impl Draw<'_> {
     }
 
     fn any(&mut self, ty: Type, depth: u32) -> Drawn {
-        let reads_run = self.each.is_none() && !self.stages.is_empty();
+        if let Some(drawn) = self.extra(ty) {
+            return drawn;
+        }
+        let reads_run = self.each.is_none() && !self.readable.is_empty();
         match self.rng.u8(..10) {
             0 if depth > 0 => self.choice(ty, depth - 1),
             1..4 if depth > 0 => self.operation(ty, depth - 1),
             _ if ty == Type::Bool => present(self.test(depth.saturating_sub(1))),
             0..9 if reads_run => self.of_the_run(ty, depth),
             _ => self.leaf(ty),
+        }
+    }
+
+    /// Sometimes `lag` or a look into a table.
+    fn extra(&mut self, ty: Type) -> Option<Drawn> {
+        let Extras { lag, tables, .. } = self.extras;
+        let optional = |expr| Some(Drawn { expr, may_be_absent: true });
+        if lag && self.each.is_none() && ty != Type::Bool && chance(self.rng, 30) {
+            optional(Expr::Lag(self.field(ty, self.variant), pick(self.rng, &[1, 1, 2, 3])))
+        } else if tables && ty == Type::Bool && chance(self.rng, 30) {
+            Some(present(Expr::InNames(Box::new(self.leaf(Type::Text).expr))))
+        } else if tables && ty == Type::Int && chance(self.rng, 20) {
+            optional(Expr::Quota(Box::new(self.leaf(ty).expr)))
+        } else {
+            None
         }
     }
 
@@ -149,7 +185,7 @@ impl Draw<'_> {
 
     fn leaf(&mut self, ty: Type) -> Drawn {
         let field = self.field(ty, self.each.map_or(self.variant, |stage| stage.variant));
-        let expr = self.each.map_or(Expr::Field(field), |stage| Expr::StageField(stage.id, field));
+        let expr = self.each.map_or(Expr::Field(field), |stage| Expr::FieldOf(stage.id, field));
         Drawn { expr, may_be_absent: is_optional(field) }
     }
 
@@ -215,18 +251,18 @@ impl Draw<'_> {
     fn test(&mut self, depth: u32) -> Expr {
         let ty = pick(self.rng, &TYPES[1..]);
         let variant = pick(self.rng, &[Variant::Idle, Variant::Paid, Variant::Sent]);
-        let stage = (!self.stages.is_empty()).then(|| pick(self.rng, &self.stages));
+        let stage = (!self.readable.is_empty()).then(|| pick(self.rng, &self.readable));
         match (self.rng.u8(..12), self.each, stage) {
-            (0..3, Some(each), _) if each.variant.is_none() => Expr::StageIs(each.id, variant),
+            (0..3, Some(each), _) if each.variant.is_none() => Expr::VariantOf(each.id, variant),
             (0, None, _) if self.variant.is_none() => Expr::Is(variant),
             (1, None, _) => Expr::IsRed,
             (2, None, Some(stage)) if !stage.several && stage.variant.is_none() => {
-                let test = Expr::StageIs(stage.id, variant);
+                let test = Expr::VariantOf(stage.id, variant);
                 binary(Binary::OrElse, test, Expr::Literal(Value::Bool(false)))
             }
             (3..6, None, Some(stage)) => {
                 let value = if self.rng.bool() { self.leaf(ty) } else { self.any(ty, depth) };
-                Expr::InStage(Box::new(value.expr), stage.id, self.field(ty, stage.variant))
+                Expr::Among(Box::new(value.expr), stage.id, self.field(ty, stage.variant))
             }
             (6..8, ..) => {
                 let operator = pick(self.rng, &[Binary::Equal, Binary::Unequal]);
@@ -241,11 +277,11 @@ impl Draw<'_> {
 
     fn of_the_run(&mut self, ty: Type, depth: u32) -> Drawn {
         use Aggregate::*;
-        let stage = pick(self.rng, &self.stages);
+        let stage = pick(self.rng, &self.readable);
         let (function, of) = match (ty, self.rng.u8(..10)) {
-            (_, 0) => {
+            (_, 0) if matches!(stage.id, Over::Stage(_)) => {
                 let field = self.field(ty, None);
-                let begun = self.stages.iter().any(|stage| stage.sure);
+                let begun = self.readable.iter().any(|stage| stage.sure);
                 return Drawn {
                     expr: Expr::Prev(field),
                     may_be_absent: is_optional(field) || !begun,
@@ -254,16 +290,16 @@ impl Draw<'_> {
             (_, 1..3) if !stage.several => {
                 let field = self.field(ty, stage.variant);
                 let may_be_absent = is_optional(field) || !stage.sure;
-                return Drawn { expr: Expr::StageField(stage.id, field), may_be_absent };
+                return Drawn { expr: Expr::FieldOf(stage.id, field), may_be_absent };
             }
             (Type::Duration, 3..6) if stage.sure => {
-                let at = Box::new(Expr::StageField(stage.id, Field::At));
+                let at = Box::new(Expr::FieldOf(stage.id, Field::At));
                 let then = Expr::Aggregate(pick(self.rng, &[First, Last, Min]), stage.id, at);
                 return present(binary(Binary::Subtract, Expr::Field(Field::At), then));
             }
             (Type::Int, 3) => return present(Expr::Count(stage.id)),
             (Type::Int, 4) if chance(self.rng, 20) => {
-                let colour = Box::new(Expr::StageField(stage.id, Field::Colour));
+                let colour = Box::new(Expr::FieldOf(stage.id, Field::Colour));
                 return present(Expr::Aggregate(Distinct, stage.id, colour));
             }
             (Type::Int, 4..7) => (Distinct, pick(self.rng, &TYPES)),
@@ -273,11 +309,31 @@ impl Draw<'_> {
             (Type::Duration, 6) => (Sum(Value::Duration(0)), ty),
             _ => (pick(self.rng, &[First, Last, Min, Max]), ty),
         };
-        self.each = Some(stage);
-        let each = self.any(of, depth);
-        self.each = None;
-        let may_be_absent =
-            !matches!(function, Distinct | Sum(_)) && (each.may_be_absent || !stage.sure);
+        let has_extras = self.extras.functions;
+        let function = match function {
+            First if has_extras && self.rng.bool() => AfterFirst(pick(self.rng, &[0, 1, 1, 2, 3])),
+            Last if has_extras && self.rng.bool() => BeforeLast(pick(self.rng, &[0, 1, 1, 2, 3])),
+            other => other,
+        };
+        let adds_floats = of == Type::Float && matches!(function, Sum(_) | Avg);
+        let each = if has_extras && function == Distinct && chance(self.rng, 15) {
+            present(Expr::Unary(Unary::Lower, Box::new(Expr::FieldOf(stage.id, Field::Name))))
+        } else {
+            self.of_each(stage, of, if has_extras && adds_floats { 0 } else { depth })
+        };
+        let may_be_absent = match function {
+            Distinct | Sum(_) => false,
+            AfterFirst(_) | BeforeLast(_) => true,
+            _ => each.may_be_absent || !stage.sure,
+        };
         Drawn { expr: Expr::Aggregate(function, stage.id, Box::new(each.expr)), may_be_absent }
+    }
+
+    /// The argument of a function of a stage or window.
+    fn of_each(&mut self, source: Readable, ty: Type, depth: u32) -> Drawn {
+        self.each = Some(source);
+        let each = self.any(ty, depth);
+        self.each = None;
+        each
     }
 }

@@ -77,6 +77,6 @@ fn earlier(nodes: &[Node], field: Field, rng: &mut Rng) -> Expr {
     let stage = node.stage().unwrap();
     match node.repeats() {
         true => aggregate(pick(rng, &[Aggregate::First, Aggregate::Last]), stage, field),
-        false => Expr::StageField(stage, field),
+        false => Expr::FieldOf(Over::Stage(stage), field),
     }
 }

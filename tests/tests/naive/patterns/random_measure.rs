@@ -44,7 +44,7 @@ fn measure(stage: StageId, rng: &mut Rng) -> (Expr, Expr) {
     };
     let float = |rng: &mut Rng| Expr::Literal(Value::Float(pick(rng, &[0.0, 0.5, 1.0, 2.0])));
     let (number, range) = match rng.u8(..16) {
-        0 | 1 => (Expr::Count(stage), 2..8),
+        0 | 1 => (Expr::Count(Over::Stage(stage)), 2..8),
         2..5 => (of(Sum(Value::Int(0)), pick(rng, &[Field::Size, Field::Size, Field::Rank])), 0..9),
         5..8 => {
             let fields = [Field::Size, Field::Name, Field::Note, Field::Rank, Field::Score];

@@ -22,14 +22,18 @@ pub fn pattern(name: String, rng: &mut Rng) -> Pattern {
         name,
         careless: chance(rng, 12),
         keyed: chance(rng, 60),
+        key_parts: Vec::new(),
         out_of_order: if chance(rng, 15) { rng.i64(1..4) } else { 0 },
         ties_by: chance(rng, 8).then_some(Field::Rank),
         within,
         skip: if rng.bool() { Skip::None } else { pick(rng, &skips) },
+        mute: None,
+        windows: Vec::new(),
         unless: None,
         nodes,
         having: None,
         emit: Vec::new(),
+        timeout_emit: Vec::new(),
     }
 }
 
@@ -86,11 +90,13 @@ impl Shape<'_> {
             body,
             least,
             most,
+            times_for: None,
             optional: takes_events && link != Link::Member && chance(self.rng, 22),
             repeat_link,
             greedy: is_loop && repeat_link != Link::FollowedByAny && chance(self.rng, 35),
             first_limit: self.limit(if has_first_limit { 20 } else { 0 }, 5),
             gap: self.limit(if is_loop { 25 } else { 0 }, 5),
+            by: Vec::new(),
             until: None,
         }
     }
@@ -125,6 +131,6 @@ impl Shape<'_> {
     fn limit(&mut self, percent: u32, longest: Millis) -> Option<Limit> {
         let literal = Limit::Literal(self.rng.i64(longest / 4..=longest));
         chance(self.rng, percent)
-            .then(|| pick(self.rng, &[Limit::Pause, literal, literal, literal]))
+            .then(|| if self.rng.u32(..4) == 0 { Limit::Pause } else { literal })
     }
 }

@@ -1,10 +1,10 @@
-//! Which stages an expression may read, and which of them the manual calls sure.
+//! Which stages and windows an expression may read, and which of them the manual calls sure.
 
 use super::tree::*;
 
 #[derive(Clone, Copy)]
 pub struct Readable {
-    pub id: StageId,
+    pub id: Over,
     pub variant: Option<Variant>,
     /// It has taken an event.
     pub sure: bool,
@@ -19,7 +19,7 @@ pub fn past(nodes: &[Node], looped: bool) -> Vec<Readable> {
         let several = looped || node.repeats();
         found.extend(match &node.body {
             &Body::Stage { id, variant, .. } => {
-                vec![Readable { id, variant, sure: !node.optional, several }]
+                vec![Readable { id: Over::Stage(id), variant, sure: !node.optional, several }]
             }
             Body::Group(order, inside) if node.optional || *order == Order::AnyOf => {
                 unsure(past(inside, several))
@@ -31,7 +31,7 @@ pub fn past(nodes: &[Node], looped: bool) -> Vec<Readable> {
 }
 
 /// What the node at `index` can read of its group: the nodes before it or beside it, and its own repeats.
-pub fn around(order: Order, nodes: &[Node], index: usize, looped: bool) -> Vec<Readable> {
+fn around(order: Order, nodes: &[Node], index: usize, looped: bool) -> Vec<Readable> {
     let (before, after) = (past(&nodes[..index], looped), past(&nodes[index + 1..], looped));
     let mut found = match order {
         Order::Sequence => before,
@@ -44,6 +44,39 @@ pub fn around(order: Order, nodes: &[Node], index: usize, looped: bool) -> Vec<R
     found
 }
 
-fn unsure(stages: Vec<Readable>) -> Vec<Readable> {
+pub fn windows(windows: &[Window]) -> Vec<Readable> {
+    let readable = |(index, window): (usize, &Window)| Readable {
+        id: Over::Window(index),
+        variant: window.variant,
+        sure: false,
+        several: true,
+    };
+    windows.iter().enumerate().map(readable).collect()
+}
+
+/// Calls `change` on each node, as they are written, with the stages that it can read.
+pub fn change_each(nodes: &mut [Node], change: &mut impl FnMut(&mut Node, &[Readable])) {
+    change_inside(Order::Sequence, nodes, &[], false, change);
+}
+
+fn change_inside(
+    order: Order,
+    nodes: &mut [Node],
+    outer: &[Readable],
+    looped: bool,
+    change: &mut impl FnMut(&mut Node, &[Readable]),
+) {
+    for index in 0..nodes.len() {
+        let stages = [outer, &around(order, nodes, index, looped)].concat();
+        let node = &mut nodes[index];
+        change(node, &stages);
+        let looped = looped || node.repeats();
+        if let Body::Group(order, inside) = &mut node.body {
+            change_inside(*order, inside, &stages, looped, change);
+        }
+    }
+}
+
+pub fn unsure(stages: Vec<Readable>) -> Vec<Readable> {
     stages.into_iter().map(|stage| Readable { sure: false, ..stage }).collect()
 }

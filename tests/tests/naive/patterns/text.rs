@@ -26,31 +26,57 @@ event Ev {
 }
 
 extern fn halve(i64) -> i64 = halve;
-";
 
-impl Pattern {
-    /// Whether a limit names `pause`. Only then is it declared.
-    pub fn has_pause(&self) -> bool {
-        let mut limits = flatten(&self.nodes).into_iter().flat_map(|it| [it.first_limit, it.gap]);
-        self.within == Some(Limit::Pause) || limits.any(|limit| limit == Some(Limit::Pause))
-    }
-}
+table names: set<str>;
+table quotas: map<i32, i64>;
+";
 
 impl Display for Pattern {
     fn fmt(&self, f: &mut Formatter) -> Result {
         writeln!(f, "pattern {} on Ev {{", self.name)?;
         write!(f, "    param bound: i64 = 1; time at; skip {};", self.skip)?;
         word(f, self.has_pause(), "param pause: duration = 4ms;")?;
-        word(f, self.keyed, "key key;")?;
+        word(f, self.has_times(), "param times: u32 = 2;")?;
+        let key = self.keyed.then(|| "key".to_owned()).into_iter();
+        let key = list(key.chain(self.key_parts.iter().map(Expr::to_string)));
+        word(f, !key.is_empty(), &format!("key {key};"))?;
         word(f, self.out_of_order > 0, &format!("out_of_order {}ms;", self.out_of_order))?;
         clause(f, " ties by ", &self.ties_by, ";")?;
         clause(f, " within ", &self.within, ";")?;
+        clause(f, " mute ", &self.mute, ";")?;
+        for (index, window) in self.windows.iter().enumerate() {
+            write!(f, "\n    window {}{window};", Over::Window(index))?;
+        }
         clause(f, "\n    unless ", &self.unless, ";")?;
         writeln!(f)?;
         self.nodes.iter().try_for_each(|node| write_node(f, node, 4))?;
         clause(f, "    having ", &self.having, ";\n")?;
-        let fields = self.emit.iter().enumerate().map(|(at, value)| format!("e{at}: {value}"));
-        writeln!(f, "    emit {{ {} }};\n}}", list(fields))
+        write_emit(f, "emit", &self.emit)?;
+        write_emit(f, "emit on timeout", &self.timeout_emit)?;
+        writeln!(f, "}}")
+    }
+}
+
+fn write_emit(f: &mut Formatter, words: &str, values: &[Expr]) -> Result {
+    let fields = values.iter().enumerate().map(|(at, value)| format!("e{at}: {value}"));
+    if values.is_empty() { Ok(()) } else { writeln!(f, "    {words} {{ {} }};", list(fields)) }
+}
+
+impl Display for Mute {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        write!(f, "{}", self.length)?;
+        word(f, self.renewed, "renewed")
+    }
+}
+
+/// All that follows its name.
+impl Display for Window {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        clause(f, ": ", &self.variant, "")?;
+        write!(f, " {}", self.length)?;
+        word(f, !self.by.is_empty(), &format!("by {}", list(&self.by)))?;
+        clause(f, " where ", &self.condition, "")?;
+        clause(f, " until ", &self.until, "")
     }
 }
 
@@ -80,6 +106,30 @@ fn write_node(f: &mut Formatter, node: &Node, indent: usize) -> Result {
             write!(f, "{:indent$})", "")?;
         }
     }
+    write_count(f, node)?;
+    word(f, node.repeat_link == Link::Next, "consecutive")?;
+    word(f, node.repeat_link == Link::FollowedByAny, "combinations")?;
+    word(f, node.greedy, "greedy")?;
+    clause(f, if node.repeats() { " starts_within " } else { " within " }, &node.first_limit, "")?;
+    clause(f, " gap ", &node.gap, "")?;
+    word(f, !node.by.is_empty(), &format!("by {}", list(&node.by)))?;
+    if let Body::Stage { condition, .. } = &node.body {
+        clause(f, " where ", condition, "")?;
+    }
+    clause(f, " until ", &node.until, "")?;
+    writeln!(f, ";")
+}
+
+fn write_count(f: &mut Formatter, node: &Node) -> Result {
+    if let Some(bounds) = node.times_for {
+        match (bounds, node.most) {
+            (Bounds::Both, _) => write!(f, "{{times}}")?,
+            (Bounds::Least, None) => write!(f, "{{times,}}")?,
+            (Bounds::Least, Some(most)) => write!(f, "{{times,{most}}}")?,
+            (Bounds::Most, _) => write!(f, "{{{},times}}", node.least)?,
+        }
+        return word(f, node.optional, "optional");
+    }
     match (node.least, node.most, node.optional) {
         (1, Some(1), false) => {}
         (1, Some(1), true) => write!(f, "?")?,
@@ -90,17 +140,7 @@ fn write_node(f: &mut Formatter, node: &Node, indent: usize) -> Result {
         (least, Some(most), _) if least == most => write!(f, "{{{least}}}")?,
         (least, Some(most), _) => write!(f, "{{{least},{most}}}")?,
     }
-    word(f, node.optional && node.least > 1, "optional")?;
-    word(f, node.repeat_link == Link::Next, "consecutive")?;
-    word(f, node.repeat_link == Link::FollowedByAny, "combinations")?;
-    word(f, node.greedy, "greedy")?;
-    clause(f, if node.repeats() { " starts_within " } else { " within " }, &node.first_limit, "")?;
-    clause(f, " gap ", &node.gap, "")?;
-    if let Body::Stage { condition, .. } = &node.body {
-        clause(f, " where ", condition, "")?;
-    }
-    clause(f, " until ", &node.until, "")?;
-    writeln!(f, ";")
+    word(f, node.optional && node.least > 1, "optional")
 }
 
 fn word(f: &mut Formatter, present: bool, word: &str) -> Result {
@@ -123,15 +163,22 @@ impl Display for Expr {
             Expr::Bound => write!(f, "bound"),
             Expr::Field(field) => write!(f, "{field}"),
             Expr::Prev(field) => write!(f, "prev({field})"),
+            Expr::Lag(field, 1) => write!(f, "lag({field})"),
+            Expr::Lag(field, offset) => write!(f, "lag({field}, {offset})"),
+            Expr::InNames(value) => write!(f, "({value} in names)"),
+            Expr::Quota(key) => write!(f, "quotas[{key}]"),
             Expr::Is(variant) => write!(f, "(is {variant})"),
             Expr::IsRed => write!(f, "(colour is Red)"),
-            Expr::StageField(stage, field) => write!(f, "{stage}.{field}"),
-            Expr::StageIs(stage, variant) => write!(f, "({stage} is {variant})"),
+            Expr::FieldOf(stage, field) => write!(f, "{stage}.{field}"),
+            Expr::VariantOf(stage, variant) => write!(f, "({stage} is {variant})"),
             Expr::Count(stage) => write!(f, "count({stage})"),
             Expr::Aggregate(function, _, each) => {
                 let name = match function {
                     Aggregate::First => "first",
                     Aggregate::Last => "last",
+                    Aggregate::AfterFirst(offset) => return write!(f, "first({each}, {offset})"),
+                    Aggregate::BeforeLast(offset) => return write!(f, "last({each}, {offset})"),
+                    Aggregate::Collect => "collect",
                     Aggregate::Min => "min",
                     Aggregate::Max => "max",
                     Aggregate::Avg => "avg",
@@ -140,7 +187,7 @@ impl Display for Expr {
                 };
                 write!(f, "{name}({each})")
             }
-            Expr::InStage(value, stage, field) => write!(f, "({value} in {stage}.{field})"),
+            Expr::Among(value, stage, field) => write!(f, "({value} in {stage}.{field})"),
             Expr::InList(value, items) => write!(f, "({value} in [{}])", list(items)),
             Expr::If(parts) => {
                 let [test, yes, no] = &**parts;
@@ -149,6 +196,7 @@ impl Display for Expr {
             Expr::Unary(operator, operand) => match operator {
                 Unary::Not => write!(f, "!{operand}"),
                 Unary::Len => write!(f, "len({operand})"),
+                Unary::Lower => write!(f, "lower({operand})"),
                 Unary::Seconds => write!(f, "seconds({operand})"),
                 Unary::Millis => write!(f, "millis({operand})"),
                 Unary::Halve => write!(f, "halve({operand})"),
@@ -185,6 +233,7 @@ impl Display for Value {
             Value::Float(value) => write!(f, "{:?}", value + 0.0),
             Value::Text(value) => write!(f, "{value:?}"),
             Value::Duration(value) => write!(f, "{value}ms"),
+            Value::List(values) => write!(f, "[{}]", list(values)),
         }
     }
 }
@@ -206,6 +255,16 @@ impl Display for Limit {
         match self {
             Limit::Literal(millis) => write!(f, "{millis}ms"),
             Limit::Pause => write!(f, "pause"),
+            Limit::Read { length, .. } => write!(f, "{length}"),
+        }
+    }
+}
+
+impl Display for Over {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        match self {
+            Over::Stage(stage) => write!(f, "{stage}"),
+            Over::Window(index) => write!(f, "w{index}"),
         }
     }
 }

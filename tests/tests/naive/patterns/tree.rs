@@ -7,22 +7,46 @@ pub struct Pattern {
     /// It may lack a `??` that the manual asks for. The checker then refuses it, or else has to be right
     /// that the value is there.
     pub careless: bool,
+    /// Whether the field `key` is in the key.
     pub keyed: bool,
+    /// The key's other parts.
+    pub key_parts: Vec<Expr>,
     pub out_of_order: Millis,
     pub ties_by: Option<Field>,
     pub within: Option<Limit>,
     pub skip: Skip,
+    pub mute: Option<Mute>,
+    pub windows: Vec<Window>,
     pub unless: Option<Expr>,
     pub nodes: Vec<Node>,
     pub having: Option<Expr>,
     pub emit: Vec<Expr>,
+    pub timeout_emit: Vec<Expr>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+pub struct Mute {
+    pub length: Limit,
+    pub renewed: bool,
+}
+
+pub struct Window {
+    pub variant: Option<Variant>,
+    pub length: Limit,
+    pub by: Vec<Expr>,
+    pub condition: Option<Expr>,
+    pub until: Option<Expr>,
+}
+
+#[derive(Clone, PartialEq)]
 pub enum Limit {
     Literal(Millis),
     /// The duration parameter `pause`.
     Pause,
+    /// Each run works it out.
+    Read {
+        length: Expr,
+        can_be_zero: bool,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -38,6 +62,22 @@ pub enum Skip {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct StageId(pub usize);
 
+/// What `count`, `sum` and the like go over.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Over {
+    Stage(StageId),
+    /// By its place among the pattern's windows.
+    Window(usize),
+}
+
+/// The bounds of a count.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Bounds {
+    Least,
+    Most,
+    Both,
+}
+
 /// A stage, a negation or a group.
 #[derive(Clone)]
 pub struct Node {
@@ -45,6 +85,8 @@ pub struct Node {
     pub body: Body,
     pub least: u32,
     pub most: Option<u32>,
+    /// Where the parameter `times` stands in place of `least` or `most`.
+    pub times_for: Option<Bounds>,
     pub optional: bool,
     /// `Next` for `consecutive`, and `FollowedByAny` for `combinations`.
     pub repeat_link: Link,
@@ -52,6 +94,7 @@ pub struct Node {
     /// `within` or `starts_within`.
     pub first_limit: Option<Limit>,
     pub gap: Option<Limit>,
+    pub by: Vec<Expr>,
     pub until: Option<Expr>,
 }
 
@@ -80,9 +123,36 @@ pub enum Order {
     AllOf,
 }
 
+impl Pattern {
+    pub fn limits(&self) -> Vec<&Limit> {
+        let of_nodes = flatten(&self.nodes).into_iter().flat_map(|it| [&it.first_limit, &it.gap]);
+        let lengths = self.windows.iter().map(|window| &window.length);
+        let lengths = lengths.chain(self.mute.iter().map(|mute| &mute.length));
+        of_nodes.flatten().chain(&self.within).chain(lengths).collect()
+    }
+
+    /// Whether a limit names `pause`. Only then is it declared.
+    pub fn has_pause(&self) -> bool {
+        self.limits().contains(&&Limit::Pause)
+    }
+
+    /// Whether a count names `times`. Only then is it declared.
+    pub fn has_times(&self) -> bool {
+        flatten(&self.nodes).iter().any(|node| node.times_for.is_some())
+    }
+
+    pub fn has_by(&self) -> bool {
+        flatten(&self.nodes).iter().any(|node| !node.by.is_empty())
+    }
+}
+
 impl Node {
     pub fn repeats(&self) -> bool {
         self.most != Some(1)
+    }
+
+    pub fn takes_until(&self) -> bool {
+        self.repeats() || matches!(self.body, Body::Group(Order::AllOf, _))
     }
 
     pub fn is_negation(&self) -> bool {
@@ -138,9 +208,10 @@ pub enum Value {
     Float(f64),
     Text(String),
     Duration(Millis),
+    List(Vec<Value>),
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub enum Expr {
     Literal(Value),
     /// The integer parameter `bound`, which changes while the pattern runs.
@@ -148,24 +219,34 @@ pub enum Expr {
     Pause,
     Field(Field),
     Prev(Field),
+    Lag(Field, usize),
     Is(Variant),
     /// `colour is Red`.
     IsRed,
-    StageField(StageId, Field),
-    StageIs(StageId, Variant),
-    Count(StageId),
-    Aggregate(Aggregate, StageId, Box<Expr>),
-    InStage(Box<Expr>, StageId, Field),
+    FieldOf(Over, Field),
+    VariantOf(Over, Variant),
+    Count(Over),
+    Aggregate(Aggregate, Over, Box<Expr>),
+    Among(Box<Expr>, Over, Field),
+    /// `x in names`, of the set of texts.
+    InNames(Box<Expr>),
+    /// `quotas[x]`, of the map of integers.
+    Quota(Box<Expr>),
     InList(Box<Expr>, Vec<Expr>),
     If(Box<[Expr; 3]>),
     Unary(Unary, Box<Expr>),
     Binary(Binary, Box<[Expr; 2]>),
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub enum Aggregate {
     First,
     Last,
+    /// `first` with an offset.
+    AfterFirst(usize),
+    /// `last` with an offset.
+    BeforeLast(usize),
+    Collect,
     Min,
     Max,
     Avg,
@@ -174,17 +255,18 @@ pub enum Aggregate {
     Sum(Value),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Unary {
     Not,
     Len,
+    Lower,
     Seconds,
     Millis,
     /// The `extern fn`.
     Halve,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Binary {
     Add,
     Subtract,

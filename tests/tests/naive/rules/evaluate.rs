@@ -1,7 +1,8 @@
-//! Works out an expression by going through the run's events.
+//! Works out an expression by going through the events of the run and of the windows.
 
+use super::past::Past;
 use super::{Rules, Taken};
-use crate::patterns::tree::{Aggregate, Binary, Expr, Field, StageId, Unary, Value, Variant};
+use crate::patterns::tree::{Aggregate, Binary, Expr, Field, Millis, Over, Unary, Value, Variant};
 use crate::script::Event;
 
 #[derive(Clone, Copy)]
@@ -9,9 +10,58 @@ pub struct Scope<'a> {
     pub rules: Rules<'a>,
     pub run: &'a [Taken<'a>],
     pub event: &'a Event,
+    past: &'a Past<'a>,
+    /// How many visits the key had before `event`.
+    visit: usize,
+    /// The time at which windows are read.
+    now: Millis,
+    /// Inside a function: the event of the stage or window for which its argument is worked out.
+    each: Option<&'a Event>,
 }
 
-impl Scope<'_> {
+impl<'a> Scope<'a> {
+    /// For what reads the event alone.
+    pub fn of_event(rules: Rules<'a>, event: &'a Event) -> Self {
+        static NO_PAST: Past = Past::NONE;
+        Self::of_condition(rules, &NO_PAST, &[], event)
+    }
+
+    /// For `where`, `until` and `unless`. The event is not yet in `past`.
+    pub fn of_condition(
+        rules: Rules<'a>,
+        past: &'a Past<'a>,
+        run: &'a [Taken<'a>],
+        event: &'a Event,
+    ) -> Self {
+        Self { rules, run, event, past, visit: past.visits.len(), now: event.at, each: None }
+    }
+
+    /// For `having` and the `emit`s.
+    pub fn of_result(
+        rules: Rules<'a>,
+        past: &'a Past<'a>,
+        run: &'a [Taken<'a>],
+        now: Millis,
+    ) -> Self {
+        let Taken { event, visit, .. } = *run.last().unwrap();
+        Self { rules, run, event, past, visit, now, each: None }
+    }
+
+    /// For a stage's limit.
+    pub fn of_run(rules: Rules<'a>, run: &'a [Taken<'a>]) -> Self {
+        Self { run, ..Self::of_event(rules, run.last().unwrap().event) }
+    }
+
+    fn events(self, over: Over) -> Vec<&'a Event> {
+        match (self.each, over) {
+            (Some(event), _) => vec![event],
+            (None, Over::Stage(stage)) => {
+                self.run.iter().filter(|it| it.stage == stage).map(|it| it.event).collect()
+            }
+            (None, Over::Window(index)) => self.past.window(self.rules, index, self.now),
+        }
+    }
+
     pub fn holds(self, condition: &Expr) -> bool {
         match self.value(condition) {
             Value::Bool(holds) => holds,
@@ -20,7 +70,7 @@ impl Scope<'_> {
     }
 
     pub fn value(self, expr: &Expr) -> Value {
-        let of = |stage: StageId| self.run.iter().filter(move |taken| taken.stage == stage);
+        let of = |over: &Over| self.events(*over).into_iter();
         match expr {
             Expr::Literal(value) => value.clone(),
             Expr::Pause => Value::Duration(self.rules.pause),
@@ -29,20 +79,33 @@ impl Scope<'_> {
             Expr::Prev(field) => self.run.last().map_or(Value::Absent, |it| read(it.event, *field)),
             Expr::Is(variant) => Value::Bool(self.event.variant == *variant),
             Expr::IsRed => Value::Bool(self.event.red),
-            Expr::StageField(stage, field) => {
-                of(*stage).next().map_or(Value::Absent, |it| read(it.event, *field))
+            Expr::Lag(field, offset) => {
+                let earlier = self.past.lag(self.rules, self.visit, self.event.at, *offset);
+                let earlier = earlier.filter(|event| has_field(event, *field));
+                earlier.map_or(Value::Absent, |event| read(event, *field))
             }
-            Expr::StageIs(stage, variant) => {
-                Value::Bool(of(*stage).any(|it| it.event.variant == *variant))
+            Expr::FieldOf(over, field) => {
+                of(over).next().map_or(Value::Absent, |it| read(it, *field))
             }
-            Expr::Count(stage) => Value::Int(of(*stage).count() as i64),
-            Expr::Aggregate(function, stage, each) => {
-                let values = of(*stage).map(|&taken| Scope { run: &[taken], ..self }.value(each));
+            Expr::VariantOf(over, variant) => {
+                Value::Bool(of(over).any(|it| it.variant == *variant))
+            }
+            Expr::Count(over) => Value::Int(of(over).count() as i64),
+            Expr::Aggregate(function, over, each) => {
+                let values = of(over).map(|event| Scope { each: Some(event), ..self }.value(each));
                 aggregate(function, values.collect())
             }
-            Expr::InStage(value, stage, field) => {
-                Value::Bool(of(*stage).any(|it| read(it.event, *field) == self.value(value)))
+            Expr::Among(value, over, field) => {
+                let sought = self.value(value);
+                Value::Bool(of(over).any(|event| read(event, *field) == sought))
             }
+            Expr::InNames(value) => Value::Bool(
+                matches!(self.value(value), Value::Text(it) if self.rules.has_name(&it)),
+            ),
+            Expr::Quota(key) => match self.value(key) {
+                Value::Int(key) => self.rules.quota(key).map_or(Value::Absent, Value::Int),
+                _ => Value::Absent,
+            },
             Expr::InList(value, items) => {
                 Value::Bool(items.iter().any(|item| self.value(item) == self.value(value)))
             }
@@ -57,7 +120,16 @@ impl Scope<'_> {
     }
 }
 
+pub fn has_field(event: &Event, field: Field) -> bool {
+    match field {
+        Field::Cents => event.variant == Variant::Paid,
+        Field::To => event.variant == Variant::Sent,
+        _ => true,
+    }
+}
+
 pub fn read(event: &Event, field: Field) -> Value {
+    assert!(has_field(event, field), "the checker let {field} be read of {event:?}");
     let text = |text: &str| Value::Text(text.into());
     match field {
         Field::Kind => text(event.kind),
@@ -70,9 +142,8 @@ pub fn read(event: &Event, field: Field) -> Value {
         Field::Score => Value::Float(event.score),
         Field::Name => text(event.name),
         Field::Note => event.note.map_or(Value::Absent, text),
-        Field::Cents if event.variant == Variant::Paid => Value::Int(event.cents.into()),
-        Field::To if event.variant == Variant::Sent => text(event.to),
-        Field::Cents | Field::To => panic!("the checker let {field} be read of {event:?}"),
+        Field::Cents => Value::Int(event.cents.into()),
+        Field::To => text(event.to),
     }
 }
 
@@ -85,6 +156,9 @@ fn aggregate(function: &Aggregate, values: Vec<Value>) -> Value {
     let result = match function {
         Aggregate::First => values.first().cloned(),
         Aggregate::Last => values.last().cloned(),
+        Aggregate::AfterFirst(offset) => values.get(*offset).cloned(),
+        Aggregate::BeforeLast(offset) => values.iter().rev().nth(*offset).cloned(),
+        Aggregate::Collect => Some(Value::List(present().collect())),
         // Of nothing but NaN, they are NaN.
         Aggregate::Min => ordered.into_iter().min_by(compare).or(present().next()),
         Aggregate::Max => ordered.into_iter().max_by(compare).or(present().next()),
@@ -106,6 +180,7 @@ fn unary(operator: Unary, operand: Value) -> Value {
     match (operator, operand) {
         (Unary::Not, Value::Bool(holds)) => Value::Bool(!holds),
         (Unary::Len, Value::Text(text)) => Value::Int(text.len() as i64),
+        (Unary::Lower, Value::Text(text)) => Value::Text(text.to_lowercase()),
         (Unary::Seconds, Value::Duration(millis)) => Value::Float(millis as f64 / 1000.0),
         (Unary::Millis, Value::Duration(millis)) => Value::Float(millis as f64),
         (Unary::Halve, Value::Int(number)) => Value::Int(crate::halve(number)),

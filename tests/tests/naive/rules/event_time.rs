@@ -1,25 +1,34 @@
 //! Which key sees what and when: "Event time" and "The end of input".
 
-use super::Rules;
 use super::evaluate::read;
 use super::key::Key;
-use crate::patterns::tree::{Millis, Pattern};
-use crate::script::{Call, Event, MOST_KEYS, Outputs, Report, Script};
+use super::{Rules, routes};
+use crate::outputs::{Answer, Counts, Outcome, Outputs, Report};
+use crate::patterns::tree::{Millis, Pattern, Skip, Value};
+use crate::script::{Call, Event, Script};
 
-/// The key of an event has grown too slow to follow, and too large for fixed storage.
+/// The most that one key may hold, in runs and in their events. All keys may hold three times as much.
+const MOST_RUNS: usize = 100;
+const MOST_TAKEN: usize = 2_000;
+
+/// The keys have grown too slow to follow, and too large for fixed storage.
 pub struct Crowded {
     pub call: usize,
 }
 
 pub fn outputs(pattern: &Pattern, script: &Script) -> Result<Outputs, Crowded> {
-    let mut rules = Rules { pattern, bound: 1, pause: script.pause.unwrap_or(4) };
-    let mut keys = <[Key; MOST_KEYS as usize]>::default();
+    let (pause, times) = (script.setup.pause.unwrap_or(4), script.setup.times.unwrap_or(2));
+    let mut rules = Rules { pattern, bound: 1, pause, times, calls: &[] };
+    let (mut keys, mut counts) = (Vec::<Key>::new(), Counts::default());
+    let has_lag = pattern.to_string().contains("lag(");
     let (mut watermark, mut buffer, mut outputs) = (Millis::MIN, Vec::<&Event>::new(), Vec::new());
     // The latest time that the watermark, an event or a deadline has had.
     let mut reached = Millis::MIN;
     for call in &script.calls {
         reached = reached.max(watermark);
-        let mut reports = Vec::new();
+        let earlier = watermark;
+        rules.calls = &script.calls[..=outputs.len()];
+        let (mut reports, mut stand_ins) = (Vec::new(), Vec::new());
         match call {
             Call::Push(event) if event.at < watermark => {
                 reports.push(Report::late(event.id, event.at));
@@ -30,7 +39,7 @@ pub fn outputs(pattern: &Pattern, script: &Script) -> Result<Outputs, Crowded> {
             }
             Call::AdvanceTo(time) => watermark = watermark.max(*time),
             Call::SetBound(bound) => rules.bound = *bound,
-            Call::Restart => {}
+            Call::SetName(..) | Call::SetQuota(..) | Call::Restart => {}
             Call::Finish => watermark = Millis::MAX,
             Call::EndLog => watermark = buffer.iter().map(|it| it.at).fold(watermark, Millis::max),
         }
@@ -43,11 +52,16 @@ pub fn outputs(pattern: &Pattern, script: &Script) -> Result<Outputs, Crowded> {
                 || (event.at == watermark && pattern.ties_by.is_none())
         };
         for event in buffer.extract_if(.., is_due) {
-            let key = &mut keys[usize::from(event.key)];
-            key.meet_deadlines(rules, event.at);
-            key.offer(rules, event);
+            let (visits, is_keyless) = routes::visits(rules, event);
+            for visit in visits {
+                let key = find_or_add(&mut keys, &visit.key);
+                key.meet_deadlines(rules, event.at);
+                key.offer(rules, &visit);
+                reports.append(&mut key.reports);
+            }
+            counts.keyless += u64::from(is_keyless);
             reached = reached.max(event.at);
-            if key.is_crowded() {
+            if are_crowded(&keys) {
                 return Err(Crowded { call: outputs.len() });
             }
         }
@@ -59,8 +73,32 @@ pub fn outputs(pattern: &Pattern, script: &Script) -> Result<Outputs, Crowded> {
                 key.end_input(rules, reached);
             }
             reports.append(&mut key.reports);
+            stand_ins.append(&mut key.stand_ins);
         }
-        outputs.push(reports);
+        counts.matches +=
+            reports.iter().filter(|it| matches!(it.outcome, Outcome::Match)).count() as u64;
+        counts.muted = keys.iter().map(|key| key.muted).sum();
+        let remembering =
+            keys.iter().filter(|key| key.remembers(rules, has_lag, watermark)).count();
+        // Held matches can make a mute of any key linger, until all are over and time moves on.
+        let is_quiet = remembering == 0 && watermark > earlier && !matches!(call, Call::Push(_));
+        let may_linger = pattern.mute.is_some() && pattern.skip != Skip::None && !is_quiet;
+        let remembered_keys = if may_linger { keys.len() } else { remembering } as u64;
+        outputs.push(Answer { reports, stand_ins, counts, remembered_keys });
     }
     Ok(outputs)
+}
+
+fn find_or_add<'k, 'a>(keys: &'k mut Vec<Key<'a>>, parts: &[Value]) -> &'k mut Key<'a> {
+    if keys.iter().all(|key| key.parts != parts) {
+        keys.push(Key::new(parts.to_vec()));
+    }
+    keys.iter_mut().find(|key| key.parts == parts).unwrap()
+}
+
+fn are_crowded(keys: &[Key]) -> bool {
+    let exceed = |size: fn(&Key) -> usize, most| {
+        keys.iter().any(|key| size(key) > most) || keys.iter().map(size).sum::<usize>() > 3 * most
+    };
+    exceed(|key| key.runs.len(), MOST_RUNS) || exceed(|key| key.taken(), MOST_TAKEN)
 }

@@ -1,42 +1,55 @@
-//! The runs of one key: `unless`, `having`, timeouts and "Skip strategies".
+//! The runs of one key: `unless`, `having`, timeouts, "Skip strategies" and `mute`.
 
 use super::evaluate::Scope;
+use super::past::Past;
+use super::routes::Visit;
 use super::run::Run;
 use super::{Rules, Taken, waits};
-use crate::patterns::tree::{Millis, Skip};
-use crate::script::{Event, Outcome, Report};
-
-const MOST_RUNS: usize = 100;
-/// Events in all runs and held matches together.
-const MOST_TAKEN: usize = 2_000;
+use crate::outputs::{Outcome, Report};
+use crate::patterns::tree::{Expr, Millis, Skip, Value};
 
 #[derive(Default)]
 pub struct Key<'a> {
+    pub parts: Vec<Value>,
     pub runs: Vec<Run<'a>>,
+    past: Past<'a>,
+    muted_until: Option<Millis>,
+    /// How many matches were muted.
+    pub muted: u64,
     held: Vec<Match<'a>>,
     /// Counts its events and deadline instants.
     moment: usize,
     pub reports: Vec<Report>,
+    pub stand_ins: Vec<(String, String)>,
 }
 
 struct Match<'a> {
     events: Vec<Taken<'a>>,
     moment: usize,
     time: Millis,
+    /// As it was when the run completed.
+    emit: Vec<Value>,
 }
 
 impl<'a> Key<'a> {
-    pub fn offer(&mut self, rules: Rules<'a>, event: &'a Event) {
-        let scope = Scope { rules, run: &[], event };
+    pub fn new(parts: Vec<Value>) -> Self {
+        Self { parts, ..Self::default() }
+    }
+
+    pub fn offer(&mut self, rules: Rules<'a>, visit: &Visit<'a>) {
+        let scope = Scope::of_condition(rules, &self.past, &[], visit.event);
         if rules.pattern.unless.as_ref().is_some_and(|unless| scope.holds(unless)) {
             self.runs.clear();
         } else {
             let mut empty = Run::new(Vec::new(), waits::at_the_start(&rules.pattern.nodes));
             let runs = self.runs.iter_mut().chain([&mut empty]);
-            let new = Vec::from_iter(runs.flat_map(|run| run.offer(rules, event, self.moment)));
+            let new = Vec::from_iter(
+                runs.flat_map(|run| run.offer(rules, &self.past, visit, self.moment)),
+            );
             self.runs.extend(new);
         }
-        self.settle(rules, event.at);
+        self.past.add(rules, visit);
+        self.settle(rules, visit.event.at);
     }
 
     /// Gives the last one met.
@@ -47,7 +60,9 @@ impl<'a> Key<'a> {
                 run.reach(rules, time);
                 if run.waits.is_empty() && !run.completed {
                     let outcome = Outcome::Timeout { has_matched: run.has_matched };
-                    self.reports.push(report(outcome, &run.events, time));
+                    let scope = Scope::of_result(rules, &self.past, &run.events, time);
+                    let emit = values(scope, &rules.pattern.timeout_emit);
+                    self.reports.push(report(outcome, &self.parts, &run.events, time, emit));
                 }
             }
             self.settle(rules, time);
@@ -61,10 +76,17 @@ impl<'a> Key<'a> {
         self.settle(rules, time);
     }
 
-    pub fn is_crowded(&self) -> bool {
+    /// The events in all runs and held matches together.
+    pub fn taken(&self) -> usize {
         let (live, held) = (self.runs.iter(), self.held.iter());
-        let lengths = live.map(|run| run.events.len()).chain(held.map(|found| found.events.len()));
-        self.runs.len() > MOST_RUNS || lengths.sum::<usize>() > MOST_TAKEN
+        live.map(|run| run.events.len()).chain(held.map(|found| found.events.len())).sum()
+    }
+
+    /// Whether the key has reason to keep more than its runs.
+    pub fn remembers(&self, rules: Rules, has_lag: bool, now: Millis) -> bool {
+        !self.held.is_empty()
+            || self.muted_until.is_some_and(|end| now < end)
+            || self.past.is_needed(rules, has_lag, now)
     }
 
     fn next_deadline(&self, rules: Rules) -> Option<Millis> {
@@ -76,10 +98,11 @@ impl<'a> Key<'a> {
     fn settle(&mut self, rules: Rules<'a>, time: Millis) {
         let pattern = rules.pattern;
         for run in &mut self.runs {
-            let scope = completed(rules, &run.events);
+            let scope = Scope::of_result(rules, &self.past, &run.events, time);
             if run.completed && pattern.having.as_ref().is_none_or(|having| scope.holds(having)) {
                 run.has_matched = true;
-                self.held.push(Match { events: run.events.clone(), moment: self.moment, time });
+                let (events, emit) = (run.events.clone(), values(scope, &pattern.emit));
+                self.held.push(Match { events, moment: self.moment, time, emit });
             }
             run.completed = false;
         }
@@ -91,14 +114,23 @@ impl<'a> Key<'a> {
             let longer_first = [(usize::MAX, None)];
             (found.events[0].moment, found.moment, Vec::from_iter(events.chain(longer_first)))
         });
+        let mut reported = None;
         while let Some(Match { events, .. }) = self.held.first() {
             let has_elder = self.runs.iter().any(|run| run.events[0].moment < events[0].moment);
             if has_elder && pattern.skip != Skip::None {
                 break;
             }
-            let Match { events, time, .. } = self.held.remove(0);
-            let emit = pattern.emit.iter().map(|expr| completed(rules, &events).value(expr));
-            self.reports.push(report(Outcome::Match { emit: emit.collect() }, &events, time));
+            let Match { events, time, emit, .. } = self.held.remove(0);
+            let found = report(Outcome::Match, &self.parts, &events, time, emit);
+            if self.mutes(rules, time) {
+                self.muted += 1;
+                // Without a skip strategy, matches that complete together go out in any order.
+                let rival = reported.clone().filter(|_| pattern.skip == Skip::None);
+                self.stand_ins.extend(rival.map(|rival| (found.to_string(), rival)));
+            } else {
+                reported = Some(found.to_string());
+                self.reports.push(found);
+            }
 
             let of = |stage| events.iter().filter(move |it| it.stage == stage).map(|it| it.moment);
             let first_kept = match pattern.skip {
@@ -112,14 +144,29 @@ impl<'a> Key<'a> {
             self.held.retain(|other| other.events[0].moment >= first_kept);
         }
     }
+
+    /// Applies `mute` to a match whose turn has come. True if it is muted.
+    fn mutes(&mut self, rules: Rules, completion: Millis) -> bool {
+        let Some(mute) = &rules.pattern.mute else { return false };
+        let is_muted = self.muted_until.is_some_and(|end| completion < end);
+        if !is_muted || mute.renewed {
+            self.muted_until = self.muted_until.max(Some(completion + rules.length(&mute.length)));
+        }
+        is_muted
+    }
 }
 
-/// What `having` and `emit` read.
-fn completed<'a>(rules: Rules<'a>, run: &'a [Taken<'a>]) -> Scope<'a> {
-    Scope { rules, run, event: run.last().unwrap().event }
+fn values(scope: Scope, emit: &[Expr]) -> Vec<Value> {
+    emit.iter().map(|expr| scope.value(expr)).collect()
 }
 
-fn report(outcome: Outcome, events: &[Taken], time: Millis) -> Report {
+fn report(
+    outcome: Outcome,
+    key: &[Value],
+    events: &[Taken],
+    time: Millis,
+    emit: Vec<Value>,
+) -> Report {
     let events = events.iter().map(|taken| (taken.stage.to_string(), taken.event.id)).collect();
-    Report { outcome, events, time }
+    Report { outcome, key: key.to_vec(), events, time, emit }
 }

@@ -2,10 +2,11 @@
 //! "Deadlines".
 
 use super::evaluate::Scope;
+use super::past::Past;
+use super::routes::Visit;
 use super::waits::{self, Wait};
 use super::{Rules, Taken};
-use crate::patterns::tree::{Body, Link, Millis, Node};
-use crate::script::Event;
+use crate::patterns::tree::{Body, Limit, Link, Millis, Node, Value};
 
 pub struct Run<'a> {
     pub events: Vec<Taken<'a>>,
@@ -23,16 +24,28 @@ impl<'a> Run<'a> {
     }
 
     /// Gives the new runs.
-    pub fn offer(&mut self, rules: Rules<'a>, event: &'a Event, moment: usize) -> Vec<Run<'a>> {
-        let scope = Scope { rules, run: &self.events, event };
+    pub fn offer(
+        &mut self,
+        rules: Rules<'a>,
+        past: &Past<'a>,
+        visit: &Visit<'a>,
+        moment: usize,
+    ) -> Vec<Run<'a>> {
+        let event = visit.event;
+        let scope = Scope::of_condition(rules, past, &self.events, event);
+        let is_on_route =
+            |node: &Node| node.stage().is_none() || visit.routes.contains(&&node.by[..]);
         let fits = |node: &Node| match &node.body {
             Body::Stage { variant, condition, .. } => {
-                variant.is_none_or(|variant| variant == event.variant)
+                is_on_route(node)
+                    && variant.is_none_or(|variant| variant == event.variant)
                     && condition.as_ref().is_none_or(|condition| scope.holds(condition))
             }
             Body::Group(..) => unreachable!("a group has no condition"),
         };
-        let stops = |node: &Node| node.until.as_ref().is_some_and(|until| scope.holds(until));
+        let stops = |node: &Node| {
+            is_on_route(node) && node.until.as_ref().is_some_and(|until| scope.holds(until))
+        };
         let forbidden = |link| {
             self.waits.iter().flat_map(|wait| &wait.guards).any(|it| it.link == link && fits(it))
         };
@@ -56,8 +69,12 @@ impl<'a> Run<'a> {
             let Some(node) = wait.stage().filter(|node| fits(node)) else { continue };
             settled.push(wait.rivalry);
             if !stops(node) {
-                let taken = Taken { stage: node.stage().unwrap(), event, moment };
-                new_runs.push(Run::new([&self.events[..], &[taken]].concat(), waits::after(wait)));
+                let taken =
+                    Taken { stage: node.stage().unwrap(), event, moment, visit: past.visits.len() };
+                new_runs.push(Run::new(
+                    [&self.events[..], &[taken]].concat(),
+                    waits::after(wait, rules.times),
+                ));
                 takers.push(taken.stage);
             }
         }
@@ -78,8 +95,16 @@ impl<'a> Run<'a> {
 
     pub fn deadline(&self, rules: Rules, wait: &Wait) -> Option<Millis> {
         let (first, last) = (self.events[0].event.at, self.events.last().unwrap().event.at);
-        let own = wait.limits().into_iter().filter_map(|limit| rules.deadline(last, limit));
-        own.chain(rules.deadline(first, rules.pattern.within)).min()
+        let own = wait.limits().into_iter().map(|limit| last + self.length(rules, limit));
+        own.chain(rules.pattern.within.iter().map(|within| first + rules.length(within))).min()
+    }
+
+    fn length(&self, rules: Rules, limit: &Limit) -> Millis {
+        let Limit::Read { length, .. } = limit else { return rules.length(limit) };
+        match Scope::of_run(rules, &self.events).value(length) {
+            Value::Duration(length) => length.max(0),
+            other => panic!("the checker let through the limit {other}"),
+        }
     }
 
     pub fn reach(&mut self, rules: Rules, time: Millis) {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::patterns::tree::{Body, Limit, Link, Node, Order};
+use crate::patterns::tree::{Body, Bounds, Limit, Link, Node, Order};
 
 /// One level of the way from the pattern down to a stage.
 #[derive(Clone)]
@@ -46,11 +46,11 @@ impl<'a> Wait<'a> {
     }
 
     /// Its limits that count from the run's last event.
-    pub fn limits(&self) -> Vec<Option<Limit>> {
+    pub fn limits(&self) -> Vec<&'a Limit> {
         match self.path.last() {
-            Some(level) if level.repeats == 0 => vec![level.node().first_limit],
-            Some(level) => vec![level.node().gap],
-            None => self.guards.iter().map(|guard| guard.first_limit).collect(),
+            Some(level) if level.repeats == 0 => Vec::from_iter(&level.node().first_limit),
+            Some(level) => Vec::from_iter(&level.node().gap),
+            None => self.guards.iter().flat_map(|guard| &guard.first_limit).collect(),
         }
     }
 
@@ -74,8 +74,8 @@ pub fn at_the_start(nodes: &[Node]) -> Vec<Wait<'_>> {
 }
 
 /// The waits of the run that this wait makes by taking an event.
-pub fn after<'a>(taker: &Wait<'a>) -> Vec<Wait<'a>> {
-    let mut opened = Opened::default();
+pub fn after<'a>(taker: &Wait<'a>, times: u32) -> Vec<Wait<'a>> {
+    let mut opened = Opened { times, ..Opened::default() };
     opened.repeat_done(Wait::at(taker.path.clone()));
     let stages =
         BTreeSet::from_iter(opened.waits.iter().map(|it| it.stage().and_then(Node::stage)));
@@ -88,6 +88,8 @@ pub fn after<'a>(taker: &Wait<'a>) -> Vec<Wait<'a>> {
 struct Opened<'a> {
     waits: Vec<Wait<'a>>,
     rivalries: usize,
+    /// The value of the parameter.
+    times: u32,
 }
 
 impl<'a> Opened<'a> {
@@ -97,15 +99,22 @@ impl<'a> Opened<'a> {
         level.repeats += 1;
         let Level { order, siblings, index, repeats, mut done } = level.clone();
         let node = &siblings[index];
+        let (least, most) = match node.times_for {
+            None => (node.least, node.most),
+            Some(Bounds::Least) => (self.times, node.most),
+            Some(Bounds::Most) => (node.least, Some(self.times)),
+            Some(Bounds::Both) => (self.times, Some(self.times)),
+        };
 
-        if node.most.is_none_or(|most| repeats < most) {
+        // The greatest count is at least the least.
+        if most.is_none_or(|most| repeats < most.max(least)) {
             let mut again = self.under(node.repeat_link, &wait);
             again
                 .guards
                 .extend(siblings.get(index + 1).filter(|it| it.link == Link::NotFollowedBy));
             self.enter(again);
         }
-        if repeats < node.least {
+        if repeats < least {
             return;
         }
         wait.path.pop();
