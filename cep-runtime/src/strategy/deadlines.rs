@@ -33,7 +33,6 @@ pub(super) fn meet<P: Pattern, S: Storage>(
             return reached;
         };
         core.begin_moment();
-        core.slide_windows(instant);
         while let Some((oldest, _)) = within_end.filter(|&(_, end)| end <= instant) {
             if strategy.close(core, oldest, instant, true, sink) {
                 reached = Some(instant);

@@ -28,7 +28,6 @@ pub(super) fn end_input<P: Pattern, S: Storage>(
     let until = if ending == Ending::OfTime { Timestamp::MAX } else { now };
     let end = meet(strategy, core, until, sink).map_or(now, |last| last.max(now));
     core.begin_moment();
-    core.slide_windows(end);
     if ending == Ending::OfLog {
         strategy.end_undecided(core, sink);
     }

@@ -2,6 +2,7 @@
 
 mod agreement;
 mod changes;
+mod endings;
 mod records;
 mod storage;
 mod values;

@@ -19,6 +19,7 @@ impl<P: Pattern, S: Storage> General<P, S> {
         is_deadline: bool,
         sink: &mut impl Sink<P>,
     ) {
+        core.slide_windows(time);
         let key = self.runs.slots[id].key;
         if core.pattern.completes_at_close(&self.runs.slots[id].position) {
             self.complete_in_time(core, id, time, true, sink);
@@ -61,7 +62,8 @@ impl<P: Pattern, S: Storage> General<P, S> {
         if position == run.position {
             return false;
         }
-        if let Some(observer) = pattern.observer() {
+        core.slide_windows(instant);
+        if let Some(observer) = core.pattern.observer() {
             observer.expires(self.trace(core, id, instant), &run.position, &position);
         }
         if completes {

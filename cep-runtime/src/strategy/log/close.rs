@@ -66,6 +66,9 @@ impl<P: Pattern, S: Storage> Log<P, S> {
         sink: &mut impl Sink<P>,
     ) -> bool {
         let (key, had_runs) = (self.starts[start].key, self.has_runs(start));
+        if had_runs {
+            core.slide_windows(time);
+        }
         let mut has_match = false;
         if let Some(convoy) = self.key(key).convoy.as_ref().filter(|it| it.first == start) {
             let waiters = self.in_convoy(core, key, (start, start), convoy.ripe.is_some());
@@ -264,7 +267,9 @@ impl<P: Pattern, S: Storage> Log<P, S> {
             pattern.expire(&mut position, elapsed, |_| None) || pattern.complete(&mut position);
         if position == waiters.position {
             return None;
-        } else if completes {
+        }
+        core.slide_windows(instant);
+        if completes {
             return Some((position, self.complete(core, &waiters.ending, instant, sink)));
         } else if !position.is_live() {
             self.time_out(core, &waiters, instant, sink);

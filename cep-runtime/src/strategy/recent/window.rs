@@ -247,6 +247,9 @@ impl<P: Pattern, S: Storage> Core<P, S> {
     }
 
     /// Lets the events leave that are too old for their windows by `now`.
+    ///
+    /// A strategy calls this only at a deadline that does close a wait. Nothing can be undone, and the
+    /// end of input completes runs at the last such deadline, though it has looked at later ones.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(in crate::strategy) fn slide_windows(&mut self, now: Timestamp) {
         if self.visits() && now >= self.recent().due {
