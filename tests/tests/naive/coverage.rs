@@ -32,11 +32,11 @@ pub const JOIN_OPERATORS: [&str; 17] = [
 ];
 
 #[rustfmt::skip]
-pub const MIXED_OPERATORS: [&str; 39] = [
+pub const MIXED_OPERATORS: [&str; 38] = [
     "window w0 ", "window w0:", "window w2", "ms until", "count(w", "sum(w", "avg(w", "min(w", "max(w",
     "first(w", "last(w", "distinct(w", " in w", "collect(w", "collect(s", ", 2)", "lag(size)",
     "lag(size, ", "mute ", "renewed", "mute pause", " by ", "key (", "lower(", " in names", "quotas[",
-    "{times}", "{times,", "within (", "gap (", "emit on timeout", "unless", "having",
+    "{times", "within (", "gap (", "emit on timeout", "unless", "having",
     "skip none", "to_next", "past_last", "to_first", "to_last", "out_of_order",
 ];
 
