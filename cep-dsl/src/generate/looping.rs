@@ -58,7 +58,7 @@ impl Machine<'_> {
             type Params = #ty;
 
             #[inline(always)]
-            fn params(&self) -> impl Borrow<#ty> { #copy }
+            fn kept_params(&self) -> impl Borrow<#ty> { #copy }
 
             #for_emit
         }

@@ -9,8 +9,7 @@ use cep_dsl::internal::plan::{Cause, Plan, StageNumber};
 use cep_dsl::internal::vocabulary;
 use cep_runtime::__private::Table as Rows;
 use cep_runtime::__private::prelude::{
-    EventId, Observer, Offer, Past, Position, Route, Settings, Skip, StageId, Trace, Vacant,
-    Verdict, sure,
+    EventId, Observer, Offer, Past, Position, Settings, Skip, StageId, Vacant, Verdict, sure,
 };
 use cep_runtime::TimeDelta;
 
@@ -26,27 +25,12 @@ use super::source::Source;
 use super::timers::ReadTimer;
 use super::windows::Recall;
 use crate::error::Error;
-use crate::expr::{Buffer, Compiler, Environment, Formula, Scope, Test};
+use crate::expr::{Compiler, Environment, Formula, Scope, Test};
 use crate::functions::Function;
 use crate::memory::Memory;
 use crate::params::Params;
-use crate::record::Record;
+
 use crate::value::Value;
-
-/// Room for the values of one output that no record has as they are.
-#[derive(Default)]
-pub(crate) struct Buffers {
-    /// Each is empty unless one of its formulas needs a buffer.
-    key: Vec<Buffer>,
-    emit: Vec<Buffer>,
-}
-
-impl Buffers {
-    #[inline(always)]
-    pub(crate) fn empty(&mut self) {
-        self.key.iter_mut().chain(&mut self.emit).for_each(Buffer::empty);
-    }
-}
 
 pub(crate) struct Interpreter {
     pub(crate) source: Source,
@@ -77,8 +61,8 @@ pub(crate) struct Interpreter {
     pub(super) having: Option<Test>,
     pub(super) joins: Joins,
     pub(super) shared: Option<SharedLoop>,
-    emit: Vec<Formula>,
-    timeout_emit: Vec<Formula>,
+    pub(super) emit: Vec<Formula>,
+    pub(super) timeout_emit: Vec<Formula>,
     pub(crate) observer: Option<Arc<dyn Observer<Self> + Send + Sync>>,
 }
 
@@ -213,49 +197,6 @@ impl Interpreter {
     #[inline]
     pub(super) fn scope_of_ending<'a, 'r>(&'a self, past: &'r Past<'a, Self>) -> Scope<'a, 'r> {
         Scope::of_event(&self.params, sure(past.previous())).with_past(past)
-    }
-
-    pub(crate) fn buffers(&self) -> Buffers {
-        let for_all = |formulas: &[Formula]| {
-            if formulas.iter().any(Formula::needs_buffer) { formulas.len() } else { 0 }
-        };
-        let of_len = |len| std::iter::repeat_with(Buffer::default).take(len).collect();
-        Buffers {
-            key: of_len(for_all(self.keys.values(Route::FIRST))),
-            emit: of_len(for_all(&self.emit).max(for_all(&self.timeout_emit))),
-        }
-    }
-
-    pub(crate) fn key_values<'a>(
-        &'a self,
-        record: &'a Record,
-        route: Route,
-        buffers: &'a Buffers,
-    ) -> impl ExactSizeIterator<Item = Value<'a>> {
-        let parts = self.keys.values(route).iter().enumerate();
-        parts.map(move |(index, part)| {
-            part.value(&Scope::of_event(&self.params, record), || &buffers.key[index])
-        })
-    }
-
-    /// The names and values of `emit` for a match, or else of `emit on timeout`, if the pattern has that.
-    pub(crate) fn emit<'a>(
-        trace: Trace<'a, Self>,
-        is_match: bool,
-        buffers: &'a Buffers,
-    ) -> Option<impl ExactSizeIterator<Item = (&'a str, Value<'a>)>> {
-        let (pattern, model) = (trace.pattern, trace.pattern.model());
-        let (emit, formulas, params) = match is_match {
-            true => (&model.emit, &pattern.emit, trace.kept.unwrap_or(&pattern.params)),
-            false => (&model.timeout_emit, &pattern.timeout_emit, &pattern.params),
-        };
-        let entries = emit.as_ref()?.entries.iter().zip(formulas).enumerate();
-        Some(entries.map(move |(index, (entry, formula))| {
-            let (past, recent) = (trace.past(), trace.recent);
-            let scope =
-                Scope::of_event(params, trace.last_event()).with_past(&past).with_recent(&recent);
-            (&entry.name.text[..], formula.value(&scope, || &buffers.emit[index]))
-        }))
     }
 
     /// `None` unless the pattern reads a table of this name.

@@ -5,7 +5,8 @@
 //! small ones in advance. A [`region`] uses whichever it can, and [`places`] has all else that a run
 //! needs. [`joins`] and [`shared_loop`] let the runtime treat many runs at once, [`windows`] says
 //! what it keeps of a key, and [`timers`] when a wait ends.
-//! The [`Interpreter`] is made of those, and [`pattern`] shows it to the runtime.
+//! The [`Interpreter`] is made of those, [`pattern`] and [`saving`] show it to the runtime, and
+//! [`results`] reads its outputs.
 
 mod bits;
 mod decisions;
@@ -18,12 +19,15 @@ mod occasion;
 mod pattern;
 mod places;
 mod region;
+mod results;
 mod rules;
+mod saving;
 mod shared_loop;
 mod source;
 mod timers;
 mod windows;
 
 pub(crate) use bits::Set;
-pub(crate) use interpreter::{Buffers, Interpreter};
+pub(crate) use interpreter::Interpreter;
 pub(crate) use pattern::View;
+pub(crate) use results::Buffers;

@@ -4,12 +4,11 @@ use std::borrow::Borrow;
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 
-use cep_dsl::internal::model::Id;
-use cep_dsl::internal::plan::{MOST_DISTINCTS, MOST_JOINS, MOST_MEASURES, MarkBit};
+use cep_dsl::internal::plan::{MOST_DISTINCTS, MOST_JOINS, MOST_MEASURES};
 use cep_runtime::__private::prelude::{
     Count, Effect, EventId, Joins, Keyed, Layout, Loop, Looping, Measure, Member, Mute, Observer,
-    Offer, On, Past, Position, Presence, Reading, Recent, Route, Saved, Saving, Settings, StageId,
-    Timed, Totals, Trace, Transitions, Vacant, Verdict, Window, Windows, sure,
+    Offer, On, Past, Position, Presence, Reading, Recent, Route, Saved, Settings, StageId, Timed,
+    Totals, Trace, Transitions, Vacant, Verdict, Window, Windows, sure,
 };
 use cep_runtime::{PartialRun, Pattern, RunView, TimeDelta, Timestamp};
 
@@ -22,7 +21,6 @@ use crate::expr::{Scope, Test};
 use crate::memory::Memory;
 use crate::params::Params;
 use crate::record::Record;
-use crate::value::Value;
 
 impl Layout for Interpreter {
     type Input = Record;
@@ -245,7 +243,7 @@ impl Looping for Interpreter {
     }
 
     #[inline(always)]
-    fn params(&self) -> impl Borrow<Params> {
+    fn kept_params(&self) -> impl Borrow<Params> {
         &self.kept
     }
 
@@ -353,68 +351,6 @@ impl Windows for Interpreter {
 
     fn prepare(&self) {
         self.environment.prepare();
-    }
-}
-
-impl Saving for Interpreter {
-    const INITIAL: Option<Self> = None;
-
-    fn fingerprint(&self) -> u64 {
-        self.model().fingerprint(self.schema())
-    }
-
-    fn target_of(&self, place: StageId, wait: u32) -> Option<StageId> {
-        self.places.after(place).waits[wait as usize].target
-    }
-
-    fn owner_of(&self, place: StageId, mark: u32) -> Option<StageId> {
-        let mark = self.source.region(place).bits.marks[MarkBit::new(mark as usize)];
-        mark.owner().map(|stage| self.compiler().stage(stage))
-    }
-
-    fn save_key(&self, record: &Record, route: Option<Route>, save: impl FnMut(Saved<'_>)) {
-        self.keys.save(&self.params, record, route, save);
-    }
-
-    /// The set saves its tables, once for all patterns.
-    fn save_params(&self, save: impl FnMut(&str, Saved<'_>)) {
-        self.params.save(self.model(), save);
-    }
-
-    fn save_kept(&self, kept: &Params, mut save: impl FnMut(&str, Saved<'_>)) {
-        kept.save(self.model(), &mut save);
-        for &id in &self.plan().kept.lookups {
-            save(&self.schema().lookups[id].header.name.text, Saved::Table(kept.table(id)));
-        }
-    }
-
-    fn load_kept(&self, kept: &mut Params, name: &str, saved: Saved<'_>) -> Option<()> {
-        if let Saved::Table(rows) = saved {
-            return self.table(name).map(|id| kept.set_table(id, rows.clone()));
-        }
-        let id = self.param(name)?;
-        *kept = kept.with(id, Value::loaded(saved, self.model().params[id].ty.scalar)?)?;
-        Some(())
-    }
-
-    fn is_count(&self, name: &str) -> bool {
-        self.param(name).is_some_and(|id| self.model().is_count(id))
-    }
-
-    fn load_param(&mut self, name: &str, saved: Saved<'_>) -> Option<()> {
-        let value = Value::loaded(saved, self.model().params[self.param(name)?].ty.scalar)?;
-        self.set_param(name, value, false).ok()
-    }
-
-    fn is_fixed(&self, name: &str) -> bool {
-        self.param(name).is_some_and(|id| self.model().is_fixed(id))
-    }
-
-    fn accepts_param(&self, name: &str, saved: Saved<'_>) -> bool {
-        self.param(name).is_some_and(|id| {
-            let value = Value::loaded(saved, self.model().params[id].ty.scalar);
-            value.is_some_and(|value| self.params.with(id, value).is_some())
-        })
     }
 }
 

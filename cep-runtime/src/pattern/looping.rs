@@ -74,7 +74,7 @@ pub trait Looping: Layout {
         false
     }
 
-    fn params(&self) -> impl Borrow<Self::Params>;
+    fn kept_params(&self) -> impl Borrow<Self::Params>;
 
     /// What a held match keeps for its `emit`, if that reads any. It can be called under any strategy.
     #[inline(always)]

@@ -80,7 +80,7 @@ impl<P: Pattern, S: Storage> Log<P, S> {
         if ending.leads_convoy && self.envelope_refuses(core, ending) {
             return Matched::No;
         }
-        let params = P::Params::clone(core.pattern.params().borrow());
+        let params = P::Params::clone(core.pattern.kept_params().borrow());
         let accepted =
             match ending.leads_convoy && self.envelope_accepts_first(core, ending, &params) {
                 true => Some(first),

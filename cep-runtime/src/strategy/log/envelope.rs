@@ -82,7 +82,7 @@ impl<P: Pattern, S: Storage> Log<P, S> {
     /// Whether the envelope shows that `having` refuses these runs of the convoy.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn envelope_refuses(&mut self, core: &Core<P, S>, ending: &Ending<'_, P>) -> bool {
-        let (bundle, params) = (&ending.bundle, core.pattern.params());
+        let (bundle, params) = (&ending.bundle, core.pattern.kept_params());
         let (key, end) = (self.starts[bundle.first].key, bundle.latest());
         let counts = self.counts(bundle.first, bundle.last, end);
         let refuses = |this: &Self| {
