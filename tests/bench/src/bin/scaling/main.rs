@@ -140,8 +140,9 @@ fn looking_back(length: u64) -> Rate {
     let stream = Vec::from_iter(
         events(2_000_000, 1, &[('a', 100)]).into_iter().map(|it| Ev { v: it.v % 40, ..it }),
     );
-    let mut matcher =
-        Matcher::builder().fix(SlidingWindow::LENGTH, Duration::from_millis(length)).build();
+    let mut matcher = Matcher::<SlidingWindow>::builder()
+        .fix(SlidingWindow::LENGTH, Duration::from_millis(length))
+        .build();
     let push = |&event| matcher.push(event, |_| panic!("nothing matches"));
     Rate::of(stream.len(), || stream.iter().for_each(push)).0
 }
