@@ -2,26 +2,21 @@
 
 use core::hash::BuildHasher;
 use core::marker::PhantomData;
-use core::mem::ManuallyDrop;
+use core::mem::forget;
 use core::time::Duration;
 
 use crate::fixed::FixedParam;
 use crate::matcher::{Matcher, TimePolicy};
 use crate::pattern::Pattern;
+use crate::rules::{Matching, Rules, Setup};
 use crate::storage::{Array, Limits, Pooled, Storage, limit};
-use crate::strategy::Core;
+use crate::strategy::{Core, Engine};
 use crate::time::{Clock, SystemClock, TimeDelta};
 
-impl<P: Pattern, S: Storage> Matcher<P, S> {
+impl<P: Rules, S: Storage> Matcher<P, S> {
     /// A matcher with default settings and a random hash seed.
     pub fn new() -> Self {
         Self::builder().build()
-    }
-
-    /// A matcher with default settings. The seed has no effect on results, but whoever knows it can
-    /// choose keys that are slow to look up.
-    pub const fn with_seed(seed: u64) -> Self {
-        Self::builder().build_with_seed(seed)
     }
 
     /// Starts a matcher with other limits or another handling of time.
@@ -30,7 +25,15 @@ impl<P: Pattern, S: Storage> Matcher<P, S> {
     }
 }
 
-impl<P: Pattern, S: Storage> Default for Matcher<P, S> {
+impl<P: Pattern, S: Storage> Matcher<P, S> {
+    /// A matcher with default settings. The seed has no effect on results, but whoever knows it can
+    /// choose keys that are slow to look up.
+    pub const fn with_seed(seed: u64) -> Self {
+        Self::builder().build_with_seed(seed)
+    }
+}
+
+impl<P: Rules, S: Storage> Default for Matcher<P, S> {
     fn default() -> Self {
         Self::new()
     }
@@ -58,14 +61,11 @@ pub struct Builder<P, S = Pooled> {
     limits: Limits,
     policy: TimePolicy,
     reports_timeouts: bool,
-    fixed: Option<Prepared<P>>,
+    /// The rules, if they differ from their defaults.
+    prepared: Option<P>,
+    /// Set with those.
+    copy: Option<fn(&P) -> P>,
     storage: PhantomData<fn() -> S>,
-}
-
-/// A pattern with some durations changed. It owns nothing, and a `const fn` could not drop it.
-struct Prepared<P> {
-    pattern: ManuallyDrop<P>,
-    clone: fn(&P) -> P,
 }
 
 const fn at_most(wanted: usize, capacity: usize) -> u32 {
@@ -92,7 +92,8 @@ impl<P, S: Storage> Builder<P, S> {
             limits: S::LIMITS,
             policy,
             reports_timeouts: true,
-            fixed: None,
+            prepared: None,
+            copy: None,
             storage: PhantomData,
         }
     }
@@ -161,13 +162,20 @@ impl<P, S: Storage> Builder<P, S> {
         self
     }
 
-    /// For a pattern that is loaded at run time.
+    /// With these settings, for other rules.
     #[doc(hidden)]
-    pub fn __build_for<Q: Pattern, C>(&self, pattern: Q, clock: C) -> Matcher<Q, S, C> {
-        let core = Core::new(pattern, random_seed(), self.limits, self.reports_timeouts);
-        let mut matcher = Matcher::assemble(core, self.policy, clock);
-        matcher.engine.fit_to_pattern();
-        matcher
+    pub fn __build_for<Q: Rules, C>(&self, rules: Q, clock: C) -> Matcher<Q, S, C> {
+        Matcher::assemble(Matching::new(rules, self.setup(random_seed())), self.policy, clock)
+    }
+
+    /// For rules that are loaded at run time. `copy` makes them anew for a clone of the builder.
+    #[doc(hidden)]
+    pub fn __with_rules(self, rules: P, copy: fn(&P) -> P) -> Self {
+        Self { prepared: Some(rules), copy: Some(copy), ..self }
+    }
+
+    const fn setup(&self, seed: u64) -> Setup {
+        Setup { limits: self.limits, seed, reports_timeouts: self.reports_timeouts }
     }
 }
 
@@ -183,14 +191,7 @@ pub(crate) const fn initial<P: Pattern>() -> P {
     P::INITIAL.expect("a generated pattern has its defaults")
 }
 
-const fn pattern<P: Pattern>(fixed: Option<Prepared<P>>) -> P {
-    match fixed {
-        Some(prepared) => ManuallyDrop::into_inner(prepared.pattern),
-        None => initial(),
-    }
-}
-
-impl<P: Pattern, S: Storage> Builder<P, S> {
+impl<P: Rules, S: Storage> Builder<P, S> {
     /// Sets a parameter that is a count or a length of time, for the matcher's life.
     ///
     /// # Panics
@@ -216,16 +217,9 @@ impl<P: Pattern, S: Storage> Builder<P, S> {
     /// let matcher = builder.build();
     /// ```
     #[track_caller]
-    pub fn fix<F: FixedParam<P>>(self, param: F, value: F::Value) -> Self
-    where
-        P: Clone,
-    {
-        let mut pattern = pattern(self.fixed);
-        param.__set(&mut pattern, value);
-        Self {
-            fixed: Some(Prepared { pattern: ManuallyDrop::new(pattern), clone: P::clone }),
-            ..self
-        }
+    pub fn fix<F: FixedParam<P>>(mut self, param: F, value: F::Value) -> Self {
+        param.__set(self.prepared.get_or_insert_with(P::__initial), value);
+        Self { copy: Some(F::__copy), ..self }
     }
 
     /// Makes the matcher, with a random hash seed.
@@ -233,31 +227,31 @@ impl<P: Pattern, S: Storage> Builder<P, S> {
         self.build_with_clock(SystemClock)
     }
 
-    /// Makes the matcher with this hash seed; see [`Matcher::with_seed`].
-    pub const fn build_with_seed(self, seed: u64) -> Matcher<P, S> {
-        self.assemble(seed, SystemClock)
-    }
-
     /// Makes the matcher with a clock of your own for `processing_time`, and a random hash seed.
-    pub fn build_with_clock<C: Clock>(self, clock: C) -> Matcher<P, S, C> {
-        let matcher = self.assemble(random_seed(), clock);
-        matcher.engine.core.pattern.prepare();
-        matcher
+    pub fn build_with_clock<C: Clock>(mut self, clock: C) -> Matcher<P, S, C> {
+        let rules = self.prepared.take().unwrap_or_else(P::__initial);
+        self.__build_for(rules, clock)
     }
+}
 
-    const fn assemble<C>(self, seed: u64, clock: C) -> Matcher<P, S, C> {
-        let core = Core::new(pattern(self.fixed), seed, self.limits, self.reports_timeouts);
-        Matcher::assemble(core, self.policy, clock)
+impl<P: Pattern, S: Storage> Builder<P, S> {
+    /// Makes the matcher with this hash seed; see [`Matcher::with_seed`].
+    pub const fn build_with_seed(mut self, seed: u64) -> Matcher<P, S> {
+        // A `const fn` cannot drop what might hold a pattern, so the empty shells are forgotten.
+        if self.prepared.is_none() {
+            forget(self.prepared.replace(initial()));
+        }
+        let core = Core::new(self.prepared.take().expect("it has been set"), self.setup(seed));
+        let policy = self.policy;
+        forget(self);
+        Matcher::assemble(Engine::new(core), policy, SystemClock)
     }
 }
 
 impl<P, S> Clone for Builder<P, S> {
     fn clone(&self) -> Self {
-        let fixed = self.fixed.as_ref().map(|&Prepared { ref pattern, clone }| Prepared {
-            pattern: ManuallyDrop::new(clone(pattern)),
-            clone,
-        });
-        Self { fixed, ..*self }
+        let prepared = self.prepared.as_ref().zip(self.copy).map(|(rules, copy)| copy(rules));
+        Self { prepared, ..*self }
     }
 }
 

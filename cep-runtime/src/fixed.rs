@@ -5,14 +5,35 @@ use core::time::Duration;
 
 use crate::time::TimeDelta;
 
-/// Names a `param` of the pattern `P` that is set by [`Builder::fix`](crate::Builder::fix). Other
+/// Names a `param` of `P`, a pattern or a `ruleset`, that is set by [`Builder::fix`](crate::Builder::fix). Other
 /// implementations are not supported.
 pub trait FixedParam<P> {
     /// What it is set to.
     type Value;
 
     #[doc(hidden)]
-    fn __set(self, pattern: &mut P, value: Self::Value);
+    fn __set(self, rules: &mut P, value: Self::Value);
+
+    #[doc(hidden)]
+    fn __copy(rules: &P) -> P;
+}
+
+/// Rules among which is the pattern `P`.
+pub trait Has<P> {
+    fn pattern_mut(&mut self) -> &mut P;
+
+    /// With the same parameters, and no runs.
+    fn anew(&self) -> Self;
+}
+
+impl<P: Clone> Has<P> for P {
+    fn pattern_mut(&mut self) -> &mut P {
+        self
+    }
+
+    fn anew(&self) -> P {
+        self.clone()
+    }
 }
 
 /// Names a `param` that the pattern `P` uses as a length of time, such as that of `within` or of a
@@ -23,25 +44,33 @@ pub struct DurationParam<P>(fn(&mut P, TimeDelta));
 /// `P::TRIES`.
 pub struct CountParam<P, T>(fn(&mut P, T));
 
-impl<P> FixedParam<P> for DurationParam<P> {
+impl<P, R: Has<P>> FixedParam<R> for DurationParam<P> {
     type Value = Duration;
 
-    fn __set(self, pattern: &mut P, value: Duration) {
-        self.0(pattern, TimeDelta::from_duration(value));
+    fn __copy(rules: &R) -> R {
+        rules.anew()
+    }
+
+    fn __set(self, rules: &mut R, value: Duration) {
+        self.0(rules.pattern_mut(), TimeDelta::from_duration(value));
     }
 }
 
-impl<P, T: Copy + Into<i128>> FixedParam<P> for CountParam<P, T> {
+impl<P, R: Has<P>, T: Copy + Into<i128>> FixedParam<R> for CountParam<P, T> {
     type Value = T;
 
+    fn __copy(rules: &R) -> R {
+        rules.anew()
+    }
+
     #[track_caller]
-    fn __set(self, pattern: &mut P, value: T) {
+    fn __set(self, rules: &mut R, value: T) {
         let count: i128 = value.into();
         assert!(
             (1..=u16::MAX.into()).contains(&count),
             "a count has to be from 1 to 65535, not {count}"
         );
-        self.0(pattern, value);
+        self.0(rules.pattern_mut(), value);
     }
 }
 

@@ -5,10 +5,10 @@
 //! once. It is taken back if the next two are both far behind it.
 
 use crate::matcher::Matcher;
-use crate::output::{Rejection, Sink};
-use crate::pattern::Pattern;
+use crate::output::Rejection;
+use crate::rules::{Matching, Rules};
 use crate::storage::Storage;
-use crate::strategy::FirstEvent;
+
 use crate::time::{TimeDelta, Timestamp};
 
 /// Well under a year, so that a wrong year is a leap even in a stream with some disorder.
@@ -30,7 +30,7 @@ pub(crate) enum Support {
     Firm,
 }
 
-impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
+impl<P: Rules, S: Storage, C> Matcher<P, S, C> {
     /// The greatest time that is taken to be true.
     #[inline]
     pub(crate) fn reached(&self) -> Timestamp {
@@ -47,7 +47,12 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
 
     #[cold]
     #[inline(never)]
-    pub(crate) fn examine(&mut self, event: P::Event, time: Timestamp, sink: &mut impl Sink<P>) {
+    pub(crate) fn examine(
+        &mut self,
+        event: P::Event,
+        time: Timestamp,
+        sink: &mut impl FnMut(P::Output<'_>),
+    ) {
         self.judge_suspect(time, sink);
         let (reached, jump) = (self.reached(), self.__jump());
         let doubts_first =
@@ -67,7 +72,7 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
     }
 
     /// A late event says nothing about a suspect that is ahead, as its own date may be the wrong one.
-    fn judge_suspect(&mut self, next: Timestamp, sink: &mut impl Sink<P>) {
+    fn judge_suspect(&mut self, next: Timestamp, sink: &mut impl FnMut(P::Output<'_>)) {
         let Some((_, time)) = self.suspect else { return };
         let (reached, jump) = (self.reached(), self.__jump());
         if time < self.watermark {
@@ -83,7 +88,7 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
     }
 
     /// Weighs a watermark that the caller gives.
-    pub(crate) fn hear_of(&mut self, watermark: Timestamp, sink: &mut impl Sink<P>) {
+    pub(crate) fn hear_of(&mut self, watermark: Timestamp, sink: &mut impl FnMut(P::Output<'_>)) {
         if watermark > self.watermark && (self.support == Support::First || self.suspect.is_some())
         {
             self.trust_first();
@@ -95,7 +100,7 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
 
     /// For when no event will come to judge the suspect. It stays if its leap is nothing odd, or if a
     /// run that outlasts the leap may be waiting for it.
-    pub(crate) fn reject_odd_suspect(&mut self, sink: &mut impl Sink<P>) {
+    pub(crate) fn reject_odd_suspect(&mut self, sink: &mut impl FnMut(P::Output<'_>)) {
         let Some((event, time)) = &self.suspect else { return };
         if self.support == Support::Firm && !self.engine.awaits(event, *time - self.reached()) {
             self.reject_suspect(sink);
@@ -103,7 +108,7 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
     }
 
     /// Matches the suspect. One that is behind the first event takes its place, or else is late.
-    pub(crate) fn accept_suspect(&mut self, sink: &mut impl Sink<P>) {
+    pub(crate) fn accept_suspect(&mut self, sink: &mut impl FnMut(P::Output<'_>)) {
         let Some((event, time)) = self.suspect.take() else { return };
         if time >= self.watermark {
             self.trust_first();
@@ -117,19 +122,22 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
         }
     }
 
-    fn reject_suspect(&mut self, sink: &mut impl Sink<P>) {
+    fn reject_suspect(&mut self, sink: &mut impl FnMut(P::Output<'_>)) {
         if let Some((event, _)) = self.suspect.take() {
-            self.engine.core.reject(event, Rejection::TooFarAhead, sink);
+            self.engine.reject(event, Rejection::TooFarAhead, sink);
         }
     }
 
-    fn take_first(&mut self, event: P::Event, time: Timestamp, sink: &mut impl Sink<P>) {
+    fn take_first(
+        &mut self,
+        event: P::Event,
+        time: Timestamp,
+        sink: &mut impl FnMut(P::Output<'_>),
+    ) {
         self.support = Support::First;
         self.raise_watermark_for(time, sink);
-        if self.readiness()(time) && self.engine.passes_over(&event, time) {
-            self.engine.core.first = FirstEvent::Unstored(event);
-        } else {
-            self.engine.core.first = FirstEvent::Wanted;
+        if let Some(event) = self.engine.expect_first(event, self.readiness()(time).then_some(time))
+        {
             self.reorder(event, time, sink);
         }
     }
@@ -137,18 +145,15 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
     pub(crate) fn trust_first(&mut self) {
         if self.support == Support::First {
             self.support = Support::Sparse;
-            self.engine.core.first = FirstEvent::Forgotten;
+            self.engine.trust_first();
         }
     }
 
-    fn take_back_first(&mut self, sink: &mut impl Sink<P>) {
-        let event = match core::mem::replace(&mut self.engine.core.first, FirstEvent::Forgotten) {
-            FirstEvent::Unstored(event) => Some(event),
-            _ => self.__pop_buffered().or_else(|| self.engine.take_back_only_event()),
-        };
+    fn take_back_first(&mut self, sink: &mut impl FnMut(P::Output<'_>)) {
+        let event = self.engine.take_back_first().or_else(|| self.__pop_buffered());
         (self.watermark, self.newest) = (Timestamp::MIN, Timestamp::MIN);
         if let Some(event) = event {
-            self.engine.core.reject(event, Rejection::TooFarAhead, sink);
+            self.engine.reject(event, Rejection::TooFarAhead, sink);
         }
     }
 }

@@ -50,6 +50,7 @@ extern crate alloc;
 extern crate std;
 
 mod builder;
+#[allow(missing_docs, reason = "`Has` is hidden")]
 mod fixed;
 #[cfg(feature = "serde")]
 mod image;
@@ -60,6 +61,8 @@ mod output;
 #[allow(missing_docs, reason = "all but `Pattern`, `Text` and the views is hidden")]
 mod pattern;
 mod reorder;
+#[allow(missing_docs, reason = "all but `Rules` is hidden")]
+mod rules;
 #[allow(missing_docs, reason = "only generated code sees it")]
 mod run;
 #[cfg(feature = "serde")]
@@ -68,6 +71,7 @@ pub mod snapshot;
 mod stateful;
 mod stats;
 mod storage;
+#[allow(missing_docs, reason = "it is hidden")]
 mod strategy;
 mod table;
 mod time;
@@ -79,6 +83,7 @@ pub use fixed::{CountParam, DurationParam, FixedParam};
 pub use matcher::Matcher;
 pub use output::{Output, Rejection};
 pub use pattern::{Elements, Events, List, PartialRun, Pattern, RunView, StageEvents, Text};
+pub use rules::Rules;
 #[cfg(feature = "alloc")]
 pub use stateful::{KeyState, StatefulMatcher};
 pub use stats::Stats;
@@ -92,8 +97,10 @@ pub use values::{Map, Set, TableValue};
 #[doc(hidden)]
 pub mod __private {
     pub use crate::leap::{DEFAULT_JUMP, confirms};
+    pub use crate::rules::{Kind, Matching, Outline, Outlined, Setup, Timing};
     #[cfg(feature = "serde")]
     pub use crate::snapshot::envelope::{Subject, open, seal};
+    pub use crate::strategy::Ending;
     #[cfg(feature = "alloc")]
     pub use crate::values::{Scalar, Table};
     #[cfg(feature = "alloc")]

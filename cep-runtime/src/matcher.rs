@@ -3,12 +3,12 @@
 use core::fmt;
 
 use crate::leap::{DEFAULT_JUMP, Support};
-use crate::output::{Output, Rejection, Sink};
-use crate::pattern::Pattern;
+use crate::output::Rejection;
 use crate::reorder::Reorder;
+use crate::rules::{Matching, Rules};
 use crate::stats::Stats;
 use crate::storage::{Limit, Pooled, Storage};
-use crate::strategy::{Core, Ending, Engine};
+use crate::strategy::Ending;
 use crate::time::{Clock, SystemClock, TimeDelta, Timestamp};
 
 #[derive(Clone, Copy, Debug)]
@@ -35,9 +35,9 @@ impl TimePolicy {
     }
 }
 
-/// Runs the pattern `P` over a stream of events.
+/// Runs `P` over a stream of events: a pattern, or [a set of them](Rules).
 ///
-/// Each method that can produce results takes a *sink*: any `FnMut(Output<'_, P>)`. The same calls
+/// Each method that can produce results takes a *sink*: for a pattern, any `FnMut(Output<'_, P>)`. The same calls
 /// always give the same outputs in the same order. If a sink panics, discard the matcher.
 ///
 /// ```
@@ -65,8 +65,8 @@ impl TimePolicy {
 /// matcher.advance_to(Timestamp::from_secs(3_600), &mut sink);
 /// assert_eq!(unpaid, [(1, 900)]);
 /// ```
-pub struct Matcher<P: Pattern, S: Storage = Pooled, C = SystemClock> {
-    pub(crate) engine: Engine<P, S>,
+pub struct Matcher<P: Rules, S: Storage = Pooled, C = SystemClock> {
+    pub(crate) engine: P::Engine<S>,
     pub(crate) buffer: Reorder<P::Event, S>,
     pub(crate) policy: TimePolicy,
     clock: C,
@@ -83,10 +83,10 @@ pub struct Matcher<P: Pattern, S: Storage = Pooled, C = SystemClock> {
     pub(crate) late: u64,
 }
 
-impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
-    pub(crate) const fn assemble(core: Core<P, S>, policy: TimePolicy, clock: C) -> Self {
+impl<P: Rules, S: Storage, C> Matcher<P, S, C> {
+    pub(crate) const fn assemble(engine: P::Engine<S>, policy: TimePolicy, clock: C) -> Self {
         Self {
-            engine: Engine::new(core),
+            engine,
             buffer: Reorder::EMPTY,
             suspect: None,
             support: Support::Sparse,
@@ -103,14 +103,14 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
 
     /// Matches an event, at once or when the watermark reaches its time.
     #[inline]
-    pub fn push(&mut self, event: P::Event, mut sink: impl FnMut(Output<'_, P>))
+    pub fn push(&mut self, event: P::Event, mut sink: impl FnMut(P::Output<'_>))
     where
         C: Clock,
     {
         self.events += 1;
-        let event_time = self.engine.core.pattern.time(&event);
+        let event_time = self.engine.rules().__time(&event);
         let time = event_time.unwrap_or_else(|| self.clock.now().max(self.watermark));
-        let settings = self.engine.core.pattern.settings();
+        let settings = self.engine.rules().__timing();
         // For a late event it wraps round to a great number, so one test finds both that and a leap.
         let step = time.as_nanos().wrapping_sub(self.watermark.as_nanos()) as u128;
         let is_direct = match event_time {
@@ -127,20 +127,20 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
 
     /// Says that no event before `time` will come: a heartbeat. It matches the buffered events and
     /// meets the deadlines up to then. A time below the watermark changes nothing.
-    pub fn advance_to(&mut self, time: Timestamp, mut sink: impl FnMut(Output<'_, P>)) {
+    pub fn advance_to(&mut self, time: Timestamp, mut sink: impl FnMut(P::Output<'_>)) {
         self.hear_of(time, &mut sink);
         self.raise_watermark(time, &mut sink);
     }
 
     /// Matches all buffered events, which raises the watermark to the latest of them. Runs go on,
     /// and an event that has [leapt](crate::Builder::max_jump) still waits.
-    pub fn flush(&mut self, mut sink: impl FnMut(Output<'_, P>)) {
+    pub fn flush(&mut self, mut sink: impl FnMut(P::Output<'_>)) {
         self.release(|_| true, &mut sink);
     }
 
     /// Ends the input, and time with it: matches what is buffered, meets every deadline, and lets held
     /// matches go. Every event after this is late.
-    pub fn finish(&mut self, mut sink: impl FnMut(Output<'_, P>)) {
+    pub fn finish(&mut self, mut sink: impl FnMut(P::Output<'_>)) {
         self.end_input(Ending::OfTime, &mut sink);
     }
 
@@ -148,7 +148,7 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
     ///
     /// It is like [`finish`](Self::finish), but meets no deadline past the watermark. The absences and
     /// timeouts that this leaves open are counted as [undecided](Stats::undecided).
-    pub fn end_log(&mut self, mut sink: impl FnMut(Output<'_, P>)) {
+    pub fn end_log(&mut self, mut sink: impl FnMut(P::Output<'_>)) {
         self.end_input(Ending::OfLog, &mut sink);
     }
 
@@ -158,32 +158,21 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
         if self.support == Support::First {
             return Timestamp::MIN;
         }
-        self.engine.census().earliest_held.map_or(self.watermark, |held| held.min(self.watermark))
+        self.engine.earliest_held().map_or(self.watermark, |held| held.min(self.watermark))
     }
 
     /// The counts so far.
     pub fn stats(&self) -> Stats {
-        let (reported, census) = (self.engine.core.reported, self.engine.census());
         let buffered = u64::from(self.buffer.len()) + u64::from(self.suspect.is_some());
-        Stats {
+        let mut stats = Stats {
             events: self.events,
-            processed: self.events - self.late - reported.rejected - buffered,
             buffered,
             late: self.late,
-            rejected: reported.rejected,
-            matches: reported.matches,
-            timeouts: reported.timeouts,
-            keyless: reported.keyless,
-            muted: reported.muted,
-            forgotten: reported.forgotten,
-            remembered_keys: self.engine.core.remembered_keys().into(),
-            undecided: reported.undecided,
-            dropped: reported.dropped,
-            live_runs: census.runs,
-            live_keys: census.keys.into(),
-            held_matches: census.held,
             watermark: self.watermark,
-        }
+            ..Stats::NONE
+        };
+        self.engine.count(&mut stats);
+        Stats { processed: self.events - self.late - stats.rejected - buffered, ..stats }
     }
 
     /// The pattern, to set its parameters: `param limit` has the method `set_limit`. A new value
@@ -194,24 +183,24 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
     /// A parameter that is a count or a length of time has no setter; see [`fix`](crate::Builder::fix). If you assign a
     /// whole pattern, it has to have the same ones, or open runs may miss their deadlines.
     pub fn params_mut(&mut self) -> &mut P {
-        &mut self.engine.core.pattern
+        self.engine.rules_mut()
     }
 
     /// Allocates all that the limits allow, so that not even the first `push` allocates. Set the
     /// limits first: the defaults come to gigabytes.
     pub fn reserve(&mut self) {
         self.engine.reserve();
-        self.buffer.reserve(self.engine.core.limits.buffered);
+        self.buffer.reserve(self.engine.setup().limits.buffered);
     }
 
     #[cold]
-    fn report_late(&mut self, event: P::Event, sink: &mut impl Sink<P>) {
+    fn report_late(&mut self, event: P::Event, sink: &mut impl FnMut(P::Output<'_>)) {
         self.late += 1;
-        sink(Output::Late(event));
+        self.engine.report_late(event, sink);
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn process(&mut self, event: P::Event, time: Timestamp, sink: &mut impl Sink<P>) {
+    fn process(&mut self, event: P::Event, time: Timestamp, sink: &mut impl FnMut(P::Output<'_>)) {
         self.engine.advance_to(time, sink);
         self.engine.offer(event, time, sink);
     }
@@ -225,7 +214,7 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
     }
 
     /// Leaves no event waiting.
-    fn match_last_events(&mut self, ending: Ending, sink: &mut impl Sink<P>) {
+    fn match_last_events(&mut self, ending: Ending, sink: &mut impl FnMut(P::Output<'_>)) {
         if self.suspect.as_ref().is_some_and(|(_, time)| *time >= self.watermark) {
             self.release(|_| true, sink);
             // When time ends anyway, a leap can do no harm.
@@ -237,7 +226,7 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
         self.release(|_| true, sink);
     }
 
-    fn end_input(&mut self, ending: Ending, sink: &mut impl Sink<P>) {
+    fn end_input(&mut self, ending: Ending, sink: &mut impl FnMut(P::Output<'_>)) {
         self.match_last_events(ending, sink);
         self.engine.end_input(ending, self.watermark, sink);
         self.trust_first();
@@ -245,7 +234,7 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
     }
 
     #[inline(never)]
-    fn admit(&mut self, event: P::Event, time: Timestamp, sink: &mut impl Sink<P>) {
+    fn admit(&mut self, event: P::Event, time: Timestamp, sink: &mut impl FnMut(P::Output<'_>)) {
         if self.is_finished {
             self.report_late(event, sink);
         } else if self.is_in_question(time) {
@@ -256,7 +245,11 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
     }
 
     #[inline]
-    pub(crate) fn raise_watermark_for(&mut self, time: Timestamp, sink: &mut impl Sink<P>) {
+    pub(crate) fn raise_watermark_for(
+        &mut self,
+        time: Timestamp,
+        sink: &mut impl FnMut(P::Output<'_>),
+    ) {
         self.newest = self.newest.max(time);
         if !self.policy.manual_watermarks {
             self.raise_watermark(time - self.__out_of_order(), sink);
@@ -265,28 +258,33 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
 
     /// Takes an event whose date is not in question.
     #[inline(never)]
-    pub(crate) fn reorder(&mut self, event: P::Event, time: Timestamp, sink: &mut impl Sink<P>) {
+    pub(crate) fn reorder(
+        &mut self,
+        event: P::Event,
+        time: Timestamp,
+        sink: &mut impl FnMut(P::Output<'_>),
+    ) {
         if time < self.watermark {
             return self.report_late(event, sink);
         }
         self.raise_watermark_for(time, sink);
         if self.readiness()(time) {
             self.process(event, time, sink);
-        } else if self.buffer.len() >= self.engine.core.limits.buffered {
-            self.engine.core.reject(event, Rejection::NoRoom(Limit::Buffered), sink);
+        } else if self.buffer.len() >= self.engine.setup().limits.buffered {
+            self.engine.reject(event, Rejection::NoRoom(Limit::Buffered), sink);
         } else {
-            self.buffer.push(&self.engine.core.pattern, event, time);
+            self.buffer.push(self.engine.rules(), event, time);
         }
     }
 
     /// Tells whether an event of some time can be matched. With `ties by` it has to wait while
     /// another of the same time can still come.
     pub(crate) fn readiness(&self) -> impl Fn(Timestamp) -> bool + use<P, S, C> {
-        let (watermark, has_ties) = (self.watermark, self.engine.core.pattern.settings().has_ties);
+        let (watermark, has_ties) = (self.watermark, self.engine.rules().__timing().has_ties);
         move |time| if has_ties { time < watermark } else { time <= watermark }
     }
 
-    fn raise_watermark(&mut self, time: Timestamp, sink: &mut impl Sink<P>) {
+    fn raise_watermark(&mut self, time: Timestamp, sink: &mut impl FnMut(P::Output<'_>)) {
         if time > self.watermark {
             self.watermark = time;
             self.release(self.readiness(), sink);
@@ -294,8 +292,12 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
         }
     }
 
-    fn release(&mut self, is_ready: impl Fn(Timestamp) -> bool, sink: &mut impl Sink<P>) {
-        while let Some((event, time)) = self.buffer.pop_if(&self.engine.core.pattern, &is_ready) {
+    fn release(
+        &mut self,
+        is_ready: impl Fn(Timestamp) -> bool,
+        sink: &mut impl FnMut(P::Output<'_>),
+    ) {
+        while let Some((event, time)) = self.buffer.pop_if(self.engine.rules(), &is_ready) {
             self.watermark = self.watermark.max(time);
             self.process(event, time, sink);
         }
@@ -304,13 +306,18 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
 
 /// For the other crates of this project. These may change in any release.
 #[doc(hidden)]
-impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
+impl<P: Rules, S: Storage, C> Matcher<P, S, C> {
     pub fn __pattern(&self) -> &P {
-        &self.engine.core.pattern
+        self.engine.rules()
+    }
+
+    #[inline]
+    pub fn __watermark(&self) -> Timestamp {
+        self.watermark
     }
 
     pub fn __out_of_order(&self) -> TimeDelta {
-        self.policy.out_of_order.unwrap_or(self.engine.core.pattern.settings().out_of_order)
+        self.policy.out_of_order.unwrap_or(self.engine.rules().__timing().out_of_order)
     }
 
     /// Lets `max_jump` count from where another matcher of the same stream is.
@@ -333,31 +340,31 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
     }
 
     /// The first half of `end_log`.
-    pub fn __match_last_events(&mut self, mut sink: impl FnMut(Output<'_, P>)) {
+    pub fn __match_last_events(&mut self, mut sink: impl FnMut(P::Output<'_>)) {
         self.match_last_events(Ending::OfLog, &mut sink);
     }
 
     /// Rejects an event that has leapt if `end_log` would.
-    pub fn __reject_odd_leap(&mut self, mut sink: impl FnMut(Output<'_, P>)) {
+    pub fn __reject_odd_leap(&mut self, mut sink: impl FnMut(P::Output<'_>)) {
         self.reject_odd_suspect(&mut sink);
     }
 
     /// For a connector that has found the date of a buffered event to be wrong.
     #[cfg(feature = "alloc")]
-    pub fn __reject_buffered(&mut self, time: Timestamp, mut sink: impl FnMut(Output<'_, P>)) {
-        if let Some(event) = self.buffer.remove(&self.engine.core.pattern, time) {
-            self.engine.core.reject(event, Rejection::TooFarAhead, &mut sink);
+    pub fn __reject_buffered(&mut self, time: Timestamp, mut sink: impl FnMut(P::Output<'_>)) {
+        if let Some(event) = self.buffer.remove(self.engine.rules(), time) {
+            self.engine.reject(event, Rejection::TooFarAhead, &mut sink);
         }
     }
 
     /// Like `advance_to`, but the watermark stops at the last deadline or buffered event on the way. A
     /// caller that only guesses the time so makes as few events late as it can.
-    pub fn __advance_as_needed(&mut self, until: Timestamp, mut sink: impl FnMut(Output<'_, P>)) {
+    pub fn __advance_as_needed(&mut self, until: Timestamp, mut sink: impl FnMut(P::Output<'_>)) {
         self.hear_of(until, &mut sink);
         let instant = TimeDelta::from_nanos(1);
         loop {
-            let waiting = self.buffer.first_time(&self.engine.core.pattern);
-            let next = waiting.unwrap_or(Timestamp::MAX).min(self.engine.core.due);
+            let waiting = self.buffer.first_time(self.engine.rules());
+            let next = waiting.unwrap_or(Timestamp::MAX).min(self.engine.due());
             match next.max(self.watermark + instant) {
                 next if next < until => self.raise_watermark(next, &mut sink),
                 _ => return,
@@ -368,20 +375,23 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
     /// Panics if the state contradicts itself.
     pub fn __check_invariants(&self) {
         self.engine.check_invariants();
-        self.buffer.check_invariants(&self.engine.core.pattern);
-    }
-
-    pub fn __give_up_all(&mut self, mut sink: impl FnMut(Output<'_, P>)) {
-        self.engine.give_up_all(self.watermark, &mut sink);
+        self.buffer.check_invariants(self.engine.rules());
     }
 
     pub fn __pop_buffered(&mut self) -> Option<P::Event> {
-        let buffered = self.buffer.pop_if(&self.engine.core.pattern, |_| true);
+        let buffered = self.buffer.pop_if(self.engine.rules(), |_| true);
         buffered.or_else(|| self.suspect.take()).map(|(event, _)| event)
     }
 }
 
-impl<P: Pattern, S: Storage, C> fmt::Debug for Matcher<P, S, C> {
+#[doc(hidden)]
+impl<P: crate::Pattern, S: Storage, C> Matcher<P, S, C> {
+    pub fn __give_up_all(&mut self, mut sink: impl FnMut(crate::Output<'_, P>)) {
+        self.engine.give_up_all(self.watermark, &mut sink);
+    }
+}
+
+impl<P: Rules, S: Storage, C> fmt::Debug for Matcher<P, S, C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Matcher").field("stats", &self.stats()).finish_non_exhaustive()
     }

@@ -6,13 +6,14 @@ use core::time::Duration;
 
 use crate::leap::Support;
 use crate::matcher::Matcher;
-use crate::output::Output;
-use crate::pattern::{OwnedKey, Pattern, RunView, Trace, owned_key, routes_of};
+use crate::pattern::OwnedKey;
+use crate::rules::{Outlined, Rules};
 use crate::storage::{Pooled, Storage};
 use crate::time::{Clock, SystemClock, TimeDelta, Timestamp};
+use crate::values::Scalar;
 
 /// A [`Matcher`] whose sink has a `T` of its own for each key, from [`Matcher::with_state`]. A
-/// snapshot holds those too.
+/// snapshot holds those too. In a set, each rule has its own value for a key.
 ///
 /// A value expires a fixed time after it was last [set](KeyState::set), by the times of the key's
 /// outputs. Its memory is freed once the [output watermark](Matcher::output_watermark) has got that
@@ -40,7 +41,7 @@ use crate::time::{Clock, SystemClock, TimeDelta, Timestamp};
 /// }
 /// assert_eq!(alerts, [0, 3_600]);
 /// ```
-pub struct StatefulMatcher<P: Pattern, T, S: Storage = Pooled, C = SystemClock> {
+pub struct StatefulMatcher<P: Rules, T, S: Storage = Pooled, C = SystemClock> {
     pub(crate) matcher: Matcher<P, S, C>,
     pub(crate) states: States<T>,
 }
@@ -116,16 +117,16 @@ impl<T> KeyState<'_, T> {
     }
 }
 
-impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
+impl<P: Rules, S: Storage, C> Matcher<P, S, C> {
     /// Gives the sink a `T` for each key, which expires `lifetime` after it is set.
     pub fn with_state<T>(self, lifetime: Duration) -> StatefulMatcher<P, T, S, C> {
         StatefulMatcher { matcher: self, states: States::new(lifetime.into()) }
     }
 }
 
-impl<P: Pattern, T, S: Storage, C> StatefulMatcher<P, T, S, C> {
+impl<P: Rules, T, S: Storage, C> StatefulMatcher<P, T, S, C> {
     /// [`Matcher::push`].
-    pub fn push(&mut self, event: P::Event, sink: impl FnMut(Output<'_, P>, KeyState<'_, T>))
+    pub fn push(&mut self, event: P::Event, sink: impl FnMut(P::Output<'_>, KeyState<'_, T>))
     where
         C: Clock,
     {
@@ -136,23 +137,23 @@ impl<P: Pattern, T, S: Storage, C> StatefulMatcher<P, T, S, C> {
     pub fn advance_to(
         &mut self,
         time: Timestamp,
-        sink: impl FnMut(Output<'_, P>, KeyState<'_, T>),
+        sink: impl FnMut(P::Output<'_>, KeyState<'_, T>),
     ) {
         self.call(|matcher, sink| matcher.advance_to(time, sink), sink);
     }
 
     /// [`Matcher::flush`].
-    pub fn flush(&mut self, sink: impl FnMut(Output<'_, P>, KeyState<'_, T>)) {
+    pub fn flush(&mut self, sink: impl FnMut(P::Output<'_>, KeyState<'_, T>)) {
         self.call(|matcher, sink| matcher.flush(sink), sink);
     }
 
     /// [`Matcher::finish`]. All state expires afterwards.
-    pub fn finish(&mut self, sink: impl FnMut(Output<'_, P>, KeyState<'_, T>)) {
+    pub fn finish(&mut self, sink: impl FnMut(P::Output<'_>, KeyState<'_, T>)) {
         self.call(|matcher, sink| matcher.finish(sink), sink);
     }
 
     /// [`Matcher::end_log`]. All state expires afterwards.
-    pub fn end_log(&mut self, sink: impl FnMut(Output<'_, P>, KeyState<'_, T>)) {
+    pub fn end_log(&mut self, sink: impl FnMut(P::Output<'_>, KeyState<'_, T>)) {
         self.call(|matcher, sink| matcher.end_log(sink), sink);
     }
 
@@ -160,7 +161,7 @@ impl<P: Pattern, T, S: Storage, C> StatefulMatcher<P, T, S, C> {
     pub fn __reject_buffered(
         &mut self,
         time: Timestamp,
-        sink: impl FnMut(Output<'_, P>, KeyState<'_, T>),
+        sink: impl FnMut(P::Output<'_>, KeyState<'_, T>),
     ) {
         self.call(|matcher, sink| matcher.__reject_buffered(time, sink), sink);
     }
@@ -182,26 +183,20 @@ impl<P: Pattern, T, S: Storage, C> StatefulMatcher<P, T, S, C> {
 
     fn call(
         &mut self,
-        method: impl FnOnce(&mut Matcher<P, S, C>, &mut dyn FnMut(Output<'_, P>)),
-        mut sink: impl FnMut(Output<'_, P>, KeyState<'_, T>),
+        method: impl FnOnce(&mut Matcher<P, S, C>, &mut dyn FnMut(P::Output<'_>)),
+        mut sink: impl FnMut(P::Output<'_>, KeyState<'_, T>),
     ) {
-        // The matcher is lent out below, and a key does not depend on parameters.
-        let (pattern, watermark) = (crate::builder::initial::<P>(), self.matcher.watermark);
+        let watermark = self.matcher.watermark;
         // If time goes back, the first event had a wrong date, and what it has set would never expire.
         let mut first =
             Some(self.matcher.newest).filter(|_| self.matcher.support == Support::First);
         method(&mut self.matcher, &mut |output| {
-            let of_run = |run: &Trace<'_, P>| {
-                (owned_key(&pattern, run.last_event(), Some(run.recent.route())), run.time())
-            };
-            let of_event =
-                |event| (owned_key(&pattern, event, routes_of(&pattern, event).next()), watermark);
-            let (key, now) = match &output {
-                Output::Match(run) => of_run(run.__trace()),
-                Output::Timeout(run) | Output::Dropped(run, _) => of_run(run.__trace()),
-                Output::Late(event) | Output::Rejected(event, _) => of_event(event),
-                Output::Forgotten(event, _) => of_event(*event),
-            };
+            let outline = output.outline();
+            let mut key = OwnedKey::from_iter(outline.rule.map(|rule| Scalar::Text(rule.into())));
+            output.save_key(&mut |part| {
+                key.push(Scalar::new(part).expect("a key's enum lists every variant"))
+            });
+            let now = outline.time.unwrap_or(watermark);
             if first.take_if(|first| now < *first).is_some() {
                 self.states = States::new(self.states.lifetime);
             }
@@ -214,7 +209,7 @@ impl<P: Pattern, T, S: Storage, C> StatefulMatcher<P, T, S, C> {
     }
 }
 
-impl<P: Pattern, T, S: Storage, C> fmt::Debug for StatefulMatcher<P, T, S, C> {
+impl<P: Rules, T, S: Storage, C> fmt::Debug for StatefulMatcher<P, T, S, C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("StatefulMatcher");
         fields

@@ -2,8 +2,11 @@ use crate::time::Timestamp;
 
 /// A matcher's counts, from [`Matcher::stats`](crate::Matcher::stats).
 ///
+/// With the feature `serde` it serialises.
+///
 /// Every event is accounted for: `events == processed + buffered + late + rejected`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Stats {
     /// Events pushed.
@@ -41,4 +44,26 @@ pub struct Stats {
     pub held_matches: u64,
     /// Events before this time are late. It starts at [`Timestamp::MIN`].
     pub watermark: Timestamp,
+}
+
+impl Stats {
+    pub(crate) const NONE: Self = Self {
+        events: 0,
+        processed: 0,
+        buffered: 0,
+        late: 0,
+        rejected: 0,
+        keyless: 0,
+        matches: 0,
+        muted: 0,
+        timeouts: 0,
+        undecided: 0,
+        dropped: 0,
+        forgotten: 0,
+        live_runs: 0,
+        live_keys: 0,
+        remembered_keys: 0,
+        held_matches: 0,
+        watermark: Timestamp::MIN,
+    };
 }

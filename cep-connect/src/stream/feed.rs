@@ -63,7 +63,7 @@ impl<S: Stream> Feed<S> {
         context: &mut Context<'_>,
         matcher: &Matcher<P>,
     ) -> Poll<Option<Step<S::Item>>> {
-        let watermark = matcher.stats().watermark;
+        let watermark = matcher.__watermark();
         let start = *self.start.get_or_insert_with(|| matcher.output_watermark());
         match self.inputs.poll_event(context) {
             Poll::Ready(Some(event)) => {

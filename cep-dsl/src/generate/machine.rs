@@ -171,6 +171,7 @@ impl Machine<'_> {
         quote! {
             impl Layout for This {
                 #event
+                type Held = Self::Input;
                 type Bits = Set;
                 type Memory = RunMemory;
                 type Facts = Facts;

@@ -24,6 +24,7 @@ use crate::record::Record;
 
 impl Layout for Interpreter {
     type Input = Record;
+    type Held = Record;
     type Bits = Set;
     type Memory = Memory;
     type Facts = FactSet;
@@ -79,6 +80,11 @@ impl Timed for Interpreter {
     #[inline(always)]
     fn time(&self, record: &Record) -> Option<Timestamp> {
         self.fields.time(record)
+    }
+
+    #[inline]
+    fn is_in_processing_time(&self) -> bool {
+        self.plan().time.is_none()
     }
 
     #[inline]

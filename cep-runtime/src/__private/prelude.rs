@@ -24,7 +24,7 @@ pub use crate::pattern::{
     Text, Timed, TimestampField, Totals, Trace, Transitions, Variants, Verdict, Window, Windows,
     is_addable, is_comparable, is_ordered,
 };
-pub use crate::run::{Bits, EventId, Layout, Past, Position, Route, StageId, Wide};
+pub use crate::run::{Bits, EventId, Hold, Layout, Past, Position, Route, StageId, Wide};
 pub use crate::storage::{Off, On, Switch, Vacant};
 pub use crate::time::{TimeDelta, Timestamp};
 pub use crate::values::{

@@ -53,6 +53,12 @@ pub trait Timed: Layout {
     /// `None` in processing time.
     fn time(&self, event: &Self::Input) -> Option<Timestamp>;
 
+    /// It is asked only where times are stored with the events.
+    #[inline(always)]
+    fn is_in_processing_time(&self) -> bool {
+        true
+    }
+
     fn tie_order(&self, _: &Self::Input, _: &Self::Input) -> Ordering {
         Ordering::Equal
     }

@@ -6,7 +6,7 @@ mod heap;
 use core::cmp::Ordering;
 use core::iter::successors;
 
-use crate::pattern::Timed;
+use crate::rules::Rules;
 use crate::storage::{Pool, Slot, Storage, Vacant};
 use crate::time::Timestamp;
 
@@ -53,14 +53,14 @@ impl<E, S: Storage> Events<E, S> {
     }
 
     #[inline]
-    fn time(&self, pattern: &impl Timed<Input = E>, id: BufferedId) -> Timestamp {
-        pattern.time(self.get(id)).expect("only events with a time of their own are buffered")
+    fn time(&self, rules: &impl Rules<Event = E>, id: BufferedId) -> Timestamp {
+        rules.__time(self.get(id)).expect("only events with a time of their own are buffered")
     }
 
     #[inline]
-    fn ties(&self, pattern: &impl Timed<Input = E>) -> impl Fn(BufferedId, BufferedId) -> Ordering {
-        |one, other| match pattern.settings().has_ties {
-            true => pattern.tie_order(self.get(one), self.get(other)),
+    fn ties(&self, rules: &impl Rules<Event = E>) -> impl Fn(BufferedId, BufferedId) -> Ordering {
+        |one, other| match rules.__timing().has_ties {
+            true => rules.__tie_order(self.get(one), self.get(other)),
             false => Ordering::Equal,
         }
     }
@@ -68,11 +68,11 @@ impl<E, S: Storage> Events<E, S> {
     #[inline]
     fn precedes(
         &self,
-        pattern: &impl Timed<Input = E>,
+        rules: &impl Rules<Event = E>,
         (time, id): (Timestamp, BufferedId),
         other: BufferedId,
     ) -> bool {
-        time.cmp(&self.time(pattern, other)).then_with(|| self.ties(pattern)(id, other)).is_lt()
+        time.cmp(&self.time(rules, other)).then_with(|| self.ties(rules)(id, other)).is_lt()
     }
 }
 
@@ -92,11 +92,11 @@ impl<E, S: Storage> Reorder<E, S> {
 
     /// The caller has checked the limit.
     #[inline]
-    pub(crate) fn push(&mut self, pattern: &impl Timed<Input = E>, event: E, time: Timestamp) {
+    pub(crate) fn push(&mut self, rules: &impl Rules<Event = E>, event: E, time: Timestamp) {
         let id = self.events.0.insert(Buffered { event: Some(event), next: None });
         match &mut self.queue {
-            Some((_, last)) if self.events.precedes(pattern, (time, id), *last) => {
-                self.stragglers.push(time, id, self.events.ties(pattern))
+            Some((_, last)) if self.events.precedes(rules, (time, id), *last) => {
+                self.stragglers.push(time, id, self.events.ties(rules))
             }
             Some((_, last)) => self.events.0[core::mem::replace(last, id)].next = Some(id),
             None => self.queue = Some((id, id)),
@@ -107,18 +107,18 @@ impl<E, S: Storage> Reorder<E, S> {
     #[inline]
     pub(crate) fn pop_if(
         &mut self,
-        pattern: &impl Timed<Input = E>,
+        rules: &impl Rules<Event = E>,
         is_ready: impl Fn(Timestamp) -> bool,
     ) -> Option<(E, Timestamp)> {
         let ((first, last), events) = (self.queue?, &mut self.events);
         // Of two equal events, the one in the queue came first.
-        let straggler = self.stragglers.first().filter(|&it| events.precedes(pattern, it, first));
-        let (time, id) = straggler.unwrap_or_else(|| (events.time(pattern, first), first));
+        let straggler = self.stragglers.first().filter(|&it| events.precedes(rules, it, first));
+        let (time, id) = straggler.unwrap_or_else(|| (events.time(rules, first), first));
         if !is_ready(time) {
             return None;
         }
         if straggler.is_some() {
-            self.stragglers.pop(events.ties(pattern));
+            self.stragglers.pop(events.ties(rules));
         } else {
             self.queue = events.0[first].next.map(|next| (next, last));
         }
@@ -128,18 +128,18 @@ impl<E, S: Storage> Reorder<E, S> {
     }
 
     /// That of the event which leaves next.
-    pub(crate) fn first_time(&self, pattern: &impl Timed<Input = E>) -> Option<Timestamp> {
-        let queued = self.events.time(pattern, self.queue?.0);
+    pub(crate) fn first_time(&self, rules: &impl Rules<Event = E>) -> Option<Timestamp> {
+        let queued = self.events.time(rules, self.queue?.0);
         Some(self.stragglers.first().map_or(queued, |(time, _)| time.min(queued)))
     }
 
     /// Removes an event of this time. It sorts all others anew, so it is for rare use.
     #[cfg(feature = "alloc")]
-    pub(crate) fn remove(&mut self, pattern: &impl Timed<Input = E>, time: Timestamp) -> Option<E> {
-        let all = core::iter::from_fn(|| self.pop_if(pattern, |_| true));
+    pub(crate) fn remove(&mut self, rules: &impl Rules<Event = E>, time: Timestamp) -> Option<E> {
+        let all = core::iter::from_fn(|| self.pop_if(rules, |_| true));
         let mut all = alloc::vec::Vec::from_iter(all);
         let found = all.iter().position(|(_, own)| *own == time).map(|at| all.remove(at).0);
-        all.into_iter().for_each(|(event, time)| self.push(pattern, event, time));
+        all.into_iter().for_each(|(event, time)| self.push(rules, event, time));
         found
     }
 
@@ -158,19 +158,19 @@ impl<E, S: Storage> Reorder<E, S> {
     #[cfg(feature = "serde")]
     pub(crate) fn in_order(
         &self,
-        pattern: &impl Timed<Input = E>,
+        rules: &impl Rules<Event = E>,
     ) -> alloc::vec::Vec<(Timestamp, &E)> {
         let (events, ids) = (&self.events, self.queued().chain(self.stragglers.by_arrival()));
-        let mut all = alloc::vec::Vec::from_iter(ids.map(|id| (events.time(pattern, id), id)));
+        let mut all = alloc::vec::Vec::from_iter(ids.map(|id| (events.time(rules, id), id)));
         all.sort_by(|one, other| {
-            one.0.cmp(&other.0).then_with(|| events.ties(pattern)(one.1, other.1))
+            one.0.cmp(&other.0).then_with(|| events.ties(rules)(one.1, other.1))
         });
         all.into_iter().map(|(time, id)| (time, events.get(id))).collect()
     }
 
-    pub(crate) fn check_invariants(&self, pattern: &impl Timed<Input = E>) {
-        let in_heap = self.stragglers.check_invariants(self.events.ties(pattern));
+    pub(crate) fn check_invariants(&self, rules: &impl Rules<Event = E>) {
+        let in_heap = self.stragglers.check_invariants(self.events.ties(rules));
         assert_eq!(self.queued().count() + in_heap, self.len() as usize, "every event is listed");
-        assert!(self.queued().is_sorted_by_key(|id| self.events.time(pattern, id)));
+        assert!(self.queued().is_sorted_by_key(|id| self.events.time(rules, id)));
     }
 }

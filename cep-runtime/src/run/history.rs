@@ -2,6 +2,7 @@
 
 use core::sync::atomic::AtomicU32;
 
+use super::hold::Hold;
 use super::position::StageId;
 use super::visit::{InHand, Visit};
 use crate::storage::{Id, Pool, Slot, Storage, Switch, Vacant};
@@ -56,10 +57,13 @@ pub(crate) struct Stored<E, Skips: Switch, Arrivals: Switch, Visits: Switch> {
 impl<E, Skips: Switch, Arrivals: Switch, Visits: Switch> Stored<E, Skips, Arrivals, Visits> {
     /// `slots` is the pool that this slot is in.
     #[inline]
-    pub(crate) fn event<'a>(&'a self, slots: &'a [Self]) -> &'a E {
+    pub(crate) fn event<'a, T>(&'a self, slots: &'a [Self]) -> &'a T
+    where
+        E: Hold<T>,
+    {
         match &self.event {
-            Some(event) => event,
-            None => self.event_of_origin(slots),
+            Some(event) => event.held_event(),
+            None => self.event_of_origin(slots).held_event(),
         }
     }
 
@@ -174,7 +178,10 @@ impl<E, Skips: Switch, Arrivals: Switch, Visits: Switch, S: Storage>
     pub(crate) const EMPTY: Self = Self { events: Pool::VACANT, steps: Pool::VACANT };
 
     #[inline]
-    pub(crate) fn event(&self, id: EventId) -> &E {
+    pub(crate) fn event<T>(&self, id: EventId) -> &T
+    where
+        E: Hold<T>,
+    {
         self.events[id].event(self.events.slots())
     }
 

@@ -2,6 +2,7 @@
 
 mod bits;
 mod history;
+mod hold;
 mod path;
 mod position;
 mod span;
@@ -11,6 +12,7 @@ mod walk;
 pub use bits::{Bits, Wide};
 pub use history::EventId;
 pub(crate) use history::{Chain, OfEvent, Sequence, StepId};
+pub use hold::Hold;
 pub(crate) use path::{HistoryOf, Path};
 pub use path::{Layout, Past};
 pub use position::{Position, StageId};

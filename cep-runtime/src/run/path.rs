@@ -10,6 +10,8 @@ use crate::storage::{Array, Storage, Switch, Vacant};
 pub trait Layout: Sized + 'static {
     /// The pattern's event.
     type Input: 'static;
+    /// How it stores one.
+    type Held: super::Hold<Self::Input>;
     /// Holds a set of waits or of marks.
     type Bits: Bits;
     /// A run's counters and aggregates.
@@ -47,13 +49,13 @@ pub trait Layout: Sized + 'static {
 }
 
 type StoredFor<P> = Stored<
-    <P as Layout>::Input,
+    <P as Layout>::Held,
     <P as Layout>::Skips,
     <P as Layout>::Arrivals,
     <P as Layout>::Visits,
 >;
 pub(crate) type HistoryOf<P, S> = History<
-    <P as Layout>::Input,
+    <P as Layout>::Held,
     <P as Layout>::Skips,
     <P as Layout>::Arrivals,
     <P as Layout>::Visits,

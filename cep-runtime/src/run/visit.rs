@@ -1,6 +1,7 @@
 //! An event's visit to one of its keys.
 
 use super::history::EventId;
+use super::hold::Hold;
 use crate::storage::{Switch, Vacant};
 
 /// One of the ways in which an event has a key. They are numbered as the `by`s that differ are
@@ -81,9 +82,12 @@ impl<E, Visits: Switch> InHand<E, Visits> {
     }
 
     #[inline(always)]
-    pub(crate) fn as_ref(&self) -> InHand<&E, Visits> {
+    pub(crate) fn as_ref<T>(&self) -> InHand<&T, Visits>
+    where
+        E: Hold<T>,
+    {
         match self {
-            Self::Loose(event) => InHand::Loose(event),
+            Self::Loose(event) => InHand::Loose(event.held_event()),
             Self::Stored(id) => InHand::Stored(*id),
         }
     }

@@ -1,4 +1,4 @@
-//! `snapshot` and `restore`.
+//! Saving and restoring the matcher of one pattern.
 
 use alloc::collections::BTreeMap;
 use alloc::format;
@@ -13,6 +13,7 @@ use crate::image::{Counts, Error, Head, Image, Leap, SavedRuns};
 use crate::leap::Support;
 use crate::matcher::Matcher;
 use crate::pattern::{Pattern, Saved};
+use crate::run::Hold;
 use crate::stateful::{StatefulMatcher, States};
 use crate::stats::Stats;
 use crate::storage::{Limit, Storage};
@@ -21,35 +22,6 @@ use crate::time::{Seconds, Timestamp};
 use crate::values::Scalar;
 
 impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
-    /// The whole state: runs, held matches, windows, mutes, buffered events, the watermark, parameters,
-    /// tables and counts.
-    /// It does not hold what the [`Builder`](crate::Builder) sets.
-    ///
-    /// # Errors
-    ///
-    /// If an event does not serialise, or a parameter holds a variant that its enum's declaration
-    /// leaves out.
-    pub fn snapshot(&self) -> Result<Vec<u8>, Error>
-    where
-        P::Event: Serialize,
-    {
-        self.__snapshot_as(|event| event)
-    }
-
-    /// Replaces the whole state with that of a snapshot, from any kind of storage. The matcher keeps
-    /// its limits, its clock and its handling of time.
-    ///
-    /// # Errors
-    ///
-    /// If the bytes are not a sound snapshot of this pattern, hold more than the limits allow, have
-    /// another value for a [fixed](crate::Builder::fix) parameter, or hold a handler's state.
-    pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), Error>
-    where
-        P::Event: DeserializeOwned,
-    {
-        self.__restore_from(snapshot, Ok)
-    }
-
     #[doc(hidden)]
     pub fn __snapshot_as<'a, W: Serialize>(
         &'a self,
@@ -244,7 +216,8 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
     /// Works in place, as fixed storage may be too large for the stack. So after a failure it loads
     /// the old runs again.
     fn replace_runs(&mut self, runs: SavedRuns<P::Event>) -> Result<(), Error> {
-        let (runs, old) = (runs.map_events(|event| Ok(Some(event)))?, self.engine.take_out()?);
+        let (runs, old) =
+            (runs.map_events(|event| Ok(Some(Hold::own(event))))?, self.engine.take_out()?);
         self.engine.load(runs).inspect_err(|_| {
             self.engine.load(old).expect("a matcher's own runs are sound");
         })
@@ -252,12 +225,7 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
 }
 
 impl<P: Pattern, T, S: Storage, C> StatefulMatcher<P, T, S, C> {
-    /// [`Matcher::snapshot`], with each key's state.
-    ///
-    /// # Errors
-    ///
-    /// As for that, and if a state does not serialise.
-    pub fn snapshot(&self) -> Result<Vec<u8>, Error>
+    pub(super) fn snapshot_of_pattern(&self) -> Result<Vec<u8>, Error>
     where
         P::Event: Serialize,
         T: Serialize,
@@ -270,13 +238,7 @@ impl<P: Pattern, T, S: Storage, C> StatefulMatcher<P, T, S, C> {
         seal(self.matcher.subject(), &Image { states: states.collect(), ..self.matcher.image()? })
     }
 
-    /// [`Matcher::restore`], with each key's state. A value keeps the expiry that it was saved with.
-    ///
-    /// # Errors
-    ///
-    /// If the bytes are not a sound snapshot of this pattern, hold more than the limits allow, or hold
-    /// a state that is not a `T`.
-    pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), Error>
+    pub(super) fn restore_pattern(&mut self, snapshot: &[u8]) -> Result<(), Error>
     where
         P::Event: DeserializeOwned,
         T: DeserializeOwned,

@@ -29,9 +29,11 @@
 pub(crate) mod envelope;
 mod matcher;
 mod parts;
+mod storing;
 
 pub use crate::image::Error;
 pub use parts::{merge, split};
+pub use storing::{Restore, Save};
 
 #[cfg(doc)]
 use crate::Matcher;

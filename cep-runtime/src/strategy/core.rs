@@ -3,11 +3,12 @@
 use super::recent::Remembered;
 use crate::output::{Output, Rejection, Sink};
 use crate::pattern::{Pattern, Presence, Trace};
-use crate::run::{EventId, HistoryOf, InHand, Layout, Path, Route, Sequence};
+use crate::rules::Setup;
+use crate::run::{EventId, HistoryOf, Hold, InHand, Layout, Path, Route, Sequence};
 use crate::storage::{Limit, Limits, Storage, Switch, Vacant};
 use crate::time::Timestamp;
 
-pub(super) type Offered<P> = InHand<<P as Pattern>::Event, <P as Layout>::Visits>;
+pub(super) type Offered<P> = InHand<<P as Layout>::Held, <P as Layout>::Visits>;
 pub(super) type OfferedRef<'a, P> = InHand<&'a <P as Pattern>::Event, <P as Layout>::Visits>;
 
 /// How many of each output there have been, and of what is only counted.
@@ -49,7 +50,7 @@ pub(crate) struct Core<P: Pattern, S: Storage> {
 }
 
 impl<P: Pattern, S: Storage> Core<P, S> {
-    pub(crate) const fn new(pattern: P, seed: u64, limits: Limits, reports_timeouts: bool) -> Self {
+    pub(crate) const fn new(pattern: P, Setup { limits, seed, reports_timeouts }: Setup) -> Self {
         Self {
             pattern,
             limits,
@@ -210,16 +211,24 @@ impl<P: Pattern, S: Storage> Core<P, S> {
     /// Is given each event that has found no run of its key and has left none.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn set_aside(&mut self, event: Offered<P>) {
-        if let (FirstEvent::Wanted, InHand::Loose(event)) = (&self.first, event) {
+        if let (FirstEvent::Wanted, InHand::Loose(event)) = (&self.first, event)
+            && let Ok(event) = event.into_event()
+        {
             self.first = FirstEvent::Unstored(event);
         }
     }
 
-    /// For an event that a strategy has no room for. A stored one may be in use elsewhere.
+    /// For an event that a strategy has no room for. A stored or shared one may be in use elsewhere.
     #[cold]
     pub(super) fn refuse(&mut self, event: Offered<P>, limit: Limit, sink: &mut impl Sink<P>) {
         match event {
-            InHand::Loose(event) => self.reject(event, Rejection::NoRoom(limit), sink),
+            InHand::Loose(event) => match event.into_event() {
+                Ok(event) => self.reject(event, Rejection::NoRoom(limit), sink),
+                Err(shared) => {
+                    self.reported.forgotten += 1;
+                    sink(Output::Forgotten(shared.held_event(), limit));
+                }
+            },
             InHand::Stored(id) => self.report_forgotten(P::Visits::get_only(id), limit, sink),
         }
     }

@@ -10,7 +10,7 @@ use crate::storage::Storage;
 use crate::time::{TimeDelta, Timestamp};
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Ending {
+pub enum Ending {
     /// Every deadline is met.
     OfTime,
     /// Nothing is known of the time after it, so no further deadline is met.

@@ -27,7 +27,7 @@ mod visiting;
 use crate::image::{Error, SavedRuns};
 use crate::output::Sink;
 use crate::pattern::{Pattern, Presence, Recent, routes_of};
-use crate::run::{InHand, Route};
+use crate::run::{Hold, InHand, Route};
 use crate::storage::{Array, Limits, Storage, Switch, Vacant};
 use crate::time::{TimeDelta, Timestamp};
 
@@ -36,12 +36,12 @@ pub(crate) use self::core::Reported;
 pub(crate) use self::core::{Core, FirstEvent};
 use self::core::{Offered, OfferedRef};
 use contract::{Census, Loss, Strategy};
-pub(crate) use ending::Ending;
+pub use ending::Ending;
 use general::General;
 use log::Log;
 
 /// Generated code has room for one strategy, and the interpreter for both.
-pub(crate) struct Engine<P: Pattern, S: Storage> {
+pub struct Engine<P: Pattern, S: Storage> {
     pub(crate) core: Core<P, S>,
     general: <P::General as Switch>::Field<General<P, S>>,
     log: <P::Log as Switch>::Field<Log<P, S>>,
@@ -82,10 +82,10 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(crate) fn offer(&mut self, event: P::Event, time: Timestamp, sink: &mut impl Sink<P>) {
-        if self.core.visits() && !self.changes_nothing(&event) {
+    pub(crate) fn offer(&mut self, event: P::Held, time: Timestamp, sink: &mut impl Sink<P>) {
+        if self.core.visits() && !self.changes_nothing(event.held_event()) {
             return self.offer_to_each_key(event, time, sink);
-        } else if self.core.presence(&event, Route::FIRST, time) != Presence::Present {
+        } else if self.core.presence(event.held_event(), Route::FIRST, time) != Presence::Present {
             self.core.reported.keyless += 1;
             return self.core.set_aside(InHand::Loose(event));
         }
@@ -151,7 +151,7 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
         self.give_up_all(Timestamp::MIN, &mut |_| {});
         self.core.forget_all();
         self.core.reported = reported;
-        Some(self.core.history.remove(id))
+        self.core.history.remove(id).into_event().ok()
     }
 
     /// Meets every deadline up to and including `time`.
@@ -209,14 +209,14 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
 
     /// As `save`, but it takes the events along. `load` has to follow.
     #[cfg(feature = "serde")]
-    pub(crate) fn take_out(&mut self) -> Result<SavedRuns<Option<P::Event>>, Error> {
+    pub(crate) fn take_out(&mut self) -> Result<SavedRuns<Option<P::Held>>, Error> {
         let (saved, history) = (self.save(), &mut self.core.history);
         saved.map_events(|id| Ok((history.origin_of(id) == id).then(|| history.remove(id))))
     }
 
     /// Replaces all runs with checked ones. After an error it has to be called again.
     #[cfg(feature = "serde")]
-    pub(crate) fn load(&mut self, saved: SavedRuns<Option<P::Event>>) -> Result<(), Error> {
+    pub(crate) fn load(&mut self, saved: SavedRuns<Option<P::Held>>) -> Result<(), Error> {
         with_strategy!(self, get_mut(&mut), |it| saving::load(it, &mut self.core, saved))
     }
 

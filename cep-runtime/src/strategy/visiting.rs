@@ -5,9 +5,9 @@ use super::core::FirstEvent;
 use super::general::General;
 use super::log::Log;
 use super::{Engine, with_strategy};
-use crate::output::{Rejection, Sink};
+use crate::output::Sink;
 use crate::pattern::{Effect, Pattern, Presence, Recent};
-use crate::run::{EventId, InHand, Route, Routes, Visit};
+use crate::run::{EventId, Hold, InHand, Route, Routes, Visit};
 use crate::storage::{Limit, Storage, Switch, Vacant};
 use crate::time::Timestamp;
 
@@ -29,13 +29,13 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
     #[inline(never)]
     pub(super) fn offer_to_each_key(
         &mut self,
-        event: P::Event,
+        event: P::Held,
         time: Timestamp,
         sink: &mut impl Sink<P>,
     ) {
         let (mut pending, mut is_keyless) = (Routes::default(), false);
         for route in (0..self.core.pattern.routes().unwrap_or(1)).map(Route) {
-            match self.core.presence(&event, route, time) {
+            match self.core.presence(event.held_event(), route, time) {
                 Presence::Present => pending = pending.with(route),
                 Presence::Absent => is_keyless = true,
                 Presence::Foreign => {}
@@ -48,7 +48,7 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
         let lags = self.core.pattern.kept_lags().len() as u32;
         let slots = pending.len() * if lags > 0 { 2 + lags } else { 1 };
         if self.lacks_slots(slots) && !self.free_slots(slots, time, sink) {
-            return self.core.reject(event, Rejection::NoRoom(Limit::Events), sink);
+            return self.core.refuse(InHand::Loose(event), Limit::Events, sink);
         }
         self.core.reported.keyless += u64::from(is_keyless);
         let origin = self.core.history.store(InHand::Loose(event), 1, Vacant::VACANT, time);
@@ -60,7 +60,8 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
             further.into_iter().for_each(|id| self.core.history.release_event(id));
         }
         if matches!(self.core.first, FirstEvent::Wanted) && self.core.history.has_one_user(origin) {
-            self.core.first = FirstEvent::Unstored(self.core.history.remove(origin));
+            let event = self.core.history.remove(origin);
+            self.core.set_aside(InHand::Loose(event));
         } else {
             self.core.history.release_event(origin);
         }

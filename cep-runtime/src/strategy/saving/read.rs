@@ -18,7 +18,7 @@ use crate::time::Timestamp;
 pub(in crate::strategy) fn load<P: Pattern, S: Storage>(
     strategy: &mut impl Strategy<P, S>,
     core: &mut Core<P, S>,
-    mut saved: SavedRuns<Option<P::Event>>,
+    mut saved: SavedRuns<Option<P::Held>>,
 ) -> Result<(), Error> {
     let completions = saved.runs.iter().filter_map(|run| Some(run.held?.1));
     let latest = saved.events.iter().map(|it| it.1).chain(completions).max().unwrap_or(0);

@@ -1,0 +1,94 @@
+//! What a matcher runs: one pattern, or a set of them.
+
+mod matching;
+mod outline;
+
+use core::cmp::Ordering;
+
+pub use matching::{Matching, Setup};
+pub use outline::{Kind, Outline, Outlined};
+
+use crate::builder::initial;
+use crate::output::Output;
+use crate::pattern::{Pattern, Saved};
+use crate::storage::{Storage, Switch};
+use crate::strategy::Engine;
+use crate::time::{TimeDelta, Timestamp};
+
+/// What a [`Matcher`](crate::Matcher) runs: a [`Pattern`], a `ruleset`, or a `PatternSet` of cep-dynamic.
+/// Other implementations are not supported.
+#[warn(missing_docs)]
+pub trait Rules: Sized + 'static {
+    /// What is pushed.
+    type Event: 'static;
+    /// What a sink gets. For a pattern it is an [`Output`].
+    type Output<'a>: Outlined;
+    /// What its state can be split by: a pattern's key, or the part of it that a set's rules share.
+    type Key<'a>;
+
+    #[doc(hidden)]
+    type Engine<S: Storage>: Matching<Self>;
+
+    /// With its parameters at their defaults.
+    #[doc(hidden)]
+    fn __initial() -> Self;
+
+    #[doc(hidden)]
+    fn __timing(&self) -> Timing;
+
+    /// `None` in processing time.
+    #[doc(hidden)]
+    fn __time(&self, event: &Self::Event) -> Option<Timestamp>;
+
+    #[doc(hidden)]
+    fn __tie_order(&self, one: &Self::Event, other: &Self::Event) -> Ordering;
+
+    /// Events can be dealt out to several matchers by these parts. There are none if all have to go to
+    /// one. They do not depend on parameters.
+    #[doc(hidden)]
+    fn __save_shared_key(&self, event: &Self::Event, save: impl FnMut(Saved<'_>));
+}
+
+/// How the events of some rules are put in order.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Timing {
+    pub out_of_order: TimeDelta,
+    pub has_ties: bool,
+    pub is_processing: bool,
+}
+
+impl<P: Pattern> Rules for P {
+    type Event = <P as Pattern>::Event;
+    type Output<'a> = Output<'a, P>;
+    type Key<'a> = <P as Pattern>::Key<'a>;
+    type Engine<S: Storage> = Engine<P, S>;
+
+    fn __initial() -> Self {
+        initial()
+    }
+
+    #[inline(always)]
+    fn __timing(&self) -> Timing {
+        let settings = self.settings();
+        Timing {
+            out_of_order: settings.out_of_order,
+            has_ties: settings.has_ties,
+            is_processing: P::Arrivals::ON && self.is_in_processing_time(),
+        }
+    }
+
+    #[inline(always)]
+    fn __time(&self, event: &Self::Event) -> Option<Timestamp> {
+        self.time(event)
+    }
+
+    #[inline(always)]
+    fn __tie_order(&self, one: &Self::Event, other: &Self::Event) -> Ordering {
+        self.tie_order(one, other)
+    }
+
+    #[inline]
+    fn __save_shared_key(&self, event: &Self::Event, save: impl FnMut(Saved<'_>)) {
+        self.save_key(event, None, save);
+    }
+}
