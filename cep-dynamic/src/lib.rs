@@ -49,6 +49,8 @@ mod own_types;
 #[allow(missing_docs, reason = "it is for the `cep` command, and may change in any release")]
 pub mod packing;
 mod params;
+#[cfg(feature = "serde")]
+mod portable;
 mod record;
 mod row;
 mod set;

@@ -29,7 +29,7 @@ struct Image<T> {
 
 /// A record: the name of its variant, and the values of its fields in order. A list is its length
 /// and then its elements.
-type Row = (Option<String>, Vec<Scalar>);
+pub(crate) type Row = (Option<String>, Vec<Scalar>);
 
 impl PatternSet {
     /// The whole state of every pattern, and the tables. It holds neither their text nor the set's settings.
@@ -135,7 +135,7 @@ fn changed(name: &str) -> Error {
     ))
 }
 
-fn row(record: &Record) -> Row {
+pub(crate) fn row(record: &Record) -> Row {
     let mut cells = Vec::new();
     let mut add = |value: Value<'_>| {
         cells.push(Scalar::new(value.saved()).expect("a record's variants have names"))
@@ -151,7 +151,7 @@ fn row(record: &Record) -> Row {
     (record.event_type().variant().map(str::to_owned), cells)
 }
 
-fn record(types: &[EventType], (variant, cells): &Row) -> Result<Record, Error> {
+pub(crate) fn record(types: &[EventType], (variant, cells): &Row) -> Result<Record, Error> {
     let ty = types.iter().find(|ty| ty.variant() == variant.as_deref()).ok_or(Error::Damaged)?;
     let mut cells = cells.iter();
     let read = |field: &Field| {

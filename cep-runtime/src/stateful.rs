@@ -166,6 +166,15 @@ impl<P: Rules, T, S: Storage, C> StatefulMatcher<P, T, S, C> {
         self.call(|matcher, sink| matcher.__reject_buffered(time, sink), sink);
     }
 
+    #[doc(hidden)]
+    pub fn __advance_as_needed(
+        &mut self,
+        until: Timestamp,
+        sink: impl FnMut(P::Output<'_>, KeyState<'_, T>),
+    ) {
+        self.call(|matcher, sink| matcher.__advance_as_needed(until, sink), sink);
+    }
+
     /// The matcher, for its counts and watermarks.
     pub fn matcher(&self) -> &Matcher<P, S, C> {
         &self.matcher

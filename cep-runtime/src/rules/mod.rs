@@ -47,6 +47,12 @@ pub trait Rules: Sized + 'static {
     /// one. They do not depend on parameters.
     #[doc(hidden)]
     fn __save_shared_key(&self, event: &Self::Event, save: impl FnMut(Saved<'_>));
+
+    /// That of a lone pattern. A set has none.
+    #[doc(hidden)]
+    fn __fingerprint(&self) -> Option<u64> {
+        None
+    }
 }
 
 /// How the events of some rules are put in order.
@@ -90,5 +96,9 @@ impl<P: Pattern> Rules for P {
     #[inline]
     fn __save_shared_key(&self, event: &Self::Event, save: impl FnMut(Saved<'_>)) {
         self.save_key(event, None, save);
+    }
+
+    fn __fingerprint(&self) -> Option<u64> {
+        Some(self.fingerprint())
     }
 }

@@ -29,10 +29,12 @@
 pub(crate) mod envelope;
 mod matcher;
 mod parts;
+mod portable;
 mod storing;
 
 pub use crate::image::Error;
 pub use parts::{merge, split};
+pub use portable::Portable;
 pub use storing::{Restore, Save};
 
 #[cfg(doc)]
