@@ -1,11 +1,9 @@
 //! Decides what the matcher gets next.
 
-use std::any::TypeId;
 use std::task::{Context, Poll, ready};
 use std::time::{Duration, SystemTime};
 
-use cep_runtime::__private::prelude::On;
-use cep_runtime::{Matcher, Pattern, TimeDelta, Timestamp};
+use cep_runtime::{Matcher, Rules, TimeDelta, Timestamp};
 use futures_core::Stream;
 
 use super::inputs::Inputs;
@@ -47,28 +45,29 @@ pub(super) struct Feed<S> {
 }
 
 impl<S: Stream> Feed<S> {
-    pub(super) fn new<P: Pattern>(streams: Vec<S>, options: Options, matcher: &Matcher<P>) -> Self {
+    pub(super) fn new<P: Rules>(streams: Vec<S>, options: Options, matcher: &Matcher<P>) -> Self {
         Self {
             inputs: Inputs::new(streams, options.read_ahead),
             timer: options.idle_timeout.map(IdleTimer::new),
             lag: matcher.__out_of_order(),
-            is_processing_time: TypeId::of::<P::Arrivals>() == TypeId::of::<On>(),
+            is_processing_time: matcher.__pattern().__timing().is_processing,
             start: None,
             ending: options.ending,
         }
     }
 
-    pub(super) fn poll_step<P: Pattern<Event = S::Item>>(
+    pub(super) fn poll_step<P: Rules<Event = S::Item>>(
         &mut self,
         context: &mut Context<'_>,
         matcher: &Matcher<P>,
     ) -> Poll<Option<Step<S::Item>>> {
         let watermark = matcher.__watermark();
         let start = *self.start.get_or_insert_with(|| matcher.output_watermark());
-        match self.inputs.poll_event(context) {
+        let now = || self.timer.as_mut().map(IdleTimer::now).unwrap_or_default();
+        match self.inputs.poll_event(context, now) {
             Poll::Ready(Some(event)) => {
                 self.inputs.wake();
-                let time = matcher.__pattern().time(&event).filter(|_| !self.inputs.is_one());
+                let time = matcher.__pattern().__time(&event).filter(|_| !self.inputs.is_one());
                 let refuted =
                     time.and_then(|it| self.inputs.accept(it, watermark, matcher.__jump()));
                 Poll::Ready(Some(Step::Event { event, arrival: self.present(), refuted }))
@@ -100,7 +99,7 @@ impl<S: Stream> Feed<S> {
     }
 
     /// The time from which a silence counts. A first event that lies far in the future does not set it.
-    fn newest<P: Pattern>(&self, matcher: &Matcher<P>) -> Timestamp {
+    fn newest<P: Rules>(&self, matcher: &Matcher<P>) -> Timestamp {
         let (newest, is_first) =
             if self.inputs.is_one() { matcher.__newest() } else { self.inputs.newest() };
         let is_wrong = is_first && newest - Timestamp::from(SystemTime::now()) > matcher.__jump();

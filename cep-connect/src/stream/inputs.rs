@@ -7,7 +7,8 @@ use std::time::Duration;
 use cep_runtime::__private::confirms;
 use cep_runtime::{TimeDelta, Timestamp};
 use futures_core::Stream;
-use tokio::time::Instant;
+
+use super::attention::Attended;
 
 struct Source<S> {
     /// `None` once it has ended.
@@ -18,8 +19,8 @@ struct Source<S> {
     suspect: Option<Timestamp>,
     /// The events read from it since it got ahead of the slowest source.
     lead: usize,
-    /// When it was first asked in vain. Time in which nobody asked does not make it idle.
-    quiet_since: Option<Instant>,
+    /// When it was first asked in vain.
+    quiet_since: Option<Attended>,
     is_idle: bool,
 }
 
@@ -28,7 +29,7 @@ impl<S> Source<S> {
         self.stream.is_some() && !self.is_idle
     }
 
-    fn idle_at(&self, timeout: Duration) -> Option<Instant> {
+    fn idle_at(&self, timeout: Duration) -> Option<Attended> {
         self.quiet_since.filter(|_| self.is_active())?.checked_add(timeout)
     }
 }
@@ -55,7 +56,11 @@ impl<S: Stream> Inputs<S> {
     }
 
     /// An event from any source that is not too far ahead, or `None` when all have ended.
-    pub(super) fn poll_event(&mut self, context: &mut Context<'_>) -> Poll<Option<S::Item>> {
+    pub(super) fn poll_event(
+        &mut self,
+        context: &mut Context<'_>,
+        mut now: impl FnMut() -> Attended,
+    ) -> Poll<Option<S::Item>> {
         'sweep: loop {
             let slowest = self.slowest().unwrap_or(Timestamp::MAX);
             let is_silent = |it: &Source<S>| it.newest == Timestamp::MIN && it.suspect.is_none();
@@ -73,7 +78,7 @@ impl<S: Stream> Inputs<S> {
                     continue;
                 }
                 let Poll::Ready(next) = stream.as_mut().poll_next(context) else {
-                    source.quiet_since.get_or_insert_with(Instant::now);
+                    source.quiet_since.get_or_insert(now());
                     continue;
                 };
                 if next.is_some() {
@@ -82,7 +87,7 @@ impl<S: Stream> Inputs<S> {
                     return Poll::Ready(next);
                 }
                 source.stream = None;
-                source.quiet_since.get_or_insert_with(Instant::now);
+                source.quiet_since.get_or_insert(now());
                 // It may have been the one that others waited for.
                 continue 'sweep;
             }
@@ -152,17 +157,17 @@ impl<S: Stream> Inputs<S> {
     }
 
     /// When the last source fell quiet, if all are idle or have ended.
-    pub(super) fn all_quiet_since(&self) -> Option<Instant> {
+    pub(super) fn all_quiet_since(&self) -> Option<Attended> {
         let latest = self.sources.iter().filter_map(|source| source.quiet_since).max();
         latest.filter(|_| self.slowest().is_none())
     }
 
     /// When the next source turns idle, if none gives an event.
-    pub(super) fn next_idle_at(&self, timeout: Duration) -> Option<Instant> {
+    pub(super) fn next_idle_at(&self, timeout: Duration) -> Option<Attended> {
         self.sources.iter().filter_map(|source| source.idle_at(timeout)).min()
     }
 
-    pub(super) fn mark_idle(&mut self, timeout: Duration, now: Instant) {
+    pub(super) fn mark_idle(&mut self, timeout: Duration, now: Attended) {
         for source in &mut self.sources {
             source.is_idle |= source.idle_at(timeout).is_some_and(|at| at <= now);
         }

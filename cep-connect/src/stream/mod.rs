@@ -20,7 +20,8 @@
 //! ```
 
 // `inputs` chooses the source to read and knows their watermarks. `quiet` moves time on when they
-// give nothing. `feed` turns both into steps, which `outputs` gives to the matcher.
+// give nothing, by the clock of `attention`. `feed` turns both into steps, which `outputs` gives to the matcher.
+mod attention;
 mod feed;
 mod inputs;
 mod outputs;

@@ -5,7 +5,7 @@ use std::fmt;
 use std::pin::Pin;
 use std::task::{Context, Poll};
 
-use cep_runtime::{KeyState, Matcher, Output, Pattern, StatefulMatcher, Timestamp};
+use cep_runtime::{KeyState, Matcher, Rules, StatefulMatcher, Timestamp};
 use futures_core::Stream;
 
 use super::feed::{Ending, Feed, Step};
@@ -67,7 +67,7 @@ impl<S, M, F, T> Outputs<S, M, F, T> {
         call: impl Fn(&mut Self, Call<P::Event>),
     ) -> Poll<Option<T>>
     where
-        P: Pattern,
+        P: Rules,
         S: Stream<Item = P::Event>,
     {
         while self.steps < TURN {
@@ -105,15 +105,15 @@ impl<S, M, F, T> Outputs<S, M, F, T> {
 impl<S, P, F, I> Stream for Outputs<S, Matcher<P>, F, I::Item>
 where
     S: Stream<Item = P::Event>,
-    P: Pattern,
-    F: FnMut(Output<'_, P>) -> I,
+    P: Rules,
+    F: FnMut(P::Output<'_>) -> I,
     I: IntoIterator,
 {
     type Item = I::Item;
 
     fn poll_next(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<I::Item>> {
         let call = |Self { matcher, map, waiting, .. }: &mut Self, call| {
-            let sink = |output: Output<'_, P>| waiting.extend(map(output));
+            let sink = |output: P::Output<'_>| waiting.extend(map(output));
             match call {
                 Call::Push(event) => matcher.push(event, sink),
                 Call::AdvanceTo(time) => matcher.advance_to(time, sink),
@@ -129,15 +129,15 @@ where
 impl<S, P, T, F, I> Stream for Outputs<S, StatefulMatcher<P, T>, F, I::Item>
 where
     S: Stream<Item = P::Event>,
-    P: Pattern,
-    F: FnMut(Output<'_, P>, KeyState<'_, T>) -> I,
+    P: Rules,
+    F: FnMut(P::Output<'_>, KeyState<'_, T>) -> I,
     I: IntoIterator,
 {
     type Item = I::Item;
 
     fn poll_next(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<I::Item>> {
         let call = |Self { matcher, map, waiting, .. }: &mut Self, call| {
-            let sink = |output: Output<'_, P>, state: KeyState<'_, T>| {
+            let sink = |output: P::Output<'_>, state: KeyState<'_, T>| {
                 waiting.extend(map(output, state));
             };
             match call {

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use cep_runtime::{Builder, KeyState, Matcher, Output, Pattern, StatefulMatcher};
+use cep_runtime::{Builder, KeyState, Matcher, Output, Pattern, Rules, StatefulMatcher};
 use futures_core::Stream;
 
 use super::Outputs;
@@ -63,7 +63,7 @@ impl<S: Stream> Sources<S> {
         self
     }
 
-    /// Gives every output, with clones of its events.
+    /// Gives every output of one pattern, with clones of its events.
     pub fn run<P>(self, builder: Builder<P>) -> OwnedOutputs<S, P, S::Item>
     where
         P: Pattern<Event = S::Item>,
@@ -79,8 +79,8 @@ impl<S: Stream> Sources<S> {
         map: F,
     ) -> Outputs<S, Matcher<P>, F, I::Item>
     where
-        P: Pattern<Event = S::Item>,
-        F: FnMut(Output<'_, P>) -> I,
+        P: Rules<Event = S::Item>,
+        F: FnMut(P::Output<'_>) -> I,
         I: IntoIterator,
     {
         let (feed, matcher) = self.start(builder);
@@ -95,15 +95,15 @@ impl<S: Stream> Sources<S> {
         map: F,
     ) -> Outputs<S, StatefulMatcher<P, T>, F, I::Item>
     where
-        P: Pattern<Event = S::Item>,
-        F: FnMut(Output<'_, P>, KeyState<'_, T>) -> I,
+        P: Rules<Event = S::Item>,
+        F: FnMut(P::Output<'_>, KeyState<'_, T>) -> I,
         I: IntoIterator,
     {
         let (feed, matcher) = self.start(builder);
         Outputs::new(feed, matcher.with_state(lifetime), map)
     }
 
-    fn start<P: Pattern<Event = S::Item>>(self, builder: Builder<P>) -> (Feed<S>, Matcher<P>) {
+    fn start<P: Rules<Event = S::Item>>(self, builder: Builder<P>) -> (Feed<S>, Matcher<P>) {
         // The matcher's own watermark, and its own search for wrong dates, suit one source.
         let is_one = self.streams.len() == 1;
         let matcher = builder.__sharing_time(!is_one, is_one).build();

@@ -151,8 +151,11 @@ async fn a_handler_can_keep_state_for_each_key() {
         seen.set(());
         Some(found.time().as_secs())
     };
-    let mut outputs =
-        Sources::new([orders]).without_finish().run_with_state(Matcher::builder(), secs(60), once);
+    let mut outputs = Sources::new([orders]).without_finish().run_with_state(
+        Matcher::<Any>::builder(),
+        secs(60),
+        once,
+    );
     assert_eq!(outputs.by_ref().collect::<Vec<_>>().await, [0, 100]);
     assert_eq!(outputs.matcher().keys_with_state(), 1);
 }

@@ -107,3 +107,39 @@ async fn extreme_timeouts_are_harmless() {
         assert_eq!(watch(&mut outputs, 6).await.len(), matches);
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn time_in_which_nobody_polls_is_no_idleness() {
+    // Like a request to a server, it starts on the payment only when it is asked.
+    let asked_again = stream::once(async {
+        sleep(secs(601)).await;
+        sleep(secs(3)).await;
+        paid(1, 5)
+    });
+    let source = stream::iter([created(1, 0)]).chain(asked_again).chain(stream::pending());
+    let mut outputs = Sources::new([source]).idle_timeout(secs(10)).run(Matcher::<Paid>::builder());
+    assert_eq!(watch(&mut outputs, 1).await, [""; 0]);
+    sleep(secs(600)).await;
+    assert_eq!(watch(&mut outputs, 99).await, ["13s match 1"]);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_quiet_goes_on_from_where_the_reader_left() {
+    let sources = Sources::new([live([(0, created(1, 0))])]).idle_timeout(secs(2));
+    let mut outputs = sources.run(Matcher::<Unpaid>::builder());
+    for _ in 0..2 {
+        assert_eq!(watch(&mut outputs, 25).await, [""; 0]);
+        sleep(secs(600)).await;
+    }
+    assert_eq!(watch(&mut outputs, 25).await, ["11s match 1"]);
+}
+
+#[tokio::test]
+async fn the_timer_fires_on_the_real_clock() {
+    let source = live([(0, created(1, 0)), (0, paid(1, 0))]);
+    let sources = Sources::new([source]).idle_timeout(Duration::from_millis(3));
+    let mut outputs =
+        sources.run(Matcher::<Paid>::builder().out_of_order(Duration::from_millis(20)));
+    let output = timeout_at(Instant::now() + secs(120), outputs.next()).await;
+    assert_eq!(describe(output.unwrap().unwrap()), "match 1");
+}
