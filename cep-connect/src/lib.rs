@@ -1,4 +1,4 @@
-//! Runs patterns on async streams, timely dataflow and Kafka.
+//! Runs patterns, and sets of them, on async streams, timely dataflow and Kafka.
 //!
 //! Each has a module behind a Cargo feature, and no feature is on by default.
 //!
@@ -6,6 +6,7 @@
 //! | --- | --- | --- |
 //! | `async` | `stream` | a stream of outputs from one or more streams of events |
 //! | `kafka` | `kafka` | a member of a consumer group, which saves its matchers and hands them over |
+//! | `kafka-ssl` | `kafka` | the same with TLS, SCRAM and OAUTHBEARER, for which it links OpenSSL |
 //! | `timely` | `timely` | an operator that exchanges events by key and matches on every worker |
 
 #[cfg(feature = "kafka")]

@@ -17,6 +17,8 @@ pub enum Error {
     Config(String),
     /// The client failed in a way that trying again does not mend.
     Kafka(KafkaError),
+    /// A broker refused the credentials or the SASL mechanism. The text is the client's.
+    Authentication(String),
     /// A message did not decode, and the handler did not pass over it.
     #[non_exhaustive]
     Undecodable {
@@ -71,6 +73,25 @@ pub enum Error {
         /// The offsets that the partition has.
         available: Range<i64>,
     },
+    /// The partition has another message where one was read before.
+    #[non_exhaustive]
+    LogChanged {
+        /// The partition.
+        partition: Partition,
+        /// The offset of that message.
+        offset: i64,
+    },
+    /// The topic has more partitions than it had, and the handler did not
+    /// [accept](super::Handler::accepts_added_partitions) that.
+    #[non_exhaustive]
+    PartitionsAdded {
+        /// A partition from which keys may have moved.
+        partition: Partition,
+        /// How many the topic had.
+        before: u32,
+        /// How many it has.
+        now: u32,
+    },
 }
 
 impl fmt::Display for Error {
@@ -78,13 +99,25 @@ impl fmt::Display for Error {
         match self {
             Self::Config(why) => f.write_str(why),
             Self::Kafka(cause) => write!(f, "the Kafka client failed: {cause}"),
+            Self::Authentication(why) => write!(f, "the broker refused the login: {why}"),
+            Self::LogChanged { partition, offset } => write!(
+                f,
+                "the message at offset {offset} of {partition} is not the one that was read before: \
+                 the topic was cut short or made anew; remove its checkpoints to start again with an \
+                 empty matcher"
+            ),
+            Self::PartitionsAdded { partition, before, now } => write!(
+                f,
+                "the topic has grown from {before} to {now} partitions, so open runs of {partition} \
+                 may miss their events; to go on all the same, accept the added partitions"
+            ),
             Self::Undecodable { partition, offset, cause } => {
                 write!(f, "the message at offset {offset} of {partition} does not decode: {cause}")
             }
             Self::OffsetNotKept { partition, offset } => write!(
                 f,
                 "the event at offset {offset} of {partition} does not keep that offset; \
-                 the decoder has to put it in a field that is serialised"
+                 the decoder has to put it in a field that is serialised, and give it back in `offset`"
             ),
             Self::Handler(cause) => write!(f, "the handler failed: {cause}"),
             Self::Store { partition, cause } => {

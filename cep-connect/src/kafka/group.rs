@@ -1,29 +1,22 @@
-//! Membership of the consumer group: all that talks to Kafka.
+//! Membership of the consumer group, and the client that reads the messages.
 
-use std::ops::Range;
+use std::mem;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 
+use rdkafka::client::{DefaultClientContext, OAuthToken};
 use rdkafka::consumer::{BaseConsumer, CommitMode, Consumer, ConsumerContext, RebalanceProtocol};
-use rdkafka::error::{KafkaError, KafkaResult, RDKafkaErrorCode};
+use rdkafka::error::{KafkaError, KafkaResult};
 use rdkafka::message::BorrowedMessage;
 use rdkafka::types::RDKafkaRespErr;
 use rdkafka::{ClientConfig, ClientContext, Offset, TopicPartitionList};
 
-use super::{Error, Partition};
-
-/// Only checkpoints say where to read, and an offset that is gone must not be passed over.
-const FIXED_SETTINGS: [(&str, &str); 3] = [
-    ("enable.auto.commit", "false"),
-    ("enable.partition.eof", "false"),
-    ("auto.offset.reset", "error"),
-];
-
-const QUERY_TIMEOUT: Duration = Duration::from_secs(5);
-
-/// An offset for each of some partitions' numbers.
-pub(super) type Offsets = Vec<(i32, i64)>;
+use super::oauth::Tokens;
+use super::offsets::{self, Offsets};
+use super::trouble::Trouble;
+use super::{Error, Partition, settings};
 
 /// A step of a rebalance, with the partitions' numbers. The group waits until it is answered.
 pub(super) enum Change {
@@ -38,9 +31,28 @@ pub(super) enum Change {
 pub(super) struct Relay {
     changes: Sender<Change>,
     is_leaving: AtomicBool,
+    tokens: Tokens,
+    /// The client's words for its latest error, which `poll` leaves out.
+    reason: Mutex<String>,
 }
 
-impl ClientContext for Relay {}
+impl ClientContext for Relay {
+    const ENABLE_REFRESH_OAUTH_TOKEN: bool = true;
+
+    fn generate_oauth_token(
+        &self,
+        setting: Option<&str>,
+    ) -> Result<OAuthToken, Box<dyn std::error::Error>> {
+        self.tokens.next(setting)
+    }
+
+    fn error(&self, error: KafkaError, reason: &str) {
+        DefaultClientContext.error(error, reason);
+        if let Ok(mut latest) = self.reason.lock() {
+            reason.clone_into(&mut latest);
+        }
+    }
+}
 
 impl ConsumerContext for Relay {
     fn rebalance(
@@ -89,20 +101,17 @@ impl Group {
     pub(super) fn join(
         mut config: ClientConfig,
         topic: &str,
+        tokens: Tokens,
     ) -> Result<(Self, Receiver<Change>), Error> {
-        check_topic(topic)?;
-        let id = config.get("group.id").filter(|id| !id.is_empty()).map(String::from);
-        let id = id.ok_or_else(|| Error::Config("the setting `group.id` is missing".into()))?;
-        for (name, value) in FIXED_SETTINGS {
-            if let Some(other) = config.get(name).filter(|&given| given != value) {
-                return Err(Error::Config(format!(
-                    "the runner needs `{name}` to be `{value}`, not `{other}`; leave it out"
-                )));
-            }
-            config.set(name, value);
+        settings::check_topic(topic)?;
+        let id = settings::group_id(&config)?.into();
+        settings::fix(&mut config)?;
+        if tokens.0.is_none() {
+            settings::check_needs_no_token(&config)?;
         }
         let (sender, changes) = mpsc::channel();
-        let relay = Relay { changes: sender, is_leaving: AtomicBool::new(false) };
+        let (is_leaving, reason) = Default::default();
+        let relay = Relay { changes: sender, is_leaving, tokens, reason };
         let consumer = config.create_with_context(relay).map_err(Error::Kafka)?;
         let group = Self { consumer, id, topic: topic.into() };
         group.consumer.subscribe(&[topic]).map_err(Error::Kafka)?;
@@ -114,8 +123,11 @@ impl Group {
     }
 
     /// Returns with `None` as soon as there is a [`Change`].
-    pub(super) fn poll(&self, timeout: Duration) -> Option<KafkaResult<BorrowedMessage<'_>>> {
-        self.consumer.poll(timeout)
+    pub(super) fn poll(&self, timeout: Duration) -> Option<Result<BorrowedMessage<'_>, Trouble>> {
+        Some(self.consumer.poll(timeout)?.map_err(|error| {
+            let reason = self.consumer.context().reason.lock().map(|mut it| mem::take(&mut *it));
+            Trouble::of(error, reason.unwrap_or_default())
+        }))
     }
 
     /// Answers a change: does the `work`, which gives the offsets that new partitions start from. If
@@ -129,36 +141,37 @@ impl Group {
         answer.send(&work()?).map_err(Error::Kafka)
     }
 
+    /// Reads the assigned partitions anew. Seeking does not start one that the client has stopped reading.
+    pub(super) fn restart(&self, numbers: &[i32], starts: &[(i32, i64)]) -> KafkaResult<()> {
+        let list = self.starting_at(numbers, starts)?;
+        unassign(&self.consumer, &list)?;
+        assign(&self.consumer, &list)
+    }
+
     /// Where the client is, which is past the markers of transactions too.
     pub(super) fn positions(&self) -> Result<Offsets, Error> {
-        self.consumer.position().map(|list| known_offsets(&list)).map_err(Error::Kafka)
-    }
-
-    /// Asks the brokers where the partitions end now.
-    pub(super) fn ends(&self, numbers: &[i32]) -> KafkaResult<Offsets> {
-        let list = self.list(numbers.iter().map(|&number| (number, Offset::End)))?;
-        Ok(known_offsets(&self.consumer.offsets_for_times(list, QUERY_TIMEOUT)?))
-    }
-
-    pub(super) fn available(&self, number: i32) -> KafkaResult<Range<i64>> {
-        let (start, end) = self.consumer.fetch_watermarks(&self.topic, number, QUERY_TIMEOUT)?;
-        Ok(start..end)
+        self.consumer.position().map(|list| offsets::known(&list)).map_err(Error::Kafka)
     }
 
     /// For tools that show a group's lag. Nothing reads it back, so a failure does no harm.
     pub(super) fn publish(&self, saved: &Offsets) {
         if !saved.is_empty() {
-            let list = self.list(saved.iter().map(|&(number, at)| (number, Offset::Offset(at))));
+            let items = saved.iter().map(|&(number, at)| (number, Offset::Offset(at)));
+            let list = offsets::list(&self.topic, items);
             let _ = list.and_then(|list| self.consumer.commit(&list, CommitMode::Async));
         }
     }
 
-    fn list(&self, items: impl Iterator<Item = (i32, Offset)>) -> KafkaResult<TopicPartitionList> {
-        let mut list = TopicPartitionList::new();
-        for (number, offset) in items {
-            list.add_partition(&self.topic, number).set_offset(offset)?;
-        }
-        Ok(list)
+    fn starting_at(
+        &self,
+        numbers: &[i32],
+        starts: &[(i32, i64)],
+    ) -> KafkaResult<TopicPartitionList> {
+        let items = numbers.iter().map(|&number| {
+            let start = starts.iter().find(|start| start.0 == number);
+            (number, start.map_or(Offset::Beginning, |start| Offset::Offset(start.1)))
+        });
+        offsets::list(&self.topic, items)
     }
 }
 
@@ -176,12 +189,7 @@ struct Answer<'a> {
 
 impl Answer<'_> {
     fn send(&mut self, starts: &[(i32, i64)]) -> KafkaResult<()> {
-        let list = |numbers: &[i32]| {
-            self.group.list(numbers.iter().map(|&number| {
-                let start = starts.iter().find(|start| start.0 == number);
-                (number, start.map_or(Offset::Beginning, |start| Offset::Offset(start.1)))
-            }))
-        };
+        let list = |numbers| self.group.starting_at(numbers, starts);
         match self.change.take() {
             Some(Change::Assigned(numbers)) => assign(&self.group.consumer, &list(numbers)?),
             Some(Change::Revoked(numbers) | Change::Lost(numbers)) => {
@@ -196,51 +204,4 @@ impl Drop for Answer<'_> {
     fn drop(&mut self) {
         let _ = self.send(&[]);
     }
-}
-
-fn known_offsets(list: &TopicPartitionList) -> Offsets {
-    let known = list.elements().into_iter().filter_map(|it| match (it.error(), it.offset()) {
-        (Ok(()), Offset::Offset(offset)) => Some((it.partition(), offset)),
-        _ => None,
-    });
-    known.collect()
-}
-
-/// Kafka's own rule. It also keeps out a regular expression, which would mix topics.
-fn check_topic(topic: &str) -> Result<(), Error> {
-    let is_allowed = |it: char| it.is_ascii_alphanumeric() || "._-".contains(it);
-    if topic.len() > 249 || matches!(topic, "" | "." | "..") || !topic.chars().all(is_allowed) {
-        return Err(Error::Config(format!(
-            "{topic:?} is not the name of a topic: that is up to 249 letters, digits, `.`, `_` and `-`"
-        )));
-    }
-    Ok(())
-}
-
-/// Whether the client gets over this by itself and misses no message. It would pass over a batch that
-/// it cannot unpack, for one, so whatever is not listed ends the run.
-pub(super) fn may_pass(error: &KafkaError) -> bool {
-    use RDKafkaErrorCode as Code;
-    matches!(
-        error,
-        KafkaError::MessageConsumption(
-            Code::AllBrokersDown
-                | Code::BrokerNotAvailable
-                | Code::BrokerTransportFailure
-                | Code::CoordinatorLoadInProgress
-                | Code::CoordinatorNotAvailable
-                | Code::IllegalGeneration
-                | Code::LeaderNotAvailable
-                | Code::NetworkException
-                | Code::NotCoordinator
-                | Code::NotLeaderForPartition
-                | Code::OperationTimedOut
-                | Code::PollExceeded
-                | Code::RebalanceInProgress
-                | Code::RequestTimedOut
-                | Code::Resolve
-                | Code::UnknownMemberId
-                | Code::WaitingForCoordinator
-        )
-    )
 }

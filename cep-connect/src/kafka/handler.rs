@@ -1,6 +1,6 @@
 //! What becomes of outputs.
 
-use cep_runtime::{KeyState, Output, Pattern, Stats};
+use cep_runtime::{KeyState, Matcher, Rules, Stats};
 use rdkafka::error::KafkaError;
 use rdkafka::message::BorrowedMessage;
 use serde::Serialize;
@@ -10,7 +10,7 @@ use super::{BoxError, OutputId, Partition};
 
 /// Takes the outputs of all of a runner's matchers. An error from any method ends the run, and
 /// nothing more is saved.
-pub trait Handler<P: Pattern> {
+pub trait Handler<P: Rules> {
     /// What it keeps for each key, or `()`. It is saved and handed over with the matcher, so a replay
     /// finds it as it was the first time.
     type State: Serialize + DeserializeOwned;
@@ -18,7 +18,7 @@ pub trait Handler<P: Pattern> {
     /// Takes one output. It may buffer what it writes until [`flush`](Self::flush).
     fn output(
         &mut self,
-        output: Output<'_, P>,
+        output: P::Output<'_>,
         delivery: Delivery<'_, Self::State>,
     ) -> Result<(), BoxError>;
 
@@ -26,7 +26,7 @@ pub trait Handler<P: Pattern> {
     /// after which those outputs do not come again.
     fn flush(&mut self) -> Result<(), BoxError>;
 
-    /// The decoder failed. `Ok` passes over the message; by default the run ends.
+    /// The decoder failed, on a message that is no tombstone. `Ok` passes over it; by default the run ends.
     fn undecodable(
         &mut self,
         _message: &BorrowedMessage<'_>,
@@ -42,6 +42,24 @@ pub trait Handler<P: Pattern> {
 
     /// A partition was saved, with the offset of its next message and its matcher's counts.
     fn saved(&mut self, _partition: &Partition, _offset: i64, _stats: Stats) {}
+
+    /// Shows a partition's matcher, for its counts: once a second, and before it is released.
+    fn observe(&mut self, _partition: &Partition, _matcher: &Matcher<P>) {}
+
+    /// A partition was revoked or lost, or the runner was stopped.
+    fn released(&mut self, _partition: &Partition) {}
+
+    /// The topic has grown, so keys have moved away from this partition, and their open runs get no
+    /// further event. They end in timeouts and absences that may be false. By default the run ends, and
+    /// so does every later one, until this returns `true`.
+    fn accepts_added_partitions(
+        &mut self,
+        _partition: &Partition,
+        _before: u32,
+        _now: u32,
+    ) -> bool {
+        false
+    }
 }
 
 /// What comes with an output.

@@ -1,67 +1,94 @@
-//! Moves time on in partitions that have been read to their end.
+//! Finds out up to what time partitions have been read.
 //!
 //! Silence proves nothing, as a broker may be out of reach. So the clock is read, and then the brokers
 //! are asked where the partitions end: whoever has read that far has all that was written by then.
 
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::collections::BTreeMap;
 use std::thread::Scope;
 use std::time::{Duration, Instant};
 
-use cep_runtime::{Clock, Timestamp};
+use cep_runtime::{Clock, SystemClock, Timestamp};
 use rdkafka::error::KafkaResult;
 
-use super::group::{Group, Offsets};
+use super::offsets::Offsets;
+use super::probe::{Broker, Leaders, Probe};
+use super::question::Question;
+
+/// What the time of a heartbeat says.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Meaning {
+    /// The program promises that every earlier event has been written.
+    Promise,
+    /// It is the present, from which each partition's [liveness](super::liveness) makes a guess.
+    Present,
+}
 
 pub(super) struct Schedule<'a> {
     pub(super) interval: Duration,
     pub(super) clock: Box<dyn Clock + Send + 'a>,
+    pub(super) meaning: Meaning,
 }
 
-/// Every event before `time` lies before its partition's end.
+impl Default for Schedule<'_> {
+    fn default() -> Self {
+        let clock = Box::new(SystemClock::default());
+        Self { interval: Duration::from_millis(500), clock, meaning: Meaning::Present }
+    }
+}
+
+/// All that was written before the clock showed `time` lies before its partition's end.
 pub(super) struct Beat {
     pub(super) time: Timestamp,
+    pub(super) meaning: Meaning,
     pub(super) ends: Offsets,
 }
 
-pub(super) struct Heartbeat<'a> {
+pub(super) struct Heartbeat<'scope, 'env, 'a> {
     schedule: Schedule<'a>,
-    questions: Sender<(Timestamp, Vec<i32>)>,
-    answers: Receiver<KafkaResult<Beat>>,
-    /// `None` while a question is out.
-    answered: Option<Instant>,
+    probe: &'env Probe,
+    scope: &'scope Scope<'scope, 'env>,
+    /// Each leader is asked apart, so that one that is out of reach holds up only its own partitions.
+    questions: BTreeMap<Option<Broker>, Question<'scope, Beat>>,
+    last_round: Instant,
 }
 
-impl<'a> Heartbeat<'a> {
-    /// The question has a thread of its own, because it queues behind a fetch that waits for messages.
-    pub(super) fn start<'scope>(
+impl<'scope, 'env, 'a> Heartbeat<'scope, 'env, 'a> {
+    pub(super) fn new(
         schedule: Schedule<'a>,
-        group: &'scope Group,
-        scope: &'scope Scope<'scope, '_>,
+        probe: &'env Probe,
+        scope: &'scope Scope<'scope, 'env>,
     ) -> Self {
-        let (questions, asked) = mpsc::channel::<(Timestamp, Vec<i32>)>();
-        let (answer, answers) = mpsc::channel();
-        scope.spawn(move || {
-            for (time, numbers) in asked {
-                let _ = answer.send(group.ends(&numbers).map(|ends| Beat { time, ends }));
-            }
-        });
-        Self { schedule, questions, answers, answered: Some(Instant::now()) }
+        Self { schedule, probe, scope, questions: BTreeMap::new(), last_round: Instant::now() }
     }
 
-    /// Asks about the partitions when that is due, and gives an answer that has come. It never waits.
-    pub(super) fn poll(&mut self, owned: impl Iterator<Item = i32>) -> Option<KafkaResult<Beat>> {
-        let Some(answered) = self.answered else {
-            let answer = self.answers.try_recv().ok()?;
-            self.answered = Some(Instant::now());
-            return Some(answer);
-        };
-        if answered.elapsed() >= self.schedule.interval {
-            let numbers = Vec::from_iter(owned);
-            if !numbers.is_empty() {
-                self.questions.send((self.schedule.clock.now(), numbers)).ok()?;
-                self.answered = None;
+    /// Gives an answer that has come, or else asks about the `wanted` partitions when that is due. It
+    /// never waits.
+    pub(super) fn poll(
+        &mut self,
+        leaders: &Leaders,
+        wanted: impl FnOnce(Meaning) -> Vec<i32>,
+    ) -> Option<KafkaResult<Beat>> {
+        let answer = self.questions.values_mut().find_map(Question::take_answer);
+        if answer.is_none() && self.last_round.elapsed() >= self.schedule.interval {
+            self.ask(leaders, wanted(self.schedule.meaning));
+            self.last_round = Instant::now();
+        }
+        answer
+    }
+
+    fn ask(&mut self, leaders: &Leaders, numbers: Vec<i32>) {
+        let mut by_leader = BTreeMap::<_, Vec<i32>>::new();
+        for number in numbers {
+            by_leader.entry(leaders.get(&number).copied()).or_default().push(number);
+        }
+        for (leader, numbers) in by_leader {
+            let question = self.questions.entry(leader).or_insert_with(Question::new);
+            if question.is_due(Duration::ZERO) {
+                let (time, meaning) = (self.schedule.clock.now(), self.schedule.meaning);
+                let probe = self.probe;
+                let ask = move || Ok(Beat { time, meaning, ends: probe.ends(&numbers)? });
+                *question = Question::Out(self.scope.spawn(ask));
             }
         }
-        None
     }
 }

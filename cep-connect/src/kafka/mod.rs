@@ -1,4 +1,4 @@
-//! Runs a pattern over a Kafka topic, as one member of a consumer group.
+//! Runs a pattern or a set of them over a Kafka topic, as one member of a consumer group.
 //!
 //! A [`Runner`] keeps a matcher, and so a watermark, for each partition that it owns. All events of
 //! one key must therefore be in one partition. A [`Decoder`] makes the events, a [`Handler`] gets the
@@ -8,8 +8,9 @@
 //!
 //! `docs/kafka.md`, which comes with this crate, has a whole program and the details.
 
-// `runner` holds the settings and the loop. `group` is the Kafka client, `owner` is what this member
-// does with its partitions, and `progress` is the state of one of them.
+// `runner` holds the settings and the loop. `group` and `probe` are the Kafka clients, `owner` is what
+// this member does with its partitions, and `progress` is the state of one of them.
+mod bookmark;
 mod checkpoint;
 mod decoder;
 mod error;
@@ -18,10 +19,18 @@ mod group;
 mod handler;
 mod heartbeat;
 mod id;
+mod liveness;
+mod oauth;
+mod offsets;
 mod owner;
+mod probe;
 mod progress;
+mod question;
 mod runner;
+mod settings;
 mod store;
+mod trouble;
+mod twins;
 
 pub use decoder::Decoder;
 pub use error::{BoxError, Error};

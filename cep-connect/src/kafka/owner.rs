@@ -2,23 +2,28 @@
 
 use std::collections::BTreeMap;
 
-use cep_runtime::{Pattern, StatefulMatcher};
+use cep_runtime::snapshot::{Portable, Restore, Save};
+use cep_runtime::{Rules, StatefulMatcher};
 use rdkafka::Message;
-use rdkafka::error::{KafkaError, RDKafkaErrorCode};
+use rdkafka::error::{KafkaError, KafkaResult};
 use rdkafka::message::BorrowedMessage;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
 
+use super::bookmark::Bookmark;
 use super::decoder::OffsetCheck;
-use super::group::{Change, Group, Offsets, may_pass};
-use super::heartbeat::Beat;
+use super::group::{Change, Group};
+use super::heartbeat::{Beat, Meaning};
+use super::offsets::Offsets;
+use super::probe::{Leaders, Probe};
 use super::progress::Progress;
 use super::runner::Matchers;
+use super::trouble::Trouble;
 use super::{Decoder, Error, Handler, Store};
 
 /// After any error it must not be used again: a matcher may be ahead of the handler.
-pub(super) struct Owner<'a, P: Pattern, D: Decoder, H: Handler<P>> {
+pub(super) struct Owner<'a, P: Rules, D: Decoder, H: Handler<P>> {
     pub(super) group: &'a Group,
+    pub(super) probe: &'a Probe,
+    pub(super) leaders: Leaders,
     pub(super) store: Box<dyn Store + Send + 'a>,
     pub(super) matchers: Matchers<'a, P>,
     pub(super) decoder: D,
@@ -29,43 +34,63 @@ pub(super) struct Owner<'a, P: Pattern, D: Decoder, H: Handler<P>> {
 
 impl<P, D, H> Owner<'_, P, D, H>
 where
-    P: Pattern<Event: Serialize + DeserializeOwned>,
+    P: Rules<Event: Portable<P>> + Save + Restore,
     D: Decoder<Event = P::Event>,
     H: Handler<P>,
 {
-    pub(super) fn numbers(&self) -> impl Iterator<Item = i32> {
-        self.owned.keys().copied()
-    }
-
     pub(super) fn take(&mut self, message: &BorrowedMessage<'_>) -> Result<(), Error> {
-        let offset = message.offset();
-        let is_new = |it: &&mut Progress<P, H>| it.next() <= Some(offset);
-        let Some(progress) = self.owned.get_mut(&message.partition()).filter(is_new) else {
+        let Some(progress) = self.owned.get_mut(&message.partition()) else { return Ok(()) };
+        if !progress.read(message)? {
             return Ok(());
-        };
+        }
+        let offset = message.offset();
         match self.decoder.decode(message) {
             Ok(Some(event)) => {
-                self.offset_check.check(&event, &progress.partition, offset)?;
+                let rules = progress.matcher.matcher().__pattern();
+                self.offset_check.check(rules, &event, &progress.partition, offset)?;
                 progress.push(event, self.handler)?;
             }
             Ok(None) => {}
+            // A tombstone is how Kafka deletes a key, and no fault of a producer.
+            Err(_) if message.payload().is_none() => {}
             Err(cause) => self.handler.undecodable(message, cause).map_err(|cause| {
                 Error::Undecodable { partition: progress.partition.clone(), offset, cause }
             })?,
         }
-        progress.reach(offset + 1);
         Ok(())
     }
 
-    pub(super) fn beat(&mut self, Beat { time, ends }: Beat) -> Result<(), Error> {
+    pub(super) fn wanting_beat(&self, meaning: Meaning) -> Vec<i32> {
+        self.owned
+            .iter()
+            .filter(|(_, it)| it.wants_beat(meaning))
+            .map(|(&number, _)| number)
+            .collect()
+    }
+
+    pub(super) fn beat(&mut self, answer: KafkaResult<Beat>) -> Result<(), Error> {
+        let Beat { time, meaning, ends } = match answer {
+            Ok(beat) => beat,
+            Err(trouble) => return self.retry(&trouble),
+        };
         self.pass_markers()?;
         for (number, end) in ends {
-            if let Some(progress) = self.owned.get_mut(&number).filter(|it| it.next() >= Some(end))
+            if let Some(progress) =
+                self.owned.get_mut(&number).filter(|it| it.bookmark.has_reached(end))
             {
-                progress.advance_to(time, self.handler)?;
+                progress.beat(time, meaning, self.handler)?;
             }
         }
         Ok(())
+    }
+
+    pub(super) fn learn_leaders(&mut self, answer: KafkaResult<Leaders>) -> Result<(), Error> {
+        match answer {
+            Ok(leaders) => self.leaders = leaders,
+            Err(trouble) => return self.retry(&trouble),
+        }
+        let count = self.leaders.len() as u32;
+        self.owned.values_mut().try_for_each(|it| it.count_partitions(count, self.handler))
     }
 
     pub(super) fn rebalance(&mut self, change: &Change) -> Result<(), Error> {
@@ -75,59 +100,97 @@ where
                 if matches!(change, Change::Revoked(_)) {
                     self.save(numbers)?;
                 }
-                self.owned.retain(|number, _| !numbers.contains(number));
+                self.release(numbers);
                 Ok(Offsets::new())
             }
-        })
-    }
-
-    pub(super) fn save_all(&mut self) -> Result<(), Error> {
-        self.pass_markers()?;
-        let saved = self.save(&Vec::from_iter(self.numbers()))?;
-        self.group.publish(&saved);
+        })?;
+        if let Change::Assigned(numbers) = change {
+            // The last owner may have died after its save, or the group refused its commit.
+            self.group.publish(&self.offsets(numbers, Bookmark::next));
+        }
         Ok(())
     }
 
-    pub(super) fn meet(&mut self, error: KafkaError) -> Result<(), Error> {
-        if may_pass(&error) {
-            return self.retry(&error);
-        }
-        let is_reset = error.rdkafka_error_code() == Some(RDKafkaErrorCode::AutoOffsetReset);
-        Err(is_reset.then(|| self.find_gone_offset()).flatten().unwrap_or(Error::Kafka(error)))
+    pub(super) fn save_all(&mut self) -> Result<(), Error> {
+        self.save(&self.numbers())
     }
 
-    pub(super) fn retry(&mut self, trouble: &KafkaError) -> Result<(), Error> {
+    pub(super) fn show_all(&mut self) {
+        for progress in self.owned.values() {
+            self.handler.observe(&progress.partition, progress.matcher.matcher());
+        }
+    }
+
+    pub(super) fn stop(mut self) -> Result<(), Error> {
+        self.save_all()?;
+        self.release(&self.numbers());
+        Ok(())
+    }
+
+    pub(super) fn meet(&mut self, trouble: Trouble) -> Result<(), Error> {
+        match trouble {
+            Trouble::Passing(error) => self.retry(&error),
+            Trouble::OutOfRange(error) => self.find_offsets(&error),
+            Trouble::Fatal(error) => Err(error),
+        }
+    }
+
+    fn retry(&mut self, trouble: &KafkaError) -> Result<(), Error> {
         self.handler.retrying(trouble).map_err(Error::Handler)
     }
 
-    /// The client's error does not say which partition it is about.
-    fn find_gone_offset(&self) -> Option<Error> {
-        self.owned.iter().find_map(|(&number, progress)| {
-            let (offset, available) = (progress.next()?, self.group.available(number).ok()?);
-            let is_gone = offset < available.start || offset > available.end;
-            is_gone.then(|| Error::OffsetGone {
-                partition: progress.partition.clone(),
-                offset,
-                available,
-            })
-        })
+    /// Fails if unread messages are gone. If retention has only taken one that was to be read again, the
+    /// client goes on after it.
+    fn find_offsets(&mut self, trouble: &KafkaError) -> Result<(), Error> {
+        let mut is_explained = false;
+        for (&number, Progress { partition, bookmark, .. }) in &mut self.owned {
+            let Some(offset) = bookmark.next() else { continue };
+            let Ok(available) = self.probe.available(number) else { continue };
+            if offset < available.start || offset > available.end {
+                return Err(Error::OffsetGone { partition: partition.clone(), offset, available });
+            }
+            is_explained |= bookmark.start() < Some(available.start);
+            bookmark.forget_before(available.start);
+        }
+        if !is_explained {
+            self.retry(trouble)?;
+        }
+        let numbers = self.numbers();
+        self.group.restart(&numbers, &self.offsets(&numbers, Bookmark::start)).map_err(Error::Kafka)
+    }
+
+    fn numbers(&self) -> Vec<i32> {
+        self.owned.keys().copied().collect()
+    }
+
+    fn offsets(&self, numbers: &[i32], pick: fn(&Bookmark) -> Option<i64>) -> Offsets {
+        numbers.iter().filter_map(|&it| Some((it, pick(&self.owned.get(&it)?.bookmark)?))).collect()
+    }
+
+    fn release(&mut self, numbers: &[i32]) {
+        for progress in numbers.iter().filter_map(|number| self.owned.remove(number)) {
+            self.handler.observe(&progress.partition, progress.matcher.matcher());
+            self.handler.released(&progress.partition);
+        }
     }
 
     fn load(&mut self, numbers: &[i32]) -> Result<Offsets, Error> {
-        let mut starts = Offsets::new();
         for &number in numbers {
             let matcher: StatefulMatcher<P, H::State> =
                 self.matchers.builder.clone().build().with_state(self.matchers.state_lifetime);
             let mut progress =
                 Progress::load(self.group.partition(number), matcher, D::offset, &mut *self.store)?;
             (self.matchers.set_params)(progress.matcher.params_mut());
-            starts.extend(progress.next().map(|offset| (number, offset)));
+
             self.owned.insert(number, progress);
         }
-        Ok(starts)
+        // Partitions may have been added since the save, and no message should be matched before that is known.
+        self.learn_leaders(self.probe.leaders())?;
+        Ok(self.offsets(numbers, Bookmark::start))
     }
 
-    fn save(&mut self, numbers: &[i32]) -> Result<Offsets, Error> {
+    fn save(&mut self, numbers: &[i32]) -> Result<(), Error> {
+        self.pass_markers()?;
         if numbers.iter().filter_map(|number| self.owned.get(number)).any(|it| !it.is_saved()) {
             self.handler.flush().map_err(Error::Handler)?;
         }
@@ -138,7 +201,8 @@ where
                 saved.extend(offset.map(|offset| (*number, offset)));
             }
         }
-        Ok(saved)
+        self.group.publish(&saved);
+        Ok(())
     }
 
     /// A transaction ends in an offset that no message has. Short of it, a partition would never seem
@@ -146,7 +210,7 @@ where
     fn pass_markers(&mut self) -> Result<(), Error> {
         for (number, position) in self.group.positions()? {
             if let Some(progress) = self.owned.get_mut(&number) {
-                progress.reach(position);
+                progress.pass_to(position);
             }
         }
         Ok(())

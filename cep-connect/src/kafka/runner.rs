@@ -1,25 +1,32 @@
 //! The settings of a member of the group, and its loop.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 use std::{fmt, thread};
 
-use cep_runtime::{Builder, Clock, Matcher, Pattern};
+use cep_runtime::snapshot::{Portable, Restore, Save};
+use cep_runtime::{Builder, Clock, Matcher, Rules};
 use rdkafka::ClientConfig;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use rdkafka::client::OAuthToken;
 
 use super::decoder::OffsetCheck;
 use super::group::Group;
-use super::heartbeat::{Heartbeat, Schedule};
+use super::heartbeat::{Heartbeat, Meaning, Schedule};
+use super::oauth::Tokens;
 use super::owner::Owner;
-use super::{Decoder, Error, Handler, Store};
+use super::probe::{Leaders, Probe};
+use super::question::Question;
+use super::{BoxError, Decoder, Error, Handler, Store};
 
 /// How long a stop, a save or a heartbeat may have to wait while no message comes.
 const POLL_TIMEOUT: Duration = Duration::from_millis(50);
+const SHOW_INTERVAL: Duration = Duration::from_secs(1);
+/// How long it may take to notice a new leader or an added partition.
+const LEADERS_INTERVAL: Duration = Duration::from_secs(5);
 
-/// One member of a consumer group, which runs the pattern `P` on its share of a topic's partitions.
+/// One member of a consumer group, which runs the pattern or set `P` on its share of a topic's partitions.
 ///
 /// ```no_run
 /// use cep_connect::kafka::rdkafka::ClientConfig;
@@ -51,6 +58,7 @@ pub struct Runner<'a, P> {
     matchers: Matchers<'a, P>,
     save_interval: Duration,
     heartbeat: Option<Schedule<'a>>,
+    tokens: Tokens,
 }
 
 /// How each partition's matcher is set up.
@@ -60,7 +68,7 @@ pub(super) struct Matchers<'a, P> {
     pub(super) set_params: Box<dyn FnMut(&mut P) + Send + 'a>,
 }
 
-impl<'a, P: Pattern<Event: Serialize + DeserializeOwned>> Runner<'a, P> {
+impl<'a, P: Rules<Event: Portable<P>> + Save + Restore> Runner<'a, P> {
     /// `config` needs `bootstrap.servers` and `group.id`. The runner sets `enable.auto.commit`,
     /// `enable.partition.eof` and `auto.offset.reset` itself.
     pub fn new(config: &ClientConfig, topic: &str, store: impl Store + Send + 'a) -> Self {
@@ -74,11 +82,12 @@ impl<'a, P: Pattern<Event: Serialize + DeserializeOwned>> Runner<'a, P> {
                 set_params: Box::new(|_| {}),
             },
             save_interval: Duration::from_secs(5),
-            heartbeat: None,
+            heartbeat: Some(Schedule::default()),
+            tokens: Tokens::default(),
         }
     }
 
-    /// The limits and the handling of time, for each partition's matcher.
+    /// The limits and the handling of time, for each partition's matcher. A `PatternSet` is given here too.
     pub fn matcher(mut self, builder: Builder<P>) -> Self {
         self.matchers.builder = builder;
         self
@@ -103,12 +112,31 @@ impl<'a, P: Pattern<Event: Serialize + DeserializeOwned>> Runner<'a, P> {
     }
 
     /// Moves time on to `clock`, every `interval`, in each partition that has been read to its end.
-    /// By default only a partition's own events move its time.
+    /// By default time runs on only where the newest event came within a minute of its own time.
     ///
     /// The clock promises that every event with an earlier time is in the topic already, so it should
     /// run behind by the longest delay of a producer. An event that breaks the promise may be late.
     pub fn heartbeat(mut self, interval: Duration, clock: impl Clock + Send + 'a) -> Self {
-        self.heartbeat = Some(Schedule { interval, clock: Box::new(clock) });
+        self.heartbeat =
+            Some(Schedule { interval, clock: Box::new(clock), meaning: Meaning::Promise });
+        self
+    }
+
+    /// Lets only a partition's own events move its time.
+    pub fn without_heartbeat(mut self) -> Self {
+        self.heartbeat = None;
+        self
+    }
+
+    /// Where tokens for SASL's `OAUTHBEARER` come from, which needs the feature `kafka-ssl`.
+    ///
+    /// `source` gets the setting `sasl.oauthbearer.config`. Each of the runner's two clients calls it at
+    /// the start, before its token expires, and ten seconds after a failure.
+    pub fn oauth_tokens(
+        mut self,
+        source: impl Fn(Option<&str>) -> Result<OAuthToken, BoxError> + Send + Sync + 'static,
+    ) -> Self {
+        self.tokens = Tokens(Some(Arc::new(source)));
         self
     }
 
@@ -124,31 +152,45 @@ impl<'a, P: Pattern<Event: Serialize + DeserializeOwned>> Runner<'a, P> {
         handler: &mut impl Handler<P>,
         stop: &AtomicBool,
     ) -> Result<(), Error> {
-        let Self { config, topic, store, matchers, save_interval, heartbeat } = self;
-        let (group, changes) = &Group::join(config, &topic)?;
-        let (offset_check, owned) = (OffsetCheck::new(), BTreeMap::new());
-        let mut owner = Owner { group, store, matchers, decoder, offset_check, handler, owned };
+        let Self { config, topic, store, matchers, save_interval, heartbeat, tokens } = self;
+        let (group, changes) = &Group::join(config.clone(), &topic, tokens.clone())?;
+        let probe = &Probe::new(config, &topic, tokens).map_err(Error::Kafka)?;
+        let (offset_check, leaders, owned) = (OffsetCheck::new(), Leaders::new(), BTreeMap::new());
+        let mut owner =
+            Owner { group, probe, leaders, store, matchers, decoder, offset_check, handler, owned };
 
         thread::scope(|scope| {
-            let mut heartbeat = heartbeat.map(|schedule| Heartbeat::start(schedule, group, scope));
-            let mut last_save = Instant::now();
+            let _serving = probe.serve(scope);
+            let mut heartbeat = heartbeat.map(|schedule| Heartbeat::new(schedule, probe, scope));
+            let mut leaders = Question::new();
+            let (mut last_save, mut last_show) = (Instant::now(), Instant::now());
             while !stop.load(Relaxed) {
                 match group.poll(POLL_TIMEOUT) {
                     Some(Ok(message)) => owner.take(&message)?,
-                    Some(Err(error)) => owner.meet(error)?,
+                    Some(Err(trouble)) => owner.meet(trouble)?,
                     None => changes.try_iter().try_for_each(|change| owner.rebalance(&change))?,
                 }
-                match heartbeat.as_mut().and_then(|it| it.poll(owner.numbers())) {
-                    Some(Ok(beat)) => owner.beat(beat)?,
-                    Some(Err(trouble)) => owner.retry(&trouble)?,
-                    None => {}
+                if let Some(answer) = leaders.take_answer() {
+                    owner.learn_leaders(answer)?;
+                } else if leaders.is_due(LEADERS_INTERVAL) {
+                    leaders = Question::Out(scope.spawn(|| probe.leaders()));
+                }
+                if let Some(heartbeat) = &mut heartbeat
+                    && let Some(answer) =
+                        heartbeat.poll(&owner.leaders, |it| owner.wanting_beat(it))
+                {
+                    owner.beat(answer)?;
                 }
                 if last_save.elapsed() >= save_interval {
                     owner.save_all()?;
                     last_save = Instant::now();
                 }
+                if last_show.elapsed() >= SHOW_INTERVAL {
+                    owner.show_all();
+                    last_show = Instant::now();
+                }
             }
-            owner.save_all()
+            owner.stop()
         })
     }
 }

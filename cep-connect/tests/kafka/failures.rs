@@ -17,7 +17,7 @@ use crate::orders::{Any, Orders, Paid, created, paid};
 
 #[test]
 fn a_message_that_does_not_decode_ends_the_run_unless_the_handler_takes_it() {
-    let cluster = Cluster::new(1);
+    let cluster = Cluster::mocked(1);
     cluster.send([created(1, 0), (1, "[1, tr".into()), paid(1, 1)]);
     let runner = cluster.runner("strict");
     let strict = Member::custom(|stop| runner.run(Orders, &mut Discard, stop));
@@ -30,6 +30,16 @@ fn a_message_that_does_not_decode_ends_the_run_unless_the_handler_takes_it() {
     );
     let log = lenient.stop_when(|log| log.read == 3);
     assert_eq!((log.outline(), log.undecodable), (vec![(Kind::Match, 1)], vec![1]));
+}
+
+#[test]
+fn a_tombstone_is_passed_over() {
+    let cluster = Cluster::new(1);
+    cluster.send([created(1, 0)]);
+    cluster.send_tombstone();
+    cluster.send([paid(1, 1)]);
+    let log = Member::start(cluster.runner("shop")).stop_when(|log| log.read == 3);
+    assert_eq!((log.outline(), log.undecodable), (vec![(Kind::Match, 1)], vec![]));
 }
 
 #[test]
@@ -49,7 +59,7 @@ fn nothing_is_saved_past_an_output_or_a_flush_that_failed() {
 
 #[test]
 fn a_damaged_or_foreign_checkpoint_is_refused() {
-    let cluster = Cluster::new(1);
+    let cluster = Cluster::mocked(1);
     cluster.set_checkpoint("cut", &VERSION_1[..VERSION_1.len() - 1]);
     cluster.set_checkpoint("audit", VERSION_1);
     cluster.set_checkpoint("shop", VERSION_1);
@@ -70,7 +80,7 @@ fn a_damaged_or_foreign_checkpoint_is_refused() {
 
 #[test]
 fn an_offset_that_retention_has_removed_is_an_error() {
-    let cluster = Cluster::new(1);
+    let cluster = Cluster::mocked(1);
     cluster.set_checkpoint("shop", VERSION_1);
     // The mock keeps 5 MiB of a partition.
     cluster.send((0..14).map(|_| (0, format!("null{}", " ".repeat(900_000)))));
@@ -86,7 +96,7 @@ fn an_offset_that_retention_has_removed_is_an_error() {
 
 #[test]
 fn an_offset_beyond_the_end_is_an_error() {
-    let cluster = Cluster::new(1);
+    let cluster = Cluster::mocked(1);
     cluster.set_checkpoint("shop", VERSION_1);
     cluster.send([created(1, 0)]);
     let error = Member::start(cluster.runner("shop")).failure().to_string();
@@ -95,33 +105,33 @@ fn an_offset_beyond_the_end_is_an_error() {
 
 #[test]
 fn a_broker_that_is_down_is_waited_for() {
-    let cluster = Cluster::new(1);
+    let cluster = Cluster::mocked(1);
     cluster.send([created(1, 0)]);
     let member = Member::start(cluster.runner("shop"));
     member.wait_until(|log| log.read == 1);
-    cluster.mock.broker_down(1).unwrap();
+    cluster.mock().broker_down(1).unwrap();
     member.wait_until(|log| log.troubles > 0);
-    cluster.mock.broker_up(1).unwrap();
+    cluster.mock().broker_up(1).unwrap();
     cluster.send([paid(1, 1)]);
     assert_eq!(member.stop_when(|log| !log.notes.is_empty()).outline(), [(Kind::Match, 1)]);
 }
 
 #[test]
 fn a_stop_saves_and_returns_while_the_broker_is_down() {
-    let cluster = Cluster::new(1);
+    let cluster = Cluster::mocked(1);
     cluster.send([created(1, 0)]);
     let runner = cluster.runner("shop").heartbeat(Duration::ZERO, || Timestamp::MIN);
     let member = Member::start(runner);
     member.wait_until(|log| log.read == 1);
-    cluster.mock.broker_down(1).unwrap();
+    cluster.mock().broker_down(1).unwrap();
     assert_eq!(member.stop_when(|log| log.troubles > 0).saves, [1]);
 }
 
 #[test]
 fn a_topic_that_does_not_exist_is_an_error() {
-    let cluster = Cluster::new(1);
+    let cluster = Cluster::mocked(1);
     let unknown = RDKafkaRespErr::RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART;
-    cluster.mock.topic_error(TOPIC, unknown).unwrap();
+    cluster.mock().topic_error(TOPIC, unknown).unwrap();
     let error = Member::start(cluster.runner("shop")).failure().to_string();
     assert!(error.contains("Unknown topic"), "{error}");
 }
@@ -148,7 +158,7 @@ impl Store for BadStore {
 
 #[test]
 fn a_store_that_fails_ends_the_run_even_within_a_rebalance() {
-    let cluster = Cluster::new(1);
+    let cluster = Cluster::mocked(1);
     cluster.send([created(1, 0)]);
     let runner = |group, store| {
         Runner::<Paid>::new(&cluster.config(group), TOPIC, store).save_every(Duration::ZERO)
@@ -193,7 +203,7 @@ fn an_event_has_to_keep_its_offset_also_in_a_snapshot() {
     let cluster = Cluster::new(1);
     cluster.send([created(1, 0), created(1, 0)]);
     let members = [("unset", false), ("skipped", true)].map(|(group, sets_offset)| {
-        let runner = Runner::<Pings>::new(&cluster.config(group), TOPIC, cluster.scratch.store());
+        let runner = cluster.runner_of::<Pings>(&cluster.config(group));
         Member::custom(move |stop| runner.run(PingDecoder { sets_offset }, &mut Discard, stop))
     });
     for member in members {
@@ -203,7 +213,7 @@ fn an_event_has_to_keep_its_offset_also_in_a_snapshot() {
 
 #[test]
 fn settings_that_cannot_work_are_refused() {
-    let cluster = Cluster::new(1);
+    let cluster = Cluster::mocked(1);
     let refusal = |config: &ClientConfig, topic: &str| {
         let runner = Runner::<Paid>::new(config, topic, cluster.scratch.store());
         runner.run(Orders, &mut Discard, &AtomicBool::new(true)).unwrap_err().to_string()

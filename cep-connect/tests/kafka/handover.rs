@@ -11,16 +11,17 @@ use std::{env, thread};
 use cep_connect::kafka::rdkafka::ClientConfig;
 use cep_connect::kafka::rdkafka::consumer::{BaseConsumer, Consumer};
 use cep_connect::kafka::rdkafka::types::{RDKafkaApiKey, RDKafkaRespErr};
-use cep_connect::kafka::rdkafka::{Offset, TopicPartitionList};
+
 use cep_connect::kafka::{BoxError, Delivery, Folder, Handler, Runner};
 use cep_runtime::Output;
 
-use crate::cluster::{Cluster, NEVER, PATIENCE, TOPIC, config};
+use crate::cluster::{Cluster, NEVER, PATIENCE, config};
+use crate::ids::VERSION_1;
 use crate::member::{Kind, Member, Note};
 use crate::orders::{Orders, Paid, created, paid};
 
-const VICTIM_BROKERS: &str = "CEP_VICTIM_BROKERS";
-const VICTIM_FOLDER: &str = "CEP_VICTIM_FOLDER";
+/// The brokers, the group, the topic and the folder, with a line for each.
+const VICTIM: &str = "CEP_TEST_VICTIM";
 
 struct Printer;
 
@@ -42,32 +43,34 @@ impl Handler<Paid> for Printer {
 }
 
 /// Runs until it is killed, or the test that started it is gone.
-fn be_the_victim(brokers: &str, folder: &str) {
+fn be_the_victim(settings: &str) {
     static STOP: AtomicBool = AtomicBool::new(false);
     thread::spawn(|| {
         let _ = io::stdin().read(&mut [0]);
         STOP.store(true, Relaxed);
     });
-    let runner = Runner::new(&config(brokers, "shop"), TOPIC, Folder::open(folder).unwrap());
+    let [brokers, group, topic, folder] = Vec::from_iter(settings.lines()).try_into().unwrap();
+    let runner = Runner::new(&config(brokers, group), topic, Folder::open(folder).unwrap());
     runner.save_every(NEVER).run(Orders, &mut Printer, &STOP).unwrap();
 }
 
 #[test]
 fn a_killed_process_loses_no_match_and_repeats_have_equal_ids() {
-    if let (Ok(brokers), Ok(folder)) = (env::var(VICTIM_BROKERS), env::var(VICTIM_FOLDER)) {
-        return be_the_victim(&brokers, &folder);
+    if let Ok(settings) = env::var(VICTIM) {
+        return be_the_victim(&settings);
     }
-    let cluster = Cluster::new(4);
+    // noida-db never ends a rebalance that waits for a dead member.
+    let cluster = Cluster::mocked(4);
     cluster.send((0..40).map(|id| created(id, 0)).chain((0..10).map(|id| paid(id, 1))));
     let first = Member::start(cluster.runner("shop")).stop_when(|log| log.read == 50);
 
     // The victim finishes runs from the checkpoints, and starts runs that it never saves.
     cluster.send((40..60).map(|id| created(id, 2)).chain((30..50).map(|id| paid(id, 3))));
     let name = "handover::a_killed_process_loses_no_match_and_repeats_have_equal_ids";
+    let folder = cluster.scratch.0.to_str().unwrap();
     let mut victim = Command::new(env::current_exe().unwrap())
         .args([name, "--exact", "--nocapture"])
-        .env(VICTIM_BROKERS, cluster.mock.bootstrap_servers())
-        .env(VICTIM_FOLDER, &cluster.scratch.0)
+        .env(VICTIM, [&cluster.brokers, &cluster.group("shop"), &cluster.topic, folder].join("\n"))
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .spawn()
@@ -94,11 +97,13 @@ fn a_killed_process_loses_no_match_and_repeats_have_equal_ids() {
     assert_eq!(BTreeSet::from_iter(all.iter().map(|note| &note.id)).len(), 60);
 }
 
-fn a_second_member_takes_over_runs_and_state(set_protocol: fn(&mut ClientConfig)) {
-    let cluster = Cluster::new(4);
+fn a_second_member_takes_over_runs_and_state(
+    cluster: Cluster,
+    set_protocol: fn(&mut ClientConfig),
+) {
     let mut config = cluster.config("shop");
     set_protocol(&mut config);
-    let runner = || Runner::<Paid>::new(&config, TOPIC, cluster.scratch.store()).save_every(NEVER);
+    let runner = || cluster.runner_of::<Paid>(&config);
 
     cluster.send((0..20).flat_map(|id| [created(id, 0), paid(id, 0), created(id, 0)]));
     let first = Member::start(runner());
@@ -123,35 +128,37 @@ fn a_second_member_takes_over_runs_and_state(set_protocol: fn(&mut ClientConfig)
 
 #[test]
 fn a_second_member_joins_eagerly() {
-    a_second_member_takes_over_runs_and_state(|config| {
+    a_second_member_takes_over_runs_and_state(Cluster::new(4), |config| {
         config.set("partition.assignment.strategy", "range");
     });
 }
 
 #[test]
 fn a_second_member_joins_cooperatively() {
-    a_second_member_takes_over_runs_and_state(|config| {
+    a_second_member_takes_over_runs_and_state(Cluster::new(4), |config| {
         config.set("partition.assignment.strategy", "cooperative-sticky");
     });
 }
 
 #[test]
 fn a_second_member_joins_by_the_consumer_protocol() {
-    a_second_member_takes_over_runs_and_state(|config| {
-        config.set("group.protocol", "consumer");
-        config.remove("session.timeout.ms").remove("heartbeat.interval.ms");
-    });
+    a_second_member_takes_over_runs_and_state(Cluster::mocked(4), use_consumer_protocol);
+}
+
+fn use_consumer_protocol(config: &mut ClientConfig) {
+    config.set("group.protocol", "consumer");
+    config.remove("session.timeout.ms").remove("heartbeat.interval.ms");
 }
 
 #[test]
 fn a_lost_partition_is_not_saved_but_read_again() {
-    let cluster = Cluster::new(1);
+    let cluster = Cluster::mocked(1);
     cluster.send([created(1, 0), paid(1, 1)]);
     let member = Member::start(cluster.runner("shop"));
     member.wait_until(|log| log.notes.len() == 1);
 
     let expelled = RDKafkaRespErr::RD_KAFKA_RESP_ERR_ILLEGAL_GENERATION;
-    cluster.mock.request_errors(RDKafkaApiKey::Heartbeat, &[expelled]);
+    cluster.mock().request_errors(RDKafkaApiKey::Heartbeat, &[expelled]);
     let log = member.wait_until(|log| log.notes.len() >= 2);
     assert_eq!(log.notes[0], log.notes[1]);
     assert_eq!(cluster.checkpoint("shop"), None);
@@ -166,11 +173,44 @@ fn it_saves_as_it_goes_and_shows_the_offset_to_kafka() {
     let log = member.stop_when(|log| log.saves.contains(&3));
     assert_eq!(log.saves, [1, 2, 3], "what has not changed is not saved again");
 
-    let mut list = TopicPartitionList::new();
-    list.add_partition(TOPIC, 0);
-    let observer: BaseConsumer = cluster.config("shop").create().unwrap();
-    let committed = observer.committed_offsets(list, PATIENCE).unwrap();
-    assert_eq!(committed.elements()[0].offset(), Offset::Offset(3));
+    cluster.wait_for_commits("shop", 3);
+}
+
+/// The member that joins is a plain consumer, so only the revoke can have committed. Under the classic
+/// protocol both test brokers refuse a commit during a rebalance.
+#[test]
+fn a_revoke_commits_its_offsets() {
+    let cluster = Cluster::mocked(2);
+    let mut config = cluster.config("shop");
+    use_consumer_protocol(&mut config);
+    cluster.send([created(0, 0), created(1, 0), paid(0, 1), paid(1, 1)]);
+    let member = Member::start(cluster.runner_of(&config));
+    member.wait_until(|log| log.read == 4);
+
+    let other: BaseConsumer = config.set("enable.auto.commit", "false").create().unwrap();
+    other.subscribe(&[&cluster.topic]).unwrap();
+    member.wait_until(|log| log.released.len() == 1);
+    cluster.wait_for_commits("shop", 2);
+}
+
+#[test]
+fn a_new_owner_commits_the_offset_that_it_goes_on_from() {
+    let cluster = Cluster::mocked(1);
+    cluster.set_checkpoint("shop", VERSION_1);
+    cluster.send((0..4).map(|_| created(1, 0)));
+    let member = Member::start(cluster.runner("shop"));
+    cluster.wait_for_commits("shop", 4);
+    member.stop();
+}
+
+#[test]
+fn the_handler_sees_each_matcher_while_nothing_comes_and_until_it_is_released() {
+    let cluster = Cluster::new(2);
+    cluster.send([created(0, 0), created(1, 0), created(3, 0)]);
+    let member = Member::start(cluster.runner("shop"));
+    let log = member.wait_until(|log| log.live_runs == [(0, 1), (1, 2)].into());
+    assert_eq!((log.saves, log.released), (vec![], vec![]));
+    assert_eq!(member.stop().released, [0, 1]);
 }
 
 #[test]

@@ -12,7 +12,7 @@ pub const VERSION_1: &[u8] = include_bytes!("version_1.checkpoint");
 
 #[test]
 fn a_checkpoint_of_version_1_goes_on_with_known_ids() {
-    let cluster = Cluster::new(1);
+    let cluster = Cluster::mocked(1);
     cluster.set_checkpoint("shop", VERSION_1);
     cluster.send((0..4).map(|_| (0, "must not be read".into())));
     cluster.send([paid(1, 4), created(3, 500), created(4, 0)]);

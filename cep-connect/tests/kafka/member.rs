@@ -1,5 +1,6 @@
 //! A runner on a thread of its own, and a record of what it has done.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex};
 use std::thread::{self, JoinHandle};
@@ -8,7 +9,7 @@ use cep_connect::kafka::rdkafka::Message;
 use cep_connect::kafka::rdkafka::error::KafkaError;
 use cep_connect::kafka::rdkafka::message::BorrowedMessage;
 use cep_connect::kafka::{BoxError, Decoder, Delivery, Error, Handler, Partition, Runner};
-use cep_runtime::{Output, Stats};
+use cep_runtime::{Matcher, Output, Stats};
 use serde::{Deserialize, Serialize};
 
 use crate::cluster::PATIENCE;
@@ -55,6 +56,11 @@ pub struct Log {
     pub troubles: usize,
     /// The offset of each save.
     pub saves: Vec<i64>,
+    /// Of each partition, as last observed.
+    pub live_runs: BTreeMap<i32, u64>,
+    pub released: Vec<i32>,
+    /// How many partitions there were and are, each time that the handler was asked.
+    pub growths: Vec<(u32, u32)>,
     pub has_ended: bool,
 }
 
@@ -70,6 +76,7 @@ pub enum Manner {
     #[default]
     Strict,
     PassesOverBadMessages,
+    AcceptsAddedPartitions,
     FailsOnOutput,
     FailsOnFlush,
 }
@@ -129,6 +136,19 @@ impl Handler<Paid> for Recorder {
     fn retrying(&mut self, _: &KafkaError) -> Result<(), BoxError> {
         self.change(|log| log.troubles += 1);
         Ok(())
+    }
+
+    fn observe(&mut self, partition: &Partition, matcher: &Matcher<Paid>) {
+        self.change(|log| _ = log.live_runs.insert(partition.number, matcher.stats().live_runs));
+    }
+
+    fn released(&mut self, partition: &Partition) {
+        self.change(|log| log.released.push(partition.number));
+    }
+
+    fn accepts_added_partitions(&mut self, _: &Partition, before: u32, now: u32) -> bool {
+        self.change(|log| log.growths.push((before, now)));
+        self.manner == Manner::AcceptsAddedPartitions
     }
 
     fn saved(&mut self, _: &Partition, offset: i64, _: Stats) {

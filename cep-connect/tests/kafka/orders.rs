@@ -18,6 +18,22 @@ cep! {
         followed_by payment where paid;
     }
 
+    pub pattern Unpaid on Order {
+        key id;
+        time at in seconds;
+        within 3s;
+        begin created where !paid;
+        not_followed_by payment where paid;
+    }
+
+    pub pattern PaidSoon on Order {
+        key id;
+        processing_time;
+        within 1s;
+        begin created where !paid;
+        followed_by payment where paid;
+    }
+
     pub pattern Any on Order { key id; time at in seconds; begin order; }
 }
 

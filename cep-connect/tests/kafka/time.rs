@@ -1,18 +1,15 @@
 //! Each partition has a time of its own, which heartbeats move once it has been read.
 
-use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
-use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use cep_connect::kafka::Runner;
+use cep_connect::kafka::rdkafka::mocking::MockCoordinator;
 use cep_connect::kafka::rdkafka::types::{RDKafkaApiKey, RDKafkaRespErr};
-use cep_runtime::{Matcher, Timestamp};
+use cep_runtime::Matcher;
 
-use crate::cluster::{Cluster, NEVER, PATIENCE, TOPIC};
+use crate::clock::{Dial, OFTEN};
+use crate::cluster::{Cluster, Mock, TOPIC};
 use crate::member::{Kind, Member};
 use crate::orders::{Paid, created, paid};
-
-const OFTEN: Duration = Duration::from_millis(10);
 
 #[test]
 fn one_partition_does_not_make_another_late() {
@@ -43,16 +40,12 @@ fn the_builder_and_the_lifetime_of_state_reach_the_matchers() {
 fn a_heartbeat_gives_the_timeout_that_a_later_event_would() {
     let cluster = Cluster::new(1);
     cluster.send([created(1, 0)]);
-    let now = Arc::new(AtomicI64::new(50));
-    let clock = {
-        let now = Arc::clone(&now);
-        move || Timestamp::from_secs(now.load(Relaxed))
-    };
+    let (now, clock) = Dial::at(50);
     let beating = Member::start(cluster.runner("beating").heartbeat(OFTEN, clock));
     let still = Member::start(cluster.runner("still"));
 
     assert_eq!(beating.wait_until(|log| log.read == 1).notes, []);
-    now.store(100, Relaxed);
+    now.set(100);
     let beating = beating.stop_when(|log| !log.notes.is_empty());
     assert_eq!(beating.outline(), [(Kind::Timeout, 1)]);
 
@@ -63,34 +56,39 @@ fn a_heartbeat_gives_the_timeout_that_a_later_event_would() {
 
 #[test]
 fn time_stands_still_while_messages_cannot_be_fetched() {
-    let cluster = Cluster::new(1);
+    let cluster = Cluster::mocked(1);
     cluster.send([created(1, 0), created(2, 0)]);
-    let (asked, beats) = mpsc::channel();
-    let now = Arc::new(AtomicI64::new(0));
-    let clock = {
-        let now = Arc::clone(&now);
-        move || {
-            let secs = now.load(Relaxed);
-            let _ = asked.send(secs);
-            Timestamp::from_secs(secs)
-        }
-    };
+    let (now, clock) = Dial::at(0);
     let mut config = cluster.config("shop");
     config.set("fetch.error.backoff.ms", "50");
-    let runner = Runner::<Paid>::new(&config, TOPIC, cluster.scratch.store());
-    let member = Member::start(runner.save_every(NEVER).heartbeat(OFTEN, clock));
+    let member = Member::start(cluster.runner_of::<Paid>(&config).heartbeat(OFTEN, clock));
     member.wait_until(|log| log.read == 2);
 
     let busy = RDKafkaRespErr::RD_KAFKA_RESP_ERR_REQUEST_TIMED_OUT;
-    cluster.mock.request_errors(RDKafkaApiKey::Fetch, &[busy; 10_000]);
+    cluster.mock().request_errors(RDKafkaApiKey::Fetch, &[busy; 10_000]);
     cluster.send([paid(1, 1)]);
-    now.store(1_000, Relaxed);
-    // The clock is read again only after the last heartbeat has been dealt with.
-    for _ in 0..3 {
-        while beats.recv_timeout(PATIENCE).unwrap() < 1_000 {}
-    }
-    cluster.mock.clear_request_errors(RDKafkaApiKey::Fetch);
+    now.set_and_wait_for_beats(1_000);
+    cluster.mock().clear_request_errors(RDKafkaApiKey::Fetch);
 
     let log = member.stop_when(|log| log.notes.len() >= 2);
     assert_eq!(log.outline(), [(Kind::Match, 1), (Kind::Timeout, 2)]);
+}
+
+#[test]
+fn a_leader_that_is_out_of_reach_holds_up_only_its_own_partitions() {
+    let cluster = Cluster::on_mock(Mock::new(2).unwrap(), 2);
+    let mock = cluster.mock();
+    mock.coordinator(MockCoordinator::Group("shop".into()), 1).unwrap();
+    mock.partition_leader(TOPIC, 0, Some(1)).unwrap();
+    mock.partition_leader(TOPIC, 1, Some(2)).unwrap();
+    cluster.send([created(0, 0), created(1, 0)]);
+    let (now, clock) = Dial::at(0);
+    let member = Member::start(cluster.runner("shop").heartbeat(OFTEN, clock));
+    member.wait_until(|log| log.read == 2);
+
+    mock.broker_down(2).unwrap();
+    now.set(1_000);
+    assert_eq!(member.wait_until(|log| !log.notes.is_empty()).outline(), [(Kind::Timeout, 0)]);
+    mock.broker_up(2).unwrap();
+    assert_eq!(member.stop_when(|log| log.notes.len() == 2).outline()[1], (Kind::Timeout, 1));
 }
