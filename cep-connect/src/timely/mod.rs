@@ -19,9 +19,10 @@
 //! });
 //! ```
 
-// `operator` is all that touches timely. `route` picks an event's worker, and `shard` is the matcher
-// of one worker with the events that wait for the frontier.
+// `operator` is all that touches timely. `route` picks an event's worker, a `parcel` takes it there,
+// and `shard` is the matcher of one worker with the events that wait for the frontier.
 mod operator;
+mod parcel;
 mod route;
 mod shard;
 mod unit;

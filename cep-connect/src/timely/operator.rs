@@ -1,16 +1,19 @@
 //! The operator: its exchange, its frontier and its capability.
 
-use std::fmt;
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::{fmt, mem};
 
-use cep_runtime::{Builder, Output, Pattern};
-use timely::ExchangeData;
+use cep_runtime::snapshot::Portable;
+use cep_runtime::{Builder, Pattern, Rules};
 use timely::container::CapacityContainerBuilder;
 use timely::dataflow::StreamVec;
 use timely::dataflow::channels::pact::{Exchange, Pipeline};
 use timely::dataflow::operators::Operator;
 
+use super::parcel::{Parcel, Worker};
 use super::route::hash_of_key;
-use super::shard::{Sender, Shard};
+use super::shard::Shard;
 use super::unit::{Epoch, TimeUnit};
 use crate::OwnedOutput;
 
@@ -23,59 +26,57 @@ use crate::OwnedOutput;
 /// Events with equal times are matched in the order of `ties by`, then of the dataflow times at
 /// which they were sent, then of the workers that sent them, then as each worker sent them.
 #[must_use]
-pub struct MatchOperator<P: Pattern> {
+pub struct MatchOperator<P: Rules> {
     shard: Shard<P>,
 }
 
-impl<P: Pattern<Event: ExchangeData>> MatchOperator<P> {
+impl<P: Rules<Event: Portable<P> + Send>> MatchOperator<P> {
     /// The builder's limits count for each worker.
     pub fn new(builder: Builder<P>, unit: TimeUnit) -> Self {
         Self { shard: Shard::new(builder, unit) }
     }
 
-    /// The pattern, to set its parameters for this worker.
+    /// The pattern or set, to set its parameters for this worker.
     pub fn params_mut(&mut self) -> &mut P {
         self.shard.params_mut()
     }
 
-    /// Gives every output, with clones of its events.
-    pub fn run<'scope>(
-        self,
-        events: StreamVec<'scope, u64, P::Event>,
-    ) -> StreamVec<'scope, u64, OwnedOutput<P::Event>>
-    where
-        P::Event: Clone,
-    {
-        self.run_with(events, |output| Some(output.into()))
-    }
-
     /// Gives what `map` makes of each output: an `Option`, or any number of values.
+    ///
+    /// # Panics
+    ///
+    /// A worker panics if an event from another process does not deserialise, since a dataflow has no
+    /// other way to fail.
     pub fn run_with<'scope, I>(
         self,
         events: StreamVec<'scope, u64, P::Event>,
-        mut map: impl FnMut(Output<'_, P>) -> I + 'static,
+        mut map: impl FnMut(P::Output<'_>) -> I + 'static,
     ) -> StreamVec<'scope, u64, I::Item>
     where
         I: IntoIterator<Item: 'static>,
     {
-        let mut shard = self.shard;
-        // A key does not depend on parameters.
-        let pattern = P::INITIAL.expect("the builder has made a matcher from it");
-        let by_key =
-            Exchange::new(move |(_, event): &(Sender, P::Event)| hash_of_key(&pattern, event));
-        let tagged = tag_with_sender(events);
-        tagged.unary_frontier::<CapacityContainerBuilder<_>, _, _, _>(
+        let shard = Rc::new(RefCell::new(self.shard));
+        let by_key = Exchange::new(|parcel: &Parcel<P>| parcel.to.into());
+        pack(events, Rc::clone(&shard)).unary_frontier::<CapacityContainerBuilder<_>, _, _, _>(
             by_key,
             "Match",
             |start, _| {
                 let mut capability = Some(start);
                 let mut ready = Vec::<(Epoch, I::Item)>::new();
                 move |(input, frontier), output| {
+                    let mut shard = shard.borrow_mut();
                     let frontier = frontier.frontier().first().copied();
-                    input.for_each(|message, events| {
+                    input.for_each(|message, parcels| {
                         // A message under no capability makes no claim about time, so it counts as new.
-                        if let Some(epoch) = message.least().copied().or(frontier) {
-                            shard.receive(epoch, events);
+                        let Some(epoch) = message.least().copied().or(frontier) else { return };
+                        for parcel in parcels.drain(..) {
+                            let sender = parcel.from;
+                            match parcel.open(shard.rules()) {
+                                Ok(events) => shard.receive(epoch, sender, events),
+                                Err(why) => {
+                                    panic!("cannot read the events of worker {sender}: {why}")
+                                }
+                            }
                         }
                     });
                     let Some(held) = &mut capability else { return };
@@ -101,19 +102,40 @@ impl<P: Pattern<Event: ExchangeData>> MatchOperator<P> {
     }
 }
 
-/// timely's own `map` sorts its messages unstably, which could change the order of equal events.
-fn tag_with_sender<E: 'static>(events: StreamVec<'_, u64, E>) -> StreamVec<'_, u64, (Sender, E)> {
-    let sender = events.scope().index() as Sender;
-    events.unary(Pipeline, "TagWithSender", |_, _| {
+impl<P: Pattern<Event: Portable<P> + Send + Clone>> MatchOperator<P> {
+    /// Gives every output of one pattern, with clones of its events.
+    pub fn run<'scope>(
+        self,
+        events: StreamVec<'scope, u64, P::Event>,
+    ) -> StreamVec<'scope, u64, OwnedOutput<P::Event>> {
+        self.run_with(events, |output| Some(output.into()))
+    }
+}
+
+/// Deals each message's events out by key, in their order.
+fn pack<P: Rules<Event: Portable<P>>>(
+    events: StreamVec<'_, u64, P::Event>,
+    shard: Rc<RefCell<Shard<P>>>,
+) -> StreamVec<'_, u64, Parcel<P>> {
+    let (sender, peers) = (events.scope().index() as Worker, events.scope().peers());
+    let mut shares = Vec::from_iter((0..peers).map(|_| Vec::new()));
+    events.unary(Pipeline, "Pack", |_, _| {
         move |input, output| {
+            let shard = shard.borrow();
             input.for_each(|message, events| {
-                output.session(&message).give_iterator(events.drain(..).map(|it| (sender, it)));
+                for event in events.drain(..) {
+                    shares[(hash_of_key(shard.rules(), &event) % peers as u64) as usize]
+                        .push(event);
+                }
+                let filled = (0..).zip(&mut shares).filter(|(_, share)| !share.is_empty());
+                let parcels = filled.map(|(to, share)| Parcel::new(sender, to, mem::take(share)));
+                output.session(&message).give_iterator(parcels);
             });
         }
     })
 }
 
-impl<P: Pattern> fmt::Debug for MatchOperator<P> {
+impl<P: Rules> fmt::Debug for MatchOperator<P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("MatchOperator").finish_non_exhaustive()
     }

@@ -1,14 +1,14 @@
 //! The hash that sends a key to its worker.
 
 use cep_runtime::__private::prelude::Saved;
-use cep_runtime::Pattern;
+use cep_runtime::Rules;
 
 /// Every process has to agree on it, so it has no seed, and depends on neither the platform nor the
 /// compiler, as `Hash` may.
-pub(super) fn hash_of_key<P: Pattern>(pattern: &P, event: &P::Event) -> u64 {
+pub(super) fn hash_of_key<P: Rules>(rules: &P, event: &P::Event) -> u64 {
     let mut hash = 0;
     let mut add = |word: u64| hash = mix(hash ^ word);
-    pattern.save_key(event, None, |part| match part {
+    rules.__save_shared_key(event, |part| match part {
         Saved::Absent | Saved::Unlisted => add(0),
         Saved::Bool(value) => add(value.into()),
         Saved::Int(value) => add(value as u64),
@@ -26,7 +26,7 @@ pub(super) fn hash_of_key<P: Pattern>(pattern: &P, event: &P::Event) -> u64 {
     hash
 }
 
-/// SplitMix64. timely picks the worker by the low bits, so every bit has to reach those.
+/// SplitMix64. The low bits may pick the worker, so every bit has to reach those.
 fn mix(word: u64) -> u64 {
     let word = word.wrapping_add(0x9E37_79B9_7F4A_7C15);
     let word = (word ^ word >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);

@@ -2,21 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use cep_runtime::{Builder, Matcher, Output, Pattern, Pooled, RunView, Timestamp};
+use cep_runtime::__private::Outlined;
+use cep_runtime::{Builder, Matcher, Pooled, Rules, Timestamp};
 
+use super::parcel::Worker;
 use super::unit::{Epoch, TimeUnit};
 
-/// The index of the worker that sent an event.
-pub(super) type Sender = u32;
-
-pub(super) struct Shard<P: Pattern> {
+pub(super) struct Shard<P: Rules> {
     matcher: Matcher<P, Pooled, fn() -> Timestamp>,
     unit: TimeUnit,
-    /// The events of each epoch that the frontier has not passed.
-    open: BTreeMap<Epoch, Vec<(Sender, P::Event)>>,
+    /// The events of each epoch that the frontier has not passed, with their senders.
+    open: BTreeMap<Epoch, Vec<(Worker, P::Event)>>,
 }
 
-impl<P: Pattern> Shard<P> {
+impl<P: Rules> Shard<P> {
     pub(super) fn new(builder: Builder<P>, unit: TimeUnit) -> Self {
         // With a clock that is always behind, processing time is that of the event's epoch.
         let clock: fn() -> Timestamp = || Timestamp::MIN;
@@ -28,8 +27,12 @@ impl<P: Pattern> Shard<P> {
         self.matcher.params_mut()
     }
 
-    pub(super) fn receive(&mut self, epoch: Epoch, events: &mut Vec<(Sender, P::Event)>) {
-        self.open.entry(epoch).or_default().append(events);
+    pub(super) fn rules(&self) -> &P {
+        self.matcher.__pattern()
+    }
+
+    pub(super) fn receive(&mut self, epoch: Epoch, sender: Worker, events: Vec<P::Event>) {
+        self.open.entry(epoch).or_default().extend(events.into_iter().map(|event| (sender, event)));
     }
 
     /// Matches the epochs before the frontier, or finishes if there is none. Each output comes with
@@ -37,15 +40,11 @@ impl<P: Pattern> Shard<P> {
     pub(super) fn advance(
         &mut self,
         frontier: Option<Epoch>,
-        mut sink: impl FnMut(Epoch, Output<'_, P>),
+        mut sink: impl FnMut(Epoch, P::Output<'_>),
     ) {
         let unit = self.unit;
-        let mut report = |sent_in: Epoch, output: Output<'_, P>| {
-            let epoch = match &output {
-                Output::Match(found) => unit.epoch_of(found.time()),
-                Output::Timeout(run) | Output::Dropped(run, _) => unit.epoch_of(run.time()),
-                _ => sent_in,
-            };
+        let mut report = |sent_in: Epoch, output: P::Output<'_>| {
+            let epoch = output.outline().time.map_or(sent_in, |time| unit.epoch_of(time));
             sink(epoch, output);
         };
         while let Some(first) = self.open.first_entry()
@@ -73,15 +72,15 @@ impl<P: Pattern> Shard<P> {
     fn match_epoch(
         &mut self,
         epoch: Epoch,
-        mut events: Vec<(Sender, P::Event)>,
+        mut events: Vec<(Worker, P::Event)>,
         next: Option<Epoch>,
-        mut sink: impl FnMut(Output<'_, P>),
+        mut sink: impl FnMut(P::Output<'_>),
     ) {
         let complete_until = next.map_or(Timestamp::MAX, |next| self.unit.start_of(next));
         self.matcher.advance_to(self.unit.start_of(epoch), &mut sink);
-        events.sort_by_key(|(sender, event)| (self.matcher.__pattern().time(event), *sender));
+        events.sort_by_key(|(sender, event)| (self.matcher.__pattern().__time(event), *sender));
         for (_, event) in events {
-            let time = self.matcher.__pattern().time(&event);
+            let time = self.matcher.__pattern().__time(&event);
             self.matcher.push(event, &mut sink);
             // The rest are no earlier, and a large epoch would not fit in the matcher's buffer.
             if let Some(time) = time {

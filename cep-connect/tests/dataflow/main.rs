@@ -17,7 +17,15 @@ use timely::worker::Worker;
 
 cep! {
     #[derive(serde::Serialize, serde::Deserialize)]
-    event Step { user: str, kind: char, at: i64 }
+    // bincode can read back neither of these.
+    #[serde(tag = "type")]
+    event Step {
+        user: str,
+        kind: char,
+        at: i64,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        note: str?,
+    }
 
     pattern Any on Step {
         param unless: char = '-';
@@ -47,7 +55,7 @@ cep! {
 }
 
 fn step(user: &str, kind: char, at: i64) -> Step {
-    Step { user: user.into(), kind, at }
+    Step { user: user.into(), kind, at, note: None }
 }
 
 type Seen = Vec<(u64, OwnedOutput<Step>)>;
