@@ -20,7 +20,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Match the patterns of a file against events in CSV, JSON, Parquet or lines of text
+    /// Match the patterns of a file or folder against events in CSV, JSON, Parquet or lines of text
     Run(RunArgs),
     /// Tell what each event of one key did to each run, and why
     Explain(ExplainArgs),
@@ -30,7 +30,7 @@ pub enum Command {
     Check(CheckArgs),
     /// Print the Rust code that a pattern file becomes
     Expand(FileArgs),
-    /// Draw the automata of a pattern file
+    /// Draw the automata of patterns
     Graph(GraphArgs),
     /// Print a completion script for a shell
     Completions {
@@ -52,10 +52,15 @@ pub struct FileArgs {
 
 #[derive(Args)]
 pub struct PatternArgs {
-    #[command(flatten)]
-    pub source: FileArgs,
+    /// A pattern file, or a folder of them
+    #[arg(value_name = "RULES", value_hint = ValueHint::AnyPath)]
+    pub rules: PathBuf,
 
-    /// Use this pattern, and not all those in the file (repeatable)
+    /// Use the events, tables and other items that another pattern file declares (repeatable)
+    #[arg(long, value_name = "FILE.cep", value_hint = ValueHint::FilePath)]
+    pub include: Vec<PathBuf>,
+
+    /// Use this pattern, and not all (repeatable)
     #[arg(long = "pattern", value_name = "NAME")]
     pub names: Vec<String>,
 }
@@ -154,7 +159,8 @@ pub struct JobArgs {
     #[command(flatten)]
     pub patterns: PatternArgs,
 
-    /// Files of events, which are merged by time. With none, or `-`, standard input
+    /// Files of events, which are merged by time. With none, or `-`, standard input.
+    /// EVENT=FILE says which event a file holds
     #[arg(value_name = "EVENTS", value_hint = ValueHint::FilePath)]
     pub events: Vec<PathBuf>,
 
@@ -219,6 +225,11 @@ pub struct InputArgs {
     /// The column or JSON path that names the variant, for an event that has variants
     #[arg(long, value_name = "NAME", default_value = "type")]
     pub variant_field: String,
+
+    /// The column or JSON path that names the event, in an input that has several
+    /// [default: `event`, or the variant's]
+    #[arg(long, value_name = "NAME")]
+    pub event_field: Option<String>,
 
     #[command(flatten)]
     pub format: FormatArgs,

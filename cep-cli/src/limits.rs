@@ -1,9 +1,9 @@
 //! How much each pattern may hold: what the flags say, or else its share of the machine's memory.
 
-use cep_dsl::internal::model::Event;
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
 use crate::args::MatchingArgs;
+use crate::rules::Rule;
 
 /// With its key and a step. `docs/cli.md` states these estimates.
 const RUN_BYTES: u64 = 256;
@@ -25,8 +25,9 @@ pub struct Limits {
 }
 
 impl Limits {
-    pub fn new(args: &MatchingArgs, event: &Event, patterns: usize) -> Self {
-        let share = share(memory(), event.fields.values().len(), patterns);
+    pub fn new(args: &MatchingArgs, rules: &[Rule]) -> Self {
+        let fields = rules.iter().map(|it| it.event().fields.values().len()).max();
+        let share = share(memory(), fields.unwrap_or(0), rules.len());
         Self { runs: args.max_runs.unwrap_or(share), events: args.max_events.unwrap_or(share) }
     }
 }

@@ -1,6 +1,6 @@
 //! The `cep` command.
 //!
-//! Each subcommand of [`args`] has a module of its name, which starts from a [`pattern_file`]. For `run`
+//! Each subcommand of [`args`] has a module of its name, which starts from the [`rules`]. For `run`
 //! and `explain`, a [`job`] joins the patterns to their [`tables`] and the [`input`], within [`limits`]
 //! whose breach is an [`overload`]. Its results leave by an [`outlet`].
 
@@ -16,7 +16,7 @@ mod job;
 mod limits;
 mod outlet;
 mod overload;
-mod pattern_file;
+mod rules;
 mod run;
 mod stop;
 mod tables;

@@ -1,5 +1,7 @@
 //! The error with which a job stops when a pattern reaches a limit.
 
+use std::sync::Arc;
+
 use anyhow::{Error, Result, anyhow};
 use cep_dynamic::explain::KeyReader;
 use cep_dynamic::{Limit, Output, Rejection};
@@ -7,31 +9,24 @@ use cep_dynamic::{Limit, Output, Rejection};
 use crate::args::MatchingArgs;
 use crate::job::Job;
 use crate::limits::Limits;
+use crate::rules::Rules;
 use crate::text;
 
 /// Looks at a job's outputs for the first loss.
-pub struct Overload<'a> {
-    patterns: Vec<Watched<'a>>,
+pub struct Overload {
+    /// One for each pattern.
+    keys: Vec<KeyReader>,
+    rules: Arc<Rules>,
     limits: Limits,
     may_drop: bool,
     error: Option<Error>,
 }
 
-struct Watched<'a> {
-    name: &'a str,
-    key_names: Vec<String>,
-    keys: KeyReader,
-}
-
-impl<'a> Overload<'a> {
-    pub fn new(job: &Job<'a>, args: &MatchingArgs) -> Result<Self> {
-        let patterns = job.patterns.iter().zip(job.key_readers()?).map(|(it, keys)| Watched {
-            name: &it.header.name.text,
-            key_names: it.key_names(job.schema),
-            keys,
-        });
+impl Overload {
+    pub fn new(job: &Job, args: &MatchingArgs) -> Result<Self> {
         Ok(Self {
-            patterns: patterns.collect(),
+            keys: job.key_readers()?,
+            rules: job.rules.clone(),
             limits: job.limits,
             may_drop: args.drop,
             error: None,
@@ -40,7 +35,8 @@ impl<'a> Overload<'a> {
 
     /// `pattern` is a position among the job's.
     pub fn note(&mut self, pattern: usize, output: &Output<'_>) {
-        if !self.may_drop && self.error.is_none() {
+        let may_be_loss = !matches!(output, Output::Match(_) | Output::Timeout(_));
+        if may_be_loss && !self.may_drop && self.error.is_none() {
             self.error = self.error_of(pattern, output);
         }
     }
@@ -56,18 +52,18 @@ impl<'a> Overload<'a> {
     }
 
     fn error_of(&mut self, pattern: usize, output: &Output<'_>) -> Option<Error> {
-        let Watched { name, key_names, keys } = &mut self.patterns[pattern];
-        let names = key_names.iter().map(String::as_str);
+        let (rule, keys) = (&self.rules.running[pattern], &mut self.keys[pattern]);
+        let (name, names) = (rule.name(), rule.pattern().key_names(rule.schema()));
         let (loss, key, limit) = match output {
-            Output::Dropped(run, limit) => ("a run", text::pairs(names.zip(run.key())), limit),
+            Output::Dropped(run, limit) => ("a run", run.key().collect(), limit),
             Output::Rejected(record, Rejection::NoRoom(limit)) => {
-                ("an event", text::pairs(names.zip(keys.first(record))), limit)
+                ("an event", keys.first(record), limit)
             }
-            Output::Forgotten(record, limit) => {
-                ("an event", text::pairs(names.zip(keys.first(record))), limit)
-            }
+            Output::Forgotten(record, limit) => ("an event", keys.first(record), limit),
             _ => return None,
         };
+
+        let key = text::pairs(names.iter().map(String::as_str).zip(key));
         let Limits { runs, events } = self.limits;
         let end_sooner = "end runs sooner with `within` or `skip`";
         let forget_sooner = "shorten its windows, its `mute` or the `within` that bounds `lag`";

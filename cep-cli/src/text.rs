@@ -44,3 +44,11 @@ pub fn span(delta: TimeDelta) -> String {
 pub fn counted(count: usize, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
 }
+
+/// The first few names, and how many more there are.
+pub fn some_of<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
+    const MOST_NAMES: usize = 10;
+    let more = names.len().saturating_sub(MOST_NAMES);
+    let first = joined(names.take(MOST_NAMES).map(|name| format!("`{name}`")), ", ");
+    if more > 0 { format!("{first} and {more} more") } else { first }
+}

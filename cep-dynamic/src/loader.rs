@@ -102,6 +102,11 @@ impl Loader {
         })
     }
 
+    /// Later texts have to declare all that they use. What they declare again is not compared.
+    pub(crate) fn forget_texts(&mut self) {
+        self.exports.clear();
+    }
+
     /// Makes a text's declarations known to later ones.
     pub(crate) fn keep(&mut self, loaded: &mut Loaded) {
         self.events.append(&mut loaded.events);

@@ -10,6 +10,7 @@ mod timeline;
 
 use std::fs;
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use cep_dynamic::explain::Watch;
@@ -21,32 +22,32 @@ use crate::input::Arrival;
 use crate::input::rows::RowView;
 use crate::job::{Feeding, Job, until_in_order};
 use crate::overload::Overload;
-use crate::pattern_file::PatternFile;
+use crate::rules::{Rule, Rules};
 use crate::tables::Tables;
-use crate::text::joined;
+use crate::text::some_of;
 use key::WantedKey;
 use narration::Narrator;
 
 pub fn explain(args: &ExplainArgs) -> Result<()> {
-    let file = PatternFile::load(&args.job.patterns.source)?;
-    let tables = Tables::read(&file.program.schema, &args.job)?;
-    until_in_order(|sorts| attempt(&file, &tables, args, sorts))
+    let rules = Arc::new(Rules::load(&args.job.patterns)?);
+    let tables = Tables::read(&rules, &args.job)?;
+    until_in_order(|sorts| attempt(&rules, &tables, args, sorts))
 }
 
 /// `None` if the rows have to be sorted first.
 fn attempt(
-    file: &PatternFile,
-    tables: &Tables<'_>,
+    rules: &Arc<Rules>,
+    tables: &Tables,
     args: &ExplainArgs,
     sorts: bool,
 ) -> Result<Option<()>> {
-    let mut job = Job::new(file, &args.job, true)?;
-    let &[pattern] = &job.patterns[..] else {
-        let names = joined(job.patterns.iter().map(|it| format!("`{}`", it.header.name)), ", ");
+    let [rule] = &rules.running[..] else {
+        let names = some_of(rules.running.iter().map(Rule::name));
         bail!("only one pattern can be explained; choose one of {names} with --pattern");
     };
-    tables.fill(&mut job)?;
-    let parts = key::parts(job.schema, pattern, args)?;
+    let (mut job, pattern) = (Job::new(rules, &args.job, true)?, rule.pattern());
+    tables.fill(rules, &mut job.set)?;
+    let parts = key::parts(rule.schema(), pattern, args)?;
     let mut key = WantedKey::new(&parts, &args.job.input.format.notation_of_arguments())?;
     let (mut feed, mut outlet) = job.feed(&args.job, Feeding { sorts, ..Feeding::default() })?;
 

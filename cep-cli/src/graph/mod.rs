@@ -9,14 +9,13 @@ use anyhow::Result;
 
 use crate::args::{GraphArgs, GraphFormat};
 use crate::console;
-use crate::pattern_file::PatternFile;
+use crate::rules::Rules;
 use drawing::Drawing;
 
 pub fn graph(args: &GraphArgs) -> Result<()> {
-    let file = PatternFile::load(&args.patterns.source)?;
-    let patterns = file.select(&args.patterns.names)?.into_iter().enumerate();
-    let drawings = patterns
-        .map(|(index, it)| Drawing::new(&file.program.schema, it, &file.plan(it).automaton, index));
+    let rules = Rules::load(&args.patterns)?;
+    let drawings = (rules.running.iter().enumerate())
+        .map(|(index, it)| Drawing::new(it.schema(), it.pattern(), &it.plan().automaton, index));
     let (drawings, mut text) = (Vec::from_iter(drawings), String::new());
     match args.format {
         GraphFormat::Mermaid => mermaid::write(&mut text, &drawings)?,

@@ -14,6 +14,7 @@ use indicatif::ProgressBar;
 use crate::args::InitArgs;
 use crate::console;
 use crate::input::bytes::{Halt, Input, Step, Supply, Window};
+use crate::input::records::names::words;
 use crate::input::records::{self, Column, ColumnId, Found, Key, Raw, Record, Wanted};
 use guess::Guess;
 
@@ -43,12 +44,7 @@ pub fn init(args: &InitArgs) -> Result<()> {
         .iter()
         .map(|key| Column { takes_list: true, ..Column::optional(key.clone()) })
         .collect();
-    let wanted = Wanted {
-        columns,
-        variant: None,
-        expressions: Vec::new(),
-        has_expression_for_each_variant: false,
-    };
+    let wanted = Wanted { columns, ..Wanted::default() };
     let mut record = Record::new(keys.len());
     let records =
         sampler.retry(|window| records::open(window, &input, &wanted, options, &mut record))?;
@@ -116,23 +112,6 @@ fn declaration(event: &str, keys: &[Key], guesses: &[Guess]) -> Result<String> {
         writeln!(text, "    {}", lines.join("\n    // "))?;
     }
     Ok(text + "}\n")
-}
-
-/// `userId` and `User ID` both have `user` and `id`.
-fn words(name: &str) -> Vec<String> {
-    let (mut words, mut previous) = (Vec::<String>::new(), ' ');
-    for letter in name.chars() {
-        if letter.is_ascii_alphanumeric() {
-            if !previous.is_ascii_alphanumeric()
-                || (letter.is_uppercase() && previous.is_lowercase())
-            {
-                words.push(String::new());
-            }
-            words.last_mut().into_iter().for_each(|word| word.push(letter.to_ascii_lowercase()));
-        }
-        previous = letter;
-    }
-    words
 }
 
 fn field_name(column: &str) -> String {

@@ -88,8 +88,8 @@ impl Feed {
         };
         match message {
             Message::Rows(mut batch) => {
-                let shapes = &self.task.reading.layout.shapes;
                 for (row, text) in batch.contents() {
+                    let shapes = &self.task.reading.layout(row.origin.input).shapes;
                     take(shapes[usize::from(row.shape.0)].ty.__unpack(row.words, text), row)?;
                     self.progress.take(row);
                 }

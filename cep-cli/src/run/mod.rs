@@ -13,27 +13,28 @@ mod summary;
 mod table;
 
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
 use crate::args::RunArgs;
 use crate::job::{Job, until_in_order};
-use crate::pattern_file::PatternFile;
+use crate::rules::Rules;
 use crate::stop::Stop;
 use crate::tables::Tables;
 use pass::Pass;
 use state::StateFile;
 
 pub fn run(args: &RunArgs) -> Result<ExitCode> {
-    let file = PatternFile::load(&args.job.patterns.source)?;
-    let mut tables = Tables::read(&file.program.schema, &args.job)?;
+    let rules = Arc::new(Rules::load(&args.job.patterns)?);
+    let mut tables = Tables::read(&rules, &args.job)?;
     let state = args.state.as_deref().map(StateFile::claim).transpose()?;
     let stop = match state {
         Some(_) => Stop::on_signals().context("cannot catch signals")?,
         None => Stop::default(),
     };
     until_in_order(|sorts| {
-        let job = Job::new(&file, &args.job, args.timeouts)?;
+        let job = Job::new(&rules, &args.job, args.timeouts)?;
         Pass::new(job, args, &tables, state.as_ref(), &stop, sorts)?.run(&mut tables)
     })
 }

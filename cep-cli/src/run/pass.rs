@@ -21,31 +21,34 @@ use crate::tables::Tables;
 
 /// The exit code for results that may lack some matches.
 const INCOMPLETE: u8 = 3;
+const BETWEEN_LOOKS: Duration = Duration::from_millis(40);
 const SAVING_INTERVAL: Duration = Duration::from_secs(2);
 /// A large state is saved less often, so that saving takes at most this share of the time.
 const TIME_FOR_EACH_SAVE: u32 = 10;
 
 pub struct Pass<'a> {
-    job: Job<'a>,
+    job: Job,
     args: &'a RunArgs,
     state: Option<&'a StateFile>,
     stop: &'a Stop,
     feed: Feed,
     printer: Printer<'a>,
-    summary: Summary<'a>,
+    summary: Summary,
     leaps: Leaps,
     /// `None` if the input cannot be live, or is in processing time.
     clock: Option<LiveClock>,
     next_save: Instant,
+    /// Moving time on looks at each pattern, so a busy input does not get that after each row.
+    next_look: Instant,
     /// The number of records and the patterns' counts, as of the last save.
     saved: Option<(u64, Vec<Stats>)>,
 }
 
 impl<'a> Pass<'a> {
     pub fn new(
-        mut job: Job<'a>,
+        mut job: Job,
         args: &'a RunArgs,
-        tables: &Tables<'_>,
+        tables: &Tables,
         state: Option<&'a StateFile>,
         stop: &'a Stop,
         sorts: bool,
@@ -53,12 +56,12 @@ impl<'a> Pass<'a> {
         let (marks, warnings) = state.map(|state| state.restore(&mut job.set)).transpose()?.unzip();
         // The saved parameters have replaced those of the command line.
         job.assign_params(&args.job)?;
-        tables.fill(&mut job)?;
+        tables.fill(&job.rules, &mut job.set)?;
         let may_grow = state.is_some() && !args.job.matching.finish;
         let feeding = Feeding { sorts, marks, may_grow, follows: args.follow, stop: stop.clone() };
         let (feed, mut outlet) = job.feed(&args.job, feeding)?;
         warnings.iter().flatten().try_for_each(|warning| outlet.warn(warning))?;
-        let reached = job.set.stats(&job.patterns[0].header.name.text)?.watermark;
+        let reached = job.set.stats(job.rules.running[0].name())?.watermark;
         let is_first = job.set.output_watermark() == Timestamp::MIN;
         Ok(Self {
             printer: Printer::new(&job, args, outlet)?,
@@ -67,6 +70,7 @@ impl<'a> Pass<'a> {
             clock: (feed.is_live() && !job.is_in_processing_time()).then(LiveClock::default),
             next_save: Instant::now() + SAVING_INTERVAL,
             saved: None,
+            next_look: Instant::now(),
             job,
             args,
             state,
@@ -76,7 +80,7 @@ impl<'a> Pass<'a> {
     }
 
     /// `None` if the rows have to be sorted first.
-    pub fn run(mut self, tables: &mut Tables<'_>) -> Result<Option<ExitCode>> {
+    pub fn run(mut self, tables: &mut Tables) -> Result<Option<ExitCode>> {
         let failure = match self.match_input(tables) {
             Ok(Arrival::Disordered) => return Ok(None),
             Ok(Arrival::Failed(error)) => Some(error),
@@ -92,7 +96,7 @@ impl<'a> Pass<'a> {
         if let Some(state) = self.state {
             self.save(state).map_err(|error| self.unsaved(error))?;
         }
-        console::tell(self.summary.text(&self.job.set, &self.feed.counts)?);
+        console::tell(self.summary.text(&self.job.stats()?, &self.feed.counts));
         if let Some(signal) = signal {
             self.feed
                 .places()
@@ -102,16 +106,16 @@ impl<'a> Pass<'a> {
         if let Some(state) = self.state {
             let is_finished = is_whole && self.args.job.matching.finish;
             let kept =
-                if is_finished { "finished".to_owned() } else { summary::kept(&self.job.set)? };
+                if is_finished { "finished".to_owned() } else { summary::kept(&self.job.stats()?) };
             console::tell(format_args!("saved to {}: {kept}", state.name));
         }
         signal.map_or(Ok(()), |signal| signal.end_process())?;
-        let is_complete = self.summary.is_complete(&self.job.set, &self.feed.counts)?;
+        let is_complete = self.summary.is_complete(&self.job.stats()?, &self.feed.counts);
         Ok(Some(if is_complete { ExitCode::SUCCESS } else { INCOMPLETE.into() }))
     }
 
     /// Gives what has ended the input.
-    fn match_input(&mut self, tables: &mut Tables<'_>) -> Result<Arrival> {
+    fn match_input(&mut self, tables: &mut Tables) -> Result<Arrival> {
         loop {
             let Self { job, feed, printer, summary, leaps, clock, .. } = self;
             clock.iter_mut().for_each(LiveClock::look_at_clock);
@@ -138,8 +142,7 @@ impl<'a> Pass<'a> {
                     mark.time.into_iter().for_each(|time| clock.note(Timestamp::from_secs(time)));
                 }
                 (Arrival::Quiet(written), Some(clock)) => {
-                    let advice =
-                        clock.pause(written.into()).filter(|_| self.job.awaits_deadlines());
+                    let advice = clock.pause(written.into()).filter(|_| self.job.awaits_deadlines);
                     advice.map_or(Ok(()), |text| self.printer.outlet.warn(&text))?;
                 }
                 (last @ (Arrival::Disordered | Arrival::Failed(_) | Arrival::End), _) => {
@@ -175,15 +178,20 @@ impl<'a> Pass<'a> {
     }
 
     fn pass_time(&mut self) -> Result<()> {
-        let Self { job, printer, clock, .. } = self;
+        let Self { job, printer, clock, next_look, .. } = self;
+        if Instant::now() < *next_look {
+            return Ok(());
+        }
         if job.is_in_processing_time() {
             job.set.advance_to(SystemTime::now().into(), |pattern, output| {
                 printer.print(pattern, &output)
             });
+            *next_look = Instant::now() + BETWEEN_LOOKS;
         }
         let Some(time) = clock.as_ref().and_then(LiveClock::time) else { return Ok(()) };
+        *next_look = Instant::now() + BETWEEN_LOOKS;
         // A guess at the time can make an event late, so none is made where no output waits for it.
-        for index in 0..job.patterns.len() {
+        for index in 0..job.rules.running.len() {
             if job.waits_for_time(index)? {
                 job.set.__pass_time(index, time, |pattern, output| printer.print(pattern, &output));
             }
@@ -225,7 +233,7 @@ impl<'a> Pass<'a> {
 
     fn save_if_changed(&mut self, state: &StateFile) -> Result<()> {
         let (start, progress) =
-            (Instant::now(), Some((self.feed.counts.records(), summary::work(&self.job.set)?)));
+            (Instant::now(), Some((self.feed.counts.records(), summary::work(self.job.stats()?))));
         if self.saved != progress && self.save(state)? {
             self.saved = progress;
         }

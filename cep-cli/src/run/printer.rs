@@ -1,9 +1,10 @@
 //! Gathers outputs as text, and writes them when there are many or when it is told to.
 
 use std::io::{self, IsTerminal};
+use std::sync::Arc;
 
 use anyhow::Result;
-use cep_dsl::internal::model::{Event, Pattern};
+
 use cep_dynamic::explain::KeyReader;
 use cep_dynamic::{Output, Rejection, Timestamp};
 
@@ -14,19 +15,20 @@ use crate::args::{OutputFormat, RunArgs};
 use crate::job::Job;
 use crate::outlet::Outlet;
 use crate::overload::Overload;
+use crate::rules::Rules;
 
 const BUFFER_BYTES: usize = 64 << 10;
 
 pub struct Printer<'a> {
-    patterns: Vec<&'a Pattern>,
+    rules: Arc<Rules>,
     keys: Vec<KeyReader>,
-    event: &'a Event,
+
     prints_all_timeouts: bool,
     style: Style<'a>,
     buffer: Vec<u8>,
     pub outlet: Outlet,
     losses: Vec<Loss>,
-    overload: Overload<'a>,
+    overload: Overload,
     /// A sink cannot fail, so its error waits here for the next flush.
     written: Result<()>,
 }
@@ -47,17 +49,17 @@ enum Style<'a> {
 }
 
 impl<'a> Printer<'a> {
-    pub fn new(job: &Job<'a>, args: &'a RunArgs, outlet: Outlet) -> Result<Self> {
+    pub fn new(job: &Job, args: &'a RunArgs, outlet: Outlet) -> Result<Self> {
         let style = match (args.format, io::stdout().is_terminal()) {
             (Some(OutputFormat::Table), _) | (None, true) => {
-                Style::Table(Table::new(&job.patterns))
+                Style::Table(Table::new(&job.rules.running))
             }
             _ => Style::Json { variant_field: &args.job.input.variant_field },
         };
         Ok(Self {
-            patterns: job.patterns.clone(),
+            rules: job.rules.clone(),
             keys: job.key_readers()?,
-            event: &job.schema.events[job.patterns[0].event],
+
             prints_all_timeouts: args.timeouts,
             style,
             buffer: Vec::new(),
@@ -75,16 +77,16 @@ impl<'a> Printer<'a> {
     }
 
     fn try_print(&mut self, name: &str, output: &Output<'_>) -> Result<()> {
-        let position = self.patterns.iter().position(|pattern| pattern.header.name.text == name);
-        let pattern = position.expect("the set has only the job's patterns");
+        let pattern = self.rules.position(name).expect("the set has only the job's patterns");
+        let rule = &self.rules.running[pattern];
         self.overload.note(pattern, output);
         let is_unasked = matches!(output, Output::Timeout(_))
-            && !(self.prints_all_timeouts || self.patterns[pattern].timeout_emit.is_some());
+            && !(self.prints_all_timeouts || rule.pattern().timeout_emit.is_some());
         if is_unasked || self.overload.has_happened() {
             return Ok(());
         }
         let keys = &mut self.keys[pattern];
-        let Some(report) = Report::new(self.patterns[pattern], self.event, keys, output) else {
+        let Some(report) = Report::new(rule, keys, output) else {
             return Ok(());
         };
         match (output, report.time) {

@@ -1,9 +1,10 @@
 //! One output of a pattern, as both formats see it.
 
-use cep_dsl::internal::model::{Event, Pattern};
 use cep_dsl::internal::plan::EventTime;
 use cep_dynamic::explain::KeyReader;
 use cep_dynamic::{Output, Record, Run, Timestamp, Value};
+
+use crate::rules::Rule;
 
 pub struct Report<'a> {
     pub kind: &'static str,
@@ -23,12 +24,7 @@ pub enum Subject<'a> {
 
 impl<'a> Report<'a> {
     /// `None` for the outputs of a change of patterns, which this command never makes.
-    pub fn new(
-        pattern: &'a Pattern,
-        event: &Event,
-        keys: &'a mut KeyReader,
-        output: &'a Output<'a>,
-    ) -> Option<Self> {
+    pub fn new(rule: &'a Rule, keys: &'a mut KeyReader, output: &'a Output<'a>) -> Option<Self> {
         let (kind, subject, reason) = match output {
             Output::Match(run) => ("match", Subject::Run(*run), None),
             Output::Timeout(run) => ("timeout", Subject::Run(*run), None),
@@ -48,13 +44,14 @@ impl<'a> Report<'a> {
         let (key, time) = match subject {
             Subject::Run(run) => (run.key().collect(), Some(run.time())),
             Subject::Event(record) => {
-                let read = |field| record.get(&event.fields[field].name).unwrap_or(Value::None);
-                let time = EventTime::new(pattern.settings.time)
+                let read =
+                    |field| record.get(&rule.event().fields[field].name).unwrap_or(Value::None);
+                let time = EventTime::new(rule.pattern().settings.time)
                     .and_then(|time| instant(time, read(time.field)));
                 (keys.first(record).into_vec(), time)
             }
         };
-        Some(Self { kind, pattern: &pattern.header.name.text, key, time, subject, reason })
+        Some(Self { kind, pattern: rule.name(), key, time, subject, reason })
     }
 }
 

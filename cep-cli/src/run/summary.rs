@@ -1,5 +1,7 @@
 //! The counts with which a run ends.
 
+use std::cmp::Reverse;
+
 use anyhow::Result;
 use cep_dynamic::{PatternSet, Stats, TimeDelta, Timestamp};
 
@@ -7,138 +9,172 @@ use crate::input::Counts;
 use crate::job::Job;
 use crate::text;
 
-pub struct Summary<'a>(Vec<Entry<'a>>);
+/// Of more patterns, only this many get a line: those that lost most, and then those that matched most.
+const MOST_LINES: usize = 20;
 
-struct Entry<'a> {
-    name: &'a str,
+pub struct Summary {
+    /// One for each pattern.
+    entries: Vec<Entry>,
+    has_wrong_dates: bool,
+}
+
+struct Entry {
+    name: String,
     out_of_order: TimeDelta,
     /// Those of the state that was resumed.
     before: Stats,
     /// An event was late from the start, so that no flag of this run could have helped.
     is_behind_state: bool,
-    has_wrong_dates: bool,
     /// The furthest that a late event was behind the newest.
     needed: Option<TimeDelta>,
 }
 
-impl<'a> Summary<'a> {
-    pub fn new(job: &Job<'a>) -> Result<Self> {
-        let entries = job.patterns.iter().zip(&job.lags).map(|(pattern, &out_of_order)| {
-            Ok(Entry {
-                name: &pattern.header.name.text,
-                out_of_order,
-                before: job.set.stats(&pattern.header.name.text)?,
-                is_behind_state: false,
-                has_wrong_dates: false,
-                needed: None,
-            })
+/// What this run has added to the counts of one or several patterns.
+#[derive(Clone, Copy)]
+struct Added<'a>(&'a [(&'a Entry, &'a Stats)]);
+
+impl Summary {
+    pub fn new(job: &Job) -> Result<Self> {
+        let each = job.rules.running.iter().zip(&job.lags).zip(job.stats()?);
+        let entries = each.map(|((rule, &out_of_order), before)| Entry {
+            name: rule.name().to_owned(),
+            out_of_order,
+            before,
+            is_behind_state: false,
+            needed: None,
         });
-        entries.collect::<Result<_>>().map(Self)
+        Ok(Self { entries: entries.collect(), has_wrong_dates: false })
     }
 
     /// To be called before another event moves the watermark.
     pub fn note_late(&mut self, pattern: usize, time: Timestamp, set: &PatternSet) -> Result<()> {
-        let entry = &mut self.0[pattern];
+        let entry = &mut self.entries[pattern];
         if time < entry.before.watermark {
             entry.is_behind_state = true;
             return Ok(());
         }
-        let newest = set.stats(entry.name)?.watermark + entry.out_of_order;
+        let newest = set.stats(&entry.name)?.watermark + entry.out_of_order;
         entry.needed = entry.needed.max(Some(newest - time));
         Ok(())
     }
 
     pub fn note_wrong_date(&mut self) {
-        self.0.iter_mut().for_each(|entry| entry.has_wrong_dates = true);
+        self.has_wrong_dates = true;
     }
 
     /// Whether every event was matched, and the input was not wholly left out.
-    pub fn is_complete(&self, set: &PatternSet, counts: &Counts) -> Result<bool> {
-        let losses = |it: &Stats| it.late + it.dropped + it.rejected + it.forgotten;
-        for entry in &self.0 {
-            if losses(&set.stats(entry.name)?) > losses(&entry.before) {
-                return Ok(false);
-            }
-        }
-        Ok(!is_all_left_out(counts))
+    pub fn is_complete(&self, stats: &[Stats], counts: &Counts) -> bool {
+        Added(&Vec::from_iter(self.entries.iter().zip(stats))).losses() == 0
+            && !is_all_left_out(counts)
     }
 
-    pub fn text(&self, set: &PatternSet, counts: &Counts) -> Result<String> {
+    pub fn text(&self, stats: &[Stats], counts: &Counts) -> String {
         let resumed = counts
             .resumed
             .iter()
             .map(|(name, line)| format!("note: {name} had been read up to line {line}"));
         let mut lines = Vec::from_iter(resumed);
-        let if_any = |what: &str, count: u64| {
-            if count > 0 { format!(", {what}: {count}") } else { String::new() }
-        };
         let left_out =
             if_any("skipped", counts.skipped) + &if_any("passed over", counts.passed_over);
-        for Entry { name, out_of_order, before, is_behind_state, has_wrong_dates, needed } in
-            &self.0
-        {
-            let now = set.stats(name)?;
-            let added = |count: fn(&Stats) -> u64| count(&now) - count(before);
-            let [events, matches, timeouts] =
-                [added(|it| it.events), added(|it| it.matches), added(|it| it.timeouts)];
-            let [late, dropped, rejected] =
-                [added(|it| it.late), added(|it| it.dropped), added(|it| it.rejected)];
-            let forgotten = added(|it| it.forgotten);
-            let rarer = [
-                ("forgotten", forgotten),
-                ("muted", added(|it| it.muted)),
-                ("keyless", added(|it| it.keyless)),
-                ("undecided", added(|it| it.undecided)),
-            ];
-            let rarer = String::from_iter(rarer.map(|(what, count)| if_any(what, count)));
-            let title = if self.0.len() > 1 { format!("{name}: ") } else { String::new() };
-            lines.push(format!(
-                "{title}events: {events}, matches: {matches}, timeouts: {timeouts}, late: {late}, \
-                 dropped: {dropped}, rejected: {rejected}{rarer}{left_out}"
-            ));
-            if *is_behind_state {
-                lines.push(format!(
-                    "help: the saved state had already reached {}, so earlier events are late; \
-                     give each event once, and use --out-of-order if inputs overlap in time",
-                    before.watermark
-                ));
-            } else if let Some(needed) = needed.map(text::span) {
-                lines.push(format!(
-                    "help: no event would have been late with `out_of_order {needed};` in the \
-                     pattern, or with --out-of-order {needed}"
-                ));
+        let all = Vec::from_iter(self.entries.iter().zip(stats));
+        let line = |added: Added<'_>| {
+            let title =
+                if all.len() > 1 { format!("{}: ", added.0[0].0.name) } else { String::new() };
+            format!("{title}events: {}, {}", added.sum(|it| it.events), added.outcomes())
+        };
+        let mut each = Vec::from_iter(all.chunks(1).map(Added));
+        if all.len() <= MOST_LINES {
+            lines.extend(each.into_iter().map(|it| line(it) + &left_out));
+        } else {
+            let rank = |it: &Added<'_>| (it.losses(), it.sum(|it| it.matches));
+            each.retain(|it| rank(it) > (0, 0));
+            each.sort_by_key(|it| Reverse(rank(it)));
+            lines.extend(each.iter().copied().take(MOST_LINES).map(line));
+            if let more @ 1.. = each.len().saturating_sub(MOST_LINES) {
+                lines.push(format!("and {more} more with matches or losses"));
             }
-            if counts.sorted_lag > *out_of_order {
-                lines.push(format!(
-                    "note: the rows were sorted by time; as a stream they would need `out_of_order {};`",
-                    text::span(counts.sorted_lag)
-                ));
-            }
-            if *has_wrong_dates {
-                lines.push(
-                    "help: if a date that is far ahead is right, raise --max-jump".to_owned(),
-                );
-            }
-            if forgotten > 0 {
-                lines.push(
-                    "help: results may be wrong; shorten windows or `mute`, or raise --max-runs or \
-                     --max-events"
-                        .to_owned(),
-                );
-            }
-            if dropped > 0 || (rejected > 0 && !has_wrong_dates) {
-                lines.push(
-                    "help: matches may be missing; end runs sooner with `within`, or raise \
-                     --max-runs or --max-events"
-                        .to_owned(),
-                );
-            }
+            let (count, events, outcomes) = (all.len(), counts.rows, Added(&all).outcomes());
+            lines.push(format!("all {count} patterns: events: {events}, {outcomes}{left_out}"));
         }
-        if is_all_left_out(counts) {
-            lines.push("help: no row was read as an event; compare the event's declaration with what `cep init` prints".to_owned());
-        }
-        Ok(lines.join("\n"))
+        lines.extend(self.advice(Added(&all), counts));
+        lines.join("\n")
     }
+
+    fn advice(&self, added: Added<'_>, counts: &Counts) -> Vec<String> {
+        let (entries, mut lines) = (self.entries.iter(), Vec::new());
+        let behind = entries.clone().filter(|it| it.is_behind_state);
+        if let Some(reached) = behind.map(|it| it.before.watermark).max() {
+            lines.push(format!(
+                "help: the saved state had already reached {reached}, so earlier events are late; \
+                 give each event once, and use --out-of-order if inputs overlap in time"
+            ));
+        } else if let Some(needed) =
+            entries.clone().filter_map(|it| it.needed).max().map(text::span)
+        {
+            lines.push(format!(
+                "help: no event would have been late with `out_of_order {needed};` in the \
+                 pattern, or with --out-of-order {needed}"
+            ));
+        }
+        if entries.clone().any(|it| counts.sorted_lag > it.out_of_order) {
+            lines.push(format!(
+                "note: the rows were sorted by time; as a stream they would need `out_of_order {};`",
+                text::span(counts.sorted_lag)
+            ));
+        }
+        let has_refused = added.sum(|it| it.rejected) > 0 && !self.has_wrong_dates;
+        let helps = [
+            (self.has_wrong_dates, "if a date that is far ahead is right, raise --max-jump"),
+            (
+                added.sum(|it| it.forgotten) > 0,
+                "results may be wrong; shorten windows or `mute`, or raise --max-runs or --max-events",
+            ),
+            (
+                added.sum(|it| it.dropped) > 0 || has_refused,
+                "matches may be missing; end runs sooner with `within`, or raise --max-runs or \
+                 --max-events",
+            ),
+            (
+                is_all_left_out(counts),
+                "no row was read as an event; compare the event's declaration with what `cep init` \
+                 prints",
+            ),
+        ];
+        lines.extend(helps.iter().filter(|it| it.0).map(|(_, help)| format!("help: {help}")));
+        lines
+    }
+}
+
+impl Added<'_> {
+    fn sum(self, count: fn(&Stats) -> u64) -> u64 {
+        self.0.iter().map(|(entry, now)| count(now).saturating_sub(count(&entry.before))).sum()
+    }
+
+    fn losses(self) -> u64 {
+        self.sum(|it| it.late + it.dropped + it.rejected + it.forgotten)
+    }
+
+    fn outcomes(self) -> String {
+        let rarer = [
+            ("forgotten", self.sum(|it| it.forgotten)),
+            ("muted", self.sum(|it| it.muted)),
+            ("keyless", self.sum(|it| it.keyless)),
+            ("undecided", self.sum(|it| it.undecided)),
+        ];
+        format!(
+            "matches: {}, timeouts: {}, late: {}, dropped: {}, rejected: {}{}",
+            self.sum(|it| it.matches),
+            self.sum(|it| it.timeouts),
+            self.sum(|it| it.late),
+            self.sum(|it| it.dropped),
+            self.sum(|it| it.rejected),
+            String::from_iter(rarer.map(|(what, count)| if_any(what, count)))
+        )
+    }
+}
+
+fn if_any(what: &str, count: u64) -> String {
+    if count > 0 { format!(", {what}: {count}") } else { String::new() }
 }
 
 /// A file that has had events before need not have more each time.
@@ -148,17 +184,13 @@ fn is_all_left_out(counts: &Counts) -> bool {
 }
 
 /// The patterns' counts, without the time that has merely passed.
-pub fn work(set: &PatternSet) -> Result<Vec<Stats>> {
-    let timeless = |mut stats: Stats| {
-        stats.watermark = Timestamp::MIN;
-        stats
-    };
-    set.patterns().map(|name| Ok(timeless(set.stats(name)?))).collect()
+pub fn work(mut each: Vec<Stats>) -> Vec<Stats> {
+    each.iter_mut().for_each(|stats| stats.watermark = Timestamp::MIN);
+    each
 }
 
 /// What all patterns together still hold.
-pub fn kept(set: &PatternSet) -> Result<String> {
-    let each = set.patterns().map(|name| set.stats(name)).collect::<Result<Vec<_>, _>>()?;
+pub fn kept(each: &[Stats]) -> String {
     let total = |count: fn(&Stats) -> u64| each.iter().map(count).sum::<u64>() as usize;
     let mut parts = vec![
         text::counted(total(|it| it.live_runs), "run", "runs"),
@@ -170,5 +202,5 @@ pub fn kept(set: &PatternSet) -> Result<String> {
     if let keys @ 1.. = total(|it| it.remembered_keys) {
         parts.push(text::counted(keys, "remembered key", "remembered keys"));
     }
-    Ok(parts.join(", "))
+    parts.join(", ")
 }

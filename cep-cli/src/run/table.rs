@@ -2,11 +2,11 @@
 
 use std::io::{self, Write};
 
-use cep_dsl::internal::model::Pattern;
 use cep_dynamic::{Record, Run};
 use unicode_width::UnicodeWidthStr;
 
 use super::report::{Report, Subject};
+use crate::rules::Rule;
 use crate::text::{self, joined};
 
 const TITLES: [&str; 4] = ["TYPE", "PATTERN", "TIME", "KEY"];
@@ -21,8 +21,8 @@ pub struct Table {
 }
 
 impl Table {
-    pub fn new(patterns: &[&Pattern]) -> Self {
-        let names = patterns.iter().map(|pattern| pattern.header.name.text.width());
+    pub fn new(rules: &[Rule]) -> Self {
+        let names = rules.iter().map(|rule| rule.name().width());
         let name = names.fold("PATTERN".len(), usize::max);
         Self {
             widths: ["rejected".len(), name, "2000-01-01T00:00:00Z".len(), 6],

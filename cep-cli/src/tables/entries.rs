@@ -3,36 +3,39 @@
 use std::collections::HashMap;
 
 use anyhow::{Result, anyhow};
-use cep_dsl::internal::model::{Lookup, Schema};
+use cep_dsl::internal::model::LookupId;
 use cep_dynamic::{TableMut, Value};
 
 use super::lines::{Remark, Row};
 use crate::input::records::names;
 use crate::input::rows::{Context, Notation, ValueType, is_absent};
+use crate::rules::{Item, Rules};
 use crate::text::{joined, quoted};
 
 /// What the rows of one table have to be like.
-pub struct Form<'a> {
+pub struct Form {
     /// The key, and for a map the value.
     columns: Vec<ValueType>,
     notation: Notation,
     /// Those with which a header is likely to begin.
-    likely_titles: Vec<&'a str>,
+    likely_titles: Vec<String>,
 }
 
 pub struct Entries(Vec<Row>);
 
-impl<'a> Form<'a> {
-    pub fn new(schema: &'a Schema, table: &'a Lookup, notation: Notation) -> Self {
+impl Form {
+    pub fn new(rules: &Rules, table: &Item<LookupId>, notation: Notation) -> Self {
+        let (schema, table) = (table.schema(), table.table());
         let name = &table.header.name.text[..];
         let columns = [table.key].into_iter().chain(table.value);
-        let fields = schema.events.values().iter().flat_map(|event| event.fields.values());
+        let fields = rules.events.values().flat_map(|it| it.event().fields.values());
         Self {
             columns: columns.map(|scalar| ValueType::of_table(schema, name, scalar)).collect(),
             notation,
             likely_titles: fields
                 .map(|it| &it.name[..])
                 .chain([name, "key", "name", "value", "id", "ip", "address"])
+                .map(str::to_owned)
                 .collect(),
         }
     }
@@ -73,7 +76,7 @@ impl<'a> Form<'a> {
 
 impl Entries {
     /// Also gives a warning if it is in doubt whether the first row is a header.
-    pub fn new(mut rows: Vec<Row>, form: &Form<'_>) -> Result<(Self, Option<Remark>), Remark> {
+    pub fn new(mut rows: Vec<Row>, form: &Form) -> Result<(Self, Option<Remark>), Remark> {
         let remark = |row: &Row, what| Remark {
             line: row.line,
             text: format!("{} {what}", quoted(&joined(&row.cells, ", "))),
@@ -109,7 +112,7 @@ impl Entries {
     }
 
     /// Replaces what the table holds.
-    pub fn fill(&self, form: &Form<'_>, table: &mut TableMut<'_>) -> Result<()> {
+    pub fn fill(&self, form: &Form, table: &mut TableMut<'_>) -> Result<()> {
         table.clear();
         let mut contexts = form.contexts();
         for row in &self.0 {

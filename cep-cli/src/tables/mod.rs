@@ -7,18 +7,18 @@ mod stamp;
 
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use cep_dsl::internal::model::{Lookup, Schema};
+use cep_dsl::internal::model::LookupId;
 use cep_dsl::internal::suggest;
 use cep_dynamic::PatternSet;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::args::JobArgs;
 use crate::console;
-use crate::job::Job;
+use crate::rules::{Item, Rules};
 use crate::text::counted;
 use entries::{Entries, Form};
 use stamp::Stamp;
@@ -26,15 +26,15 @@ use stamp::Stamp;
 /// A file is read again once two looks have found it changed in the same way.
 const BETWEEN_LOOKS: Duration = Duration::from_millis(200);
 
-pub struct Tables<'a> {
-    files: Vec<TableFile<'a>>,
+pub struct Tables {
+    files: Vec<TableFile>,
     next_look: Instant,
 }
 
-struct TableFile<'a> {
-    name: &'a str,
-    path: &'a Path,
-    form: Form<'a>,
+struct TableFile {
+    name: String,
+    path: PathBuf,
+    form: Form,
     /// They are kept since a job may begin again, and a pipe can be read only once.
     entries: Entries,
     /// As of the last attempt to read it, and as of the last look.
@@ -42,37 +42,37 @@ struct TableFile<'a> {
     seen: Stamp,
 }
 
-impl<'a> Tables<'a> {
+impl Tables {
     /// Prints the warnings.
-    pub fn read(schema: &'a Schema, args: &'a JobArgs) -> Result<Self> {
-        let mut files = Vec::<TableFile<'a>>::new();
+    pub fn read(rules: &Rules, args: &JobArgs) -> Result<Self> {
+        let mut files = Vec::<TableFile>::new();
         for (name, path) in &args.matching.tables {
-            ensure!(files.iter().all(|it| it.name != name), "--table {name} is given twice");
-            let form = Form::new(schema, declared(schema, name)?, args.input.format.notation());
+            ensure!(files.iter().all(|it| it.name != *name), "--table {name} is given twice");
+            let form = Form::new(rules, declared(rules, name)?, args.input.format.notation());
             let stamp = Stamp::of(path);
             let (entries, warnings) =
                 read(path, &form).with_context(|| format!("--table {name}"))?;
             warnings.iter().for_each(|text| console::tell(format_args!("warning: {text}")));
+            let (name, path) = (name.clone(), path.clone());
             files.push(TableFile { name, path, form, entries, tried: stamp, seen: stamp });
         }
         Ok(Self { files, next_look: Instant::now() })
     }
 
     /// The files replace what a saved state has put into their tables.
-    pub fn fill(&self, job: &mut Job<'_>) -> Result<()> {
+    pub fn fill(&self, rules: &Rules, set: &mut PatternSet) -> Result<()> {
         for file in &self.files {
-            file.fill(&mut job.set)?;
+            file.fill(set)?;
         }
-        for pattern in &job.patterns {
-            for name in
-                pattern.lookups().into_iter().map(|id| &job.schema.lookups[id].header.name.text)
-            {
+        for rule in &rules.running {
+            let lookups = rule.pattern().lookups().into_iter();
+            for name in lookups.map(|id| &rule.schema().lookups[id].header.name.text) {
                 ensure!(
-                    self.files.iter().any(|it| it.name == name)
-                        || !job.set.table_mut(name)?.is_empty(),
+                    self.files.iter().any(|it| it.name == *name)
+                        || !set.table_mut(name)?.is_empty(),
                     "`{}` reads the table `{name}`, which nothing has filled\n\
                      help: give its contents with --table {name}=FILE",
-                    pattern.header.name
+                    rule.name()
                 );
             }
         }
@@ -93,20 +93,20 @@ impl<'a> Tables<'a> {
     }
 }
 
-impl TableFile<'_> {
+impl TableFile {
     fn fill(&self, set: &mut PatternSet) -> Result<()> {
-        self.entries.fill(&self.form, &mut set.table_mut(self.name)?)
+        self.entries.fill(&self.form, &mut set.table_mut(&self.name)?)
     }
 
     /// A mistake in the file must not stop a live run, so the table then stays as it is.
     fn refresh(&mut self, set: &mut PatternSet, lines: &mut Vec<String>) -> Result<()> {
-        let (stamp, name) = (Stamp::of(self.path), self.name);
+        let (stamp, name) = (Stamp::of(&self.path), &self.name);
         let is_at_rest = std::mem::replace(&mut self.seen, stamp) == stamp;
         if !is_at_rest || stamp == self.tried || [stamp, self.tried].contains(&Stamp::Stream) {
             return Ok(());
         }
-        let outcome = read(self.path, &self.form);
-        if Stamp::of(self.path) != stamp {
+        let outcome = read(&self.path, &self.form);
+        if Stamp::of(&self.path) != stamp {
             return Ok(());
         }
         self.tried = stamp;
@@ -127,19 +127,18 @@ impl TableFile<'_> {
     }
 }
 
-fn declared<'a>(schema: &'a Schema, name: &str) -> Result<&'a Lookup> {
-    let tables = schema.lookups.values();
-    if tables.is_empty() {
+fn declared<'a>(rules: &'a Rules, name: &str) -> Result<&'a Item<LookupId>> {
+    if rules.tables.is_empty() {
         bail!("--table {name}: there are no tables; declare one, as in `table {name}: set<str>;`");
     }
-    tables.iter().find(|it| it.header.name.text == name).ok_or_else(|| {
-        let known = tables.iter().map(|it| &it.header.name.text[..]);
+    rules.tables.get(name).ok_or_else(|| {
+        let known = rules.tables.keys().map(String::as_str);
         anyhow!("--table {name}: there is no such table; {}", suggest(name, "tables", known))
     })
 }
 
 /// Gives the warnings too.
-fn read(path: &Path, form: &Form<'_>) -> Result<(Entries, Vec<String>)> {
+fn read(path: &Path, form: &Form) -> Result<(Entries, Vec<String>)> {
     let (name, mut bytes) = (path.display(), Vec::new());
     let mut decoder = DecodeReaderBytesBuilder::new();
     decoder.utf8_passthru(true).strip_bom(true);

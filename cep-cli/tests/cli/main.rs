@@ -1,7 +1,9 @@
 //! Runs the `cep` binary.
 
 mod csv;
+mod events;
 mod explain;
+mod folders;
 mod formats;
 mod init;
 mod json;

@@ -119,7 +119,7 @@ fn patterns_that_cannot_run_are_refused_and_others_can_be_chosen() {
          pattern OnB on B { time t; begin e; }
          pattern Calls on B { time t; begin e where odd(t); }",
     );
-    folder.run("--pattern OnA --pattern OnB", "").fails("`OnA` is on `A` and `OnB` is on `B`");
+
     folder.run("--pattern OnA --pattern Now", "").fails("in processing time");
     folder.run("--pattern OnA --pattern ByU --sort", "").fails("differ in their `time`");
     folder.run("--pattern Now --sort", "").fails("--sort needs event time");

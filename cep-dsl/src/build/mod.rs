@@ -16,6 +16,7 @@
 mod files;
 mod output;
 mod report;
+mod sources;
 
 use std::collections::BTreeSet;
 use std::fmt;

@@ -18,6 +18,8 @@ pub struct Input {
     /// `None` for standard input.
     pub path: Option<PathBuf>,
     pub name: String,
+    /// The event that it is said to hold.
+    pub event: Option<String>,
     /// `None` for a pipe or the like, whose bytes are gone once they are read.
     pub size: Option<u64>,
 }
@@ -33,8 +35,9 @@ impl Input {
         }
         let mut seen = BTreeSet::new();
         let each = paths.iter().zip(0..).map(|(path, index)| {
-            let input = Self::new(InputId(index), path)?;
-            let is_new = seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone()));
+            let (event, path) = labelled(path);
+            let input = Self { event, ..Self::new(InputId(index), path)? };
+            let is_new = seen.insert(path.canonicalize().unwrap_or_else(|_| path.to_owned()));
             ensure!(is_new, "{} is given twice, but can be read only once", input.name);
             Ok(input)
         });
@@ -43,17 +46,36 @@ impl Input {
 
     fn new(id: InputId, path: &Path) -> Result<Self> {
         if path == Path::new("-") {
-            return Ok(Self { id, path: None, name: "<stdin>".to_owned(), size: None });
+            return Ok(Self {
+                id,
+                path: None,
+                name: "<stdin>".to_owned(),
+                event: None,
+                size: None,
+            });
         }
         let name = path.display().to_string();
         let metadata = path.metadata().with_context(|| format!("cannot read {name}"))?;
         ensure!(!metadata.is_dir(), "{name} is a folder; name the files in it");
         let size = metadata.is_file().then_some(metadata.len());
-        Ok(Self { id, path: Some(path.to_owned()), name, size })
+        Ok(Self { id, path: Some(path.to_owned()), name, event: None, size })
     }
 
     /// The path, if it is a plain file and so can be read again.
     pub fn file(&self) -> Option<&Path> {
         self.path.as_deref().filter(|_| self.size.is_some())
+    }
+}
+
+/// Splits `Login=logins.csv`, unless a file has that whole name.
+fn labelled(given: &Path) -> (Option<String>, &Path) {
+    let is_name = |text: &str| {
+        !text.is_empty() && text.chars().all(|letter| letter.is_alphanumeric() || letter == '_')
+    };
+    match given.to_str().and_then(|text| text.split_once('=')) {
+        Some((event, path)) if is_name(event) && !path.is_empty() && !given.exists() => {
+            (Some(event.to_owned()), Path::new(path))
+        }
+        _ => (None, given),
     }
 }

@@ -10,7 +10,7 @@ use super::json::{self, JsonRecords};
 use super::lines::LineRecords;
 use super::parquet::{self, ParquetRecords};
 use super::zeek::{self, ZeekRecords};
-use super::{Key, Options, Record, Records, Wanted, header};
+use super::{Key, Mixture, Options, Record, Records, Wanted, WantedEvent, header};
 use crate::input::bytes::{Halt, Input, Step, Window};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -82,6 +82,27 @@ fn is_binary(first_line: &[u8], has_lines: bool) -> bool {
         || (!has_lines && first_line.contains(&0))
 }
 
+/// Whether an input that may hold lines of text is rather of an event that is read from columns.
+fn has_columns(
+    window: &mut Window,
+    input: &Input,
+    wanted: &Wanted,
+    options: Options,
+) -> Step<bool> {
+    let Some(Mixture { events, presumed, .. }) = &wanted.mixture else { return Ok(false) };
+    let is_text = |event: &WantedEvent| !event.has_columns();
+    if presumed.is_some_and(|at| is_text(&events[at])) || events.iter().all(is_text) {
+        return Ok(false);
+    }
+    let is_named = input.path.as_deref().and_then(Format::of_path).is_some();
+    window.prepare()?;
+    let has_zeros = window.first_filled_line()?.1.contains(&0);
+    Ok(match Format::of(window, input, options.format, has_zeros)? {
+        Some(Format::Csv) if !is_named => header::begins_with_header(window, wanted, options)?,
+        format => format != Some(Format::Lines),
+    })
+}
+
 /// `None` for a blank input. It consumes nothing unless it succeeds.
 pub fn open<'a>(
     window: &mut Window,
@@ -91,7 +112,8 @@ pub fn open<'a>(
     record: &mut Record,
 ) -> Step<Option<Box<dyn Records + 'a>>> {
     let has_lines = !wanted.expressions.is_empty();
-    let Some(format) = Format::of(window, input, options.format, has_lines)? else {
+    let expects_lines = has_lines && !has_columns(window, input, wanted, options)?;
+    let Some(format) = Format::of(window, input, options.format, expects_lines)? else {
         return Ok(None);
     };
     Ok(Some(match format {

@@ -1,7 +1,7 @@
 //! Which column of a table holds which of the wanted ones.
 
 use super::cells::{Splitter, unpadded};
-use super::{Column, ColumnId, Key, Options, Record, Wanted, names};
+use super::{Column, ColumnId, Key, Mixture, Options, Record, Wanted, names};
 use crate::input::bytes::{BadRow, Step, Window};
 use crate::text::{joined, quoted};
 
@@ -69,7 +69,25 @@ impl Columns {
                 wanted.columns[id.0].key
             ));
         }
+        let has = |column: ColumnId| columns.positions[column.0].is_some();
+        match &wanted.mixture {
+            Some(_) if wanted.is_met(has) => return Ok(columns),
+            Some(Mixture { presumed: None, .. }) => {
+                return Err(format!(
+                    "these columns are of no event: {found}\nnote: {}",
+                    wanted.shortfall(has)
+                ));
+            }
+            _ => {}
+        }
         let needed = Vec::from_iter(columns.missing(wanted).filter(|it| it.is_needed));
+        let needed = match &wanted.mixture {
+            Some(Mixture { events, presumed: Some(presumed), .. }) => {
+                let lacking = events[*presumed].needed.iter().filter(|&&column| !has(column));
+                lacking.map(|column| &wanted.columns[column.0]).collect()
+            }
+            _ => needed,
+        };
         let [first, ..] = needed[..] else { return Ok(columns) };
         Err(format!(
             "there is no column {}; the columns are {found}\n\
@@ -84,7 +102,9 @@ impl Columns {
     }
 
     pub fn warn_of_missing(&self, wanted: &Wanted, line: Option<u64>, record: &mut Record) {
-        for Column { key, .. } in self.missing(wanted).filter(|column| column.is_optional) {
+        // In a mixture, that depends on the events that turn up.
+        let is_due = |column: &&Column| column.is_optional && wanted.mixture.is_none();
+        for Column { key, .. } in self.missing(wanted).filter(is_due) {
             record
                 .warnings
                 .push((line, format!("there is no column {key}, so it is always absent")));
@@ -168,6 +188,12 @@ impl Candidate {
 pub fn bare(cell: &str) -> &str {
     let cell = cell.trim_start_matches('\u{FEFF}');
     unpadded(cell.as_bytes()).map_or(cell, |range| &cell[range])
+}
+
+/// Whether the first line has the columns that some event needs.
+pub fn begins_with_header(window: &mut Window, wanted: &Wanted, options: Options) -> Step<bool> {
+    let fits = |names: &[String]| Columns::named(names.to_vec(), wanted, options).is_ok();
+    Ok(Candidate::at(window, 0, options, fits)?.is_some_and(|it| fits(&it.names)))
 }
 
 /// The first line that has the needed columns, and the number of lines above it that are not blank.

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use regex::{CaptureLocations, Regex};
 
 use super::record::Span;
-use super::{Column, ColumnId, Found, Key, Numerals, Raw, Record, Records, Wanted};
+use super::{Column, ColumnId, Found, Key, Mixture, Numerals, Raw, Record, Records, Wanted};
 use crate::input::bytes::{BadRow, Step, Window};
 
 #[derive(Clone)]
@@ -16,6 +16,8 @@ pub struct LineRecords<'a> {
 
 #[derive(Clone)]
 struct Form {
+    /// Among the wanted expressions.
+    position: usize,
     expression: Regex,
     locations: CaptureLocations,
     /// For each wanted column.
@@ -24,19 +26,38 @@ struct Form {
 
 impl<'a> LineRecords<'a> {
     pub fn new(wanted: &'a Wanted) -> Self {
-        let form = |expression: &Regex| {
+        let form = |(position, expression): (usize, &Regex)| {
             let group = |column: &Column| match &column.key {
                 Key::Number(number) => Some(*number),
                 Key::Name(name) => expression.capture_names().position(|it| it == Some(name)),
             };
             let groups = wanted.columns.iter().map(group).collect();
             Form {
+                position,
                 expression: expression.clone(),
                 locations: expression.capture_locations(),
                 groups,
             }
         };
-        Self { wanted, forms: wanted.expressions.iter().map(form).collect() }
+        let mut forms = Vec::from_iter(wanted.expressions.iter().enumerate().map(form));
+        if let Some(Mixture { events, presumed: Some(presumed), .. }) = &wanted.mixture {
+            forms.sort_by_key(|it| !events[*presumed].expressions.contains(&it.position));
+        }
+        Self { wanted, forms }
+    }
+
+    /// The complaint about a line that fits the form at `index`, and then one of another event.
+    fn ambiguity(&self, index: usize, text: &str) -> Option<String> {
+        let Mixture { events, presumed, .. } = self.wanted.mixture.as_ref()?;
+        let owner = |form: &Form| events.partition_point(|it| it.expressions.end <= form.position);
+        let own = Some(owner(&self.forms[index])).filter(|own| Some(own) != presumed.as_ref())?;
+        let mut later = self.forms[index..].iter();
+        let rival = later.find(|it| owner(it) != own && it.expression.is_match(text))?;
+        let (one, other) = (&events[own].name, &events[owner(rival)].name);
+        Some(format!(
+            "the line fits both `{one}` and `{other}`\n\
+             help: narrow their `matching`, or say which event the input holds, as in {one}=FILE"
+        ))
     }
 }
 
@@ -65,12 +86,15 @@ impl Records for LineRecords<'_> {
         let fits =
             |form: &mut Form| form.expression.captures_read(&mut form.locations, &text).is_some();
         let Some(index) = self.forms.iter_mut().position(fits) else { return Ok(Found::Other) };
-        let Form { locations, groups, .. } = &self.forms[index];
+        if let Some(why) = self.ambiguity(index, &text) {
+            return Err(BadRow::new(record.line, why).into());
+        }
+        let Form { position, locations, groups, .. } = &self.forms[index];
         for (value, group) in record.values.iter_mut().zip(groups) {
             let found = group.and_then(|group| locations.get(group));
             *value = found.map_or(Raw::Missing, |(start, end)| Raw::Cell(span.part(start..end)));
         }
-        record.variant = self.wanted.has_expression_for_each_variant.then_some(index);
+        record.expression = Some(*position);
         Ok(Found::Record)
     }
 

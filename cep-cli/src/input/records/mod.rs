@@ -17,7 +17,7 @@ mod zeek;
 
 pub use format::{Format, column_names, open};
 pub use record::{Raw, Record};
-pub use wanted::{Column, ColumnId, Key, Options, Test, Wanted};
+pub use wanted::{Column, ColumnId, Key, Mixture, Options, Test, Wanted, WantedEvent};
 
 use super::bytes::{BadRow, Step, Window};
 

@@ -42,3 +42,20 @@ fn letters(name: &str) -> impl Iterator<Item = char> {
         .filter(|&c| !c.is_whitespace() && c != '_' && c != '-')
         .flat_map(char::to_lowercase)
 }
+
+/// `userId` and `User ID` both have `user` and `id`.
+pub fn words(name: &str) -> Vec<String> {
+    let (mut words, mut previous) = (Vec::<String>::new(), ' ');
+    for letter in name.chars() {
+        if letter.is_ascii_alphanumeric() {
+            if !previous.is_ascii_alphanumeric()
+                || (letter.is_uppercase() && previous.is_lowercase())
+            {
+                words.push(String::new());
+            }
+            words.last_mut().into_iter().for_each(|word| word.push(letter.to_ascii_lowercase()));
+        }
+        previous = letter;
+    }
+    words
+}

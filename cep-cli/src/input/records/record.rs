@@ -61,8 +61,8 @@ impl Span {
 pub struct Record {
     /// Where it begins.
     pub line: u64,
-    /// Its position among the variants, if no column names it.
-    pub variant: Option<usize>,
+    /// For a line of text, the position of the expression that it fits.
+    pub expression: Option<usize>,
     /// What the reader has to say of the input, each with its line if it has one.
     pub warnings: Vec<(Option<u64>, String)>,
     /// One for each wanted column.

@@ -1,10 +1,12 @@
 //! What is to be read from each record.
 
 use std::fmt;
+use std::ops::Range;
 
 use regex::Regex;
 
 use super::Format;
+use crate::text::joined;
 
 /// An index into [`Wanted::columns`].
 #[derive(Clone, Copy, PartialEq)]
@@ -36,13 +38,72 @@ pub struct Column {
     pub test: Option<Test>,
 }
 
+#[derive(Default)]
 pub struct Wanted {
     pub columns: Vec<Column>,
-    /// The column that names the variant.
+    /// The column that names the variant, in an input of one event.
     pub variant: Option<ColumnId>,
-    /// For lines of text: the event's regular expression, or else each variant's.
+    /// For lines of text: the regular expressions of the events, or else of their variants.
     pub expressions: Vec<Regex>,
-    pub has_expression_for_each_variant: bool,
+    /// `None` for an input of one event.
+    pub mixture: Option<Mixture>,
+}
+
+/// The events that an input may hold.
+#[derive(Default)]
+pub struct Mixture {
+    pub events: Vec<WantedEvent>,
+    /// The position of the one that a record is taken for in case of doubt.
+    pub presumed: Option<usize>,
+    /// The columns that may name a record's event. There is at least one.
+    pub tags: Vec<ColumnId>,
+}
+
+pub struct WantedEvent {
+    pub name: String,
+    /// All that it reads.
+    pub columns: Vec<ColumnId>,
+    /// Those that each of its records has.
+    pub needed: Vec<ColumnId>,
+    /// Its part of [`Wanted::expressions`].
+    pub expressions: Range<usize>,
+}
+
+impl Wanted {
+    /// Whether a record with these columns has all that some event needs.
+    pub fn is_met(&self, has: impl Fn(ColumnId) -> bool) -> bool {
+        match &self.mixture {
+            Some(mixture) => mixture.events.iter().any(|it| it.fits(&has)),
+            None => self.columns.iter().zip(0..).all(|(it, at)| !it.is_needed || has(ColumnId(at))),
+        }
+    }
+
+    /// What the nearest events of a mixture lack, as in `` `Login` needs `ok` ``.
+    pub fn shortfall(&self, has: impl Fn(ColumnId) -> bool) -> String {
+        const MOST_EVENTS: usize = 3;
+        let events = self.mixture.iter().flat_map(|it| &it.events);
+        let mut each = Vec::from_iter(events.filter(|it| it.has_columns()).map(|it| {
+            let lacking = it.needed.iter().filter(|&&column| !has(column));
+            (&it.name, Vec::from_iter(lacking.map(|column| &self.columns[column.0].key)))
+        }));
+        each.retain(|(_, keys)| !keys.is_empty());
+        each.sort_by_key(|(_, keys)| keys.len());
+        let each = each.iter().map(|(name, keys)| format!("`{name}` needs {}", joined(keys, ", ")));
+        joined(each.take(MOST_EVENTS), "; ")
+    }
+}
+
+impl WantedEvent {
+    /// False if it is read from lines of text.
+    pub fn has_columns(&self) -> bool {
+        self.expressions.is_empty()
+    }
+
+    pub fn fits(&self, has: impl Fn(ColumnId) -> bool) -> bool {
+        self.has_columns()
+            && self.needed.iter().all(|&column| has(column))
+            && self.columns.iter().any(|&column| has(column))
+    }
 }
 
 #[derive(Clone, Copy, Default)]

@@ -165,7 +165,7 @@ impl Part {
                             self.rows.end_row(origin, shape, time);
                             true
                         }
-                        Ok(Decoded::Undeclared(None)) => false,
+                        Ok(Decoded::Unwanted) => false,
                         _ => return false,
                     }
                 }
@@ -181,6 +181,7 @@ impl Part {
         !self.records.is_empty()
             && window.unread().is_empty()
             && record.warnings.is_empty()
+            && decoder.warnings.is_empty()
             && !records.has_learned()
             && decoder.reads_like(original)
     }

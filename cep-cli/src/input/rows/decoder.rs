@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use cep_dsl::internal::model::Id;
 use cep_dsl::internal::nearest;
 use cep_dynamic::Timestamp;
 
 use super::batch::{Batch, Draft, ShapeId};
-use super::layout::{Field, Layout};
+use super::layout::{EventLayout, Field, Layout};
 use super::list;
+use super::recognizer::{Recognizer, Verdict};
 use super::value::{Context, text_of};
 use crate::input::bytes::{BadRow, Window};
 use crate::input::records::{ColumnId, Raw, Record, Records};
@@ -25,10 +25,15 @@ pub struct Decoder<'a> {
     layout: &'a Layout,
     /// One for each field.
     pub contexts: Vec<Context>,
+    /// What there is to say of the latest records.
+    pub warnings: Vec<String>,
     /// The values of the variant's column that name no variant.
     strangers: BTreeSet<String>,
-    /// Whether the unit of the time has yet to be looked at.
-    doubts_unit: bool,
+    /// For each event, whether the unit of its time has yet to be looked at.
+    doubts_unit: Vec<bool>,
+    recognizer: Option<Recognizer<'a>>,
+    /// For each shape of a mixture, once it has turned up: its optional columns that no record has had.
+    unseen: Vec<Option<Vec<ColumnId>>>,
 }
 
 /// A record, and what can tell of it.
@@ -41,7 +46,7 @@ pub struct Source<'r> {
 
 impl<'r> Source<'r> {
     #[inline(always)]
-    fn get(self, column: ColumnId) -> Raw<&'r [u8]> {
+    pub fn get(self, column: ColumnId) -> Raw<&'r [u8]> {
         self.record.get(self.window, column)
     }
 
@@ -59,14 +64,21 @@ impl<'r> Source<'r> {
 pub enum Decoded {
     /// Its values are in the batch, and it has yet to be ended.
     Row(ShapeId, Timestamp),
-    /// It is of a variant that is not declared. That may call for a warning.
-    Undeclared(Option<String>),
+    /// It is of an event or a variant that no pattern is on.
+    Unwanted,
 }
 
 impl<'a> Decoder<'a> {
     pub fn new(layout: &'a Layout, context: Context) -> Self {
-        let contexts = vec![context; layout.field_count];
-        Self { layout, contexts, strangers: BTreeSet::new(), doubts_unit: layout.lacks_unit }
+        Self {
+            layout,
+            contexts: vec![context; layout.context_count],
+            warnings: Vec::new(),
+            strangers: BTreeSet::new(),
+            doubts_unit: layout.events.iter().map(|it| it.lacks_unit).collect(),
+            recognizer: Recognizer::new(layout),
+            unseen: vec![None; layout.shapes.len()],
+        }
     }
 
     pub fn new_record(&self) -> Record {
@@ -84,6 +96,7 @@ impl<'a> Decoder<'a> {
             own.mark == other.mark && own.chronology.has_year_of(&other.chronology)
         };
         self.doubts_unit == other.doubts_unit
+            && self.unseen == other.unseen
             && self.contexts.iter().zip(&other.contexts).all(is_alike)
     }
 
@@ -94,19 +107,14 @@ impl<'a> Decoder<'a> {
         batch: &mut Batch,
     ) -> Result<Decoded, Box<BadRow>> {
         let layout = self.layout;
-        let id = match (source.record.variant, layout.wanted.variant) {
-            (Some(variant), _) => ShapeId(variant as u16),
-            (None, None) => ShapeId::default(),
-            (None, Some(column)) => match self.variant(source, column)? {
-                Ok(id) => id,
-                Err(warning) => return Ok(Decoded::Undeclared(warning)),
-            },
+        let Some(id) = layout.only.map_or_else(|| self.shape_of(source), |id| Ok(Some(id)))? else {
+            return Ok(Decoded::Unwanted);
         };
         let shape = &layout.shapes[usize::from(id.0)];
         let Source { record, window, .. } = source;
         let mut draft = batch.begin_row(&shape.blank_words);
         for field in &shape.fields {
-            let context = &mut self.contexts[field.id.index()];
+            let context = &mut self.contexts[field.context];
             match field.shortcut {
                 Some((column, it))
                     if it.write(record, window, column, context, &field.slot, &mut draft) => {}
@@ -115,24 +123,57 @@ impl<'a> Decoder<'a> {
                 None => read_derived(field, source, &mut draft, context)?,
             }
         }
-        let Some((position, time)) = shape.time_position.zip(layout.time) else {
+        let Some((position, time)) = shape.time else {
             return Ok(Decoded::Row(id, Timestamp::MIN));
         };
         let field = &shape.fields[position];
         let count = field.slot.integer(draft.words);
-        if std::mem::take(&mut self.doubts_unit) {
+        if std::mem::take(&mut self.doubts_unit[shape.event]) {
             check_unit(field, count, source)?;
         }
         Ok(Decoded::Row(id, Timestamp::from_nanos(time.nanos(count))))
     }
 
-    /// The inner error is the warning, if any, for a variant that is not declared.
+    /// `None` if no pattern is on it.
+    #[inline]
+    fn shape_of(&mut self, source: Source<'_>) -> Result<Option<ShapeId>, Box<BadRow>> {
+        let (event, variant) = match (source.record.expression, &mut self.recognizer) {
+            (Some(expression), _) => self.layout.lines[expression],
+            (None, None) => (0, None),
+            (None, Some(recognizer)) => {
+                let Verdict { event, warning } = recognizer.recognize(source)?;
+                self.warnings.extend(warning);
+                let Some(event) = event else { return Ok(None) };
+                (event, None)
+            }
+        };
+        let event = &self.layout.events[event];
+        let variant = match (variant, event.variant) {
+            _ if event.shapes.is_empty() => None,
+            (None, Some(column)) => self.variant(source, event, column)?,
+            (variant, _) => variant.or(Some(0)),
+        };
+        let Some(shape) = variant.map(|it| event.shapes.start + it) else { return Ok(None) };
+        if self.recognizer.is_some() && source.record.expression.is_none() {
+            let optional = || {
+                let fields = self.layout.shapes[shape].fields.iter();
+                let fields = fields.filter(|it| it.ty.is_optional || it.ty.is_list);
+                fields.flat_map(|it| it.columns.iter().copied()).collect()
+            };
+            let unseen = self.unseen[shape].get_or_insert_with(optional);
+            unseen.retain(|&column| source.get(column) == Raw::Missing);
+        }
+        Ok(Some(ShapeId(shape as u16)))
+    }
+
+    /// `None` for a variant that is not declared.
     #[inline]
     fn variant(
         &mut self,
         source: Source<'_>,
+        event: &EventLayout,
         column: ColumnId,
-    ) -> Result<Result<ShapeId, Option<String>>, Box<BadRow>> {
+    ) -> Result<Option<usize>, Box<BadRow>> {
         let raw = source.get(column);
         let text = text_of(raw).map_err(|why| source.bad(column, why))?;
         let text = match (raw, text.trim()) {
@@ -140,21 +181,38 @@ impl<'a> Decoder<'a> {
             (_, "") => {
                 return Err(source.bad(column, "it is empty, so it names no variant".to_owned()));
             }
-            (_, text) if self.strangers.contains(text) => return Ok(Err(None)),
             (_, text) => text,
         };
-        Ok(self.layout.shape_named(text).ok_or_else(|| {
-            (self.strangers.len() < MOST_STRANGERS)
-                .then(|| self.strangers.insert(text.to_owned()))?;
+        let is_known_stranger = self.strangers.contains(text);
+        if is_known_stranger && self.recognizer.is_none() {
+            return Ok(None);
+        }
+        let variant = event.variant_named(text);
+        if variant.is_none() && !is_known_stranger && self.strangers.len() < MOST_STRANGERS {
+            self.strangers.insert(text.to_owned());
             // Codes such as 4624 and 4625 are always near each other.
-            let labels = self.layout.shapes.iter().map(|shape| &shape.label[..]);
-            let meant =
-                nearest(text, labels).filter(|_| !text.contains(|c: char| c.is_ascii_digit()))?;
-            Some(format!(
-                "{} is not a variant, so such rows are passed over; did you mean `{meant}`?",
-                quoted(text)
-            ))
-        }))
+            let meant = nearest(text, event.labels.iter().map(|label| &label.text[..]))
+                .filter(|_| !text.contains(|c: char| c.is_ascii_digit()));
+            self.warnings.extend(meant.map(|meant| {
+                let text = quoted(text);
+                format!(
+                    "{text} is not a variant, so such rows are passed over; did you mean `{meant}`?"
+                )
+            }));
+        }
+        Ok(variant)
+    }
+
+    /// What there is to say at the end of the input.
+    pub fn doubts(&self) -> impl Iterator<Item = String> {
+        let unseen =
+            self.unseen.iter().zip(&self.layout.shapes).flat_map(move |(columns, shape)| {
+                columns.iter().flatten().map(move |column| {
+                    let key = &self.layout.wanted.columns[column.0].key;
+                    format!("no row of `{}` has {key}, so it was always absent", shape.ty)
+                })
+            });
+        self.contexts.iter().filter_map(|it| it.chronology.doubt()).chain(unseen)
     }
 }
 

@@ -1,5 +1,5 @@
-//! Typed rows. A [`table`] has a [`decoder`] read those of one input into a [`batch`], by the event's [`layout`].
-//! A large file is read [`ahead`] on several processors.
+//! Typed rows. A [`table`] has a [`decoder`] read those of one input into a [`batch`], by its [`layout`].
+//! Among several events, a [`recognizer`] tells which a record is. A large file is read [`ahead`] on several processors.
 //!
 //! A [`value`] is read from its text, be it a [`number`] or a [`time`] in one of its [`spellings`]. What a
 //! time leaves unsaid follows from the [`chronology`] of its column. The commonest values take a [`shortcut`].
@@ -12,6 +12,7 @@ mod decoder;
 mod layout;
 mod list;
 mod number;
+mod recognizer;
 mod shortcut;
 pub mod spellings;
 mod table;
@@ -19,7 +20,7 @@ pub mod time;
 mod value;
 
 pub use batch::{Batch, Next, Origin, RowView};
-pub use layout::Layout;
+pub use layout::{Declared, Layout, Presumption, Tags};
 pub use number::DecimalMark;
 pub use table::{Reading, Table};
 pub use value::{Context, Notation, ValueType, is_absent, text_of};

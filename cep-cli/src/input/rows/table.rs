@@ -1,25 +1,34 @@
 //! The rows of one file or pipe.
 
 use std::io::Result as IoResult;
+use std::sync::Arc;
 
 use anyhow::anyhow;
-use cep_dsl::internal::model::Id;
+
 use indicatif::ProgressBar;
 
 use super::ahead::Ahead;
 use super::batch::{Batch, Next, Origin};
 use super::chronology::Chronology;
 use super::decoder::{Decoded, Decoder, Source};
-use super::layout::Layout;
+use super::layout::{Layout, TIME_CONTEXT};
 use super::value::{Context, Notation};
-use crate::input::bytes::{Halt, Input, Mark, Step, Supply, Window};
+use crate::input::bytes::{Halt, Input, InputId, Mark, Step, Supply, Window};
 use crate::input::records::{self, Found, Options, Record, Records};
 
 /// How all inputs are read.
 pub struct Reading {
-    pub layout: Layout,
+    /// One for each input.
+    pub layouts: Vec<Arc<Layout>>,
     pub options: Options,
     pub notation: Notation,
+}
+
+impl Reading {
+    #[inline]
+    pub fn layout(&self, input: InputId) -> &Layout {
+        &self.layouts[input.0 as usize]
+    }
 }
 
 pub struct Table<'a> {
@@ -41,7 +50,7 @@ pub struct Table<'a> {
 
 impl<'a> Table<'a> {
     pub fn new(input: &'a Input, reading: &'a Reading, supply: Supply, window: Window) -> Self {
-        let decoder = Decoder::new(&reading.layout, Context::new(&reading.notation));
+        let decoder = Decoder::new(reading.layout(input.id), Context::new(&reading.notation));
         let is_whole_file = input.file().is_some() && !supply.is_followed();
         Self {
             input,
@@ -61,8 +70,8 @@ impl<'a> Table<'a> {
     /// Goes on after a mark, for which the window has to keep a checksum.
     pub fn resuming(mut self, mark: Option<Mark>, rotations: u32) -> Self {
         let time = mark.and_then(|mark| jiff::Timestamp::from_second(mark.time?).ok());
-        if let Some((time, field)) = time.zip(self.reading.layout.time) {
-            let context = &mut self.decoder.contexts[field.field.index()];
+        if let Some(time) = time {
+            let context = &mut self.decoder.contexts[TIME_CONTEXT];
             context.chronology = Chronology::after(&self.reading.notation.zone, time);
         }
         Self { resumed: mark, rotations, ..self }
@@ -87,8 +96,7 @@ impl<'a> Table<'a> {
             Found::Record => self.decode(batch),
             Found::Other => Ok(Next::Other),
             Found::End => {
-                let doubts = self.decoder.contexts.iter().filter_map(|it| it.chronology.doubt());
-                self.record.warnings.extend(doubts.map(|text| (None, text)));
+                self.record.warnings.extend(self.decoder.doubts().map(|text| (None, text)));
                 Ok(Next::End)
             }
         }
@@ -115,6 +123,10 @@ impl<'a> Table<'a> {
         let decoded = self
             .decoder
             .decode(Source { records, window: &self.window, record: &self.record }, batch);
+        if !self.decoder.warnings.is_empty() {
+            let line = Some(self.record.line);
+            self.record.warnings.extend(self.decoder.warnings.drain(..).map(|text| (line, text)));
+        }
         if self.may_survey && self.correct_year(matches!(decoded, Ok(Decoded::Row(..))))? {
             batch.abandon_row();
             return self.decode(batch);
@@ -129,10 +141,7 @@ impl<'a> Table<'a> {
                 );
                 Ok(Next::Row)
             }
-            Ok(Decoded::Undeclared(warning)) => {
-                self.record.warnings.extend(warning.map(|text| (Some(self.record.line), text)));
-                Ok(Next::Other)
-            }
+            Ok(Decoded::Unwanted) => Ok(Next::Other),
             Err(bad) => {
                 batch.abandon_row();
                 let records = self.records.as_mut().expect("it has begun");
@@ -146,12 +155,12 @@ impl<'a> Table<'a> {
     /// Finds the format, and passes what was read before. False for a blank input.
     #[cold]
     fn begin(&mut self) -> Step<bool> {
-        let Reading { layout, options, notation } = self.reading;
+        let Reading { options, notation, .. } = self.reading;
         if self.records.is_none() {
             self.records = records::open(
                 &mut self.window,
                 self.input,
-                &layout.wanted,
+                &self.reading.layout(self.input.id).wanted,
                 *options,
                 &mut self.record,
             )?;

@@ -115,9 +115,8 @@ impl<'a> JsonRecords<'a> {
 
     /// Whether the latest value has all that a record needs, and how many columns it has.
     fn coverage(&self) -> (bool, usize) {
-        let mut hits = self.wanted.columns.iter().zip(&self.members.hits);
         let found = self.members.hits.iter().flatten().count();
-        (found > 0 && hits.all(|(column, hit)| hit.is_some() || !column.is_needed), found)
+        (found > 0 && self.wanted.is_met(|column| self.members.hits[column.0].is_some()), found)
     }
 
     /// Consumes the next line that is not blank. Gives what kind of value it has.
@@ -256,10 +255,12 @@ impl<'a> JsonRecords<'a> {
     /// A `T?` that no object has is likely to be misspelt.
     fn warn_of_missing(&mut self, record: &mut Record) {
         let mut warned = Vec::<&Key>::new();
+        // In a mixture, that depends on the events that turn up.
+        let is_due = self.has_records && self.wanted.mixture.is_none();
         for (Column { key, is_optional, .. }, spelling) in
             self.wanted.columns.iter().zip(&self.spellings)
         {
-            if self.has_records && *is_optional && !spelling.is_found && !warned.contains(&key) {
+            if is_due && *is_optional && !spelling.is_found && !warned.contains(&key) {
                 record
                     .warnings
                     .push((None, format!("no object has {key}, so it was always absent")));
@@ -299,6 +300,10 @@ impl Records for JsonRecords<'_> {
         }
         if let Some(variant) = self.wanted.variant.filter(|it| self.members.hits[it.0].is_none()) {
             self.unwrap_variant(bytes, variant);
+        } else if let Some(mixture) = &self.wanted.mixture
+            && self.members.hits.iter().all(Option::is_none)
+        {
+            self.unwrap_variant(bytes, mixture.tags[mixture.tags.len() - 1]);
         }
         self.has_records = true;
         self.fill(window, record).map(|()| Found::Record)

@@ -1,0 +1,30 @@
+//! Files that are compiled together, for the `cep` command to run.
+
+use super::{Builder, Error, report};
+use crate::program::Program;
+use crate::sharing::{self, Parsed, Spliced};
+
+/// Files without a mistake.
+pub struct Sources {
+    pub warnings: Vec<String>,
+    pub files: Vec<(Spliced, Program)>,
+}
+
+impl Builder {
+    /// Like `__check`, with the text that each program's spans are of.
+    #[doc(hidden)]
+    pub fn __sources(self, audit: report::Audit) -> Result<Sources, Error> {
+        let mut warnings = Vec::new();
+        let sources = self.read(&mut warnings)?;
+        let files: Vec<_> =
+            sources.iter().map(|it| Parsed::new(&it.path, &it.canonical, &it.text)).collect();
+        let imports = sharing::resolve(&files);
+        let report = report::check(&imports, audit);
+        if report.has_errors {
+            return Err(Error(report.diagnostics.join("\n\n")));
+        }
+        warnings.extend(report.diagnostics);
+        let files = imports.into_iter().map(|it| it.spliced).zip(report.programs).collect();
+        Ok(Sources { warnings, files })
+    }
+}
