@@ -1,5 +1,6 @@
 //! The command line. Doc comments here are the help.
 
+use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -104,9 +105,13 @@ pub struct RunArgs {
     #[arg(long, value_name = "FILE", value_parser = state(), value_hint = ValueHint::FilePath)]
     pub state: Option<PathBuf>,
 
-    /// Keep reading the files as they grow and are rotated
+    /// Keep reading the files as they grow and are rotated. SIGHUP then reloads the rules
     #[arg(long, short, conflicts_with = "sort")]
     pub follow: bool,
+
+    /// Serve each pattern's counts for Prometheus. A port alone, as in 9100 or :9100, is on loopback
+    #[arg(long, value_name = "ADDRESS", value_parser = address)]
+    pub metrics: Option<SocketAddr>,
 
     #[command(flatten)]
     pub job: JobArgs,
@@ -328,6 +333,15 @@ fn state() -> impl TypedValueParser<Value = PathBuf> {
         Some("-") => Err("the state has to be in a file"),
         _ => Ok(path),
     })
+}
+
+fn address(text: &str) -> Result<SocketAddr, String> {
+    if let Ok(port) = text.strip_prefix(':').unwrap_or(text).parse() {
+        return Ok((Ipv4Addr::LOCALHOST, port).into());
+    }
+    let help = |why| format!("{why}; write it as 9100, or as 0.0.0.0:9100 to serve other machines");
+    let found = text.to_socket_addrs().map_err(|error| help(error.to_string()))?;
+    found.min_by_key(SocketAddr::is_ipv6).ok_or_else(|| help("it has no address".to_owned()))
 }
 
 fn lag(text: &str) -> Result<Duration, String> {

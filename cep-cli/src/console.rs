@@ -3,7 +3,7 @@
 use std::fmt;
 use std::io::{self, ErrorKind, Write};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Error, Result};
 
 /// The reader of standard output has gone, which ends the command quietly.
 #[derive(Debug)]
@@ -37,6 +37,13 @@ pub fn sync() -> Result<()> {
 /// Writes a line to standard error. There is nowhere to report a failure to do so.
 pub fn tell(message: impl fmt::Display) {
     let _ = io::stderr().write_all(format!("{message}\n").as_bytes());
+}
+
+pub fn tell_error(error: &Error) {
+    match error.is::<Diagnostics>() {
+        true => tell(error),
+        false => tell(format_args!("error: {error:#}")),
+    }
 }
 
 impl fmt::Display for ClosedPipe {

@@ -2,7 +2,7 @@
 //!
 //! Each subcommand of [`args`] has a module of its name, which starts from the [`rules`]. For `run`
 //! and `explain`, a [`job`] joins the patterns to their [`tables`] and the [`input`], within [`limits`]
-//! whose breach is an [`overload`]. Its results leave by an [`outlet`].
+//! whose breach is an [`overload`]. Its results leave by an [`outlet`], and its counts by [`metrics`].
 
 mod args;
 mod check;
@@ -14,6 +14,7 @@ mod init;
 mod input;
 mod job;
 mod limits;
+mod metrics;
 mod outlet;
 mod overload;
 mod rules;
@@ -27,7 +28,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser};
 
 use args::{Cli, Command};
-use console::{ClosedPipe, Diagnostics};
+use console::ClosedPipe;
 
 fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
@@ -50,8 +51,7 @@ fn main() -> ExitCode {
     match run(Cli::parse().command) {
         Ok(code) => return code,
         Err(error) if error.is::<ClosedPipe>() => return ExitCode::SUCCESS,
-        Err(error) if error.is::<Diagnostics>() => console::tell(error),
-        Err(error) => console::tell(format_args!("error: {error:#}")),
+        Err(error) => console::tell_error(&error),
     }
     ExitCode::FAILURE
 }

@@ -1,8 +1,8 @@
-//! SIGINT, SIGTERM and SIGHUP, as a request to stop in good order.
+//! SIGINT, SIGTERM and SIGHUP, as a request to stop in good order, or SIGHUP as one to reload.
 
 use std::io;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 #[cfg(unix)]
 use signal_hook::consts::SIGHUP;
@@ -16,9 +16,27 @@ pub struct Stop(Option<Arc<AtomicUsize>>);
 #[derive(Clone, Copy)]
 pub struct Signal(i32);
 
+/// Whether SIGHUP has come. By default it is not caught.
+#[derive(Default)]
+pub struct Reload(Option<Arc<AtomicBool>>);
+
+impl Reload {
+    pub fn on_hangup() -> io::Result<Self> {
+        let caught = Arc::new(AtomicBool::new(false));
+        #[cfg(unix)]
+        flag::register(SIGHUP, caught.clone())?;
+        Ok(Self(Some(caught)))
+    }
+
+    /// True once for all the requests so far.
+    pub fn take_request(&self) -> bool {
+        self.0.as_ref().is_some_and(|caught| caught.swap(false, Ordering::Relaxed))
+    }
+}
+
 impl Stop {
     /// A second signal does no more than the first, since `timeout` and the like send two.
-    pub fn on_signals() -> io::Result<Self> {
+    pub fn on_signals(reload: &Reload) -> io::Result<Self> {
         // Elsewhere the reader cannot wait for a pipe and a signal at once.
         if !cfg!(unix) {
             return Ok(Self::default());
@@ -28,7 +46,7 @@ impl Stop {
             flag::register_usize(signal, caught.clone(), signal as usize)?;
         }
         #[cfg(unix)]
-        if is_surely_heeded(SIGHUP) {
+        if reload.0.is_none() && is_surely_heeded(SIGHUP) {
             flag::register_usize(SIGHUP, caught.clone(), SIGHUP as usize)?;
         }
         Ok(Self(Some(caught)))

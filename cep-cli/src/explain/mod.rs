@@ -30,7 +30,7 @@ use narration::Narrator;
 
 pub fn explain(args: &ExplainArgs) -> Result<()> {
     let rules = Arc::new(Rules::load(&args.job.patterns)?);
-    let tables = Tables::read(&rules, &args.job)?;
+    let tables = Tables::read(&rules, &args.job, None)?;
     until_in_order(|sorts| attempt(&rules, &tables, args, sorts))
 }
 

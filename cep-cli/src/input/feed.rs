@@ -1,6 +1,7 @@
 //! The main thread's end of the input. It never blocks for long, so its caller stays in control.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::SystemTime;
@@ -10,9 +11,9 @@ use cep_dynamic::{Record, TimeDelta};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::bytes::{GLANCE, Input, Mark, Marks};
-use super::order::{Message, Outbox, Task};
+use super::order::{Bookmark, Message, Order, Outbox, Task};
 use super::progress::Progress;
-use super::rows::{Batch, Origin, RowView};
+use super::rows::{Batch, Origin, Reading, RowView};
 
 const BATCHES_AHEAD: usize = 32;
 /// Shorter files are done before a progress bar could be read.
@@ -22,6 +23,9 @@ pub struct Feed {
     messages: Receiver<Message>,
     spares: Sender<Batch>,
     task: Arc<Task>,
+    /// Like that of the task, but with the event types of the set that is running now.
+    reading: Reading,
+    bookmarks: Vec<Bookmark>,
     progress: Progress,
     pub counts: Counts,
 }
@@ -56,6 +60,8 @@ pub enum Arrival {
     Quiet(SystemTime),
     /// The order was on trial, and the rows have to be sorted.
     Disordered,
+    /// All rows that were read have been given, and no more are until the feed resumes.
+    Paused,
     /// The rows before it are sound.
     Failed(Error),
     End,
@@ -63,17 +69,53 @@ pub enum Arrival {
 
 impl Feed {
     pub fn start(task: Task) -> Result<Self> {
-        let (sender, messages) = mpsc::sync_channel(BATCHES_AHEAD);
-        let ((spares, returned), task) = (mpsc::channel(), Arc::new(task));
-        let shared = task.clone();
-        let read = move || {
-            let outbox = Outbox::new(sender, returned);
-            outbox.send(Message::End(shared.read(&outbox)));
-        };
-        // It is never joined: it may be waiting for a pipe when the command is done.
-        thread::Builder::new().name("reader".into()).spawn(read).context("cannot start to read")?;
+        let (task, bookmarks) = (Arc::new(task), Vec::new());
+        let ((messages, spares), reading) = (start_reader(task.clone())?, task.reading.clone());
         let progress = Progress::new(task.marks.clone().unwrap_or_default(), task.inputs.len());
-        Ok(Self { messages, spares, task, progress, counts: Counts::default() })
+        Ok(Self { messages, spares, task, reading, bookmarks, progress, counts: Counts::default() })
+    }
+
+    pub fn inputs(&self) -> &[Input] {
+        &self.task.inputs
+    }
+
+    /// Whether the reader can go on as it is, for patterns that need this.
+    pub fn suits(&self, reading: &Reading, order: Order) -> bool {
+        self.reading.signature == reading.signature && self.task.order == order
+    }
+
+    /// Makes records for another set from here on. The reading has to [suit](Self::suits).
+    pub fn retype(&mut self, reading: Reading) {
+        self.reading = reading;
+    }
+
+    /// Asks for [`Arrival::Paused`]. All inputs have to be followed files.
+    pub fn pause(&mut self) {
+        self.bookmarks = self.task.inputs.iter().map(|_| Bookmark::default()).collect();
+        self.task.pauses.store(true, Ordering::Relaxed);
+    }
+
+    /// After a pause, goes on behind the rows that were given: in a new way, or else as before.
+    pub fn resume(&mut self, new: Option<(Reading, Order)>) -> Result<()> {
+        let (reading, order) = new.unwrap_or_else(|| (self.reading.clone(), self.task.order));
+        let (old, mut bookmarks) = (&*self.task, std::mem::take(&mut self.bookmarks));
+        for (bookmark, input) in bookmarks.iter_mut().zip(&old.inputs) {
+            bookmark.mark = self.progress.mark(input.id);
+        }
+        self.reading = reading.clone();
+        self.task = Arc::new(Task {
+            inputs: old.inputs.clone(),
+            marks: old.marks.clone(),
+            stop: old.stop.clone(),
+            progress: old.progress.clone(),
+            pauses: AtomicBool::new(false),
+            reading,
+            order,
+            bookmarks,
+            ..*old
+        });
+        (self.messages, self.spares) = start_reader(self.task.clone())?;
+        Ok(())
     }
 
     /// Gives the next events to `take`, if any come soon.
@@ -89,7 +131,7 @@ impl Feed {
         match message {
             Message::Rows(mut batch) => {
                 for (row, text) in batch.contents() {
-                    let shapes = &self.task.reading.layout(row.origin.input).shapes;
+                    let shapes = &self.reading.layout(row.origin.input).shapes;
                     take(shapes[usize::from(row.shape.0)].ty.__unpack(row.words, text), row)?;
                     self.progress.take(row);
                 }
@@ -110,6 +152,8 @@ impl Feed {
                 return Ok(Arrival::Resumed(mark));
             }
             Message::Quiet(written) => return Ok(Arrival::Quiet(written)),
+            Message::Left(input, file) => self.bookmarks[input.0 as usize].file = Some(file),
+            Message::Paused => return Ok(Arrival::Paused),
             Message::Disordered => return Ok(Arrival::Disordered),
             Message::End(outcome) => {
                 self.bar().finish_and_clear();
@@ -150,6 +194,18 @@ impl Feed {
     pub fn marks(&self) -> Option<Marks> {
         self.progress.marks(&self.task.inputs)
     }
+}
+
+fn start_reader(task: Arc<Task>) -> Result<(Receiver<Message>, Sender<Batch>)> {
+    let ((sender, messages), (spares, returned)) =
+        (mpsc::sync_channel(BATCHES_AHEAD), mpsc::channel());
+    let read = move || {
+        let outbox = Outbox::new(sender, returned);
+        outbox.send(Message::End(task.read(&outbox)));
+    };
+    // It is never joined: it may be waiting for a pipe when the command is done.
+    thread::Builder::new().name("reader".into()).spawn(read).context("cannot start to read")?;
+    Ok((messages, spares))
 }
 
 impl Drop for Feed {

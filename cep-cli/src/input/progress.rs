@@ -45,6 +45,10 @@ impl Progress {
         (place.mark, place.is_scattered) = (mark, false);
     }
 
+    pub fn mark(&self, input: InputId) -> Mark {
+        self.places[input.0 as usize].mark
+    }
+
     /// Whether a later line of the same input has been taken.
     pub fn has_passed(&self, input: InputId, line: u64) -> bool {
         self.places[input.0 as usize].line > line

@@ -1,5 +1,7 @@
 //! Starting to read a job's inputs, in the order that its patterns need.
 
+use std::sync::atomic::AtomicBool;
+
 use anyhow::{Result, bail, ensure};
 
 use super::{Job, reading};
@@ -49,11 +51,13 @@ impl Job {
             skips_bad: args.input.skip_bad,
             stop,
             progress,
+            pauses: AtomicBool::new(false),
+            bookmarks: Vec::new(),
         };
         Ok((Feed::start(task)?, outlet))
     }
 
-    fn order(&self, args: &InputArgs, inputs: &[Input], feeding: &Feeding) -> Result<Order> {
+    pub fn order(&self, args: &InputArgs, inputs: &[Input], feeding: &Feeding) -> Result<Order> {
         let (rules, files) = (&self.rules.running, inputs.iter().filter_map(Input::file).count());
         if self.is_in_processing_time() {
             let name = rules[0].name();

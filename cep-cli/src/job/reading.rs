@@ -37,7 +37,12 @@ impl Job {
             settings: leaders.get(&name[..]).map(|rule| &rule.pattern().settings),
         }));
         let tags = Tags { variant: &args.variant_field, event: args.event_field.as_deref() };
-        let (mut made, mut layouts) = (HashMap::new(), Vec::new());
+        let signatures =
+            Vec::from_iter(self.rules.events.values().zip(&events).map(|(item, it)| {
+                let time = it.settings.map(|it| (it.time, it.states_unit));
+                format!("{} {} {time:?}\n", it.name(), item.signature())
+            }));
+        let (mut made, mut layouts, mut signature) = (HashMap::new(), Vec::new(), String::new());
         for input in inputs {
             let contents = contents(input, &events, self.rules.is_folder, args)?;
             if !made.contains_key(&contents) {
@@ -48,9 +53,13 @@ impl Job {
                 made.insert(contents, Arc::new(layout?));
             }
             layouts.push(made[&contents].clone());
+            signature += &match contents {
+                Contents::Only(at) => signatures[at].clone(),
+                Contents::Any(presumed) => format!("{presumed:?} {}", signatures.concat()),
+            };
         }
         let options = Options { threads: threads_for_each(inputs.len()), ..args.format.options() };
-        Ok(Reading { layouts, options, notation })
+        Ok(Reading { layouts, options, notation, signature })
     }
 }
 

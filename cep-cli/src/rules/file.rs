@@ -112,6 +112,10 @@ impl Rule {
         &self.schema().events[self.pattern().event]
     }
 
+    pub fn text(&self) -> &str {
+        &self.file.source.text()[self.pattern().header.span.range()]
+    }
+
     pub fn event_name(&self) -> &str {
         &self.event().header.name.text
     }

@@ -9,14 +9,16 @@ use cep_dynamic::{Output, Stats, Timestamp};
 use super::leaps::Leaps;
 use super::live::LiveClock;
 use super::printer::{Loss, Printer};
+use super::reload::{self, Successor};
 use super::state::StateFile;
 use super::summary::{self, Summary};
 use crate::args::RunArgs;
 use crate::console;
 use crate::input::rows::Origin;
-use crate::input::{Arrival, Feed};
+use crate::input::{Arrival, Counts, Feed};
 use crate::job::{Feeding, Job};
-use crate::stop::Stop;
+use crate::metrics::{Metrics, Sample, Totals};
+use crate::stop::{Reload, Stop};
 use crate::tables::Tables;
 
 /// The exit code for results that may lack some matches.
@@ -25,6 +27,13 @@ const BETWEEN_LOOKS: Duration = Duration::from_millis(40);
 const SAVING_INTERVAL: Duration = Duration::from_secs(2);
 /// A large state is saved less often, so that saving takes at most this share of the time.
 const TIME_FOR_EACH_SAVE: u32 = 10;
+
+/// What outlasts a pass.
+pub struct Process {
+    pub tables: Tables,
+    pub metrics: Option<Metrics>,
+    pub reload: Reload,
+}
 
 pub struct Pass<'a> {
     job: Job,
@@ -42,6 +51,10 @@ pub struct Pass<'a> {
     next_look: Instant,
     /// The number of records and the patterns' counts, as of the last save.
     saved: Option<(u64, Vec<Stats>)>,
+    /// New rules that wait for the feed to pause.
+    successor: Option<Successor>,
+    reloads: u64,
+    failed_reloads: u64,
 }
 
 impl<'a> Pass<'a> {
@@ -70,6 +83,9 @@ impl<'a> Pass<'a> {
             clock: (feed.is_live() && !job.is_in_processing_time()).then(LiveClock::default),
             next_save: Instant::now() + SAVING_INTERVAL,
             saved: None,
+            successor: None,
+            reloads: 0,
+            failed_reloads: 0,
             next_look: Instant::now(),
             job,
             args,
@@ -80,8 +96,8 @@ impl<'a> Pass<'a> {
     }
 
     /// `None` if the rows have to be sorted first.
-    pub fn run(mut self, tables: &mut Tables) -> Result<Option<ExitCode>> {
-        let failure = match self.match_input(tables) {
+    pub fn run(mut self, process: &mut Process) -> Result<Option<ExitCode>> {
+        let failure = match self.match_input(process) {
             Ok(Arrival::Disordered) => return Ok(None),
             Ok(Arrival::Failed(error)) => Some(error),
             Ok(_) => None,
@@ -115,7 +131,7 @@ impl<'a> Pass<'a> {
     }
 
     /// Gives what has ended the input.
-    fn match_input(&mut self, tables: &mut Tables) -> Result<Arrival> {
+    fn match_input(&mut self, process: &mut Process) -> Result<Arrival> {
         loop {
             let Self { job, feed, printer, summary, leaps, clock, .. } = self;
             clock.iter_mut().for_each(LiveClock::look_at_clock);
@@ -145,13 +161,20 @@ impl<'a> Pass<'a> {
                     let advice = clock.pause(written.into()).filter(|_| self.job.awaits_deadlines);
                     advice.map_or(Ok(()), |text| self.printer.outlet.warn(&text))?;
                 }
+                (Arrival::Paused, _) => self.succeed(&mut process.tables)?,
                 (last @ (Arrival::Disordered | Arrival::Failed(_) | Arrival::End), _) => {
                     return Ok(last);
                 }
                 _ => {}
             }
+            if self.successor.is_none() && process.reload.take_request() {
+                self.reload(&mut process.tables)?;
+            }
+            if let Some(metrics) = &mut process.metrics {
+                metrics.offer(|| self.sample())?;
+            }
             if self.feed.is_live() {
-                tables.refresh(&mut self.job.set)?.iter().for_each(console::tell);
+                process.tables.refresh(&mut self.job.set)?.iter().for_each(console::tell);
             }
             self.pass_time()?;
             self.printer.flush()?;
@@ -161,6 +184,59 @@ impl<'a> Pass<'a> {
                 self.save_if_changed(state)?;
             }
         }
+    }
+
+    fn reload(&mut self, tables: &mut Tables) -> Result<()> {
+        match Successor::load(self.args, tables, &self.feed) {
+            Ok(successor) if successor.needs_pause => {
+                self.feed.pause();
+                self.successor = Some(successor);
+            }
+            Ok(successor) => {
+                self.successor = Some(successor);
+                self.succeed(tables)?;
+            }
+            Err(error) => self.refuse(&error),
+        }
+        Ok(())
+    }
+
+    fn refuse(&mut self, error: &Error) {
+        self.failed_reloads += 1;
+        reload::tell_refusal(error);
+    }
+
+    /// Puts the new rules in the place of the old, between two rows.
+    fn succeed(&mut self, tables: &mut Tables) -> Result<()> {
+        let mut next = self.successor.take().expect("only new rules pause the feed");
+        if let Err(error) = next.inherit(&self.job, self.args) {
+            self.refuse(&error);
+            return if next.needs_pause { self.feed.resume(None) } else { Ok(()) };
+        }
+        let note = next.retire(&mut self.job, &mut self.printer)?;
+        self.printer.adopt(&next.job, self.args)?;
+        self.summary.adopt(&next.job)?;
+        if next.job.is_in_processing_time() != self.job.is_in_processing_time() {
+            self.clock = (!next.job.is_in_processing_time()).then(LiveClock::default);
+        }
+        match next.needs_pause {
+            true => self.feed.resume(Some((next.reading, next.order)))?,
+            false => self.feed.retype(next.reading),
+        }
+        (self.job, *tables, self.reloads) = (next.job, next.tables, self.reloads + 1);
+        if let Some(state) = self.state {
+            // The file has to fit the rules that a restart would load.
+            self.save(state)?;
+        }
+        console::tell(note);
+        Ok(())
+    }
+
+    fn sample(&self) -> Result<Sample> {
+        let Counts { rows, skipped, passed_over, .. } = self.feed.counts;
+        let Self { reloads, failed_reloads, .. } = *self;
+        let totals = Totals { rows, skipped, passed_over, reloads, failed_reloads };
+        Ok(Sample { rules: self.job.rules.clone(), stats: self.job.stats()?, totals })
     }
 
     fn name_wrong_dates(&mut self, mut rows: Vec<(Timestamp, Option<Origin>)>) -> Result<()> {

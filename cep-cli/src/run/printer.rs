@@ -70,6 +70,14 @@ impl<'a> Printer<'a> {
         })
     }
 
+    /// Goes on with the patterns of another job.
+    pub fn adopt(&mut self, job: &Job, args: &RunArgs) -> Result<()> {
+        (self.rules, self.keys) = (job.rules.clone(), job.key_readers()?);
+        self.overload = Overload::new(job, &args.job.matching)?;
+        self.losses.clear();
+        Ok(())
+    }
+
     pub fn print(&mut self, name: &str, output: &Output<'_>) {
         if self.written.is_ok() {
             self.written = self.try_print(name, output);

@@ -46,6 +46,20 @@ impl Summary {
         Ok(Self { entries: entries.collect(), has_wrong_dates: false })
     }
 
+    /// Goes on with the patterns of another job.
+    pub fn adopt(&mut self, job: &Job) -> Result<()> {
+        for old in std::mem::replace(&mut self.entries, Self::new(job)?.entries) {
+            let Some(new) = job.rules.position(&old.name).map(|at| &mut self.entries[at]) else {
+                continue;
+            };
+            // One that has started anew counts from there.
+            if new.before.events >= old.before.events {
+                *new = Entry { out_of_order: new.out_of_order, ..old };
+            }
+        }
+        Ok(())
+    }
+
     /// To be called before another event moves the watermark.
     pub fn note_late(&mut self, pattern: usize, time: Timestamp, set: &PatternSet) -> Result<()> {
         let entry = &mut self.entries[pattern];

@@ -8,6 +8,7 @@ mod stamp;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -36,22 +37,24 @@ struct TableFile {
     path: PathBuf,
     form: Form,
     /// They are kept since a job may begin again, and a pipe can be read only once.
-    entries: Entries,
+    entries: Arc<Entries>,
     /// As of the last attempt to read it, and as of the last look.
     tried: Stamp,
     seen: Stamp,
 }
 
 impl Tables {
-    /// Prints the warnings.
-    pub fn read(rules: &Rules, args: &JobArgs) -> Result<Self> {
+    /// Prints the warnings. What has come from a pipe is taken over from the `earlier` ones.
+    pub fn read(rules: &Rules, args: &JobArgs, earlier: Option<&Self>) -> Result<Self> {
         let mut files = Vec::<TableFile>::new();
         for (name, path) in &args.matching.tables {
             ensure!(files.iter().all(|it| it.name != *name), "--table {name} is given twice");
             let form = Form::new(rules, declared(rules, name)?, args.input.format.notation());
             let stamp = Stamp::of(path);
-            let (entries, warnings) =
-                read(path, &form).with_context(|| format!("--table {name}"))?;
+            let (entries, warnings) = match earlier.map(|it| &it.files[files.len()]) {
+                Some(piped) if piped.tried == Stamp::Stream => (piped.entries.clone(), Vec::new()),
+                _ => read(path, &form).with_context(|| format!("--table {name}"))?,
+            };
             warnings.iter().for_each(|text| console::tell(format_args!("warning: {text}")));
             let (name, path) = (name.clone(), path.clone());
             files.push(TableFile { name, path, form, entries, tried: stamp, seen: stamp });
@@ -138,7 +141,7 @@ fn declared<'a>(rules: &'a Rules, name: &str) -> Result<&'a Item<LookupId>> {
 }
 
 /// Gives the warnings too.
-fn read(path: &Path, form: &Form) -> Result<(Entries, Vec<String>)> {
+fn read(path: &Path, form: &Form) -> Result<(Arc<Entries>, Vec<String>)> {
     let (name, mut bytes) = (path.display(), Vec::new());
     let mut decoder = DecodeReaderBytesBuilder::new();
     decoder.utf8_passthru(true).strip_bom(true);
@@ -152,5 +155,8 @@ fn read(path: &Path, form: &Form) -> Result<(Entries, Vec<String>)> {
         .and_then(|rows| Entries::new(rows, form))
         .map_err(|remark| anyhow!("{name}:{remark}"))?;
     let emptiness = entries.is_empty().then(|| format!("{name} has no entries"));
-    Ok((entries, remark.map(|it| format!("{name}:{it}")).into_iter().chain(emptiness).collect()))
+    Ok((
+        entries.into(),
+        remark.map(|it| format!("{name}:{it}")).into_iter().chain(emptiness).collect(),
+    ))
 }

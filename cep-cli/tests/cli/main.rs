@@ -13,12 +13,16 @@ mod limits;
 mod lines;
 mod lists;
 mod live;
+mod metrics;
 mod order;
 mod pipes;
 mod recall;
+#[cfg(unix)]
+mod reloading;
 mod resuming;
 mod run;
 mod samples;
+mod service;
 #[cfg(unix)]
 mod signals;
 mod state;

@@ -17,9 +17,13 @@ pub struct Followed {
 }
 
 impl Followed {
-    pub fn open(path: &Path) -> io::Result<Self> {
-        let file = Handle::from_file(File::open(path)?)?;
-        Ok(Self { file, path: path.to_owned(), tail: Vec::new() })
+    /// `file` is at its start. It is the one at `path`, or was so before a rotation.
+    pub fn new(file: File, path: &Path) -> io::Result<Self> {
+        Ok(Self { file: Handle::from_file(file)?, path: path.to_owned(), tail: Vec::new() })
+    }
+
+    pub fn file(&self) -> &File {
+        self.file.as_file()
     }
 
     pub fn modified(&self) -> io::Result<SystemTime> {

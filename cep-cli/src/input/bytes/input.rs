@@ -13,6 +13,7 @@ use crate::console;
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct InputId(pub u32);
 
+#[derive(Clone)]
 pub struct Input {
     pub id: InputId,
     /// `None` for standard input.

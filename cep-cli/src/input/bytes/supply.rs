@@ -2,7 +2,8 @@
 
 use std::cell::RefCell;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
+use std::path::Path;
 use std::rc::Rc;
 use std::thread;
 use std::time::SystemTime;
@@ -29,11 +30,30 @@ pub struct Supply {
 impl Supply {
     pub fn open(input: &Input, follows: bool, progress: ProgressBar) -> io::Result<Self> {
         let kind = match input.file() {
-            Some(path) if follows => Kind::Followed(Followed::open(path)?),
+            Some(path) if follows => Kind::Followed(Followed::new(File::open(path)?, path)?),
             Some(path) => Kind::File(File::open(path)?),
             None => Kind::Pipe(Pipe::open(input.path.as_deref())?),
         };
         Ok(Self { kind: Rc::new(RefCell::new(kind)), progress })
+    }
+
+    /// Reads a followed file again from its start. It is followed further if there is a `path`. Only
+    /// the latest supply of one file can be used, as they share a position.
+    pub fn reopen(mut file: &File, path: Option<&Path>) -> io::Result<Self> {
+        file.rewind()?;
+        let kind = match path {
+            Some(path) => Kind::Followed(Followed::new(file.try_clone()?, path)?),
+            None => Kind::File(file.try_clone()?),
+        };
+        Ok(Self { kind: Rc::new(RefCell::new(kind)), progress: ProgressBar::hidden() })
+    }
+
+    /// The file that is followed, even if it has been renamed.
+    pub fn followed_file(&self) -> io::Result<Option<File>> {
+        match &*self.kind.borrow() {
+            Kind::Followed(followed) => followed.file().try_clone().map(Some),
+            _ => Ok(None),
+        }
     }
 
     pub fn is_followed(&self) -> bool {

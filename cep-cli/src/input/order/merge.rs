@@ -130,6 +130,10 @@ impl Rows for Merge<'_> {
         each.max().filter(|_| self.turns.is_empty())
     }
 
+    fn pause(&mut self, _: bool) -> Result<()> {
+        self.lanes.iter_mut().try_for_each(|lane| lane.rows.pause(lane.ahead[0].is_empty()))
+    }
+
     fn farewells(&mut self) -> Vec<Message> {
         std::mem::take(&mut self.farewells)
     }

@@ -10,6 +10,8 @@ mod sort;
 mod source;
 
 use std::cell::RefCell;
+use std::fs::File;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::SystemTime;
 
 use anyhow::Result;
@@ -56,6 +58,18 @@ pub struct Task {
     pub skips_bad: bool,
     pub stop: Stop,
     pub progress: ProgressBar,
+    /// Asks the reader of followed files to end at a place from which another can go on.
+    pub pauses: AtomicBool,
+    /// For each input, where an earlier reader has paused. Empty for the first.
+    pub bookmarks: Vec<Bookmark>,
+}
+
+#[derive(Default)]
+pub struct Bookmark {
+    /// `None` between a rotation and the next file.
+    pub file: Option<File>,
+    /// Empty if nothing of the input has been taken.
+    pub mark: Mark,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -86,6 +100,11 @@ trait Rows {
     /// Whether it has given all that was written, when it is pending.
     fn is_followed(&self) -> bool {
         false
+    }
+
+    /// Says where its inputs are left. `is_taken` is false if its latest row has not gone out.
+    fn pause(&mut self, _is_taken: bool) -> Result<()> {
+        Ok(())
     }
 
     /// What is to be said of the inputs that have ended, once the rows that it has given are out.
@@ -155,6 +174,12 @@ impl Task {
                     rows.wait()?;
                 }
                 Arrival::End => break,
+            }
+            if self.pauses.load(Ordering::Relaxed) {
+                outbox.flush(&mut batch);
+                rows.pause(true)?;
+                outbox.send(Message::Paused);
+                break;
             }
         }
         Ok(())

@@ -1,6 +1,7 @@
 //! The reading thread's end of the way to the feed.
 
 use std::cell::Cell;
+use std::fs::File;
 use std::sync::mpsc::{Receiver, SyncSender};
 use std::time::SystemTime;
 
@@ -28,6 +29,10 @@ pub enum Message {
     Quiet(SystemTime),
     /// An input was sorted. As a stream it would have needed this `out_of_order`.
     Sorted(TimeDelta),
+    /// The reader has paused, and this is the followed file that it was in.
+    Left(InputId, File),
+    /// It is the last message.
+    Paused,
     /// The trial has failed, and the rows so far are void.
     Disordered,
     End(Result<()>),

@@ -7,7 +7,7 @@ use anyhow::{Context, Error, Result, anyhow};
 use cep_dynamic::Timestamp;
 use indicatif::ProgressBar;
 
-use super::{Arrival, Message, Outbox, Rows, Task};
+use super::{Arrival, Bookmark, Message, Outbox, Rows, Task};
 use crate::input::bytes::{BadRow, Halt, Input, Mark, Marks, Step, Supply, Window};
 use crate::input::rows::{Batch, Next, Table};
 use crate::text::quoted;
@@ -26,6 +26,8 @@ pub struct Source<'a> {
     is_in_bulk: bool,
     has_ended: bool,
     farewell: Option<Message>,
+    /// Until the input has been opened.
+    bookmark: Option<&'a Bookmark>,
 }
 
 impl<'a> Source<'a> {
@@ -47,6 +49,7 @@ impl<'a> Source<'a> {
             is_in_bulk: false,
             has_ended: false,
             farewell: None,
+            bookmark: task.bookmarks.get(input.id.0 as usize),
         }
     }
 
@@ -58,16 +61,27 @@ impl<'a> Source<'a> {
             let known = known.get_or_insert_with(Marks::default);
             self.followed.borrow().iter().flatten().for_each(|mark| known.add(*mark));
         }
+        let file = self.bookmark.and_then(|it| it.file.as_ref());
+        if let Some(Bookmark { mark, .. }) = self.bookmark.filter(|it| it.mark.extent.length > 0) {
+            known.insert(Marks::default()).add(*mark);
+        }
         let find = |known: Marks| {
-            known.find(
-                Window::new(Supply::open(input, false, ProgressBar::hidden())?).with_checksum(true),
-            )
+            let supply = match file {
+                Some(file) => Supply::reopen(file, None)?,
+                None => Supply::open(input, false, ProgressBar::hidden())?,
+            };
+            known.find(Window::new(supply).with_checksum(true))
         };
         let mark = known.map(find).transpose()?.flatten();
-        mark.into_iter().for_each(|mark| self.outbox.send(Message::Resumed(input.id, mark)));
+        if let (Some(mark), None) = (mark, self.bookmark.take()) {
+            self.outbox.send(Message::Resumed(input.id, mark));
+        }
         self.mark = mark.unwrap_or_default();
 
-        let supply = Supply::open(input, task.follows, task.progress.clone())?;
+        let supply = match file {
+            Some(file) => Supply::reopen(file, input.file())?,
+            None => Supply::open(input, task.follows, task.progress.clone())?,
+        };
         let mut window = Window::new(supply.clone()).with_checksum(keeps_marks);
         if input.file().is_none() {
             window = window.stopping_on(task.stop.clone());
@@ -220,6 +234,18 @@ impl Rows for Source<'_> {
 
     fn is_followed(&self) -> bool {
         self.task.follows && self.input.file().is_some()
+    }
+
+    fn pause(&mut self, is_taken: bool) -> Result<()> {
+        self.report_progress();
+        if is_taken && self.mark.extent.length > 0 {
+            self.outbox.send(Message::Finished(self.input.id, self.mark));
+        }
+        let file = self.table.as_ref().map_or(Ok(None), |table| table.supply.followed_file());
+        if let Some(file) = file.map_err(|error| self.failure(error.into()))? {
+            self.outbox.send(Message::Left(self.input.id, file));
+        }
+        Ok(())
     }
 
     fn farewells(&mut self) -> Vec<Message> {

@@ -35,7 +35,7 @@ pub struct Tags<'a> {
 }
 
 /// The event that a record is, if it has its fields and does not say otherwise.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Presumption {
     pub event: usize,
     /// The file's name says so.

@@ -3,7 +3,7 @@
 use std::io::Result as IoResult;
 use std::sync::Arc;
 
-use anyhow::anyhow;
+use anyhow::{Result, anyhow};
 
 use indicatif::ProgressBar;
 
@@ -17,17 +17,33 @@ use crate::input::bytes::{Halt, Input, InputId, Mark, Step, Supply, Window};
 use crate::input::records::{self, Found, Options, Record, Records};
 
 /// How all inputs are read.
+#[derive(Clone)]
 pub struct Reading {
     /// One for each input.
     pub layouts: Vec<Arc<Layout>>,
     pub options: Options,
     pub notation: Notation,
+    /// Text that is the same for readings that give the same rows.
+    pub signature: String,
 }
 
 impl Reading {
     #[inline]
     pub fn layout(&self, input: InputId) -> &Layout {
         &self.layouts[input.0 as usize]
+    }
+
+    /// Fails if the start of a file, such as its header, is of no use to this reading.
+    pub fn try_on(&self, input: &Input) -> Result<()> {
+        // A file may be missing in the midst of a rotation.
+        let Ok(supply) = Supply::open(input, false, ProgressBar::hidden()) else { return Ok(()) };
+        let mut table = Table::new(input, self, supply.clone(), Window::new(supply));
+        table.may_survey = false;
+        match table.advance(&mut Batch::default()) {
+            Err(Halt::Bad(bad)) if bad.is_fatal => Err(anyhow!(bad.describe(input))),
+            Err(Halt::Failed(error)) => Err(error.context(format!("cannot read {}", input.name))),
+            _ => Ok(()),
+        }
     }
 }
 

@@ -1,0 +1,95 @@
+//! New rules for a run that goes on. All that can fail is done beside the old ones, which stay untouched.
+
+use std::sync::Arc;
+
+use anyhow::{Error, Result, bail};
+
+use super::printer::Printer;
+use crate::args::RunArgs;
+use crate::console;
+use crate::input::Feed;
+use crate::input::order::Order;
+use crate::input::rows::Reading;
+use crate::job::{Feeding, Job};
+use crate::rules::{Rule, Rules};
+use crate::tables::Tables;
+use crate::text::counted;
+
+pub struct Successor {
+    pub job: Job,
+    pub tables: Tables,
+    pub reading: Reading,
+    pub order: Order,
+    /// The rows that have been read ahead are of no use to it.
+    pub needs_pause: bool,
+}
+
+impl Successor {
+    pub fn load(args: &RunArgs, tables: &Tables, feed: &Feed) -> Result<Self> {
+        let rules = Arc::new(Rules::load(&args.job.patterns)?);
+        let tables = Tables::read(&rules, &args.job, Some(tables))?;
+        let job = Job::new(&rules, &args.job, args.timeouts)?;
+        let (inputs, feeding) = (feed.inputs(), Feeding { follows: true, ..Feeding::default() });
+        let reading = job.reading(&args.job.input, inputs)?;
+        let order = job.order(&args.job.input, inputs, &feeding)?;
+        let needs_pause = !feed.suits(&reading, order);
+        for input in inputs.iter().filter(|_| needs_pause) {
+            if input.file().is_none() {
+                bail!(
+                    "the new rules read other events or fields, but {} is a pipe, whose rows cannot \
+                     be read again\nhelp: start the command anew",
+                    input.name
+                );
+            }
+            reading.try_on(input)?;
+        }
+        Ok(Self { job, tables, reading, order, needs_pause })
+    }
+
+    /// Takes up a copy of the state of the patterns that it has too.
+    pub fn inherit(&mut self, old: &Job, args: &RunArgs) -> Result<()> {
+        let mut snapshot = old.set.snapshot()?;
+        let removed = Vec::from_iter(missing(&old.rules, &self.job.rules));
+        if !removed.is_empty() {
+            let mut copy = Job::new(&old.rules, &args.job, args.timeouts)?.set;
+            copy.restore(&snapshot)?;
+            removed.iter().try_for_each(|name| copy.remove(name, |_, _| {}))?;
+            snapshot = copy.snapshot()?;
+        }
+        self.job.set.restore(&snapshot)?;
+        self.job.assign_params(&args.job)?;
+        self.tables.fill(&self.job.rules, &mut self.job.set)
+    }
+
+    /// Prints the last outputs of the patterns that it does not have. Gives the note on the change.
+    pub fn retire(&self, old: &mut Job, printer: &mut Printer<'_>) -> Result<String> {
+        for name in missing(&old.rules, &self.job.rules) {
+            old.set.remove(name, |pattern, output| printer.print(pattern, &output))?;
+        }
+        printer.flush()?;
+        Ok(note(&old.rules, &self.job.rules))
+    }
+}
+
+/// The patterns of `one` that `other` does not have.
+fn missing<'a>(one: &'a Rules, other: &'a Rules) -> impl Iterator<Item = &'a str> {
+    one.running.iter().map(Rule::name).filter(|name| other.position(name).is_none())
+}
+
+pub fn note(old: &Rules, new: &Rules) -> String {
+    let is_changed = |rule: &&Rule| {
+        old.position(rule.name()).is_some_and(|at| old.running[at].text() != rule.text())
+    };
+    format!(
+        "note: reloaded {}: {} added, {} changed, {} removed",
+        counted(new.running.len(), "pattern", "patterns"),
+        missing(new, old).count(),
+        new.running.iter().filter(is_changed).count(),
+        missing(old, new).count()
+    )
+}
+
+pub fn tell_refusal(error: &Error) {
+    console::tell_error(error);
+    console::tell("warning: nothing was reloaded, and the old rules go on");
+}
