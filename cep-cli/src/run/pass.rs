@@ -9,7 +9,7 @@ use cep_dynamic::{Output, Stats, Timestamp};
 use super::leaps::Leaps;
 use super::live::LiveClock;
 use super::printer::{Loss, Printer};
-use super::reload::{self, Successor};
+use super::reload::Successor;
 use super::state::StateFile;
 use super::summary::{self, Summary};
 use crate::args::RunArgs;
@@ -36,25 +36,25 @@ pub struct Process {
 }
 
 pub struct Pass<'a> {
-    job: Job,
-    args: &'a RunArgs,
-    state: Option<&'a StateFile>,
+    pub(super) job: Job,
+    pub(super) args: &'a RunArgs,
+    pub(super) state: Option<&'a StateFile>,
     stop: &'a Stop,
-    feed: Feed,
-    printer: Printer<'a>,
-    summary: Summary,
+    pub(super) feed: Feed,
+    pub(super) printer: Printer<'a>,
+    pub(super) summary: Summary,
     leaps: Leaps,
     /// `None` if the input cannot be live, or is in processing time.
-    clock: Option<LiveClock>,
+    pub(super) clock: Option<LiveClock>,
     next_save: Instant,
     /// Moving time on looks at each pattern, so a busy input does not get that after each row.
     next_look: Instant,
     /// The number of records and the patterns' counts, as of the last save.
     saved: Option<(u64, Vec<Stats>)>,
     /// New rules that wait for the feed to pause.
-    successor: Option<Successor>,
-    reloads: u64,
-    failed_reloads: u64,
+    pub(super) successor: Option<Successor>,
+    pub(super) reloads: u64,
+    pub(super) failed_reloads: u64,
 }
 
 impl<'a> Pass<'a> {
@@ -186,52 +186,6 @@ impl<'a> Pass<'a> {
         }
     }
 
-    fn reload(&mut self, tables: &mut Tables) -> Result<()> {
-        match Successor::load(self.args, tables, &self.feed) {
-            Ok(successor) if successor.needs_pause => {
-                self.feed.pause();
-                self.successor = Some(successor);
-            }
-            Ok(successor) => {
-                self.successor = Some(successor);
-                self.succeed(tables)?;
-            }
-            Err(error) => self.refuse(&error),
-        }
-        Ok(())
-    }
-
-    fn refuse(&mut self, error: &Error) {
-        self.failed_reloads += 1;
-        reload::tell_refusal(error);
-    }
-
-    /// Puts the new rules in the place of the old, between two rows.
-    fn succeed(&mut self, tables: &mut Tables) -> Result<()> {
-        let mut next = self.successor.take().expect("only new rules pause the feed");
-        if let Err(error) = next.inherit(&self.job, self.args) {
-            self.refuse(&error);
-            return if next.needs_pause { self.feed.resume(None) } else { Ok(()) };
-        }
-        let note = next.retire(&mut self.job, &mut self.printer)?;
-        self.printer.adopt(&next.job, self.args)?;
-        self.summary.adopt(&next.job)?;
-        if next.job.is_in_processing_time() != self.job.is_in_processing_time() {
-            self.clock = (!next.job.is_in_processing_time()).then(LiveClock::default);
-        }
-        match next.needs_pause {
-            true => self.feed.resume(Some((next.reading, next.order)))?,
-            false => self.feed.retype(next.reading),
-        }
-        (self.job, *tables, self.reloads) = (next.job, next.tables, self.reloads + 1);
-        if let Some(state) = self.state {
-            // The file has to fit the rules that a restart would load.
-            self.save(state)?;
-        }
-        console::tell(note);
-        Ok(())
-    }
-
     fn sample(&self) -> Result<Sample> {
         let Counts { rows, skipped, passed_over, .. } = self.feed.counts;
         let Self { reloads, failed_reloads, .. } = *self;
@@ -318,7 +272,7 @@ impl<'a> Pass<'a> {
     }
 
     /// False while a sorted file is partly taken, as a later run could not go on from there.
-    fn save(&self, state: &StateFile) -> Result<bool> {
+    pub(super) fn save(&self, state: &StateFile) -> Result<bool> {
         let Some(marks) = self.feed.marks() else { return Ok(false) };
         console::sync()?;
         state.save(&self.job.set, marks).map(|()| true)

@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use anyhow::{Error, Result, bail};
 
+use super::live::LiveClock;
+use super::pass::Pass;
 use super::printer::Printer;
 use crate::args::RunArgs;
 use crate::console;
@@ -22,6 +24,54 @@ pub struct Successor {
     pub order: Order,
     /// The rows that have been read ahead are of no use to it.
     pub needs_pause: bool,
+}
+
+impl Pass<'_> {
+    pub(super) fn reload(&mut self, tables: &mut Tables) -> Result<()> {
+        match Successor::load(self.args, tables, &self.feed) {
+            Ok(successor) if successor.needs_pause => {
+                self.feed.pause();
+                self.successor = Some(successor);
+            }
+            Ok(successor) => {
+                self.successor = Some(successor);
+                self.succeed(tables)?;
+            }
+            Err(error) => self.refuse(&error),
+        }
+        Ok(())
+    }
+
+    fn refuse(&mut self, error: &Error) {
+        self.failed_reloads += 1;
+        tell_refusal(error);
+    }
+
+    /// Puts the new rules in the place of the old, between two rows.
+    pub(super) fn succeed(&mut self, tables: &mut Tables) -> Result<()> {
+        let mut next = self.successor.take().expect("only new rules pause the feed");
+        if let Err(error) = next.inherit(&self.job, self.args) {
+            self.refuse(&error);
+            return if next.needs_pause { self.feed.resume(None) } else { Ok(()) };
+        }
+        let note = next.retire(&mut self.job, &mut self.printer)?;
+        self.printer.adopt(&next.job, self.args)?;
+        self.summary.adopt(&next.job)?;
+        if next.job.is_in_processing_time() != self.job.is_in_processing_time() {
+            self.clock = (!next.job.is_in_processing_time()).then(LiveClock::default);
+        }
+        match next.needs_pause {
+            true => self.feed.resume(Some((next.reading, next.order)))?,
+            false => self.feed.retype(next.reading),
+        }
+        (self.job, *tables, self.reloads) = (next.job, next.tables, self.reloads + 1);
+        if let Some(state) = self.state {
+            // The file has to fit the rules that a restart would load.
+            self.save(state)?;
+        }
+        console::tell(note);
+        Ok(())
+    }
 }
 
 impl Successor {
