@@ -9,43 +9,59 @@ use cep_dynamic::{Output, Stats, Timestamp};
 use super::leaps::Leaps;
 use super::live::LiveClock;
 use super::printer::{Loss, Printer};
+use super::reload::Successor;
 use super::state::StateFile;
 use super::summary::{self, Summary};
 use crate::args::RunArgs;
 use crate::console;
 use crate::input::rows::Origin;
-use crate::input::{Arrival, Feed};
+use crate::input::{Arrival, Counts, Feed};
 use crate::job::{Feeding, Job};
-use crate::stop::Stop;
+use crate::metrics::{Metrics, Sample, Totals};
+use crate::stop::{Reload, Stop};
 use crate::tables::Tables;
 
 /// The exit code for results that may lack some matches.
 const INCOMPLETE: u8 = 3;
+const BETWEEN_LOOKS: Duration = Duration::from_millis(40);
 const SAVING_INTERVAL: Duration = Duration::from_secs(2);
 /// A large state is saved less often, so that saving takes at most this share of the time.
 const TIME_FOR_EACH_SAVE: u32 = 10;
 
+/// What outlasts a pass.
+pub struct Process {
+    pub tables: Tables,
+    pub metrics: Option<Metrics>,
+    pub reload: Reload,
+}
+
 pub struct Pass<'a> {
-    job: Job<'a>,
-    args: &'a RunArgs,
-    state: Option<&'a StateFile>,
+    pub(super) job: Job,
+    pub(super) args: &'a RunArgs,
+    pub(super) state: Option<&'a StateFile>,
     stop: &'a Stop,
-    feed: Feed,
-    printer: Printer<'a>,
-    summary: Summary<'a>,
+    pub(super) feed: Feed,
+    pub(super) printer: Printer<'a>,
+    pub(super) summary: Summary,
     leaps: Leaps,
     /// `None` if the input cannot be live, or is in processing time.
-    clock: Option<LiveClock>,
+    pub(super) clock: Option<LiveClock>,
     next_save: Instant,
+    /// Moving time on looks at each pattern, so a busy input does not get that after each row.
+    next_look: Instant,
     /// The number of records and the patterns' counts, as of the last save.
     saved: Option<(u64, Vec<Stats>)>,
+    /// New rules that wait for the feed to pause.
+    pub(super) successor: Option<Successor>,
+    pub(super) reloads: u64,
+    pub(super) failed_reloads: u64,
 }
 
 impl<'a> Pass<'a> {
     pub fn new(
-        mut job: Job<'a>,
+        mut job: Job,
         args: &'a RunArgs,
-        tables: &Tables<'_>,
+        tables: &Tables,
         state: Option<&'a StateFile>,
         stop: &'a Stop,
         sorts: bool,
@@ -53,12 +69,12 @@ impl<'a> Pass<'a> {
         let (marks, warnings) = state.map(|state| state.restore(&mut job.set)).transpose()?.unzip();
         // The saved parameters have replaced those of the command line.
         job.assign_params(&args.job)?;
-        tables.fill(&mut job)?;
+        tables.fill(&job.rules, &mut job.set)?;
         let may_grow = state.is_some() && !args.job.matching.finish;
         let feeding = Feeding { sorts, marks, may_grow, follows: args.follow, stop: stop.clone() };
         let (feed, mut outlet) = job.feed(&args.job, feeding)?;
         warnings.iter().flatten().try_for_each(|warning| outlet.warn(warning))?;
-        let reached = job.set.stats(&job.patterns[0].header.name.text)?.watermark;
+        let reached = job.set.stats(job.rules.running[0].name())?.watermark;
         let is_first = job.set.output_watermark() == Timestamp::MIN;
         Ok(Self {
             printer: Printer::new(&job, args, outlet)?,
@@ -67,6 +83,10 @@ impl<'a> Pass<'a> {
             clock: (feed.is_live() && !job.is_in_processing_time()).then(LiveClock::default),
             next_save: Instant::now() + SAVING_INTERVAL,
             saved: None,
+            successor: None,
+            reloads: 0,
+            failed_reloads: 0,
+            next_look: Instant::now(),
             job,
             args,
             state,
@@ -76,8 +96,8 @@ impl<'a> Pass<'a> {
     }
 
     /// `None` if the rows have to be sorted first.
-    pub fn run(mut self, tables: &mut Tables<'_>) -> Result<Option<ExitCode>> {
-        let failure = match self.match_input(tables) {
+    pub fn run(mut self, process: &mut Process) -> Result<Option<ExitCode>> {
+        let failure = match self.match_input(process) {
             Ok(Arrival::Disordered) => return Ok(None),
             Ok(Arrival::Failed(error)) => Some(error),
             Ok(_) => None,
@@ -92,7 +112,7 @@ impl<'a> Pass<'a> {
         if let Some(state) = self.state {
             self.save(state).map_err(|error| self.unsaved(error))?;
         }
-        console::tell(self.summary.text(&self.job.set, &self.feed.counts)?);
+        console::tell(self.summary.text(&self.job.stats()?, &self.feed.counts));
         if let Some(signal) = signal {
             self.feed
                 .places()
@@ -102,16 +122,16 @@ impl<'a> Pass<'a> {
         if let Some(state) = self.state {
             let is_finished = is_whole && self.args.job.matching.finish;
             let kept =
-                if is_finished { "finished".to_owned() } else { summary::kept(&self.job.set)? };
+                if is_finished { "finished".to_owned() } else { summary::kept(&self.job.stats()?) };
             console::tell(format_args!("saved to {}: {kept}", state.name));
         }
         signal.map_or(Ok(()), |signal| signal.end_process())?;
-        let is_complete = self.summary.is_complete(&self.job.set, &self.feed.counts)?;
+        let is_complete = self.summary.is_complete(&self.job.stats()?, &self.feed.counts);
         Ok(Some(if is_complete { ExitCode::SUCCESS } else { INCOMPLETE.into() }))
     }
 
     /// Gives what has ended the input.
-    fn match_input(&mut self, tables: &mut Tables<'_>) -> Result<Arrival> {
+    fn match_input(&mut self, process: &mut Process) -> Result<Arrival> {
         loop {
             let Self { job, feed, printer, summary, leaps, clock, .. } = self;
             clock.iter_mut().for_each(LiveClock::look_at_clock);
@@ -138,17 +158,23 @@ impl<'a> Pass<'a> {
                     mark.time.into_iter().for_each(|time| clock.note(Timestamp::from_secs(time)));
                 }
                 (Arrival::Quiet(written), Some(clock)) => {
-                    let advice =
-                        clock.pause(written.into()).filter(|_| self.job.awaits_deadlines());
+                    let advice = clock.pause(written.into()).filter(|_| self.job.awaits_deadlines);
                     advice.map_or(Ok(()), |text| self.printer.outlet.warn(&text))?;
                 }
+                (Arrival::Paused, _) => self.succeed(&mut process.tables)?,
                 (last @ (Arrival::Disordered | Arrival::Failed(_) | Arrival::End), _) => {
                     return Ok(last);
                 }
                 _ => {}
             }
+            if self.successor.is_none() && process.reload.take_request() {
+                self.reload(&mut process.tables)?;
+            }
+            if let Some(metrics) = &mut process.metrics {
+                metrics.offer(|| self.sample())?;
+            }
             if self.feed.is_live() {
-                tables.refresh(&mut self.job.set)?.iter().for_each(console::tell);
+                process.tables.refresh(&mut self.job.set)?.iter().for_each(console::tell);
             }
             self.pass_time()?;
             self.printer.flush()?;
@@ -158,6 +184,13 @@ impl<'a> Pass<'a> {
                 self.save_if_changed(state)?;
             }
         }
+    }
+
+    fn sample(&self) -> Result<Sample> {
+        let Counts { rows, skipped, passed_over, .. } = self.feed.counts;
+        let Self { reloads, failed_reloads, .. } = *self;
+        let totals = Totals { rows, skipped, passed_over, reloads, failed_reloads };
+        Ok(Sample { rules: self.job.rules.clone(), stats: self.job.stats()?, totals })
     }
 
     fn name_wrong_dates(&mut self, mut rows: Vec<(Timestamp, Option<Origin>)>) -> Result<()> {
@@ -175,15 +208,20 @@ impl<'a> Pass<'a> {
     }
 
     fn pass_time(&mut self) -> Result<()> {
-        let Self { job, printer, clock, .. } = self;
+        let Self { job, printer, clock, next_look, .. } = self;
+        if Instant::now() < *next_look {
+            return Ok(());
+        }
         if job.is_in_processing_time() {
             job.set.advance_to(SystemTime::now().into(), |pattern, output| {
                 printer.print(pattern, &output)
             });
+            *next_look = Instant::now() + BETWEEN_LOOKS;
         }
         let Some(time) = clock.as_ref().and_then(LiveClock::time) else { return Ok(()) };
+        *next_look = Instant::now() + BETWEEN_LOOKS;
         // A guess at the time can make an event late, so none is made where no output waits for it.
-        for index in 0..job.patterns.len() {
+        for index in 0..job.rules.running.len() {
             if job.waits_for_time(index)? {
                 job.set.__pass_time(index, time, |pattern, output| printer.print(pattern, &output));
             }
@@ -225,7 +263,7 @@ impl<'a> Pass<'a> {
 
     fn save_if_changed(&mut self, state: &StateFile) -> Result<()> {
         let (start, progress) =
-            (Instant::now(), Some((self.feed.counts.records(), summary::work(&self.job.set)?)));
+            (Instant::now(), Some((self.feed.counts.records(), summary::work(self.job.stats()?))));
         if self.saved != progress && self.save(state)? {
             self.saved = progress;
         }
@@ -234,7 +272,7 @@ impl<'a> Pass<'a> {
     }
 
     /// False while a sorted file is partly taken, as a later run could not go on from there.
-    fn save(&self, state: &StateFile) -> Result<bool> {
+    pub(super) fn save(&self, state: &StateFile) -> Result<bool> {
         let Some(marks) = self.feed.marks() else { return Ok(false) };
         console::sync()?;
         state.save(&self.job.set, marks).map(|()| true)

@@ -1,14 +1,18 @@
 //! The command line. Doc comments here are the help.
 
+mod values;
+
+use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::builder::{PathBufValueParser, RangedU64ValueParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 use jiff::tz::TimeZone;
 
 use crate::input::records::{Format, Options};
 use crate::input::rows::{DecimalMark, Notation, time};
+pub use values::Assignment;
+use values::{address, assignment, delimiter, lag, limit, page, state, table};
 
 /// Finds patterns in streams of events
 #[derive(Parser)]
@@ -20,7 +24,7 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Match the patterns of a file against events in CSV, JSON, Parquet or lines of text
+    /// Match the patterns of a file or folder against events in CSV, JSON, Parquet or lines of text
     Run(RunArgs),
     /// Tell what each event of one key did to each run, and why
     Explain(ExplainArgs),
@@ -30,7 +34,7 @@ pub enum Command {
     Check(CheckArgs),
     /// Print the Rust code that a pattern file becomes
     Expand(FileArgs),
-    /// Draw the automata of a pattern file
+    /// Draw the automata of patterns
     Graph(GraphArgs),
     /// Print a completion script for a shell
     Completions {
@@ -52,10 +56,15 @@ pub struct FileArgs {
 
 #[derive(Args)]
 pub struct PatternArgs {
-    #[command(flatten)]
-    pub source: FileArgs,
+    /// A pattern file, or a folder of them
+    #[arg(value_name = "RULES", value_hint = ValueHint::AnyPath)]
+    pub rules: PathBuf,
 
-    /// Use this pattern, and not all those in the file (repeatable)
+    /// Use the events, tables and other items that another pattern file declares (repeatable)
+    #[arg(long, value_name = "FILE.cep", value_hint = ValueHint::FilePath)]
+    pub include: Vec<PathBuf>,
+
+    /// Use this pattern, and not all (repeatable)
     #[arg(long = "pattern", value_name = "NAME")]
     pub names: Vec<String>,
 }
@@ -99,9 +108,13 @@ pub struct RunArgs {
     #[arg(long, value_name = "FILE", value_parser = state(), value_hint = ValueHint::FilePath)]
     pub state: Option<PathBuf>,
 
-    /// Keep reading the files as they grow and are rotated
+    /// Keep reading the files as they grow and are rotated. SIGHUP then reloads the rules
     #[arg(long, short, conflicts_with = "sort")]
     pub follow: bool,
+
+    /// Serve each pattern's counts for Prometheus. A port alone, as in 9100 or :9100, is on loopback
+    #[arg(long, value_name = "ADDRESS", value_parser = address)]
+    pub metrics: Option<SocketAddr>,
 
     #[command(flatten)]
     pub job: JobArgs,
@@ -154,7 +167,8 @@ pub struct JobArgs {
     #[command(flatten)]
     pub patterns: PatternArgs,
 
-    /// Files of events, which are merged by time. With none, or `-`, standard input
+    /// Files of events, which are merged by time. With none, or `-`, standard input.
+    /// EVENT=FILE says which event a file holds
     #[arg(value_name = "EVENTS", value_hint = ValueHint::FilePath)]
     pub events: Vec<PathBuf>,
 
@@ -220,6 +234,11 @@ pub struct InputArgs {
     #[arg(long, value_name = "NAME", default_value = "type")]
     pub variant_field: String,
 
+    /// The column or JSON path that names the event, in an input that has several
+    /// [default: `event`, or the variant's]
+    #[arg(long, value_name = "NAME")]
+    pub event_field: Option<String>,
+
     #[command(flatten)]
     pub format: FormatArgs,
 }
@@ -284,53 +303,5 @@ impl FormatArgs {
     /// For values on the command line, which are written as in a pattern.
     pub fn notation_of_arguments(&self) -> Notation {
         Notation { mark: DecimalMark::Unstated, ..self.notation() }
-    }
-}
-
-#[derive(Clone)]
-pub struct Assignment {
-    pub pattern: Option<String>,
-    pub name: String,
-    pub value: String,
-}
-
-fn assignment(text: &str) -> Result<Assignment, &'static str> {
-    let (target, value) = text.split_once('=').ok_or("write it as NAME=VALUE")?;
-    let (pattern, name) =
-        target.split_once('.').map_or((None, target), |(pattern, name)| (Some(pattern), name));
-    Ok(Assignment { pattern: pattern.map(Into::into), name: name.into(), value: value.into() })
-}
-
-fn table(text: &str) -> Result<(String, PathBuf), &'static str> {
-    let sides = text.split_once('=').filter(|(name, path)| !name.is_empty() && !path.is_empty());
-    sides.map(|(name, path)| (name.into(), path.into())).ok_or("write it as NAME=FILE")
-}
-
-/// The value is optional, so a file of events that follows the flag must not be taken for it.
-fn page(text: &str) -> Result<PathBuf, &'static str> {
-    let is_page = [".html", ".htm"].iter().any(|end| text.to_ascii_lowercase().ends_with(end));
-    (is_page || text == "-").then(|| text.into()).ok_or("the name of the page has to end in .html")
-}
-
-fn state() -> impl TypedValueParser<Value = PathBuf> {
-    PathBufValueParser::new().try_map(|path| match path.to_str() {
-        Some("-") => Err("the state has to be in a file"),
-        _ => Ok(path),
-    })
-}
-
-fn lag(text: &str) -> Result<Duration, String> {
-    time::duration(text)?.try_into().map_err(|_| "it cannot be negative".to_owned())
-}
-
-fn limit() -> RangedU64ValueParser<usize> {
-    RangedU64ValueParser::new().range(1..=1 << 30)
-}
-
-fn delimiter(text: &str) -> Result<u8, &'static str> {
-    match text.as_bytes() {
-        b"tab" | br"\t" => Ok(b'\t'),
-        &[byte] if !b"\"\r\n".contains(&byte) => Ok(byte),
-        _ => Err("give `tab`, or one ASCII character that is not a quote or a line end"),
     }
 }
