@@ -240,9 +240,9 @@ impl<P: Pattern, S: Storage> Builder<P, S> {
 
     /// Makes the matcher with a clock of your own for `processing_time`, and a random hash seed.
     pub fn build_with_clock<C: Clock>(self, clock: C) -> Matcher<P, S, C> {
-        let matcher = self.assemble(random_seed(), clock);
-        matcher.engine.core.pattern.prepare();
-        matcher
+        // A debug build would copy a named matcher, which may be large, once more on the stack.
+        initial::<P>().prepare();
+        self.assemble(random_seed(), clock)
     }
 
     const fn assemble<C>(self, seed: u64, clock: C) -> Matcher<P, S, C> {
