@@ -84,6 +84,8 @@ pub enum Rejection {
     NoRoom(Limit),
     /// Its time [leapt](crate::Builder::max_jump) far ahead, and the stream did not follow.
     TooFarAhead,
+    /// It is a record of an event that the rules do not declare, or declare in another way.
+    Undeclared,
 }
 
 impl fmt::Display for Rejection {
@@ -91,6 +93,7 @@ impl fmt::Display for Rejection {
         match self {
             Self::NoRoom(limit) => limit.fmt(f),
             Self::TooFarAhead => f.write_str("its time is too far ahead of the stream"),
+            Self::Undeclared => f.write_str("the rules do not declare its event as it has it"),
         }
     }
 }

@@ -69,7 +69,8 @@ impl Pattern {
         routes.chain(windows).chain(mute).collect()
     }
 
-    fn normal_expr(&self, schema: &Schema, expr: &Expr) -> String {
+    /// Text that is the same for expressions on one event that mean the same, in whichever pattern.
+    pub fn normal_expr(&self, schema: &Schema, expr: &Expr) -> String {
         Writer::new(schema, self).whole(expr)
     }
 

@@ -20,7 +20,7 @@ impl Machine<'_> {
         self.pattern.lookups().into_iter().map(|id| (id, &self.of.schema.lookups[id]))
     }
 
-    fn table_type(&self, table: &Lookup) -> TokenStream {
+    pub(super) fn table_type(&self, table: &Lookup) -> TokenStream {
         let (runtime, ty) = (self.of.runtime, |scalar: Scalar| match scalar {
             Scalar::Text => quote!(::core::primitive::str),
             _ => self.of.user_type(scalar.plain(), Holding::Owned, Layer::Public),
@@ -51,6 +51,8 @@ impl Machine<'_> {
             let (name, ty) = (field_name(&table.header.name), self.table_type(table));
             quote!(#name: #ty)
         }));
+        let fields = fields
+            .chain(self.has_memo().then(|| quote!(__memo: #runtime::__private::prelude::Memo)));
         let summary = format!("A pattern on `{}`.", self.event.header.name);
         let attributes = of.documented(&header.attributes, &summary);
         let derives = derives(&header.attributes, &[Trait::Debug, Trait::Clone]);
@@ -89,7 +91,8 @@ impl Machine<'_> {
             };
             if param.ty.optional { quote!(#name: Some(#value)) } else { quote!(#name: #value) }
         });
-        let fields = fields.chain(tables);
+        let fields =
+            fields.chain(tables).chain(self.has_memo().then(|| quote!(__memo: Memo::EMPTY)));
         quote!(Self { #(#fields),* })
     }
 

@@ -6,14 +6,22 @@ use crate::output::Output;
 use crate::pattern::{Pattern, RunView, Saved, Trace, routes_of};
 use crate::time::Timestamp;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Which of the variants of [`Output`] an output of a set is, whichever its rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
+    /// A run completed.
     Match,
+    /// A run lost its last open waits to a deadline.
     Timeout,
+    /// An event came with a time below the watermark.
     Late,
+    /// A run was given up to stay within a limit.
     Dropped,
+    /// An event was refused.
     Rejected,
+    /// An event was lost to a rule, to stay within a limit.
     Forgotten,
+    /// A run was given up because its rule was changed or removed.
     Abandoned,
 }
 

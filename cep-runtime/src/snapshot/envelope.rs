@@ -21,6 +21,10 @@ pub enum Subject {
     Matcher(u64),
     /// A set of cep-dynamic.
     Set,
+    /// The matcher of a `ruleset`, or of such a set.
+    SetMatcher,
+    /// An event that waits in one.
+    Event,
 }
 
 impl Subject {
@@ -28,6 +32,8 @@ impl Subject {
         match self {
             Self::Matcher(fingerprint) => (1, fingerprint),
             Self::Set => (2, 0),
+            Self::SetMatcher => (3, 0),
+            Self::Event => (4, 0),
         }
     }
 }
@@ -78,11 +84,11 @@ pub fn open<T: DeserializeOwned>(subject: Subject, bytes: &[u8]) -> Result<T, Er
     }
     let wanted = subject.kind_and_fingerprint();
     if kind != wanted.0 {
-        let (found, wanted) = if wanted.0 == 1 {
-            ("set of patterns", "matcher")
-        } else {
-            ("matcher", "set of patterns")
-        };
+        let [found, wanted] = [kind, wanted.0].map(|kind| match kind {
+            1 => "matcher",
+            2 => "set of patterns",
+            _ => "matcher of several rules",
+        });
         return Err(Error::Unsuitable(format!("the snapshot is of a {found}, not of a {wanted}")));
     }
     if fingerprint != wanted.1 {

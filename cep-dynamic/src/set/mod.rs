@@ -1,5 +1,15 @@
 //! Patterns that run side by side over one stream.
+//!
+//! Each is a [`member`] of a [`group`] that shares its work, and the runtime runs each of those in one of
+//! the [`lanes`]. [`changes`] adds and removes them, and [`as_rules`] shows the whole to a connector.
 
+mod as_rules;
+mod changes;
+mod group;
+mod lanes;
+mod member;
+
+use std::cell::LazyCell;
 use std::fmt;
 use std::sync::Arc;
 
@@ -7,23 +17,39 @@ use cep_dsl::internal::plan::Plan;
 use cep_runtime::{Builder, Clock, Stats, SystemClock, Timestamp};
 
 use crate::loader::Loader;
-use crate::member::{Member, Sink};
+use crate::output::RuleOutput;
 use crate::{Error, EventType, Output, Record, TableMut, Value};
+use lanes::Lane;
+pub(crate) use lanes::{Lanes, Place};
+#[cfg(feature = "serde")]
+pub(crate) use lanes::{lane_of, stream_of};
+pub(crate) use member::Member;
+use member::Sink;
 
 /// What diagnostics call a text that has no path.
 const UNNAMED: &str = "<text>";
 
 /// Patterns that run over one stream of [`Record`]s, and can be changed while it runs.
 ///
-/// Each pattern has a matcher of its own, and sees the records of its own event. A *sink* gets the
-/// name of a pattern and one of its outputs. The patterns take their turns in the order in which
-/// they were added.
+/// Each pattern sees the records of its own event, and a record visits only the patterns that it
+/// concerns. A *sink* gets the name of a pattern and one of its outputs. Patterns with the same `time`
+/// and `out_of_order` take their turns in the order in which they were added.
+///
+/// With `into()` it becomes a [`Builder`], for a connector or for state for each key.
 ///
 /// A text may use the items of earlier texts. It may repeat their declarations, but not change them.
 /// Only a `const` may change, for the patterns that are loaded from then on.
 pub struct PatternSet {
     pub(crate) loader: Loader,
-    pub(crate) members: Vec<Member>,
+    pub(crate) lanes: Lanes,
+    /// The names of the patterns, as they were added.
+    turns: Vec<String>,
+    next_turn: u64,
+    shared_keys: as_rules::SharedKeys,
+    /// Whether it is the rules of a matcher.
+    is_following: bool,
+    /// That matcher's first record while it can be taken back, or `None` inside until that is offered.
+    pub(crate) first: Option<Option<Record>>,
     pub(crate) settings: Box<Builder<Self>>,
     clock: Box<dyn Clock + Send>,
     /// Where a new pattern's watermark starts.
@@ -52,7 +78,12 @@ impl PatternSet {
         let (loader, clock) = (Loader::default(), Box::new(SystemClock::default()));
         Self {
             loader,
-            members: Vec::new(),
+            lanes: Lanes::default(),
+            turns: Vec::new(),
+            next_turn: 0,
+            shared_keys: Default::default(),
+            is_following: false,
+            first: None,
             settings: Box::new(settings),
             clock,
             advanced_to: Timestamp::MIN,
@@ -100,7 +131,7 @@ impl PatternSet {
 
     #[doc(hidden)]
     pub fn __add_file(&mut self, path: &str, text: &str) -> Result<Vec<String>, Error> {
-        self.load(path, text, false, &mut |_, _| {})
+        self.load(path, text, false, &mut |_| {})
     }
 
     /// Like [`add`](Self::add), but a pattern takes the place of the one of its name.
@@ -112,49 +143,13 @@ impl PatternSet {
     ///
     /// # Errors
     ///
-    /// As for `add`, but for the name.
+    /// As for `add`, but for the name. Also if it changes an `emit` that a pattern outside the text is on.
     pub fn replace(
         &mut self,
         text: &str,
         mut sink: impl FnMut(&str, Output<'_>),
     ) -> Result<Vec<String>, Error> {
-        self.load(UNNAMED, text, true, &mut sink)
-    }
-
-    fn load(
-        &mut self,
-        path: &str,
-        text: &str,
-        replaces: bool,
-        sink: &mut Sink<'_>,
-    ) -> Result<Vec<String>, Error> {
-        let mut loaded = self
-            .loader
-            .compile(path, text, |name| !replaces && self.patterns().any(|it| it == name))?;
-        self.loader.keep(&mut loaded);
-        for mut pattern in loaded.patterns {
-            self.loader.tables.iter().for_each(|table| pattern.set_table(&table.name, &table.rows));
-            let event =
-                self.loader.events.iter().find(|it| it.name() == pattern.event().header.name.text);
-            let mut member = Member::new(
-                pattern,
-                event.expect("the loader has kept it").clone(),
-                &self.settings,
-            );
-            member.catch_up(self.advanced_to, self.is_finished);
-            for other in &self.members {
-                if other.shares_time_with(&member) {
-                    member.matcher.__measure_jumps_from(&other.matcher);
-                }
-            }
-            match self.members.iter_mut().find(|old| old.name == member.name) {
-                Some(old) if old.matcher.__pattern().means_the_same(member.matcher.__pattern()) => {
-                }
-                Some(place) => std::mem::replace(place, member).retire(Some(place), sink),
-                None => self.members.push(member),
-            }
-        }
-        Ok(loaded.warnings)
+        self.load(UNNAMED, text, true, &mut paired(&mut sink))
     }
 
     /// Removes a pattern. It first matches its buffered records. Its runs are then
@@ -162,19 +157,18 @@ impl PatternSet {
     ///
     /// # Errors
     ///
-    /// If there is no such pattern.
+    /// If there is no such pattern, or another is on its `emit`.
     pub fn remove(
         &mut self,
         pattern: &str,
         mut sink: impl FnMut(&str, Output<'_>),
     ) -> Result<(), Error> {
-        self.members.remove(self.position(pattern)?).retire(None, &mut sink);
-        Ok(())
+        self.unload(pattern, &mut paired(&mut sink))
     }
 
     /// The names of the patterns, in the order of their turns.
     pub fn patterns(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.members.iter().map(|member| &member.name[..])
+        self.turns.iter().map(String::as_str)
     }
 
     /// A declared event, such as `Login`, or a variant of one, such as `Order::Paid`.
@@ -214,61 +208,78 @@ impl PatternSet {
         record: Record,
         mut sink: impl FnMut(&str, Output<'_>),
     ) -> Result<(), Error> {
-        self.deal(record, &mut sink)
+        self.deal(record, &mut paired(&mut sink)).map_err(|record| {
+            let name = record.event_type().name();
+            Error(format!("the set does not declare `{name}` as this record has it"))
+        })
     }
 
+    /// Gives back a record whose event is not declared here.
     #[inline(always)]
-    fn deal(&mut self, record: Record, sink: &mut Sink<'_>) -> Result<(), Error> {
-        // A record that was made for this set shares its declaration with the members.
+    fn deal(&mut self, record: Record, sink: &mut Sink<'_>) -> Result<(), Record> {
+        // A record that was made for this set shares its declaration with the lanes.
         let event = &record.event_type().declaration;
-        let mut takers = self.members.iter_mut().filter(|member| member.event.is(event));
+        let mut takers = self.lanes.all.iter_mut().filter(|lane| lane.__pattern().event.is(event));
         let Some(last) = takers.next_back() else { return self.deal_foreign(record, sink) };
-        takers.for_each(|member| member.push(record.clone(), &mut *self.clock, sink));
-        last.push(record, &mut *self.clock, sink);
+        let now = &LazyCell::new(|| self.clock.now());
+        takers.for_each(|lane| push(lane, record.clone(), now, sink));
+        push(last, record, now, sink);
+        self.lanes.join_level();
         Ok(())
     }
 
     /// For a record from another set, or of an event that no pattern is on.
-    fn deal_foreign(&mut self, record: Record, sink: &mut Sink<'_>) -> Result<(), Error> {
+    fn deal_foreign(&mut self, record: Record, sink: &mut Sink<'_>) -> Result<(), Record> {
         let event = &record.event_type().declaration;
         let Some(own) = self.loader.events.iter().find(|own| *own == event) else {
-            let name = event.name();
-            return Err(Error(format!("the set does not declare `{name}` as this record has it")));
+            return Err(record);
         };
-        let takers = self.members.iter_mut().filter(|member| member.event.is(own));
-        takers.for_each(|member| member.push(record.clone(), &mut *self.clock, sink));
+        let takers = self.lanes.all.iter_mut().filter(|lane| lane.__pattern().event.is(own));
+        let now = &LazyCell::new(|| self.clock.now());
+        takers.for_each(|lane| push(lane, record.clone(), now, sink));
+        self.lanes.join_level();
         Ok(())
+    }
+
+    fn for_each_lane(
+        &mut self,
+        sink: &mut dyn FnMut(&str, Output<'_>),
+        call: &dyn Fn(&mut Lane, &mut Sink<'_>),
+    ) {
+        self.lanes.all.iter_mut().for_each(|lane| call(lane, &mut paired(&mut *sink)));
     }
 
     /// [`Matcher::advance_to`](cep_runtime::Matcher::advance_to) for each pattern, later ones too.
     pub fn advance_to(&mut self, time: Timestamp, mut sink: impl FnMut(&str, Output<'_>)) {
         self.advanced_to = self.advanced_to.max(time);
-        self.members.iter_mut().for_each(|member| member.advance_to(time, &mut sink));
+        self.for_each_lane(&mut sink, &|lane, sink| lane.advance_to(time, sink));
     }
 
     /// Advances the patterns with `processing_time` to the clock's time, and no others.
     pub fn tick(&mut self, mut sink: impl FnMut(&str, Output<'_>)) {
-        let (now, members) = (self.clock.now(), self.members.iter_mut());
-        members
-            .filter(|it| it.is_in_processing_time)
-            .for_each(|member| member.advance_to(now, &mut sink));
+        let now = self.clock.now();
+        self.for_each_lane(&mut sink, &|lane, sink| {
+            if lane.__pattern().is_in_processing_time() {
+                lane.advance_to(now, sink);
+            }
+        });
     }
 
     /// [`Matcher::flush`](cep_runtime::Matcher::flush) for each pattern.
     pub fn flush(&mut self, mut sink: impl FnMut(&str, Output<'_>)) {
-        self.members.iter_mut().for_each(|member| member.flush(&mut sink));
+        self.for_each_lane(&mut sink, &|lane, sink| lane.flush(sink));
     }
 
     /// [`Matcher::finish`](cep_runtime::Matcher::finish) for each pattern, later ones too.
     pub fn finish(&mut self, mut sink: impl FnMut(&str, Output<'_>)) {
         self.is_finished = true;
-        self.members.iter_mut().for_each(|member| member.finish(&mut sink));
+        self.for_each_lane(&mut sink, &|lane, sink| lane.finish(sink));
     }
 
     /// [`Matcher::end_log`](cep_runtime::Matcher::end_log) for each pattern, later ones too.
     pub fn end_log(&mut self, mut sink: impl FnMut(&str, Output<'_>)) {
         self.is_finished = true;
-        self.members.iter_mut().for_each(|member| member.end_log(&mut sink));
+        self.for_each_lane(&mut sink, &|lane, sink| lane.end_log(sink));
     }
 
     /// A pattern's counts, since it was added or last changed.
@@ -277,12 +288,12 @@ impl PatternSet {
     ///
     /// If there is no such pattern.
     pub fn stats(&self, pattern: &str) -> Result<Stats, Error> {
-        Ok(self.members[self.position(pattern)?].matcher.stats())
+        Ok(self.lanes.stats(self.place(pattern)?))
     }
 
     /// No match or timeout of the patterns now in the set will have a time before this.
     pub fn output_watermark(&self) -> Timestamp {
-        let each = self.members.iter().map(|member| member.matcher.output_watermark());
+        let each = self.lanes.all.iter().map(Lane::output_watermark);
         each.min().unwrap_or(self.advanced_to)
     }
 
@@ -298,10 +309,9 @@ impl PatternSet {
         param: &str,
         value: impl Into<Value<'a>>,
     ) -> Result<(), Error> {
-        let position = self.position(pattern)?;
-        let matcher = &mut self.members[position].matcher;
-        let has_begun = matcher.stats().events > 0;
-        matcher.params_mut().set_param(param, value.into(), has_begun)
+        let place = self.place(pattern)?;
+        let has_begun = self.lanes.stats(place).events > 0;
+        self.lanes.member_mut(place).pattern_mut().set_param(param, value.into(), has_begun)
     }
 
     /// A `table`, to change it for every record that is matched from now on.
@@ -314,13 +324,29 @@ impl PatternSet {
         let position = names()
             .position(|it| it == name)
             .ok_or_else(|| Error::unknown("table", name, names()))?;
-        Ok(TableMut::new(&mut self.loader.tables[position], &mut self.members))
+        Ok(TableMut::new(&mut self.loader.tables[position], &mut self.lanes))
     }
 
-    pub(crate) fn position(&self, pattern: &str) -> Result<usize, Error> {
-        self.patterns()
-            .position(|name| name == pattern)
-            .ok_or_else(|| Error::unknown("pattern", pattern, self.patterns()))
+    pub(crate) fn place(&self, pattern: &str) -> Result<Place, Error> {
+        self.lanes.place(pattern).ok_or_else(|| Error::unknown("pattern", pattern, self.patterns()))
+    }
+
+    pub(crate) fn member(&self, pattern: &str) -> Result<&Member, Error> {
+        Ok(self.lanes.member(self.place(pattern)?))
+    }
+
+    /// Each member's pattern anew, in lanes that have seen nothing.
+    pub(crate) fn lanes_anew(&self, mut renew: impl FnMut(&Member) -> Member) -> Lanes {
+        let mut members = Vec::from_iter(self.lanes.members());
+        members.sort_by_key(|member| (member.pattern().depth(), member.turn));
+        let mut lanes = Lanes::default();
+        for member in members.into_iter().map(&mut renew) {
+            match member.source.as_ref().and_then(|source| lanes.place(source)) {
+                Some(source) => lanes.add_to(source.lane, vec![member]),
+                None => lanes.add(lanes::lane_of(vec![member], &self.settings)),
+            }
+        }
+        lanes
     }
 }
 
@@ -328,36 +354,64 @@ impl PatternSet {
 #[doc(hidden)]
 impl PatternSet {
     pub fn __reject_odd_leaps(&mut self, mut sink: impl FnMut(&str, Output<'_>)) {
-        self.members.iter_mut().for_each(|member| member.reject_odd_leap(&mut sink));
+        self.for_each_lane(&mut sink, &|lane, sink| lane.__reject_odd_leap(sink));
     }
 
-    /// For the pattern at this position, as if events up to `newest` had come.
+    /// The first half of `end_log`.
+    pub fn __match_last_events(&mut self, mut sink: impl FnMut(&str, Output<'_>)) {
+        self.for_each_lane(&mut sink, &|lane, sink| lane.__match_last_events(sink));
+    }
+
+    /// For the pattern at this position, as if events up to `newest` had come. Those that share its
+    /// watermark follow.
     pub fn __pass_time(
         &mut self,
         pattern: usize,
         newest: Timestamp,
         mut sink: impl FnMut(&str, Output<'_>),
     ) {
-        let member = &mut self.members[pattern];
-        member.advance_as_needed(newest - member.matcher.__out_of_order(), &mut sink);
+        let Some(Place { lane, member }) = self.lanes.place(&self.turns[pattern]) else { return };
+        let (lane, sink): (_, &mut Sink<'_>) = (&mut self.lanes.all[lane], &mut paired(&mut sink));
+        lane.__advance_to_deadlines(
+            newest - lane.__out_of_order(),
+            |engine| engine.next_deadline_of(member),
+            sink,
+        );
     }
 
     /// Starts each pattern anew under one of the plans that can take it, counting round. Gives the
     /// most plans that a pattern has.
     pub fn __use_plan(&mut self, number: usize) -> usize {
-        let counts = self.members.iter_mut().map(|member| {
-            let pattern = member.matcher.__pattern();
-            let mut plans = Plan::alternatives(pattern.schema(), pattern.model());
-            let count = plans.len();
-            *member = member.replanned(plans.swap_remove(number % count), &self.settings);
-            count
+        let mut most = 0;
+        self.lanes = self.lanes_anew(|member| {
+            let mut plans = Plan::alternatives(member.pattern().schema(), member.pattern().model());
+            most = most.max(plans.len());
+            member.replanned(plans.swap_remove(number % plans.len()))
         });
-        counts.max().unwrap_or(0)
+        most
     }
 
     pub fn __check_invariants(&self) {
-        self.members.iter().for_each(|member| member.matcher.__check_invariants());
+        self.lanes.all.iter().for_each(Lane::__check_invariants);
     }
+}
+
+#[inline(always)]
+fn paired(mut sink: impl FnMut(&str, Output<'_>)) -> impl FnMut(RuleOutput<'_>) {
+    move |RuleOutput { rule, output }| sink(rule, output)
+}
+
+/// The set reads its clock once for all lanes, and moves processing time on with `advance_to`.
+fn push(
+    lane: &mut Lane,
+    record: Record,
+    now: &LazyCell<Timestamp, impl FnOnce() -> Timestamp>,
+    sink: &mut Sink<'_>,
+) {
+    if lane.__pattern().is_in_processing_time() {
+        lane.advance_to(**now, &mut *sink);
+    }
+    lane.push(record, sink);
 }
 
 impl Default for PatternSet {
@@ -368,6 +422,8 @@ impl Default for PatternSet {
 
 impl fmt::Debug for PatternSet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_map().entries(self.members.iter().map(|it| (&it.name, it.matcher.stats()))).finish()
+        f.debug_map()
+            .entries(self.patterns().filter_map(|name| Some((name, self.stats(name).ok()?))))
+            .finish()
     }
 }
