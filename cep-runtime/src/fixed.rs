@@ -19,22 +19,18 @@ pub trait FixedParam<P> {
 }
 
 /// Rules among which is the pattern `P`.
-pub trait Has<P>: Anew {
+pub trait Has<P> {
     fn pattern_mut(&mut self) -> &mut P;
+
+    /// With the same parameters, and no runs.
+    fn anew(&self) -> Self;
 }
 
 impl<P: Clone> Has<P> for P {
     fn pattern_mut(&mut self) -> &mut P {
         self
     }
-}
 
-pub trait Anew {
-    /// With the same parameters, and no runs.
-    fn anew(&self) -> Self;
-}
-
-impl<P: Clone> Anew for P {
     fn anew(&self) -> P {
         self.clone()
     }
