@@ -19,14 +19,14 @@ pub fn compile(text: &str) -> Compiled {
     // Rules out unknown names, wrong types and shapes without a meaning.
     let checked = file.and_then(|file| check::check(file, &mut diagnostics));
     // Decides how each pattern is carried out, which rules out nothing, but shows what it costs.
-    let program = checked.map(|(schema, checked)| {
+    let program = checked.map(|(schema, checked, rule_sets)| {
         let planned = checked.into_iter().map(|(pattern, allowed)| {
             let plan = Plan::new(&schema, &pattern);
             costs::check(&pattern, &plan, &allowed, &mut diagnostics);
             (pattern, plan)
         });
         let (patterns, plans) = planned.unzip();
-        Program { schema, patterns, plans }
+        Program { schema, patterns, plans, rule_sets }
     });
     Compiled { program: program.ok(), diagnostics: diagnostics.into_sorted() }
 }

@@ -35,5 +35,7 @@ pub const REGEX_SIZE: u64 = 200_000;
 pub const EXPRESSION_DEPTH: usize = 100;
 /// Operators and operands in a pattern, with each `let` counted wherever it is used.
 pub const EXPRESSION_SIZE: usize = 50_000;
+/// Patterns of which each is on the `emit` of the one before.
+pub const CHAIN: usize = 32;
 /// Errors reported for one text.
 pub const ERRORS: usize = 100;

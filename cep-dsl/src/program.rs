@@ -1,14 +1,16 @@
 //! A text that has compiled.
 
-use crate::model::{Pattern, Schema};
+use crate::model::{Pattern, RuleSet, Schema};
 use crate::plan::Plan;
 
 #[derive(Debug)]
 pub struct Program {
     pub schema: Schema,
+    /// With those of other texts that one of these is on, or that a set lists.
     pub patterns: Vec<Pattern>,
     /// One for each pattern, in the same order.
     pub plans: Vec<Plan>,
+    pub rule_sets: Vec<RuleSet>,
 }
 
 impl Program {

@@ -11,7 +11,7 @@ use crate::Value;
 pub(crate) type Function = Arc<dyn for<'a> Fn(&[Value<'a>]) -> Value<'a> + Send + Sync>;
 
 /// By signature, without spaces.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Functions(HashMap<String, Function>);
 
 fn squeezed(signature: &str) -> String {

@@ -42,7 +42,7 @@ mod functions;
 mod layout;
 mod loader;
 mod machine;
-mod member;
+
 mod memory;
 mod output;
 mod own_types;
@@ -54,8 +54,6 @@ mod params;
 mod portable;
 mod record;
 mod row;
-#[cfg(feature = "serde")]
-mod saved_record;
 mod set;
 #[cfg(feature = "serde")]
 mod snapshot;
@@ -68,7 +66,7 @@ pub use cep_runtime::snapshot::Error as SnapshotError;
 pub use cep_runtime::{Builder, Clock, Limit, Rejection, Stats, TimeDelta, Timestamp};
 pub use error::Error;
 pub use event_type::EventType;
-pub use output::{Output, Run};
+pub use output::{Output, RuleOutput, Run};
 pub use record::Record;
 pub use set::PatternSet;
 pub use table::TableMut;

@@ -1,7 +1,9 @@
 //! Compiles texts that build on each other's declarations.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
+use cep_dsl::internal::model::{self, EventId};
 use cep_dsl::internal::{Diagnostic, Export, Spliced};
 
 use crate::Error;
@@ -11,17 +13,23 @@ use crate::machine::Interpreter;
 use crate::own_types::refuse_order;
 use crate::table::Table;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Loader {
     pub(crate) functions: Functions,
     pub(crate) events: Vec<Declaration>,
     pub(crate) tables: Vec<Table>,
     exports: Vec<Export>,
+    /// The text of each pattern, and the names of its `emit`s. A later text may be on one of those.
+    patterns: HashMap<String, (Arc<str>, Vec<String>)>,
+    /// The patterns that have an `emit` of each name.
+    emitters: HashMap<String, Vec<String>>,
 }
 
 /// A text that has compiled. The loader has not kept anything of it yet.
 pub(crate) struct Loaded {
-    pub(crate) patterns: Vec<Interpreter>,
+    /// Each with its event.
+    pub(crate) patterns: Vec<(Interpreter, Declaration)>,
+    texts: Vec<Arc<str>>,
     pub(crate) warnings: Vec<String>,
     events: Vec<Declaration>,
     tables: Vec<Table>,
@@ -36,7 +44,7 @@ impl Loader {
         text: &str,
         is_taken: impl Fn(&str) -> bool,
     ) -> Result<Loaded, Error> {
-        let spliced = Spliced::after(&self.exports, path, text);
+        let spliced = Spliced::after(&self.exports, |name| self.patterns_of(name), path, text);
         let show = |found| spliced.render(found);
         let refuse = |errors: Vec<Diagnostic>| {
             Error(errors.into_iter().map(show).collect::<Vec<_>>().join("\n\n"))
@@ -69,7 +77,12 @@ impl Loader {
                 None => exports.push(export),
             }
         }
-        for (index, pattern) in program.patterns.iter().enumerate() {
+        let own = program
+            .patterns
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| !spliced.is_imported(it.header.span));
+        for (index, pattern) in own {
             let name = &pattern.header.name;
             if is_taken(&name.text) {
                 let message = format!("the set already has a pattern `{name}`");
@@ -89,14 +102,40 @@ impl Loader {
         if !errors.is_empty() {
             return Err(refuse(errors));
         }
-        let events = program.schema.events.iter().map(|(id, _)| Declaration::new(&program, id));
-        let events = events.filter(|event| !self.events.contains(event)).collect();
+        let declare = |id| {
+            let new = Declaration::new(&program, id);
+            self.events
+                .iter()
+                .find(|known| **known == new)
+                .filter(|_| new.event().emitter.is_none())
+                .cloned()
+                .unwrap_or(new)
+        };
+        let events: model::Table<EventId, _> =
+            program.schema.events.iter().map(|(id, _)| declare(id)).collect();
+        let texts = patterns
+            .iter()
+            .map(|it| spliced.text()[it.model().header.span.range()].into())
+            .collect();
+        let patterns = patterns
+            .into_iter()
+            .map(|it| (events[it.model().event].clone(), it))
+            .map(|(event, it)| (it, event))
+            .collect();
+        let events = events
+            .values()
+            .iter()
+            .filter(|it| it.event().emitter.is_none() && !self.events.contains(it))
+            .cloned()
+            .collect();
+        let warnings = compiled.diagnostics.into_iter().filter(|it| !spliced.is_imported(it.span));
         let tables =
             program.schema.lookups.values().iter().map(|it| Table::new(it, &program.schema));
         Ok(Loaded {
             tables: tables.filter(|new| self.tables.iter().all(|it| it.name != new.name)).collect(),
             patterns,
-            warnings: compiled.diagnostics.into_iter().map(show).collect(),
+            texts,
+            warnings: warnings.map(show).collect(),
             events,
             exports,
         })
@@ -107,8 +146,32 @@ impl Loader {
         self.exports.clear();
     }
 
+    fn patterns_of(&self, name: &str) -> Vec<&str> {
+        let names = self.emitters.get(name).into_iter().flatten().map(String::as_str).chain([name]);
+        names.filter_map(|name| Some(&*self.patterns.get(name)?.0)).collect()
+    }
+
+    pub(crate) fn has_emit(&self, name: &str) -> bool {
+        self.emitters.get(name).is_some_and(|it| !it.is_empty())
+    }
+
+    pub(crate) fn forget_pattern(&mut self, name: &str) {
+        for emit in self.patterns.remove(name).into_iter().flat_map(|(_, emits)| emits) {
+            self.emitters.entry(emit).or_default().retain(|it| it != name);
+        }
+    }
+
     /// Makes a text's declarations known to later ones.
     pub(crate) fn keep(&mut self, loaded: &mut Loaded) {
+        for ((pattern, _), text) in loaded.patterns.iter().zip(loaded.texts.drain(..)) {
+            let name = &pattern.model().header.name.text;
+            self.forget_pattern(name);
+            let emits = Vec::from_iter(pattern.model().emits().map(|it| it.name.text.clone()));
+            emits
+                .iter()
+                .for_each(|emit| self.emitters.entry(emit.clone()).or_default().push(name.clone()));
+            self.patterns.insert(name.clone(), (text, emits));
+        }
         self.events.append(&mut loaded.events);
         self.tables.append(&mut loaded.tables);
         self.exports.retain(|old| {

@@ -1,9 +1,11 @@
 //! What a set hands to its sink.
 
+use std::any::Any;
 use std::fmt;
 
-use cep_runtime::__private::prelude::Trace;
-use cep_runtime::{Limit, PartialRun, Rejection, Timestamp};
+use cep_runtime::__private::prelude::{Saved, Trace};
+use cep_runtime::__private::{Outline, Outlined};
+use cep_runtime::{Limit, OutputKind, PartialRun, Rejection, Timestamp};
 
 use crate::machine::{Buffers, Interpreter, View};
 use crate::{Record, Value};
@@ -29,7 +31,57 @@ pub enum Output<'a> {
     Forgotten(&'a Record, Limit),
 }
 
+/// An output with the name of its pattern, as the matcher of a [`PatternSet`](crate::PatternSet) gives it.
+#[derive(Debug)]
+pub struct RuleOutput<'a> {
+    /// It is empty for a record whose event no pattern is on.
+    pub rule: &'a str,
+    /// What the pattern reports.
+    pub output: Output<'a>,
+}
+
+impl RuleOutput<'_> {
+    fn subject(&self) -> (OutputKind, Result<&Run<'_>, &Record>) {
+        match &self.output {
+            Output::Match(run) => (OutputKind::Match, Ok(run)),
+            Output::Timeout(run) => (OutputKind::Timeout, Ok(run)),
+            Output::Dropped(run, _) => (OutputKind::Dropped, Ok(run)),
+            Output::Abandoned(run) => (OutputKind::Abandoned, Ok(run)),
+            Output::Late(record) => (OutputKind::Late, Err(record)),
+            Output::Rejected(record, _) => (OutputKind::Rejected, Err(record)),
+            Output::Forgotten(record, _) => (OutputKind::Forgotten, Err(record)),
+        }
+    }
+}
+
+#[doc(hidden)]
+impl Outlined for RuleOutput<'_> {
+    fn outline(&self) -> Outline<'_> {
+        let (kind, subject) = self.subject();
+        Outline { rule: Some(self.rule), kind, time: subject.ok().map(Run::time) }
+    }
+
+    fn save_key(&self, save: &mut dyn FnMut(Saved<'_>)) {
+        self.subject().1.into_iter().for_each(|run| run.trace.save_key(save));
+    }
+
+    fn visit_events(&self, visit: &mut dyn FnMut(&str, Option<Timestamp>, &dyn Any)) {
+        match self.subject().1 {
+            Ok(run) => run.trace.visit_events(visit),
+            Err(record) => visit("", None, record),
+        }
+    }
+}
+
 impl<'a> Output<'a> {
+    /// Without a cause it is late.
+    pub(crate) fn refused(record: Record, why: Option<Rejection>) -> Self {
+        match why {
+            Some(why) => Self::Rejected(record, why),
+            None => Self::Late(record),
+        }
+    }
+
     pub(crate) fn new<'o: 'a>(
         output: cep_runtime::Output<'o, Interpreter>,
         buffers: &'a Buffers,
@@ -40,7 +92,6 @@ impl<'a> Output<'a> {
             Match(View(trace)) => Self::Match(run(trace, Ending::Match)),
             Timeout(View(trace)) => Self::Timeout(run(trace, Ending::Timeout)),
             Late(record) => Self::Late(record),
-            Abandoned(View(trace)) => Self::Abandoned(run(trace, Ending::GivenUp)),
             Dropped(View(trace), limit) => Self::Dropped(run(trace, Ending::GivenUp), limit),
             Forgotten(record, limit) => Self::Forgotten(record, limit),
             Rejected(record, why) => Self::Rejected(record, why),

@@ -6,7 +6,7 @@ use cep_dsl::internal::model::{
     Count, Duration, ExprKind, Id, LookupId, ParamId, Pattern, Schema, Table,
 };
 use cep_runtime::__private::Table as Rows;
-use cep_runtime::__private::prelude::Saved;
+use cep_runtime::__private::prelude::{Memo, Saved};
 use cep_runtime::TimeDelta;
 
 use crate::row::{Column, Row};
@@ -19,6 +19,8 @@ pub(crate) struct Params {
     row: Arc<Row>,
     /// By `LookupId`. One that the pattern does not read is empty.
     tables: Arc<[Rows]>,
+    /// Here every expression can reach it.
+    pub(crate) memo: Memo,
 }
 
 impl Params {
@@ -36,7 +38,7 @@ impl Params {
             columns[id].write_literal(&mut row, default);
         }
         let tables = schema.lookups.iter().map(|_| Rows::EMPTY).collect();
-        Self { columns: Arc::new(columns), row: Arc::new(row), tables }
+        Self { columns: Arc::new(columns), row: Arc::new(row), tables, memo: Memo::EMPTY }
     }
 
     /// The same but for one. `None` if the value does not fit it.

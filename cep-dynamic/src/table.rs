@@ -7,10 +7,11 @@ use cep_runtime::__private::Table as Rows;
 use cep_runtime::__private::prelude::Saved;
 
 use crate::error::Error;
-use crate::member::Member;
 use crate::row::{Domain, fit};
+use crate::set::Lanes;
 use crate::value::Value;
 
+#[derive(Clone)]
 pub(crate) struct Table {
     pub(crate) name: String,
     /// As in "set<ip>".
@@ -37,8 +38,8 @@ impl Table {
     }
 
     /// Gives its rows to the members that read it.
-    pub(crate) fn share(&self, members: &mut [Member]) {
-        give(&self.name, &self.rows, members);
+    pub(crate) fn share(&self, lanes: &mut Lanes) {
+        give(&self.name, &self.rows, lanes);
     }
 
     /// Whether saved rows are of its types.
@@ -54,8 +55,8 @@ impl Table {
     }
 }
 
-fn give(name: &str, rows: &Rows, members: &mut [Member]) {
-    members.iter_mut().for_each(|member| member.matcher.params_mut().set_table(name, rows));
+fn give(name: &str, rows: &Rows, lanes: &mut Lanes) {
+    lanes.members_mut().for_each(|member| member.pattern_mut().set_table(name, rows));
 }
 
 /// A `table` of a [`PatternSet`](crate::PatternSet), to change it. The patterns have the new contents
@@ -75,14 +76,14 @@ fn give(name: &str, rows: &Rows, members: &mut [Member]) {
 /// ```
 pub struct TableMut<'s> {
     table: &'s mut Table,
-    members: &'s mut [Member],
+    lanes: &'s mut Lanes,
 }
 
 impl<'s> TableMut<'s> {
     /// Rows that are shared would be copied at the first change.
-    pub(crate) fn new(table: &'s mut Table, members: &'s mut [Member]) -> Self {
-        give(&table.name, &Rows::EMPTY, members);
-        Self { table, members }
+    pub(crate) fn new(table: &'s mut Table, lanes: &'s mut Lanes) -> Self {
+        give(&table.name, &Rows::EMPTY, lanes);
+        Self { table, lanes }
     }
 
     /// Adds a value to a set. True if it is new.
@@ -143,7 +144,7 @@ impl<'s> TableMut<'s> {
 
 impl Drop for TableMut<'_> {
     fn drop(&mut self) {
-        self.table.share(self.members);
+        self.table.share(self.lanes);
     }
 }
 

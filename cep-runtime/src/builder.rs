@@ -126,6 +126,8 @@ impl<P, S: Storage> Builder<P, S> {
     /// Counts timeouts in the [`Stats`](crate::Stats), and does not hand them to the sink. After a
     /// loop that is not greedy every stretch of its events is a run, so n events can make n²/2
     /// timeouts. Counting those costs no more than the events do.
+    ///
+    /// A rule of a set still reports its timeouts if another is on its `emit on timeout`.
     pub const fn without_timeouts(mut self) -> Self {
         self.reports_timeouts = false;
         self
@@ -172,6 +174,17 @@ impl<P, S: Storage> Builder<P, S> {
     #[doc(hidden)]
     pub fn __with_rules(self, rules: P, copy: fn(&P) -> P) -> Self {
         Self { prepared: Some(rules), copy: Some(copy), ..self }
+    }
+
+    /// For a matcher that is told the time by a set around it.
+    #[doc(hidden)]
+    pub fn __of_rule(Setup { limits, reports_timeouts, .. }: Setup) -> Self {
+        Self { limits, reports_timeouts, ..Self::__new().__sharing_time(true, false) }
+    }
+
+    #[doc(hidden)]
+    pub fn __setup(&self) -> Setup {
+        self.setup(0)
     }
 
     const fn setup(&self, seed: u64) -> Setup {

@@ -19,18 +19,22 @@ pub trait FixedParam<P> {
 }
 
 /// Rules among which is the pattern `P`.
-pub trait Has<P> {
+pub trait Has<P>: Anew {
     fn pattern_mut(&mut self) -> &mut P;
-
-    /// With the same parameters, and no runs.
-    fn anew(&self) -> Self;
 }
 
 impl<P: Clone> Has<P> for P {
     fn pattern_mut(&mut self) -> &mut P {
         self
     }
+}
 
+pub trait Anew {
+    /// With the same parameters, and no runs.
+    fn anew(&self) -> Self;
+}
+
+impl<P: Clone> Anew for P {
     fn anew(&self) -> P {
         self.clone()
     }

@@ -50,10 +50,6 @@ extern crate alloc;
 extern crate std;
 
 mod builder;
-#[cfg(feature = "serde")]
-mod codec;
-#[cfg(feature = "serde")]
-mod edit;
 #[allow(missing_docs, reason = "`Has` is hidden")]
 mod fixed;
 #[cfg(feature = "serde")]
@@ -69,6 +65,9 @@ mod reorder;
 mod rules;
 #[allow(missing_docs, reason = "only generated code sees it")]
 mod run;
+#[cfg(feature = "alloc")]
+#[allow(missing_docs, reason = "all but `SharedTable` is hidden")]
+mod set;
 #[cfg(feature = "serde")]
 pub mod snapshot;
 #[cfg(feature = "alloc")]
@@ -87,7 +86,9 @@ pub use fixed::{CountParam, DurationParam, FixedParam};
 pub use matcher::Matcher;
 pub use output::{Output, Rejection};
 pub use pattern::{Elements, Events, List, PartialRun, Pattern, RunView, StageEvents, Text};
-pub use rules::Rules;
+pub use rules::{Kind as OutputKind, Rules};
+#[cfg(feature = "alloc")]
+pub use set::SharedTable;
 #[cfg(feature = "alloc")]
 pub use stateful::{KeyState, StatefulMatcher};
 pub use stats::Stats;
@@ -100,14 +101,10 @@ pub use values::{Map, Set, TableValue};
 /// What generated code calls. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
-    #[cfg(feature = "serde")]
-    pub use crate::edit::Field;
     pub use crate::leap::{DEFAULT_JUMP, confirms};
     pub use crate::rules::{Kind, Matching, Outline, Outlined, Setup, Timing};
     #[cfg(feature = "serde")]
     pub use crate::snapshot::envelope::{Subject, open, seal};
-    #[cfg(feature = "serde")]
-    pub use crate::snapshot::restoring::{Anew, Restoring};
     pub use crate::strategy::Ending;
     #[cfg(feature = "alloc")]
     pub use crate::values::{Scalar, Table};
@@ -115,6 +112,14 @@ pub mod __private {
     pub use alloc::{string::String, vec::Vec};
 
     pub mod prelude;
+
+    #[cfg(feature = "alloc")]
+    pub mod set {
+        pub use crate::set::*;
+    }
+
+    #[cfg(feature = "serde")]
+    pub use serde;
 
     /// A module of its own, so that `include_cep!` can import it by glob any number of times.
     pub mod file {

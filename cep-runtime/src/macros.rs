@@ -8,6 +8,7 @@
 /// | `pattern P` | `P` for [`Matcher<P>`](crate::Matcher), with a `set_` method for each `param` |
 /// | | the views `PMatch` and `PPartial`, each a [`RunView`](crate::RunView) with a method for each stage |
 /// | its `emit` | `PEmit`, which a match's `emit()` gives, and `PEmitOwned` |
+/// | `ruleset R` | `R` for `Matcher<R>`, and `ROutput`; on several events also `REvent` and `RKey` |
 ///
 /// ```
 /// use cep_runtime::{Matcher, Output, cep};
@@ -109,4 +110,18 @@ macro_rules! __needs_search {
 #[macro_export]
 macro_rules! __needs_search {
     ($($errors:tt)*) => { $($errors)* };
+}
+
+#[cfg(feature = "serde")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_serde {
+    ($($tokens:tt)*) => { $($tokens)* };
+}
+
+#[cfg(not(feature = "serde"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_serde {
+    ($($tokens:tt)*) => {};
 }

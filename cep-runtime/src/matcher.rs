@@ -161,18 +161,25 @@ impl<P: Rules, S: Storage, C> Matcher<P, S, C> {
         self.engine.earliest_held().map_or(self.watermark, |held| held.min(self.watermark))
     }
 
-    /// The counts so far.
+    /// The counts so far. For a set, those of outputs and runs are the sums over its rules.
     pub fn stats(&self) -> Stats {
-        let buffered = u64::from(self.buffer.len()) + u64::from(self.suspect.is_some());
-        let mut stats = Stats {
-            events: self.events,
-            buffered,
-            late: self.late,
-            watermark: self.watermark,
-            ..Stats::NONE
-        };
+        let mut stats = self.stats_of_stream(self.events, self.late);
         self.engine.count(&mut stats);
-        Stats { processed: self.events - self.late - stats.rejected - buffered, ..stats }
+        Stats { processed: stats.events - stats.late - stats.rejected - stats.buffered, ..stats }
+    }
+
+    pub(crate) fn stats_of_stream(&self, events: u64, late: u64) -> Stats {
+        let buffered = u64::from(self.buffer.len()) + u64::from(self.suspect.is_some());
+        Stats { events, buffered, late, watermark: self.watermark, ..Stats::NONE }
+    }
+
+    /// The counts of each rule, by its name. For a rule on the matcher's own events, `events`, `buffered`,
+    /// `late` and `watermark` are those of the matcher.
+    #[cfg(feature = "alloc")]
+    pub fn stats_by_rule(&self) -> alloc::vec::Vec<(alloc::string::String, Stats)> {
+        let mut all = alloc::vec::Vec::new();
+        self.engine.count_each(self.stats(), &mut |name, stats| all.push((name.into(), stats)));
+        all
     }
 
     /// The pattern, to set its parameters: `param limit` has the method `set_limit`. A new value
@@ -226,7 +233,7 @@ impl<P: Rules, S: Storage, C> Matcher<P, S, C> {
         self.release(|_| true, sink);
     }
 
-    fn end_input(&mut self, ending: Ending, sink: &mut impl FnMut(P::Output<'_>)) {
+    pub(crate) fn end_input(&mut self, ending: Ending, sink: &mut impl FnMut(P::Output<'_>)) {
         self.match_last_events(ending, sink);
         self.engine.end_input(ending, self.watermark, sink);
         self.trust_first();
@@ -307,6 +314,14 @@ impl<P: Rules, S: Storage, C> Matcher<P, S, C> {
 /// For the other crates of this project. These may change in any release.
 #[doc(hidden)]
 impl<P: Rules, S: Storage, C> Matcher<P, S, C> {
+    pub fn __engine(&self) -> &P::Engine<S> {
+        &self.engine
+    }
+
+    pub fn __engine_mut(&mut self) -> &mut P::Engine<S> {
+        &mut self.engine
+    }
+
     pub fn __pattern(&self) -> &P {
         self.engine.rules()
     }
@@ -359,17 +374,32 @@ impl<P: Rules, S: Storage, C> Matcher<P, S, C> {
 
     /// Like `advance_to`, but the watermark stops at the last deadline or buffered event on the way. A
     /// caller that only guesses the time so makes as few events late as it can.
-    pub fn __advance_as_needed(&mut self, until: Timestamp, mut sink: impl FnMut(P::Output<'_>)) {
+    pub fn __advance_as_needed(&mut self, until: Timestamp, sink: impl FnMut(P::Output<'_>)) {
+        self.__advance_to_deadlines(until, |engine| engine.due(), sink);
+    }
+
+    /// The same, with only the deadlines that `due` gives.
+    pub fn __advance_to_deadlines(
+        &mut self,
+        until: Timestamp,
+        due: impl Fn(&P::Engine<S>) -> Timestamp,
+        mut sink: impl FnMut(P::Output<'_>),
+    ) {
         self.hear_of(until, &mut sink);
         let instant = TimeDelta::from_nanos(1);
         loop {
             let waiting = self.buffer.first_time(self.engine.rules());
-            let next = waiting.unwrap_or(Timestamp::MAX).min(self.engine.due());
+            let next = waiting.unwrap_or(Timestamp::MAX).min(due(&self.engine));
             match next.max(self.watermark + instant) {
                 next if next < until => self.raise_watermark(next, &mut sink),
                 _ => return,
             }
         }
+    }
+
+    /// No deadline or buffered event is earlier than this.
+    pub fn __due(&self) -> Timestamp {
+        self.buffer.first_time(self.engine.rules()).unwrap_or(Timestamp::MAX).min(self.engine.due())
     }
 
     /// Panics if the state contradicts itself.
@@ -381,13 +411,6 @@ impl<P: Rules, S: Storage, C> Matcher<P, S, C> {
     pub fn __pop_buffered(&mut self) -> Option<P::Event> {
         let buffered = self.buffer.pop_if(self.engine.rules(), |_| true);
         buffered.or_else(|| self.suspect.take()).map(|(event, _)| event)
-    }
-}
-
-#[doc(hidden)]
-impl<P: crate::Pattern, S: Storage, C> Matcher<P, S, C> {
-    pub fn __give_up_all(&mut self, mut sink: impl FnMut(crate::Output<'_, P>)) {
-        self.engine.give_up_all(self.watermark, &mut sink);
     }
 }
 

@@ -47,8 +47,6 @@ pub enum Output<'a, P: Pattern> {
     /// An event was lost to a window or to one of its keys, or the mute that it began was, to stay within
     /// a limit.
     Forgotten(&'a P::Event, Limit),
-    /// A saved run no longer fits its edited pattern. Only a restore gives this.
-    Abandoned(P::Partial<'a>),
 }
 
 impl<'a, P: Pattern> fmt::Debug for Output<'a, P>
@@ -61,7 +59,6 @@ where
         match self {
             Self::Match(found) => f.debug_tuple("Match").field(found).finish(),
             Self::Timeout(run) => f.debug_tuple("Timeout").field(run).finish(),
-            Self::Abandoned(run) => f.debug_tuple("Abandoned").field(run).finish(),
             Self::Late(event) => f.debug_tuple("Late").field(event).finish(),
             Self::Dropped(run, why) => f.debug_tuple("Dropped").field(run).field(why).finish(),
             Self::Forgotten(event, why) => {
@@ -87,6 +84,8 @@ pub enum Rejection {
     NoRoom(Limit),
     /// Its time [leapt](crate::Builder::max_jump) far ahead, and the stream did not follow.
     TooFarAhead,
+    /// It is a record of an event that the rules do not declare, or declare in another way.
+    Undeclared,
 }
 
 impl fmt::Display for Rejection {
@@ -94,6 +93,7 @@ impl fmt::Display for Rejection {
         match self {
             Self::NoRoom(limit) => limit.fmt(f),
             Self::TooFarAhead => f.write_str("its time is too far ahead of the stream"),
+            Self::Undeclared => f.write_str("the rules do not declare its event as it has it"),
         }
     }
 }

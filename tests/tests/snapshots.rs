@@ -65,5 +65,5 @@ macro_rules! patterns {
 patterns! {
     sequence links counted optional greedy_until negation
     absence group aggregates variants own_type ordering choice whole_run
-    shared_loop join
+    shared_loop join window
 }

@@ -62,7 +62,7 @@ impl RuleFile {
             "{shown} is a file of events; give the pattern file first"
         );
         let own = fs::read_to_string(path).with_context(|| format!("cannot read {shown}"))?;
-        let source = Spliced::after(included, &shown, &own);
+        let source = Spliced::after(included, |_| Vec::new(), &shown, &own);
         let compiled = source.compile();
         let flaws = Vec::from_iter(compiled.program.iter().flat_map(spellings::audit));
         let Some(program) = compiled.program.filter(|_| flaws.is_empty()) else {

@@ -34,7 +34,8 @@ pub fn write(
             return Err(Error::io("compile", &source.path, cause));
         }
         let (own, imported) = (file.items_text(), imports.spliced.imported_text());
-        let code = format!("{OPENING}{own}\n}} {{\n{imported}}}}}\n");
+        let listed = String::from_iter(imports.listed.iter().map(|name| format!("{name:?} ")));
+        let code = format!("{OPENING}{own}\n}} {{\n{imported}}} [{listed}]}}\n");
         write_if_changed(&target, &code).map_err(|cause| Error::io("write", &target, cause))?;
     }
     remove_stale(folder, &written).map_err(|cause| Error::io("clean", folder, cause))

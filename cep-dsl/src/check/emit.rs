@@ -5,20 +5,7 @@ use super::names::{Namespace, check_count};
 use crate::automaton::Automaton;
 use crate::diagnostic::{Reported, all};
 use crate::model::{Emit, EmitEntry};
-use crate::syntax::ast::{self, ClauseKind};
-use crate::vocabulary::Name;
-
-pub(super) fn find(pattern: &ast::Pattern, on_timeout: bool) -> Option<(&ast::Clause, &ast::Emit)> {
-    pattern.body.iter().find_map(|clause| match &clause.kind {
-        ClauseKind::Emit(emit) if emit.is_on_timeout == on_timeout => Some((clause, emit)),
-        _ => None,
-    })
-}
-
-pub(super) fn name(pattern: &ast::Pattern, emit: &ast::Emit) -> Name {
-    let default = if emit.is_on_timeout { Name::default_timeout_emit } else { Name::default_emit };
-    emit.name.clone().unwrap_or_else(|| default(&pattern.header.name))
-}
+use crate::syntax::ast::{self};
 
 pub(super) fn check(
     pattern: &ast::Pattern,
@@ -26,7 +13,7 @@ pub(super) fn check(
     automaton: &Automaton,
     typer: &mut Typer<'_, '_>,
 ) -> Result<Option<Emit>, Reported> {
-    let Some((clause, emit)) = find(pattern, on_timeout) else { return Ok(None) };
+    let Some((clause, emit)) = pattern.emit(on_timeout) else { return Ok(None) };
     check_count(emit.entries.iter().map(|entry| &entry.name), "fields", typer.cx.diagnostics)?;
     let attributes = emit.entries.iter().flat_map(|entry| &entry.attributes);
     for cfg in clause.attributes.iter().chain(attributes).filter(|attribute| attribute.is("cfg")) {
@@ -47,6 +34,6 @@ pub(super) fn check(
         let value = typer.emitted(&entry.value, scope.clone())?;
         Ok(EmitEntry { attributes: entry.attributes.clone(), name: entry.name.clone(), value })
     }))?;
-    let name = name(pattern, emit);
+    let name = pattern.name_of(emit);
     Ok(Some(Emit { attributes: clause.attributes.clone(), name, entries }))
 }

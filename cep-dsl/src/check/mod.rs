@@ -2,12 +2,13 @@
 //!
 //! [`names`], [`schema`], [`items`] and [`constants`] check the items. Each pattern then goes through
 //! [`order`], [`params`], [`stages`] (with [`nesting`], [`modifiers`], [`counts`] and [`durations`]),
-//! [`settings`], [`shape`], [`keys`], [`windows`], [`expr`], [`emit`] and [`warnings`]. [`visibility`]
-//! comes last.
+//! [`settings`], [`shape`], [`keys`], [`windows`], [`expr`], [`emit`] and [`warnings`]. One that is on
+//! another's `emit` gets its event from [`chains`] first. [`rule_sets`] and [`visibility`] come last.
 //!
 //! Every pass goes on after a mistake with its best guess at what was meant, so that all mistakes
 //! are reported, and each only once.
 
+mod chains;
 mod constants;
 mod counts;
 mod durations;
@@ -22,6 +23,7 @@ mod order;
 mod params;
 mod reading;
 mod regexes;
+mod rule_sets;
 mod schema;
 mod settings;
 mod shape;
@@ -35,7 +37,7 @@ use std::collections::BTreeMap;
 
 use crate::automaton::Automaton;
 use crate::diagnostic::{Diagnostics, Reported, Warning, all};
-use crate::model::{Condition, Event, EventId, Expr, Pattern, Schema, Table};
+use crate::model::{Condition, Event, EventId, Expr, Pattern, RuleSet, Schema, Table};
 use crate::syntax::ast::{self, Damage};
 use crate::vocabulary::Name;
 use expr::{Reader, Scope, Typer};
@@ -73,27 +75,66 @@ pub type Checked = (Pattern, Vec<Warning>);
 pub fn check(
     mut file: ast::File,
     diagnostics: &mut Diagnostics,
-) -> Result<(Schema, Vec<Checked>), Reported> {
-    names::check_items(&file, diagnostics)?;
+) -> Result<(Schema, Vec<Checked>, Vec<RuleSet>), Reported> {
+    let sources = chains::sources(&file);
+    names::check_items(&file, &sources, diagnostics)?;
     let mut damage = std::mem::take(&mut file.damage);
-    let (mut schema, event_damage) = schema::declare(&file, &mut damage, diagnostics);
-    let patterns: Vec<_> = all(file.patterns.iter().map(|pattern| {
-        check_pattern(pattern, (&schema, &file.constants), &damage, &event_damage, diagnostics)
-    }))?;
+    let (mut schema, mut event_damage) = schema::declare(&file, &mut damage, diagnostics);
+
+    let mut order = Vec::from_iter(
+        (0..sources.len()).map(|it| (it, chains::depth(&file, &sources, it, diagnostics))),
+    );
+    order.sort_by_key(|(_, depth)| depth.unwrap_or(0));
+    let mut checked = BTreeMap::<usize, Result<Checked, Reported>>::new();
+    for (index, depth) in order {
+        let source = &file.patterns[index];
+        let event = depth.and_then(|_| match sources[index] {
+            Some(emitter) => {
+                let (feeder, _) = checked[&emitter.pattern].as_ref().map_err(|it| *it)?;
+                event_damage.push(Damage::default());
+                Ok(schema.events.push(chains::event(source, feeder, emitter)))
+            }
+            None => {
+                chains::refuse_near_miss(&file, &source.event, diagnostics)?;
+                schema::resolve_event(&source.event, &schema, &damage, diagnostics)
+            }
+        });
+        let check = |event| {
+            check_pattern(
+                source,
+                event,
+                (&schema, &file.constants),
+                &damage,
+                &event_damage,
+                diagnostics,
+            )
+        };
+        checked.insert(index, event.and_then(check));
+    }
+
+    let sets =
+        all(file.rule_sets.iter().map(|set| rule_sets::resolve(set, &file, &damage, diagnostics)));
+    let (mut checked, sets): (Vec<_>, Vec<_>) = (all(checked.into_values())?, sets?);
+    let patterns = Vec::from_iter(checked.iter().map(|(pattern, _)| pattern));
+    for (source, set) in file.rule_sets.iter().zip(&sets) {
+        rule_sets::check(source, set, &schema, &patterns, diagnostics);
+    }
     diagnostics.status()?;
-    visibility::widen(&mut schema, patterns.iter().map(|(pattern, _)| pattern));
-    Ok((schema, patterns))
+    for (set, &member) in sets.iter().flat_map(|set| set.members.iter().map(move |it| (set, it))) {
+        visibility::widen_to(&mut checked[member].0.header, &set.header);
+    }
+    visibility::widen(&mut schema, checked.iter().map(|(pattern, _)| pattern));
+    Ok((schema, checked, sets))
 }
 
 fn check_pattern(
     source: &ast::Pattern,
+    event: EventId,
     (schema, constants): (&Schema, &[ast::Constant]),
     damage: &Damage,
     event_damage: &Table<EventId, Damage>,
     diagnostics: &mut Diagnostics,
 ) -> Result<Checked, Reported> {
-    let event = schema::resolve_event(&source.event, schema, damage, diagnostics)?;
-
     let cx = &mut Context {
         schema,
         event: &schema.events[event],

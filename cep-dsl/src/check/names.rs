@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use crate::diagnostic::{Diagnostics, Reported};
 use crate::limits;
+use crate::model::Emitter;
 use crate::syntax::ast::File;
 use crate::vocabulary::Name;
 
@@ -26,6 +27,25 @@ impl Namespace {
         }
         self.assume(&name.text, what);
         Ok(())
+    }
+
+    /// Declares the types that are generated beside an item.
+    fn bring(
+        &mut self,
+        (kind, name): (&str, &Name),
+        brought: &[Name],
+        diagnostics: &mut Diagnostics,
+    ) {
+        for own in brought {
+            if let Some(earlier) = self.0.get(&own.text).filter(|_| own.span == name.span) {
+                let message = format!(
+                    "the {kind} `{name}` comes with a type `{own}`, which is already the name of {earlier}"
+                );
+                diagnostics.error(name.span, message, "rename one of the two");
+            }
+            self.declare(own, &format!("a type that comes with the {kind} `{name}`"), diagnostics)
+                .ok();
+        }
     }
 
     /// Takes in a name that was checked elsewhere.
@@ -58,40 +78,48 @@ pub fn check_count<'a>(
 }
 
 /// Events, enums, types and patterns are Rust types, and share a namespace with those that a pattern brings.
-pub fn check_items(file: &File, diagnostics: &mut Diagnostics) -> Result<(), Reported> {
+pub fn check_items(
+    file: &File,
+    sources: &[Option<Emitter>],
+    diagnostics: &mut Diagnostics,
+) -> Result<(), Reported> {
     check_item_counts(file, diagnostics)?;
     let events = file.events.iter().map(|event| (&event.header.name, "an event"));
     let enums = file.enums.iter().map(|it| (&it.header.name, "an enum"));
     let patterns = file.patterns.iter().map(|pattern| (&pattern.header.name, "a pattern"));
     let own = file.own_types.iter().map(|it| (&it.header.name, "a type"));
-    let mut written: Vec<_> = events.chain(enums).chain(patterns).chain(own).collect();
+    let sets = file.rule_sets.iter().map(|it| (&it.header.name, "a `ruleset`"));
+    let mut written: Vec<_> = events.chain(enums).chain(patterns).chain(own).chain(sets).collect();
     written.sort_by_key(|(name, _)| name.span);
 
     let mut types = Namespace::default();
     for (name, what) in written {
         types.declare(name, what, diagnostics).ok();
     }
-    for pattern in &file.patterns {
+    for (pattern, source) in file.patterns.iter().zip(sources) {
         let name = &pattern.header.name;
         let mut brought = vec![name.match_view(), name.partial_view()];
-        for emit in [false, true]
-            .into_iter()
-            .filter_map(|on_timeout| super::emit::find(pattern, on_timeout))
-        {
-            let emit = super::emit::name(pattern, emit.1);
+        for (emit, _) in pattern.emit_names() {
             brought.extend([emit.clone(), emit.owned_twin()]);
         }
-        for own in brought {
-            if let Some(earlier) = types.0.get(&own.text).filter(|_| own.span == name.span) {
-                let message = format!(
-                    "the pattern `{name}` comes with a type `{own}`, which is already the name of {earlier}"
-                );
-                diagnostics.error(name.span, message, "rename one of the two");
-            }
-            types
-                .declare(&own, &format!("a type that comes with the pattern `{name}`"), diagnostics)
-                .ok();
-        }
+        brought.extend(source.map(|_| name.fed_event()));
+        types.bring(("pattern", name), &brought, diagnostics);
+    }
+    for set in &file.rule_sets {
+        let name = &set.header.name;
+        let on = |member: &Name| {
+            file.patterns.iter().zip(sources).find(|it| it.0.header.name.text == member.text)
+        };
+        let mut events = set
+            .members
+            .iter()
+            .filter_map(on)
+            .filter(|it| it.1.is_none())
+            .map(|it| &it.0.event.text);
+        let first = events.next();
+        let brought = [name.set_output(), name.set_event(), name.set_key()];
+        let count = if events.any(|it| Some(it) != first) { 3 } else { 1 };
+        types.bring(("ruleset", name), &brought[..count], diagnostics);
     }
     let constants = file.constants.iter().map(|it| (&it.header.name, "a `const`"));
     let mut values = Namespace::default();
@@ -113,6 +141,7 @@ fn check_item_counts(file: &File, diagnostics: &mut Diagnostics) -> Result<(), R
         ("patterns", file.patterns.get(limits::ITEMS).map(|it| &it.header)),
         ("types", file.own_types.get(limits::ITEMS).map(|it| &it.header)),
         ("constants", file.constants.get(limits::ITEMS).map(|it| &it.header)),
+        ("rule sets", file.rule_sets.get(limits::ITEMS).map(|it| &it.header)),
         ("tables", file.tables.get(limits::ITEMS).map(|it| &it.header)),
     ];
     let Some((what, extra)) = extras.into_iter().find_map(|(what, extra)| Some((what, extra?)))

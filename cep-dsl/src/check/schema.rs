@@ -105,8 +105,15 @@ impl Declarer<'_> {
         let (header, path) = (source.header.clone(), source.path);
         super::reading::check(source, self.diagnostics);
         let matching = source.matching.as_ref().map(|it| it.value.clone());
-        let mut event =
-            Event { header, path, matching, variants: Table::default(), fields: Table::default() };
+        let mut event = Event {
+            rust_name: header.name.clone(),
+            header,
+            path,
+            matching,
+            variants: Table::default(),
+            fields: Table::default(),
+            emitter: None,
+        };
         self.fields(&source.fields, None, Namespace::default(), &mut event);
         let mut names = Namespace::default();
         for variant in &source.variants {

@@ -52,6 +52,20 @@ pub(super) fn check<'a>(
         ) {
             check_once(&clause.keyword, &mut given, cx);
         }
+        let orders = matches!(
+            setting,
+            Setting::Time { .. } | Setting::ProcessingTime | Setting::OutOfOrder(_)
+        );
+        if orders && cx.event.emitter.is_some() {
+            let (keyword, on) = (&clause.keyword, &cx.event.header.name);
+            let message = format!("`{keyword}` does not go with `{on}`, which is an `emit`");
+            cx.diagnostics.error(
+                keyword.span,
+                message,
+                "remove it; each has the time of its match, and none is late",
+            );
+            continue;
+        }
         match setting {
             Setting::Key(parts) => key = parts,
             Setting::Mute { length, is_renewed } => {
@@ -79,6 +93,9 @@ pub(super) fn check<'a>(
             Setting::Let { name, value } => lets.push((name, value)),
             Setting::Param { .. } | Setting::Window(_) => {}
         }
+    }
+    if cx.event.emitter.is_some() {
+        time = cx.event.fields.iter().last().map(|(field, _)| Ok(Time::Timestamp(field)));
     }
     let time = time.unwrap_or_else(|| Err(missing_time(pattern, cx)));
     check_processing_time(&given, cx);

@@ -1,5 +1,5 @@
-//! Rust refuses a public type whose interface has a private one. So an event is made as visible as
-//! the patterns on it, and an enum as visible as what uses it.
+//! Rust refuses a public type whose interface has a private one. So a pattern is made as visible as
+//! its sets, an event as the patterns on it, and an enum as what uses it.
 
 use crate::model::{Pattern, Scalar, Schema, Type};
 use crate::vocabulary::Header;
@@ -22,7 +22,7 @@ pub fn widen<'a>(schema: &mut Schema, patterns: impl Iterator<Item = &'a Pattern
     }
 }
 
-fn widen_to(used: &mut Header, user: &Header) {
+pub fn widen_to(used: &mut Header, user: &Header) {
     if user.reach() > used.reach() {
         used.visibility = user.visibility;
     }

@@ -13,7 +13,7 @@ impl Pattern {
     /// The normal form, which leaves out the names of the pattern, its event and its `emit`.
     pub fn normal_form(&self, schema: &Schema) -> String {
         let mut lines = vec![format!("on {}", schema.normal_event(self.event))];
-        lines.extend(self.normal_settings(schema).into_iter().filter_map(|(_, text)| text));
+        lines.extend(self.normal_settings(schema));
         lines.extend(self.normal_recall(schema));
         let params = self.params.values().iter().map(|param| {
             format!(
@@ -43,7 +43,7 @@ impl Pattern {
         format!("{words} {{ {} }}", list(entries))
     }
 
-    pub(super) fn normal_count(&self, count: Count) -> String {
+    fn normal_count(&self, count: Count) -> String {
         let params = count.params().map(|param| format!("|{}", self.params[param].name.text));
         count.literal.to_string() + &String::from_iter(params)
     }
@@ -69,11 +69,12 @@ impl Pattern {
         routes.chain(windows).chain(mute).collect()
     }
 
-    pub(super) fn normal_expr(&self, schema: &Schema, expr: &Expr) -> String {
+    /// Text that is the same for expressions on one event that mean the same, in whichever pattern.
+    pub fn normal_expr(&self, schema: &Schema, expr: &Expr) -> String {
         Writer::new(schema, self).whole(expr)
     }
 
-    pub(super) fn normal_duration(&self, schema: &Schema, duration: Duration) -> String {
+    fn normal_duration(&self, schema: &Schema, duration: Duration) -> String {
         match duration {
             Duration::Literal(nanos) => words::nanos(nanos),
             Duration::Param(param) => self.params[param].name.text.clone(),
@@ -83,8 +84,8 @@ impl Pattern {
         }
     }
 
-    /// Each setting by its name, with its text unless it has the default.
-    pub(super) fn normal_settings(&self, schema: &Schema) -> Vec<(&'static str, Option<String>)> {
+    /// The settings that differ from their defaults.
+    fn normal_settings(&self, schema: &Schema) -> Vec<String> {
         let (settings, stage) = (&self.settings, |id| self.outline.name(id));
         let name = |field: FieldId| schema.events[self.event].fields[field].name.clone();
         let time = match settings.time {
@@ -120,10 +121,7 @@ impl Pattern {
                 .get(&Condition::Unless)
                 .map(|it| format!("unless {}", self.normal_expr(schema, it))),
         ];
-        ["key", "time", "ties", "out_of_order", "within", "skip", "unless"]
-            .into_iter()
-            .zip(all)
-            .collect()
+        all.into_iter().flatten().collect()
     }
 
     fn normal_stages(&self, schema: &Schema, first: Option<NodeId>) -> String {

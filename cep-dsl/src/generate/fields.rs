@@ -17,7 +17,7 @@ impl Generator<'_> {
         let mut code: TokenStream =
             self.schema.enums.iter().map(|(id, it)| self.enum_support(id, it)).collect();
         code.extend(self.schema.own_types.values().iter().map(|it| self.bounds_hold(it)));
-        for (id, event) in self.schema.events.iter() {
+        for (id, event) in self.events() {
             for (field, Field { ty, .. }) in
                 event.fields.iter().filter(|(_, it)| !is_read_directly(event, it))
             {
@@ -63,7 +63,7 @@ impl Generator<'_> {
 
     /// The name of the type that has an event's variants.
     pub(super) fn enum_alias(&self, event: &Event) -> Ident {
-        let alias = alias(&event.header.name);
+        let alias = alias(&event.rust_name);
         if self.pointee(event).is_some() { format_ident!("{alias}__pointee") } else { alias }
     }
 
@@ -126,11 +126,8 @@ impl Generator<'_> {
 
     fn variant_test(&self, id: EventId, variant: VariantId) -> TokenStream {
         let event = &self.schema.events[id];
-        let (cfg, name, owner) = (
-            self.cfg(&event.header),
-            self.variant_test_name(id, variant),
-            alias(&event.header.name),
-        );
+        let (cfg, name, owner) =
+            (self.cfg(&event.header), self.variant_test_name(id, variant), alias(&event.rust_name));
         let path = self.variant_path(event, variant);
         let subject = self.dereferenced(event, &format_ident!("event"));
         let variant_cfg = self.cfg_in(&event.variants[variant].attributes);
@@ -192,7 +189,7 @@ impl Generator<'_> {
         let (cfg, name, owner) = (
             self.cfg(&event.header),
             self.reader_name(id, field_id, aspect),
-            alias(&event.header.name),
+            alias(&event.rust_name),
         );
         let ty = if aspect == Aspect::Length {
             quote!(usize)

@@ -52,9 +52,14 @@ impl Generator<'_> {
     fn event_definition(&self, event: &Event) -> TokenStream {
         let header = &event.header;
         let Traits { derives, impls } = self.event_traits(event);
+        let summary = match event.emitter {
+            Some(_) => format!("A `{}` with the time of its run, as an event.", header.name),
+            None => "An event.".to_owned(),
+        };
+        let serde = event.emitter.map(|_| self.serde_of_fed_event(event));
         let (attributes, visibility) =
-            (self.documented(&header.attributes, "An event."), self.visibility(header));
-        let name = self.ident(&header.name);
+            (self.documented(&header.attributes, &summary), self.visibility(header));
+        let name = self.ident(&event.rust_name);
         let variants = event.variants.iter().map(|(id, variant)| {
             let summary = format!("An event of the kind `{}`.", variant.name);
             let (attributes, name) =
@@ -74,6 +79,45 @@ impl Generator<'_> {
             #[allow(dead_code, clippy::enum_variant_names, clippy::pedantic, clippy::nursery)]
             #visibility #body
             #impls
+            #serde
+        }
+    }
+
+    /// No one writes this type, so no one can put a derive on it. A generic twin derives what it needs.
+    fn serde_of_fed_event(&self, event: &Event) -> TokenStream {
+        let (runtime, cfg, name) =
+            (self.runtime, self.cfg(&event.header), self.ident(&event.rust_name));
+        let declared = declared_fields(event, None);
+        let fields = Vec::from_iter(declared.iter().map(|(_, source)| self.ident(&source.name)));
+        let types = Vec::from_iter(
+            declared.iter().map(|&(ty, _)| self.user_type(ty, Holding::Owned, Layer::Public)),
+        );
+        let parameters = Vec::from_iter((0..fields.len()).map(|index| format_ident!("__T{index}")));
+        quote! {
+            #cfg
+            #runtime::__if_serde! {
+                #[allow(nonstandard_style, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
+                const _: () = {
+                    use #runtime::__private::serde as __serde;
+
+                    #[derive(__serde::Serialize, __serde::Deserialize)]
+                    #[serde(crate = "__serde")]
+                    struct __Twin<#(#parameters),*> { #(#fields: #parameters),* }
+
+                    impl __serde::Serialize for #name where #(for<'any> #types: __serde::Serialize),* {
+                        fn serialize<__S: __serde::Serializer>(&self, __to: __S) -> ::core::result::Result<__S::Ok, __S::Error> {
+                            __serde::Serialize::serialize(&__Twin { #(#fields: &self.#fields),* }, __to)
+                        }
+                    }
+
+                    impl<'de> __serde::Deserialize<'de> for #name where __Twin<#(#types),*>: __serde::Deserialize<'de> {
+                        fn deserialize<__D: __serde::Deserializer<'de>>(__from: __D) -> ::core::result::Result<Self, __D::Error> {
+                            let __twin: __Twin<#(#types),*> = __serde::Deserialize::deserialize(__from)?;
+                            ::core::result::Result::Ok(Self { #(#fields: __twin.#fields),* })
+                        }
+                    }
+                };
+            }
         }
     }
 
@@ -99,7 +143,7 @@ impl Generator<'_> {
             records.push(Record { cfg, path: quote!(Self), title, members: members(None) });
         }
         let (wanted, name) =
-            ([Trait::Debug, Trait::Clone, Trait::PartialEq], self.ident(&header.name));
+            ([Trait::Debug, Trait::Clone, Trait::PartialEq], self.ident(&event.rust_name));
         self.traits(&wanted, &header.attributes, &self.cfg(header), &quote!(#name), &records)
     }
 
@@ -116,23 +160,27 @@ impl Generator<'_> {
     }
 
     pub(super) fn bridges(&self) -> TokenStream {
-        let enums = self.schema.enums.values().iter().map(|it| (&it.header, it.path));
-        let events = self.schema.events.values().iter().map(|it| (&it.header, it.path));
-        let own = self.schema.own_types.values().iter().map(|it| (&it.header, Some(it.path)));
-        let aliases = enums.chain(events).chain(own).map(|(header, path)| {
-            let (cfg, alias, path) =
-                (self.cfg(header), alias(&header.name), self.type_path(&header.name, path));
+        let enums =
+            self.schema.enums.values().iter().map(|it| (&it.header, &it.header.name, it.path));
+        let events = self.events().map(|(_, it)| (&it.header, &it.rust_name, it.path));
+        let own = self
+            .schema
+            .own_types
+            .values()
+            .iter()
+            .map(|it| (&it.header, &it.header.name, Some(it.path)));
+        let aliases = enums.chain(events).chain(own).map(|(header, name, path)| {
+            let (cfg, alias, path) = (self.cfg(header), alias(name), self.type_path(name, path));
             quote!(#cfg type #alias = #path;)
         });
+        let functions =
+            self.schema.functions.values().iter().filter(|it| !self.is_imported(&it.header));
         let pointees = self.schema.events.values().iter().filter_map(|event| {
             let (cfg, alias, path) =
                 (self.cfg(&event.header), self.enum_alias(event), self.pointee(event)?);
             Some(quote!(#cfg type #alias = #path;))
         });
-        aliases
-            .chain(pointees)
-            .chain(self.schema.functions.values().iter().map(|function| self.wrapper(function)))
-            .collect()
+        aliases.chain(pointees).chain(functions.map(|function| self.wrapper(function))).collect()
     }
 
     /// Calls the user's function with the declared signature, which rustc so checks at the path.

@@ -11,7 +11,7 @@ use crate::model::{Expr, Route, Scalar};
 use crate::plan::KeyPart;
 
 /// One value stands for itself.
-fn tuple(parts: impl Iterator<Item = TokenStream>) -> TokenStream {
+pub(super) fn tuple(parts: impl Iterator<Item = TokenStream>) -> TokenStream {
     match &parts.collect::<Vec<_>>()[..] {
         [only] => only.clone(),
         parts => quote!((#(#parts),*)),

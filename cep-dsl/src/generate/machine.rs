@@ -55,7 +55,7 @@ impl Machine<'_> {
         let counters = Literal::usize_unsuffixed(plan.slots.counters);
 
         let facts = plan.conditions.facts.values();
-        let fact_values = facts.iter().map(|fact| self.expr(&fact.value, Reading::Totals));
+        let fact_values = facts.iter().map(|fact| self.shared_test(&fact.value));
         let facts: Vec<_> = facts.iter().map(|fact| self.condition_name(fact.owner)).collect();
         let has_cheap_facts = plan.has_cheap_facts;
         let bit_constants = plan.regions.values().iter().map(|region| self.bit_constants(region));
@@ -66,6 +66,7 @@ impl Machine<'_> {
         let (settings, setters, layout) = (self.settings(), self.setters(), self.layout());
         let (having, joins, looping) = (self.having(), self.joins(), self.looping());
         let (keyed, key_value, loaded_key) = (self.keyed(), self.key_value(), self.loaded_key());
+        let (shown, memo) = (&name.text, self.memo_method());
         let (windows, prepared) = (self.windows(), self.prepared());
         let (views, emit, saving) = (self.view_methods(), self.emit_methods(), self.saving());
         quote! {
@@ -109,10 +110,14 @@ impl Machine<'_> {
                 impl Saving for This { #saving }
 
                 impl Pattern for This {
+                    const NAME: &'static str = #shown;
+
                     type Event = <Self as Layout>::Input;
                     type Key<'a> = #key;
                     type Match<'a> = #match_view<'a>;
                     type Partial<'a> = #partial_view<'a>;
+
+                    #memo
 
                     #[inline]
                     fn stage_name(&self, stage: StageId) -> &str {
@@ -142,7 +147,7 @@ impl Machine<'_> {
     fn layout(&self) -> TokenStream {
         let (plan, shared) = (self.plan, self.plan.shared_loop());
         // If the user's own type is too private for the pattern, rustc says so at the pattern's name.
-        let event = alias(&self.event.header.name);
+        let event = alias(&self.event.rust_name);
         let event = located(
             quote!(type Input = #event;),
             self.of.origin.span(self.pattern.header.name.span),
@@ -166,12 +171,14 @@ impl Machine<'_> {
             plan.recall.value_sets.values().len(),
         ]
         .map(Literal::usize_unsuffixed);
+        let held =
+            if self.shares_events() { quote!(Shared<Self::Input>) } else { quote!(Self::Input) };
         let summary =
             if plan.recall.tallies.values().is_empty() { quote!(()) } else { quote!(Tallies) };
         quote! {
             impl Layout for This {
                 #event
-                type Held = Self::Input;
+                type Held = #held;
                 type Bits = Set;
                 type Memory = RunMemory;
                 type Facts = Facts;

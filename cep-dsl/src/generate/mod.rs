@@ -20,7 +20,7 @@
 //! errors for a runtime that lacks a feature. For a pattern, [`params`],
 //! [`views`] and [`emit`] write its types, and [`machine`] puts its state machine together from
 //! [`keys`], [`settings`], [`windows`], [`texts`], [`lists`], [`bits`], [`transitions`], [`expr`], [`aggregates`], [`joins`],
-//! [`looping`] and [`saving`].
+//! [`looping`] and [`saving`]. [`rule_set`] puts patterns together.
 
 mod access;
 mod aggregates;
@@ -38,6 +38,7 @@ mod machine;
 mod names;
 mod needs;
 mod params;
+mod rule_set;
 mod saving;
 mod settings;
 mod texts;
@@ -51,7 +52,7 @@ use quote::quote;
 
 pub use names::identifier;
 
-use crate::model::{Event, Pattern, Schema};
+use crate::model::{Event, EventId, Pattern, Schema};
 use crate::plan::Plan;
 use crate::program::Program;
 use crate::span::Span;
@@ -81,8 +82,19 @@ struct Generator<'a> {
     origin: &'a dyn Origin,
     /// The path of the runtime crate.
     runtime: &'a TokenStream,
+    peers: &'a Peers,
+}
+
+/// What a file's code depends on of the files that are compiled with it.
+pub struct Peers {
     /// Items from this offset on belong to other files, which define them.
-    imported_from: usize,
+    pub imported_from: usize,
+    /// The patterns that a set in some file lists.
+    pub listed: Vec<String>,
+}
+
+impl Peers {
+    pub const NONE: Self = Self { imported_from: usize::MAX, listed: Vec::new() };
 }
 
 /// Generates the code of one pattern.
@@ -91,29 +103,29 @@ struct Machine<'a> {
     pattern: &'a Pattern,
     event: &'a Event,
     plan: &'a Plan,
+    /// Whether it is in a `ruleset`.
+    is_listed: bool,
 }
 
 /// The code of a program that was compiled from `text`, for a crate that depends on `cep_runtime`.
 pub fn generate_from_text(program: &Program, text: &str) -> TokenStream {
-    generate(program, &text, &quote!(::cep_runtime), usize::MAX)
+    generate(program, &text, &quote!(::cep_runtime), &Peers::NONE)
 }
 
 pub fn generate(
     program: &Program,
     origin: &dyn Origin,
     runtime: &TokenStream,
-    imported_from: usize,
+    peers: &Peers,
 ) -> TokenStream {
-    let of = &Generator { program, schema: &program.schema, origin, runtime, imported_from };
-    let machines: Vec<Machine<'_>> = program
-        .planned()
-        .map(|(pattern, plan)| Machine {
-            of,
-            pattern,
-            event: &of.schema.events[pattern.event],
-            plan,
-        })
-        .collect();
+    let of = &Generator { program, schema: &program.schema, origin, runtime, peers };
+    let own =
+        (0..program.patterns.len()).filter(|&it| !of.is_imported(&program.patterns[it].header));
+    let machines = Vec::from_iter(own.map(|index| of.machine(index)));
+    let sets = Vec::from_iter(program.rule_sets.iter().map(|set| rule_set::Set::new(of, set)));
+    let (set_types, set_bodies) =
+        (sets.iter().map(|it| it.types()), sets.iter().map(|it| it.body()));
+    let set_aliases = rule_set::aliases(of);
 
     let (definitions, bridges, readers) = (of.definitions(), of.bridges(), of.readers());
     let needs = of.needs();
@@ -124,6 +136,7 @@ pub fn generate(
     quote! { #needs
     #definitions
             #(#types)*
+            #(#set_types)*
 
             #[allow(unused, unused_comparisons, nonstandard_style, non_local_definitions)]
             #[allow(non_shorthand_field_patterns, unused_lifetimes, single_use_lifetimes)]
@@ -131,12 +144,14 @@ pub fn generate(
             const _: () = {
                 #bridges
                 #(#aliases)*
+                #set_aliases
 
                 const _: () = {
                     use #runtime::__private::prelude::*;
 
                     #readers
                     #(#bodies)*
+                    #(#set_bodies)*
                 };
             };
         }
@@ -144,6 +159,21 @@ pub fn generate(
 
 impl Generator<'_> {
     fn is_imported(&self, header: &Header) -> bool {
-        header.span.start >= self.imported_from
+        header.span.start >= self.peers.imported_from
+    }
+
+    /// But for those of other files' patterns on an `emit`, which no code here reads.
+    fn events(&self) -> impl Iterator<Item = (EventId, &Event)> {
+        self.schema
+            .events
+            .iter()
+            .filter(|(_, it)| it.emitter.is_none() || !self.is_imported(&it.header))
+    }
+
+    fn machine(&self, index: usize) -> Machine<'_> {
+        let (pattern, plan) = (&self.program.patterns[index], &self.program.plans[index]);
+        let is_listed = self.peers.listed.contains(&pattern.header.name.text)
+            || self.program.rule_sets.iter().any(|set| set.members.contains(&index));
+        Machine { of: self, pattern, event: &self.schema.events[pattern.event], plan, is_listed }
     }
 }

@@ -35,7 +35,11 @@ impl Generator<'_> {
                 need(&event.header, field.sources[0].type_span, "alloc", message);
             }
         }
-        for pattern in &self.program.patterns {
+        for set in &self.program.rule_sets {
+            let message = "a `ruleset` needs an allocator\nhelp: turn on cep-runtime's feature `alloc`, or give each pattern a matcher of its own";
+            need(&set.header, set.header.name.span, "alloc", message);
+        }
+        for pattern in self.program.patterns.iter().filter(|it| !self.is_imported(&it.header)) {
             if let Some(&table) = pattern.lookups().first() {
                 let message = "a table needs an allocator\nhelp: turn on cep-runtime's feature `alloc`, or use a `const` list or an `extern fn`";
                 need(

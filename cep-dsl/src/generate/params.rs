@@ -1,6 +1,6 @@
 //! The pattern's own type, which holds its parameters and tables.
 
-use proc_macro2::{Literal, Span, TokenStream};
+use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 
 use super::Machine;
@@ -20,26 +20,7 @@ impl Machine<'_> {
         self.pattern.lookups().into_iter().map(|id| (id, &self.of.schema.lookups[id]))
     }
 
-    /// The names of the parameters that have a setter, and of the tables. The field `__set` says for each
-    /// whether the program has used that, so that a restore leaves it alone.
-    pub(super) fn settable(&self) -> Vec<&str> {
-        let params = self.pattern.params.iter().filter(|it| !self.pattern.is_fixed(it.0));
-        let names = params.map(|it| &it.1.name).chain(self.tables().map(|it| &it.1.header.name));
-        names.map(|it| &it.text[..]).collect()
-    }
-
-    fn note_as_set(&self, name: &Name) -> TokenStream {
-        let index =
-            self.settable().iter().position(|it| *it == name.text).map(Literal::usize_unsuffixed);
-        quote!(self.__set[#index] = true;)
-    }
-
-    /// The length of `__set`, if the pattern has that.
-    fn settable_count(&self) -> Option<usize> {
-        Some(self.settable().len()).filter(|&count| count > 0)
-    }
-
-    fn table_type(&self, table: &Lookup) -> TokenStream {
+    pub(super) fn table_type(&self, table: &Lookup) -> TokenStream {
         let (runtime, ty) = (self.of.runtime, |scalar: Scalar| match scalar {
             Scalar::Text => quote!(::core::primitive::str),
             _ => self.of.user_type(scalar.plain(), Holding::Owned, Layer::Public),
@@ -70,9 +51,8 @@ impl Machine<'_> {
             let (name, ty) = (field_name(&table.header.name), self.table_type(table));
             quote!(#name: #ty)
         }));
-        let fields = fields.chain(
-            self.settable_count().map(|count| quote!(__set: [::core::primitive::bool; #count])),
-        );
+        let fields = fields
+            .chain(self.has_memo().then(|| quote!(__memo: #runtime::__private::prelude::Memo)));
         let summary = format!("A pattern on `{}`.", self.event.header.name);
         let attributes = of.documented(&header.attributes, &summary);
         let derives = derives(&header.attributes, &[Trait::Debug, Trait::Clone]);
@@ -111,9 +91,8 @@ impl Machine<'_> {
             };
             if param.ty.optional { quote!(#name: Some(#value)) } else { quote!(#name: #value) }
         });
-        let fields = fields
-            .chain(tables)
-            .chain(self.settable_count().map(|count| quote!(__set: [false; #count])));
+        let fields =
+            fields.chain(tables).chain(self.has_memo().then(|| quote!(__memo: Memo::EMPTY)));
         quote!(Self { #(#fields),* })
     }
 
@@ -146,12 +125,10 @@ impl Machine<'_> {
                 }
                 _ => (ty, self.of.inwards(quote!(value), param.ty)),
             };
-            let (setter, note) =
-                (format_ident!("set_{}", param.name.text), self.note_as_set(&param.name));
+            let setter = format_ident!("set_{}", param.name.text);
             quote! {
                 #docs
                 pub fn #setter(&mut self, value: #ty) {
-                    #note
                     self.#name = #value;
                 }
             }
@@ -164,9 +141,8 @@ impl Machine<'_> {
             let docs = self
                 .of
                 .docs(&table.header.attributes, &format!("The table `{name}`, to change it."));
-            let note = self.note_as_set(name);
             let (method, name) = (format_ident!("{}_mut", name.text), field_name(name));
-            quote!(#docs pub fn #method(&mut self) -> &mut #ty { #note &mut self.#name })
+            quote!(#docs pub fn #method(&mut self) -> &mut #ty { &mut self.#name })
         });
         let setters: TokenStream = self.pattern.params.iter().map(access).chain(tables).collect();
         (!setters.is_empty()).then(|| quote!(impl This { #setters }))

@@ -23,7 +23,7 @@ pub enum Trait {
 }
 
 impl Trait {
-    fn is_derived_in(self, attributes: &[Attribute]) -> bool {
+    pub fn is_derived_in(self, attributes: &[Attribute]) -> bool {
         let deriving = attributes.iter().filter(|it| it.is("derive") || it.is("cfg_attr"));
         deriving.flat_map(|attribute| &attribute.words).any(|word| *word == format!("{self:?}"))
     }

@@ -81,7 +81,7 @@ impl Machine<'_> {
 
     fn accessor(&self, id: NodeId, stage: &Stage, runs: &[Progress]) -> TokenStream {
         let (outline, runtime, event) =
-            (&self.pattern.outline, self.of.runtime, alias(&self.event.header.name));
+            (&self.pattern.outline, self.of.runtime, alias(&self.event.rust_name));
         let constant = self.stage_constant(Some(id));
         let (what, ty, value) = if outline.takes_many(id) {
             (

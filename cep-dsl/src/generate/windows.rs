@@ -67,8 +67,8 @@ impl Machine<'_> {
             quote!(Window { length: #length, most: #most, has_summary: #has_summary })
         });
         let effects = self.pattern.windows.values().iter().map(|window| {
-            let until = window.until.iter().map(|it| self.operand(it, Reading::Totals));
-            let condition = self.operand(&window.condition, Reading::Totals);
+            let until = window.until.iter().map(|it| self.shared_operand(it));
+            let condition = self.shared_operand(&window.condition);
             quote!(#(if #until { Effect::Empties } else)* if #condition { Effect::Enters } else { Effect::Nothing })
         });
         let count = recall.windows.values().len();

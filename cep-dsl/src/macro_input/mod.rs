@@ -8,7 +8,7 @@ use quote::quote;
 
 use crate::compile::{Compiled, compile};
 use crate::diagnostic::Diagnostic;
-use crate::generate::{Origin, generate};
+use crate::generate::{Origin, Peers, generate};
 use flatten::Flattened;
 
 /// Expands `[path to the runtime] items`.
@@ -17,11 +17,11 @@ pub fn expand_macro(input: TokenStream) -> TokenStream {
     let runtime = contents(input.next());
     let mut source = Flattened::default();
     source.append(input.collect());
-    expand(&source, &runtime, usize::MAX, true)
+    expand(&source, &runtime, &Peers::NONE, true)
 }
 
-/// Expands `[path to the runtime] { items } { items of other files }`. build.rs has given the
-/// warnings already.
+/// Expands `[path to the runtime] { items } { items of other files } [patterns that sets list]`. build.rs has
+/// given the warnings already.
 pub fn expand_checked_file(input: TokenStream) -> TokenStream {
     let mut input = input.into_iter();
     let runtime = contents(input.next());
@@ -29,7 +29,9 @@ pub fn expand_checked_file(input: TokenStream) -> TokenStream {
     source.append(contents(input.next()));
     let imported_from = source.text.len();
     source.append(contents(input.next()));
-    expand(&source, &runtime, imported_from, false)
+    let name = |tree: TokenTree| Some(syn::parse2::<syn::LitStr>(tree.into()).ok()?.value());
+    let listed = contents(input.next()).into_iter().filter_map(name).collect();
+    expand(&source, &runtime, &Peers { imported_from, listed }, false)
 }
 
 fn contents(tree: Option<TokenTree>) -> TokenStream {
@@ -39,15 +41,10 @@ fn contents(tree: Option<TokenTree>) -> TokenStream {
     }
 }
 
-fn expand(
-    source: &Flattened,
-    runtime: &TokenStream,
-    imported_from: usize,
-    warns: bool,
-) -> TokenStream {
+fn expand(source: &Flattened, runtime: &TokenStream, peers: &Peers, warns: bool) -> TokenStream {
     match compile(&source.text) {
         Compiled { program: Some(program), diagnostics: warnings } => {
-            let mut code = generate(&program, source, runtime, imported_from);
+            let mut code = generate(&program, source, runtime, peers);
             code.extend(
                 warnings.iter().filter(|_| warns).map(|diagnostic| warning(diagnostic, source)),
             );

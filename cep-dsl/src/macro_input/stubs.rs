@@ -57,9 +57,12 @@ fn declared_types(source: &Flattened) -> BTreeMap<String, Span> {
             continue;
         }
         let has_body = after.is_some_and(|leaf| matches!(leaf.kind, LeafKind::Open));
-        let made = match (depth, nearest(&keyword, ["event", "enum", "struct", "pattern", "emit"]))
-        {
+        let made = match (
+            depth,
+            nearest(&keyword, ["event", "enum", "struct", "pattern", "emit", "ruleset"]),
+        ) {
             (0, Some("event" | "enum" | "struct")) if has_body => vec![name],
+            (0, Some("ruleset")) => vec![name.set_output(), name.set_event(), name.set_key(), name],
             (0, Some("pattern")) => {
                 let emit = name.default_emit();
                 let timeout =

@@ -34,10 +34,10 @@ pub use indices::{
 };
 pub use key::{Key, Route};
 pub use outline::{Flag, Group, Node, Outline, Repeat, Role, Stage};
-pub use pattern::{Binding, Condition, Emit, EmitEntry, Param, Pattern, Settings, Time};
+pub use pattern::{Binding, Condition, Emit, EmitEntry, Param, Pattern, RuleSet, Settings, Time};
 pub use progress::Progress;
 pub use recall::{Mute, Over, Pick, Window, WindowAggregate};
-pub use schema::{Enum, Event, Field, Function, Lookup, OwnType, Schema, Source, Variant};
+pub use schema::{Emitter, Enum, Event, Field, Function, Lookup, OwnType, Schema, Source, Variant};
 pub(crate) use table::ids;
 pub use table::{Id, Table};
 pub use text_tests::{Networks, Search, Zone};

@@ -1,4 +1,4 @@
-//! The names that come with a pattern or an `emit`.
+//! The names that come with a pattern, an `emit` or a `ruleset`.
 
 use crate::vocabulary::Name;
 
@@ -26,6 +26,23 @@ impl Name {
     /// The constant that stands for a fixed parameter.
     pub fn in_capitals(&self) -> String {
         self.text.to_uppercase()
+    }
+
+    /// The Rust type of the events of a pattern that is on an `emit`.
+    pub fn fed_event(&self) -> Self {
+        self.with_suffix("Event")
+    }
+
+    pub fn set_output(&self) -> Self {
+        self.with_suffix("Output")
+    }
+
+    pub fn set_event(&self) -> Self {
+        self.with_suffix("Event")
+    }
+
+    pub fn set_key(&self) -> Self {
+        self.with_suffix("Key")
     }
 
     pub fn owned_twin(&self) -> Self {

@@ -29,6 +29,13 @@ pub struct Pattern {
     pub bindings: Vec<Binding>,
 }
 
+#[derive(Debug)]
+pub struct RuleSet {
+    pub header: Header,
+    /// The indices of its patterns in their program, in the order of their turns.
+    pub members: Vec<usize>,
+}
+
 /// What a `let` came to at one of its uses. It is only for explaining.
 #[derive(Debug, PartialEq)]
 pub struct Binding {
@@ -42,6 +49,10 @@ impl Pattern {
     /// Its `emit` and its `emit on timeout`.
     pub fn emits(&self) -> impl Iterator<Item = &Emit> {
         self.emit.iter().chain(&self.timeout_emit)
+    }
+
+    pub fn emit_for(&self, on_timeout: bool) -> Option<&Emit> {
+        if on_timeout { &self.timeout_emit } else { &self.emit }.as_ref()
     }
 
     /// The values of a match's `emit`.

@@ -42,6 +42,18 @@ pub struct Event {
     pub matching: Option<String>,
     pub variants: Table<VariantId, Variant>,
     pub fields: Table<FieldId, Field>,
+    /// If it is no declaration, but what one pattern is given of another's `emit`. It then has the name
+    /// and the fields of that, and last a field for the time.
+    pub emitter: Option<Emitter>,
+    /// That of its header, unless it has an emitter.
+    pub rust_name: Name,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Emitter {
+    /// The index of the pattern in its program.
+    pub pattern: usize,
+    pub is_on_timeout: bool,
 }
 
 #[derive(Debug)]

@@ -9,6 +9,7 @@
 //!
 //! [`joins`] finds the conditions whose runs can be looked up. [`loops`], with [`exclusion`], chooses a
 //! loop for the runs to share, [`log`] describes it, and [`bounds`] prepares its `having`.
+//! [`set`] plans for many patterns together.
 
 mod bits;
 mod bounds;
@@ -25,6 +26,7 @@ mod reads;
 mod recall;
 mod regions;
 mod rules;
+mod set;
 mod slots;
 mod stages;
 mod time;
@@ -42,6 +44,7 @@ pub use loops::Obstacle;
 pub use recall::{KeptWindow, Recall, TallyId, ValueSetId};
 pub use regions::{Opening, Place, Region, RegionId};
 pub use rules::{Action, Cause, Rule, Rules, Test};
+pub use set::{Dispatch, Interest, Probe, SetRule, Trigger, shared_key};
 pub use slots::{Slots, TotalId};
 pub use stages::{StageNumber, Stages};
 pub use time::{EventTime, TimerId};
@@ -145,7 +148,7 @@ impl Plan {
             begins_with_loop: pattern.outline.begins_with_loop(),
             width: regions.values().iter().map(|region| region.bits.width()).max().unwrap_or(0),
             fan_out: automaton.fan_out(),
-            waking_facts: waking_facts(&regions, &conditions),
+            waking_facts: needed_facts(&regions.values()[1..], &conditions),
             has_cheap_facts: conditions.has_cheap_facts(event),
             sifts: conditions.can_sift(pattern, event),
             slots: Slots::new(pattern, shared),
@@ -166,12 +169,6 @@ impl Plan {
             conditions,
             timers,
         }
-    }
-
-    /// Whether the runs in a stage's loop take the same events, as they have to for a shared log.
-    pub fn has_alike_runs(&self, pattern: &Pattern, stage: NodeId) -> bool {
-        let obstacle = Loops { pattern, automaton: &self.automaton }.obstacle(stage);
-        matches!(obstacle, None | Some(Obstacle::ReadsWindow))
     }
 
     pub fn shared_loop(&self) -> Option<&SharedLoop> {
@@ -208,16 +205,13 @@ impl Plan {
     }
 }
 
-fn waking_facts(
-    regions: &Table<RegionId, Region>,
-    conditions: &Conditions,
-) -> Option<BTreeSet<FactId>> {
+/// Facts of which one has to hold for an event to change a run in these regions, if there are such.
+fn needed_facts(regions: &[Region], conditions: &Conditions) -> Option<BTreeSet<FactId>> {
     let needed_fact = |rule: &Rule| {
         rule.when.iter().find_map(|test| match *test {
             Test::Holds(condition) => conditions.splits[condition].fact,
             _ => None,
         })
     };
-    let of_stored_runs = &regions.values()[1..];
-    of_stored_runs.iter().flat_map(|region| &region.rules.on_event).map(needed_fact).collect()
+    regions.iter().flat_map(|region| &region.rules.on_event).map(needed_fact).collect()
 }

@@ -23,7 +23,7 @@ pub struct Declaration<'a> {
     pub file: &'a Parsed<'a>,
     pub header: &'a Header,
     pub is_generated: bool,
-    /// The types of an event's fields.
+    /// The types that it names.
     pub needs: Vec<&'a Name>,
 }
 
@@ -76,6 +76,14 @@ impl<'a> Parsed<'a> {
         })
     }
 
+    /// One of its patterns or functions. Another file takes it in only to know what a pattern emits, or
+    /// which events concern it.
+    pub fn borrowable(&'a self, header: &'a Header) -> Declaration<'a> {
+        let needs =
+            self.tree.type_uses.iter().filter(|it| header.span.range().contains(&it.span.start));
+        Declaration { file: self, header, is_generated: false, needs: needs.collect() }
+    }
+
     /// Whether a syntax error may have swallowed a declaration of `name`.
     pub fn may_hide(&self, name: &Name) -> bool {
         !self.syntax_errors.is_empty() && self.text.contains(&name.text)
@@ -83,8 +91,11 @@ impl<'a> Parsed<'a> {
 
     /// The text up to the end of the last item. A doc comment after that would go to an import.
     pub fn items_text(&self) -> &'a str {
-        let headers =
-            self.tree.declarations().chain(self.tree.patterns.iter().map(|it| &it.header));
+        let headers = self
+            .tree
+            .declarations()
+            .chain(self.tree.patterns.iter().map(|it| &it.header))
+            .chain(self.tree.rule_sets.iter().map(|it| &it.header));
         &self.text[..headers.map(|header| header.span.end).max().unwrap_or(0)]
     }
 }

@@ -1,10 +1,14 @@
 //! Among files that are compiled together, each may use a type, constant or table that one other declares.
+//! It may also be on the `emit` of another's pattern, or list that in a `ruleset`.
+
+use std::collections::{BTreeSet, HashMap};
 
 use super::parsed::{Declaration, Parsed};
 use super::spliced::Spliced;
 use crate::diagnostic::{Diagnostic, Diagnostics, nearest};
 use crate::model::Scalar;
 use crate::span::Span;
+use crate::syntax::ast;
 use crate::vocabulary::{Name, Reach};
 
 pub struct Imports {
@@ -13,48 +17,147 @@ pub struct Imports {
     pub errors: Vec<Diagnostic>,
     /// Whether a name is missing that another file may declare, once its syntax errors are mended.
     pub is_blocked: bool,
+    /// Its patterns that a `ruleset` of some file lists.
+    pub listed: Vec<String>,
 }
 
 /// The imports of each file, in order.
 pub fn resolve(files: &[Parsed<'_>]) -> Vec<Imports> {
     let all: Vec<Declaration<'_>> = files.iter().flat_map(Parsed::declarations).collect();
     let values: Vec<Declaration<'_>> = files.iter().flat_map(Parsed::values).collect();
+    let (mut patterns, mut emits) = (Patterns::new(), Patterns::new());
+    for (file, pattern) in
+        files.iter().flat_map(|file| file.tree.patterns.iter().map(move |it| (file, it)))
+    {
+        patterns.entry(pattern.header.name.text.clone()).or_default().push((file, pattern));
+        for (emit, _) in pattern.emit_names() {
+            emits.entry(emit.text).or_default().push((file, pattern));
+        }
+    }
+    let members = files.iter().flat_map(|file| &file.tree.rule_sets).flat_map(|set| &set.members);
+    let listed = BTreeSet::from_iter(members.map(|name| &name.text[..]));
     let resolve = |file| {
-        let (errors, taken) = (Diagnostics::default(), Vec::new());
-        Resolver { file, files, all: &all, values: &values, taken, errors, is_blocked: false }
-            .resolve()
+        let resolver = Resolver {
+            file,
+            files,
+            all: &all,
+            values: &values,
+            patterns: &patterns,
+            emits: &emits,
+            taken: Vec::new(),
+            borrowed: Vec::new(),
+            errors: Diagnostics::default(),
+            is_blocked: false,
+        };
+        resolver.resolve(&listed)
     };
     files.iter().map(resolve).collect()
 }
+
+type Patterns<'a> = HashMap<String, Vec<(&'a Parsed<'a>, &'a ast::Pattern)>>;
 
 struct Resolver<'a> {
     file: &'a Parsed<'a>,
     files: &'a [Parsed<'a>],
     all: &'a [Declaration<'a>],
     values: &'a [Declaration<'a>],
+    patterns: &'a Patterns<'a>,
+    /// The patterns by the names of their `emit`s.
+    emits: &'a Patterns<'a>,
     taken: Vec<&'a Declaration<'a>>,
+    /// Other files' patterns, and the functions that those call.
+    borrowed: Vec<Declaration<'a>>,
     errors: Diagnostics,
     is_blocked: bool,
 }
 
 impl<'a> Resolver<'a> {
-    fn resolve(mut self) -> Imports {
-        for name in &self.file.tree.type_uses {
-            let Some(found) = self.import(name, self.file, name.span) else { continue };
-            self.check_reach(found);
-            for need in &found.needs {
-                self.import(need, found.file, name.span);
-            }
+    fn resolve(mut self, listed: &BTreeSet<&str>) -> Imports {
+        let file = self.file;
+        file.tree.type_uses.iter().for_each(|name| self.import_with_needs(name, file, name.span));
+        file.tree.value_uses.iter().for_each(|name| self.import_value(name, file, name.span));
+        for name in file.tree.rule_sets.iter().flat_map(|set| &set.members) {
+            self.import_pattern(self.patterns, name, file, name.span);
         }
-        self.file.tree.value_uses.iter().for_each(|name| self.import_value(name));
-        let (path, imports) = (self.file.path.display(), self.taken.iter().map(|it| it.text()));
+        let imports = self.taken.iter().copied().chain(&self.borrowed).map(Declaration::text);
+        let path = self.file.path.display();
         let spliced = Spliced::new(&path.to_string(), imports, self.file.text);
         let mut errors = match self.is_blocked {
             true => self.file.syntax_errors.clone(),
             false => self.errors.into_sorted(),
         };
         errors.iter_mut().for_each(|error| error.span = spliced.span_of_own(error.span));
-        Imports { spliced, errors, is_blocked: self.is_blocked }
+        let own = file.tree.patterns.iter().map(|it| &it.header.name.text);
+        let listed = own.filter(|name| listed.contains(&name[..])).cloned().collect();
+        Imports { spliced, errors, is_blocked: self.is_blocked, listed }
+    }
+
+    fn import_with_needs(&mut self, name: &Name, user: &'a Parsed<'a>, cause: Span) {
+        let is_after_on = || user.tree.patterns.iter().any(|it| it.event.span == name.span);
+        if self.emits.contains_key(&name.text)
+            && is_after_on()
+            && self.all.iter().all(|it| it.name() != name.text)
+        {
+            return self.import_pattern(self.emits, name, user, cause);
+        }
+        let Some(found) = self.import(name, user, cause) else { return };
+        self.check_reach(found);
+        for need in &found.needs {
+            self.import(need, found.file, cause);
+        }
+    }
+
+    /// Takes in the pattern that `name` stands for in the file `user`, with all that it needs.
+    fn import_pattern(
+        &mut self,
+        among: &'a Patterns<'a>,
+        name: &Name,
+        user: &Parsed<'_>,
+        cause: Span,
+    ) {
+        let Some(named) = among.get(&name.text) else {
+            return self.is_blocked |=
+                self.files.iter().any(|it| !it.is(self.file) && it.may_hide(name));
+        };
+        let own = named.iter().find(|it| it.0.is(user));
+        let &(file, pattern) = own.unwrap_or(&named[0]);
+        if let Some((rival, _)) = named.iter().find(|it| own.is_none() && !it.0.is(file)) {
+            let message = format!(
+                "`{name}` is declared both in {} and in {}",
+                file.path.display(),
+                rival.path.display()
+            );
+            self.errors.error(cause, message, "rename one");
+        }
+        if file.is(self.file) || !self.borrow(file.borrowable(&pattern.header), cause) {
+            return;
+        }
+        let inside = pattern.header.span.range();
+        for value in file.tree.value_uses.iter().filter(|it| inside.contains(&it.span.start)) {
+            self.import_value(value, file, cause);
+        }
+        let words = BTreeSet::from_iter(
+            file.text[inside].split(|it: char| !it.is_alphanumeric() && it != '_'),
+        );
+        for function in
+            file.tree.functions.iter().filter(|it| words.contains(&it.header.name.text[..]))
+        {
+            self.borrow(file.borrowable(&function.header), cause);
+        }
+    }
+
+    /// False if this file has it already.
+    fn borrow(&mut self, item: Declaration<'a>, cause: Span) -> bool {
+        let own = self.file.tree.functions.iter().map(|it| self.file.borrowable(&it.header));
+        let own = Vec::from_iter(own.filter(|it| it.name() == item.name()));
+        if let Some(known) = own.iter().chain(&self.borrowed).find(|it| it.name() == item.name()) {
+            refuse_rival(&item, known, cause, &mut self.errors);
+            return false;
+        }
+        let (file, needs) = (item.file, item.needs.clone());
+        self.borrowed.push(item);
+        needs.into_iter().for_each(|need| self.import_with_needs(need, file, cause));
+        true
     }
 
     /// Takes in what `name` means in the file `user`, and gives it if it is new. `cause` is the
@@ -82,16 +185,24 @@ impl<'a> Resolver<'a> {
     }
 
     /// A name in an expression is mostly that of a field, so it is no mistake if no file declares it.
-    fn import_value(&mut self, name: &Name) {
+    fn import_value(&mut self, name: &Name, user: &Parsed<'_>, cause: Span) {
         let mut named = self.values.iter().filter(|it| it.name() == name.text);
-        let is_known = named.clone().any(|it| {
-            it.file.is(self.file) || self.taken.iter().any(|taken| std::ptr::eq(*taken, it))
-        });
-        let Some(found) = named.next().filter(|_| !is_known) else { return };
-        if let Some(rival) = named.find(|it| !it.file.is(found.file)) {
+        let own = named.clone().find(|it| it.file.is(user));
+        let is_known = |it: &&Declaration<'a>| {
+            it.file.is(self.file) || self.taken.iter().any(|taken| std::ptr::eq(*taken, *it))
+        };
+        let known = named.clone().find(is_known);
+        let Some(found) = own.or_else(|| named.next()) else { return };
+        if let Some(known) = known {
+            // A pattern of another file has to mean here what it means there.
+            return own
+                .into_iter()
+                .for_each(|own| refuse_rival(own, known, cause, &mut self.errors));
+        }
+        if let Some(rival) = named.find(|it| own.is_none() && !it.file.is(found.file)) {
             let message =
                 format!("`{name}` is declared both in {} and in {}", found.path(), rival.path());
-            self.errors.error(name.span, message, "rename one, or declare it here");
+            self.errors.error(cause, message, "rename one, or declare it here");
         }
         self.taken.push(found);
     }
@@ -143,5 +254,18 @@ impl<'a> Resolver<'a> {
                 return;
             }
         }
+    }
+}
+
+fn refuse_rival(
+    needed: &Declaration<'_>,
+    known: &Declaration<'_>,
+    cause: Span,
+    errors: &mut Diagnostics,
+) {
+    if !needed.file.is(known.file) && needed.text() != known.text() {
+        let (name, one, other) = (needed.name(), needed.path(), known.path());
+        let message = format!("this needs the `{name}` of {one}, but {other} declares another");
+        errors.error(cause, message, "remove one of them, or rename it");
     }
 }

@@ -18,6 +18,7 @@ pub struct File {
     pub own_types: Vec<OwnType>,
     pub constants: Vec<Constant>,
     pub tables: Vec<Table>,
+    pub rule_sets: Vec<RuleSet>,
     /// Each mention of an event, an enum or another type.
     #[cfg_attr(not(feature = "build"), allow(dead_code))]
     pub type_uses: Vec<Name>,
@@ -29,7 +30,7 @@ pub struct File {
 
 #[cfg(feature = "build")]
 impl File {
-    /// The headers of all its items but patterns.
+    /// The headers of all its items but patterns and sets of them.
     pub fn declarations(&self) -> impl Iterator<Item = &Header> {
         (self.events.iter().map(|it| &it.header))
             .chain(self.enums.iter().map(|it| &it.header))
@@ -156,6 +157,33 @@ pub struct Pattern {
     pub event: Name,
     pub body: Vec<Clause>,
     pub damage: Damage,
+}
+
+impl Pattern {
+    /// Its `emit`, or its `emit on timeout`.
+    pub fn emit(&self, on_timeout: bool) -> Option<(&Clause, &Emit)> {
+        self.body.iter().find_map(|clause| match &clause.kind {
+            ClauseKind::Emit(emit) if emit.is_on_timeout == on_timeout => Some((clause, emit)),
+            _ => None,
+        })
+    }
+
+    pub fn name_of(&self, emit: &Emit) -> Name {
+        let default =
+            if emit.is_on_timeout { Name::default_timeout_emit } else { Name::default_emit };
+        emit.name.clone().unwrap_or_else(|| default(&self.header.name))
+    }
+
+    /// The name of each of those, and whether it is of a timeout.
+    pub fn emit_names(&self) -> impl Iterator<Item = (Name, bool)> {
+        [false, true].into_iter().filter_map(|it| Some((self.name_of(self.emit(it)?.1), it)))
+    }
+}
+
+#[derive(Debug)]
+pub struct RuleSet {
+    pub header: Header,
+    pub members: Vec<Name>,
 }
 
 #[derive(Debug)]

@@ -1,7 +1,7 @@
 //! Events, enums and functions, and what all items share.
 
 use super::ast::{
-    Constant, Damage, Enum, Event, Field, File, Function, OwnType, Table, Type, Variant,
+    Constant, Damage, Enum, Event, Field, File, Function, OwnType, RuleSet, Table, Type, Variant,
 };
 use super::{Pair, Parser, Part, Rule, child, children, required};
 use crate::diagnostic::{Reported, all};
@@ -86,6 +86,9 @@ impl Parser<'_> {
                 let mut types =
                     all(children(&body, Rule::type_name).map(|it| self.type_name(&it)))?;
                 file.tables.push(Table { header, key: types.remove(0), value: types.pop() });
+            }
+            Rule::rule_set => {
+                file.rule_sets.push(RuleSet { header, members: self.names(&body).split_off(1) })
             }
             _ => file.patterns.push(self.pattern(header, &body)),
         }

@@ -1,7 +1,7 @@
 //! The words that start each part of the language, for wording errors.
 
-pub const ITEMS: [&str; 8] =
-    ["event", "enum", "extern", "pattern", "pub", "const", "table", "type"];
+pub const ITEMS: [&str; 9] =
+    ["event", "enum", "extern", "pattern", "pub", "const", "table", "type", "ruleset"];
 pub const LINKS: [&str; 6] =
     ["begin", "next", "followed_by", "followed_by_any", "not_next", "not_followed_by"];
 pub const SETTINGS: [&str; 14] = [

@@ -23,7 +23,7 @@ struct Way {
 
 impl KeyReader {
     pub fn new(set: &PatternSet, pattern: &str) -> Result<Self, Error> {
-        let pattern = set.members[set.position(pattern)?].matcher.__pattern();
+        let pattern = set.member(pattern)?.pattern();
         let (compiler, key) = (pattern.compiler(), &pattern.model().key);
         let ways = key.each_route().map(|route| {
             let parts = key.shared.iter().chain(route.into_iter().flat_map(|it| &it.parts));

@@ -8,12 +8,13 @@ use cep_runtime::Timestamp;
 use super::key_reader::KeyReader;
 use super::recorder::Recorder;
 use super::story::{EventNumber, Story};
+use crate::declaration::Declaration;
 use crate::{Error, Output, PatternSet, Record, Value};
 
 pub struct Watch {
     set: PatternSet,
     pattern: String,
-    position: usize,
+    event: Declaration,
     recorder: Recorder,
     keys: KeyReader,
 }
@@ -21,15 +22,15 @@ pub struct Watch {
 impl Watch {
     /// The set must not have been given a record yet.
     pub fn new(mut set: PatternSet, pattern: &str) -> Result<Self, Error> {
-        let (position, recorder) = (set.position(pattern)?, Recorder::default());
+        let (old, recorder) = (set.member(pattern)?, Recorder::default());
         // Only the general strategy has each run by itself, to be shown.
-        let (member, interpreter) =
-            (&set.members[position], set.members[position].matcher.__pattern());
-        let plan = Plan::general(interpreter.schema(), interpreter.model());
-        set.members[position] = member.replanned(plan, &set.settings);
-        set.members[position].matcher.params_mut().observer = Some(Arc::new(recorder.clone()));
+        let mut member =
+            old.replanned(Plan::general(old.pattern().schema(), old.pattern().model()));
+        member.pattern_mut().observer = Some(Arc::new(recorder.clone()));
+        let (event, place) = (member.event.clone(), set.place(pattern)?);
+        set.lanes.swap(place, member);
         let keys = KeyReader::new(&set, pattern)?;
-        Ok(Self { set, pattern: pattern.to_owned(), position, recorder, keys })
+        Ok(Self { set, pattern: pattern.to_owned(), event, recorder, keys })
     }
 
     /// Every record has to be pushed, since those of other keys move time on. `is_wanted` is asked
@@ -42,7 +43,7 @@ impl Watch {
         also: impl FnMut(&Output<'_>),
     ) -> Result<Option<EventNumber>, Error> {
         let mut routes = 0;
-        if self.set.members[self.position].event == record.event_type().declaration {
+        if self.event == record.event_type().declaration {
             for (route, key) in self.keys.each(&record) {
                 routes |= u32::from(is_wanted(&key)) << route.0;
             }
@@ -64,7 +65,7 @@ impl Watch {
     /// Ends the input. The parts of [`PatternSet::finish`] are done one by one, to tell them apart.
     pub fn finish(mut self, also: impl FnMut(&Output<'_>)) -> Story {
         let mut sink = sink(&self.pattern, &self.recorder, also);
-        self.set.members.iter_mut().for_each(|member| member.match_last_events(&mut sink));
+        self.set.__match_last_events(&mut sink);
         self.set.advance_to(Timestamp::MAX, &mut sink);
         self.recorder.journal().end_input();
         self.set.finish(&mut sink);
@@ -74,7 +75,7 @@ impl Watch {
     /// As [`PatternSet::end_log`].
     pub fn end_log(mut self, also: impl FnMut(&Output<'_>)) -> Story {
         let mut sink = sink(&self.pattern, &self.recorder, also);
-        self.set.members.iter_mut().for_each(|member| member.match_last_events(&mut sink));
+        self.set.__match_last_events(&mut sink);
         self.recorder.journal().end_input();
         self.set.end_log(&mut sink);
         std::mem::take(&mut *self.recorder.journal()).into_story()

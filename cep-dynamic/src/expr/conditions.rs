@@ -1,5 +1,7 @@
 //! Expressions of type `bool`.
 
+use std::sync::Arc;
+
 use cep_dsl::internal::model::{Builtin, Expr, ExprKind, Id, Scalar};
 use cep_dsl::internal::vocabulary::{Comparison, Logic};
 
@@ -38,21 +40,7 @@ impl Compiler<'_> {
                     }
                 }
             },
-            ExprKind::Not(inner) => match self.test(inner) {
-                Test::Range(range) => Test::Range(range.complement()),
-                inner => Test::new(inner, |inner, scope| !inner.holds(scope)),
-            },
-            ExprKind::Logic(logic, terms) => {
-                let terms = Vec::from_iter(terms.iter().map(|term| self.test(term)));
-                match logic {
-                    Logic::And => {
-                        Test::new(terms, |all, scope| all.iter().all(|it| it.holds(scope)))
-                    }
-                    Logic::Or => {
-                        Test::new(terms, |all, scope| all.iter().any(|it| it.holds(scope)))
-                    }
-                }
-            }
+            ExprKind::Not(_) | ExprKind::Logic(..) => self.compound(expr, Self::test),
             ExprKind::In(value, list) => {
                 with_kind!(kind(value), K => self.listed::<K>(value, list))
             }
@@ -70,6 +58,45 @@ impl Compiler<'_> {
             }
             ExprKind::Builtin(builtin, arguments) => self.builtin_test(*builtin, arguments),
             _ => compare_narrow(Comparison::Equal, self.code(expr), Code::Constant(true.into())),
+        }
+    }
+
+    /// For a condition on the event, whose costly tests another pattern may have made already.
+    pub(crate) fn shared_test(&self, expr: &Expr) -> Test {
+        if matches!(expr.kind, ExprKind::Not(_) | ExprKind::Logic(..)) {
+            return self.compound(expr, Self::shared_test);
+        }
+        let Some(hash) = self.pattern.costly_test(self.schema, expr) else {
+            return self.test(expr);
+        };
+        // Another function may have been registered under the same name for another pattern.
+        let address = |part: &Expr| match part.kind {
+            ExprKind::Call(id, _) => {
+                self.environment.functions[id.index()].as_ref().map(|it| Arc::as_ptr(it).addr())
+            }
+            _ => None,
+        };
+        let hash =
+            expr.parts().filter_map(address).fold(hash, |all, it| all.rotate_left(17) ^ it as u64);
+        Test::new((hash, self.test(expr)), |(hash, test), scope| {
+            scope.params.memo.recall(*hash, || test.holds(scope))
+        })
+    }
+
+    /// For `!`, `&&` and `||`.
+    fn compound(&self, expr: &Expr, test: fn(&Self, &Expr) -> Test) -> Test {
+        let mut terms = Vec::from_iter(expr.operands().into_iter().map(|term| test(self, term)));
+        match expr.kind {
+            ExprKind::Logic(Logic::And, _) => {
+                Test::new(terms, |all, scope| all.iter().all(|it| it.holds(scope)))
+            }
+            ExprKind::Logic(Logic::Or, _) => {
+                Test::new(terms, |all, scope| all.iter().any(|it| it.holds(scope)))
+            }
+            _ => match terms.swap_remove(0) {
+                Test::Range(range) => Test::Range(range.complement()),
+                inner => Test::new(inner, |inner, scope| !inner.holds(scope)),
+            },
         }
     }
 

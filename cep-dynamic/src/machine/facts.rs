@@ -78,7 +78,7 @@ impl FactTests {
         let mut tests = Self::default();
         for (id, fact) in compiler.plan.conditions.facts.iter() {
             let Some(bit) = FactSet::own_bit(id) else { break };
-            match compiler.test(&fact.value) {
+            match compiler.shared_test(&fact.value) {
                 Test::Range(range) => tests.ranges.push((range, bit)),
                 other => tests.others.push((other, bit)),
             }

@@ -36,8 +36,6 @@ pub(crate) struct Interpreter {
     pub(crate) source: Source,
     pub(super) environment: Environment,
     pub(crate) params: Params,
-    /// Those that the program has set, which a restore leaves alone.
-    pub(super) set_params: BTreeSet<ParamId>,
     /// What a completed run keeps of those.
     pub(super) kept: Params,
     pub(super) keeps_for_emit: bool,
@@ -60,6 +58,8 @@ pub(crate) struct Interpreter {
     /// For each wait of the empty run, its new run, unless that depends on the event.
     first_runs: Vec<Option<(Position<Set>, Memory)>>,
     pub(crate) stage_names: Vec<String>,
+    /// How many of its tests it can leave in a memo.
+    pub(crate) costly_tests: usize,
     pub(super) having: Option<Test>,
     pub(super) joins: Joins,
     pub(super) shared: Option<SharedLoop>,
@@ -84,14 +84,13 @@ impl Interpreter {
     pub(crate) fn anew(&self) -> Self {
         let functions = self.environment.functions.clone();
         let copy = Self::compile(self.source.clone(), functions, self.params.clone());
-        Self { observer: self.observer.clone(), set_params: self.set_params.clone(), ..copy }
+        Self { observer: self.observer.clone(), ..copy }
     }
 
     /// The same pattern and parameters under another plan.
     pub(crate) fn replanned(&self, plan: Plan) -> Self {
         let source = Source { other_plan: Some(Arc::new(plan)), ..self.source.clone() };
-        let copy = Self::compile(source, self.environment.functions.clone(), self.params.clone());
-        Self { set_params: self.set_params.clone(), ..copy }
+        Self::compile(source, self.environment.functions.clone(), self.params.clone())
     }
 
     fn compile(source: Source, functions: Vec<Option<Function>>, params: Params) -> Self {
@@ -127,7 +126,7 @@ impl Interpreter {
             emit: formulas(&model.emit),
             timeout_emit: formulas(&model.timeout_emit),
             observer: None,
-            set_params: BTreeSet::new(),
+            costly_tests: model.costly_tests(schema, plan),
             first_runs: places.first_runs(),
             places,
             start,
@@ -151,6 +150,29 @@ impl Interpreter {
 
     pub(crate) fn event(&self) -> &Event {
         self.source.event()
+    }
+
+    /// The pattern on whose `emit` it is.
+    pub(crate) fn feeder(&self) -> Option<&Pattern> {
+        self.source.feeders().next()
+    }
+
+    /// How many patterns lie between it and a declared event.
+    pub(crate) fn depth(&self) -> usize {
+        self.source.feeders().count()
+    }
+
+    /// Whether it has the `emit` that another pattern is on, with the same fields.
+    pub(crate) fn can_feed(&self, fed: &Self) -> bool {
+        let (event, is_on_timeout) =
+            (fed.event(), fed.event().emitter.is_some_and(|it| it.is_on_timeout));
+        self.model().emit_for(is_on_timeout).is_some_and(|emit| {
+            let given =
+                emit.entries.iter().map(|it| (&it.name.text, it.value.ty.name(self.schema())));
+            let wanted = event.fields.values().split_last().into_iter().flat_map(|it| it.1);
+            emit.name.text == event.header.name.text
+                && given.eq(wanted.map(|it| (&it.name, it.ty.name(fed.schema()))))
+        })
     }
 
     /// For further expressions of this pattern.
@@ -219,8 +241,12 @@ impl Interpreter {
 
     /// Whether it has the same event, rules and registered functions.
     pub(crate) fn means_the_same(&self, other: &Self) -> bool {
-        let meaning =
-            |it: &Self| (it.event().header.name.text.clone(), it.model().normal_form(it.schema()));
+        let meaning = |it: &Self| {
+            let names = it.feeder().map(|it| &it.header.name).into_iter();
+            let names =
+                Vec::from_iter(names.chain([&it.event().header.name]).map(|it| it.text.clone()));
+            (names, it.model().normal_form(it.schema()))
+        };
         let [ours, theirs] = [self, other].map(|it| it.environment.functions.iter().flatten());
         let is_shared = |function| theirs.clone().any(|it| Arc::ptr_eq(function, it));
         meaning(self) == meaning(other) && ours.into_iter().all(is_shared)
@@ -236,17 +262,6 @@ impl Interpreter {
         value: Value<'_>,
         has_begun: bool,
     ) -> Result<(), Error> {
-        let id = self.change_param(name, value, has_begun)?;
-        self.set_params.insert(id);
-        Ok(())
-    }
-
-    pub(super) fn change_param(
-        &mut self,
-        name: &str,
-        value: Value<'_>,
-        has_begun: bool,
-    ) -> Result<ParamId, Error> {
         let (model, plan) = (self.source.model(), self.source.plan());
         let names = model.params.values().iter().map(|param| &param.name.text[..]);
         let id = self.param(name).ok_or_else(|| Error::unknown("parameter", name, names))?;
@@ -274,7 +289,7 @@ impl Interpreter {
         if is_compiled_in {
             *self = self.anew();
         }
-        Ok(id)
+        Ok(())
     }
 }
 

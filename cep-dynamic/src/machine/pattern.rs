@@ -6,9 +6,9 @@ use std::hash::{Hash, Hasher};
 
 use cep_dsl::internal::plan::{MOST_DISTINCTS, MOST_JOINS, MOST_MEASURES};
 use cep_runtime::__private::prelude::{
-    Count, Effect, EventId, Joins, Keyed, Layout, Loop, Looping, Measure, Member, Mute, Observer,
-    Offer, On, Past, Position, Presence, Reading, Recent, Route, Saved, Settings, StageId, Timed,
-    Totals, Trace, Transitions, Vacant, Verdict, Window, Windows, sure,
+    Count, Effect, EventId, Joins, Keyed, Layout, Loop, Looping, Measure, Member, Memo, Mute,
+    Observer, Offer, On, Past, Position, Presence, Reading, Recent, Route, Saved, Settings,
+    StageId, Timed, Totals, Trace, Transitions, Vacant, Verdict, Window, Windows, sure,
 };
 use cep_runtime::{PartialRun, Pattern, RunView, TimeDelta, Timestamp};
 
@@ -361,10 +361,21 @@ impl Windows for Interpreter {
 }
 
 impl Pattern for Interpreter {
+    const NAME: &'static str = "";
+
     type Event = Record;
     type Key<'a> = ();
     type Match<'a> = View<'a>;
     type Partial<'a> = View<'a>;
+
+    fn name(&self) -> &str {
+        &self.model().header.name.text
+    }
+
+    #[inline(always)]
+    fn memo_mut(&mut self) -> Option<&mut Memo> {
+        Some(&mut self.params.memo)
+    }
 
     #[inline]
     fn stage_name(&self, stage: StageId) -> &str {

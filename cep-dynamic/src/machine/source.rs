@@ -32,6 +32,13 @@ impl Source {
         &self.schema().events[self.model().event]
     }
 
+    /// The pattern on whose `emit` it is, and so on.
+    pub(crate) fn feeders(&self) -> impl Iterator<Item = &Pattern> {
+        let Program { schema, patterns, .. } = &*self.program;
+        let feeder = |it: &&Pattern| Some(&patterns[schema.events[it.event].emitter?.pattern]);
+        std::iter::successors(Some(self.model()), feeder).skip(1)
+    }
+
     /// The region of the place after a stage.
     pub(crate) fn region(&self, stage: StageId) -> &plan::Region {
         let stage = (stage != StageId::START).then(|| StageNumber::new(stage.0.into()));

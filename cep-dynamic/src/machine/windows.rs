@@ -36,8 +36,10 @@ impl Recall {
             let length = window.length.map(|length| params.duration(length));
             Recalled {
                 layout: Window { length, most: window.most, has_summary: !tallies.is_empty() },
-                condition: declared.map(|it| compiler.test(&it.condition)),
-                until: declared.and_then(|it| it.until.as_ref()).map(|until| compiler.test(until)),
+                condition: declared.map(|it| compiler.shared_test(&it.condition)),
+                until: declared
+                    .and_then(|it| it.until.as_ref())
+                    .map(|until| compiler.shared_test(until)),
                 tallies,
             }
         });

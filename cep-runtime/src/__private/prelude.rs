@@ -15,7 +15,7 @@ pub use core::ops::{Fn, FnMut, FnOnce};
 pub use core::option::Option::{self, None, Some};
 pub use core::primitive::*;
 
-pub use crate::fixed::{CountParam, DurationParam};
+pub use crate::fixed::{CountParam, DurationParam, Has};
 pub use crate::pattern::layers::{Layers, NoLayer, OneLayer, TwoLayers};
 pub use crate::pattern::{
     AddressField, AtClose, Count, DurationField, Effect, EnumField, FloatSum, Joins, Keyed, List,
@@ -25,6 +25,8 @@ pub use crate::pattern::{
     is_addable, is_comparable, is_ordered,
 };
 pub use crate::run::{Bits, EventId, Hold, Layout, Past, Position, Route, StageId, Wide};
+#[cfg(feature = "alloc")]
+pub use crate::set::{Memo, Shared};
 pub use crate::storage::{Off, On, Switch, Vacant};
 pub use crate::time::{TimeDelta, Timestamp};
 pub use crate::values::{
@@ -41,7 +43,7 @@ macro_rules! locals {
 }
 
 locals! {
-    best bit completes count earlier elapsed element event f facts hasher id index joins kept later least left memory
-    most name offer one other parts past pattern place position read recent right route run save sought stage summary
-    total totals trace value variant variants verdict visit wait
+    best bit call completes count dealing earlier elapsed element event f facts hasher id index joins kept later least
+    left memo memory most name offer one other output parts past pattern pause place position read recent right route
+    run save saved setup sink sought stage summary time total totals trace value variant variants verdict visit wait
 }

@@ -1,5 +1,4 @@
 use alloc::string::String;
-use alloc::vec::Vec;
 use core::fmt;
 
 use crate::storage::Limit;
@@ -19,16 +18,8 @@ pub enum Error {
     Damaged,
     /// A later release wrote it, in this version of the format.
     NewerVersion(u16),
-    /// It is of a pattern that has no name in common with this one. Or the pattern has changed, and the
-    /// snapshot is of a release that did not describe it.
+    /// It is of a pattern with another meaning, or whose event has other fields.
     OtherPattern,
-    /// The pattern has changed in a way under which a saved run could be wrong.
-    Edited {
-        /// Its name.
-        pattern: String,
-        /// Each change that stands in the way, in words.
-        changes: Vec<String>,
-    },
     /// It holds more than this limit of the matcher allows.
     TooLarge(Limit),
     /// An event, a handler's state or a parameter could not be written or read. The text says why.
@@ -49,11 +40,6 @@ impl fmt::Display for Error {
             ),
             Self::OtherPattern => f.write_str(
                 "the snapshot is of another pattern, or the pattern or its event has changed",
-            ),
-            Self::Edited { pattern, changes } => write!(
-                f,
-                "the runs of `{pattern}` cannot be carried over its edit: {}",
-                changes.join("; ")
             ),
             Self::TooLarge(limit) => write!(f, "the snapshot does not fit the matcher: {limit}"),
             Self::Value(why) => write!(f, "a value does not fit the snapshot: {why}"),

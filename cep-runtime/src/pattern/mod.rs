@@ -60,6 +60,9 @@ pub trait Pattern:
     + Saving
     + Windows
 {
+    /// The name that it is declared with.
+    const NAME: &'static str;
+
     /// The events that it matches.
     type Event: 'static;
     /// Its key: a scalar, a `&str`, a tuple of those, or `()` if it has none.
@@ -68,6 +71,20 @@ pub trait Pattern:
     type Match<'a>: RunView<'a, Self>;
     /// The view of a run that timed out or was given up.
     type Partial<'a>: PartialRun<'a, Self>;
+
+    /// Also of a pattern that is loaded at run time.
+    #[doc(hidden)]
+    fn name(&self) -> &str {
+        Self::NAME
+    }
+
+    /// Where a set lends its memo for the time of an offer.
+    #[doc(hidden)]
+    #[cfg(feature = "alloc")]
+    #[inline(always)]
+    fn memo_mut(&mut self) -> Option<&mut crate::set::Memo> {
+        None
+    }
 
     #[doc(hidden)]
     fn stage_name(&self, stage: StageId) -> &str;

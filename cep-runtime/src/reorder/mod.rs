@@ -147,7 +147,7 @@ impl<E, S: Storage> Reorder<E, S> {
         successors(self.queue.map(|(first, _)| first), |&id| self.events.0[id].next)
     }
 
-    #[cfg(feature = "serde")]
+    #[cfg(feature = "alloc")]
     pub(crate) fn clear(&mut self) {
         self.queue = None;
         self.events.0.clear();
@@ -155,7 +155,7 @@ impl<E, S: Storage> Reorder<E, S> {
     }
 
     /// The events as they will leave.
-    #[cfg(feature = "serde")]
+    #[cfg(feature = "alloc")]
     pub(crate) fn in_order(
         &self,
         rules: &impl Rules<Event = E>,

@@ -17,6 +17,12 @@ pub struct Setup {
     pub(crate) reports_timeouts: bool,
 }
 
+impl Setup {
+    pub fn reports_timeouts(self) -> bool {
+        self.reports_timeouts
+    }
+}
+
 pub trait Matching<R: Rules>: Sized {
     fn new(rules: R, setup: Setup) -> Self;
 
@@ -59,6 +65,9 @@ pub trait Matching<R: Rules>: Sized {
     /// Adds all but the counts of events and the watermark. Of the former it adds only `rejected`.
     fn count(&self, stats: &mut Stats);
 
+    /// The counts of each rule. `whole` are those of the matcher.
+    fn count_each(&self, whole: Stats, visit: &mut dyn FnMut(&str, Stats));
+
     fn reserve(&mut self);
 
     fn check_invariants(&self);
@@ -66,13 +75,12 @@ pub trait Matching<R: Rules>: Sized {
 
 impl<P: Pattern, S: Storage> Matching<P> for Engine<P, S> {
     fn new(pattern: P, setup: Setup) -> Self {
-        let mut engine = Self::new(Core::new(pattern, setup));
-        // Generated code has its room already, and is to allocate nothing before it has to.
+        pattern.prepare();
+        // A debug build would copy a named engine, which may be large, once more on the stack.
         match P::INITIAL {
-            Some(_) => engine.core.pattern.prepare(),
-            None => engine.fit_to_pattern(),
+            Some(_) => Self::new(Core::new(pattern, setup)),
+            None => Self::fitted(Core::new(pattern, setup)),
         }
-        engine
     }
 
     #[inline(always)]
@@ -158,11 +166,14 @@ impl<P: Pattern, S: Storage> Matching<P> for Engine<P, S> {
         stats.forgotten += reported.forgotten;
         stats.undecided += reported.undecided;
         stats.dropped += reported.dropped;
-        stats.abandoned += reported.abandoned;
         stats.remembered_keys += u64::from(self.core.remembered_keys());
         stats.live_runs += census.runs;
         stats.live_keys += u64::from(census.keys);
         stats.held_matches += census.held;
+    }
+
+    fn count_each(&self, whole: Stats, visit: &mut dyn FnMut(&str, Stats)) {
+        visit(self.core.pattern.name(), whole);
     }
 
     fn reserve(&mut self) {

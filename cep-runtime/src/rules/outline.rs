@@ -6,14 +6,22 @@ use crate::output::Output;
 use crate::pattern::{Pattern, RunView, Saved, Trace, routes_of};
 use crate::time::Timestamp;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Which of the variants of [`Output`] an output of a set is, whichever its rule.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
+    /// A run completed.
     Match,
+    /// A run lost its last open waits to a deadline.
     Timeout,
+    /// An event came with a time below the watermark.
     Late,
+    /// A run was given up to stay within a limit.
     Dropped,
+    /// An event was refused.
     Rejected,
+    /// An event was lost to a rule, to stay within a limit.
     Forgotten,
+    /// A run was given up because its rule was changed or removed.
     Abandoned,
 }
 
@@ -48,7 +56,6 @@ impl<'a, P: Pattern> Output<'a, P> {
             Self::Match(run) => (Kind::Match, Subject::Run(run.__trace())),
             Self::Timeout(run) => (Kind::Timeout, Subject::Run(run.__trace())),
             Self::Dropped(run, _) => (Kind::Dropped, Subject::Run(run.__trace())),
-            Self::Abandoned(run) => (Kind::Abandoned, Subject::Run(run.__trace())),
             Self::Late(event) => (Kind::Late, Subject::Event(event)),
             Self::Rejected(event, _) => (Kind::Rejected, Subject::Event(event)),
             Self::Forgotten(event, _) => (Kind::Forgotten, Subject::Event(*event)),

@@ -1,14 +1,12 @@
 //! Matches events that are already in order, by the strategy that the pattern's plan has chosen.
 //!
 //! [`contract`] says what a strategy is, and [`general`] and [`log`] are the two. [`core`],
-//! [`lookup`], [`react`], [`deadlines`], [`ending`], [`skip`], [`doubt`], [`fate`] , `saving` and `carrying` serve both. [`visiting`] takes
+//! [`lookup`], [`react`], [`deadlines`], [`ending`], [`skip`], [`doubt`], [`fate`] and `saving` serve both. [`visiting`] takes
 //! an event to each of its keys, where [`recent`] keeps the windows and the mute.
 //!
 //! The hot path is forced into one function, so that the pattern's constants fold into it. Debug
 //! builds leave that out, as it would only slow their compilation.
 
-#[cfg(feature = "serde")]
-mod carrying;
 mod contract;
 mod core;
 mod deadlines;
@@ -34,7 +32,7 @@ use crate::storage::{Array, Limits, Storage, Switch, Vacant};
 use crate::time::{TimeDelta, Timestamp};
 
 #[cfg(feature = "serde")]
-pub(crate) use self::carrying::Carrying;
+pub(crate) use self::core::Reported;
 pub(crate) use self::core::{Core, FirstEvent};
 use self::core::{Offered, OfferedRef};
 use contract::{Census, Loss, Strategy};
@@ -76,11 +74,13 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
         self.core.pattern.shared_loop().is_some()
     }
 
-    /// Makes room for the timers and windows of a pattern that is known only at run time.
-    pub(crate) fn fit_to_pattern(&mut self) {
-        self.core.add_windows();
-        let timers = self.core.timers();
-        with_strategy!(self, get_mut(&mut), |it| it.table_mut().cursors.extend_to(timers))
+    /// With room for the timers and windows of a pattern that is known only at run time.
+    pub(crate) fn fitted(core: Core<P, S>) -> Self {
+        let mut engine = Self::new(core);
+        engine.core.add_windows();
+        let timers = engine.core.timers();
+        with_strategy!(engine, get_mut(&mut), |it| it.table_mut().cursors.extend_to(timers));
+        engine
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -148,12 +148,24 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
     /// Ends the runs of the only event so far, without a report, and gives that event.
     pub(crate) fn take_back_only_event(&mut self) -> Option<P::Event> {
         let id = self.core.history.only_event()?;
-        let reported = self.core.reported;
         self.core.history.share_event(id);
+        self.clear();
+        self.core.history.remove(id).into_event().ok()
+    }
+
+    /// Ends all runs, windows and mutes, without a report.
+    pub(crate) fn clear(&mut self) {
+        let reported = self.core.reported;
         self.give_up_all(Timestamp::MIN, &mut |_| {});
         self.core.forget_all();
         self.core.reported = reported;
-        self.core.history.remove(id).into_event().ok()
+    }
+
+    /// Before this, `advance_to` has nothing to do.
+    #[cfg(feature = "alloc")]
+    #[inline]
+    pub(crate) fn next_change(&self) -> Timestamp {
+        if self.core.visits() { self.core.due.min(self.core.next_expiry()) } else { self.core.due }
     }
 
     /// Meets every deadline up to and including `time`.
@@ -218,12 +230,8 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
 
     /// Replaces all runs with checked ones. After an error it has to be called again.
     #[cfg(feature = "serde")]
-    pub(crate) fn load(
-        &mut self,
-        saved: SavedRuns<Option<P::Held>>,
-        carrying: Option<Carrying<'_, '_, P>>,
-    ) -> Result<(), Error> {
-        with_strategy!(self, get_mut(&mut), |it| saving::load(it, &mut self.core, saved, carrying))
+    pub(crate) fn load(&mut self, saved: SavedRuns<Option<P::Held>>) -> Result<(), Error> {
+        with_strategy!(self, get_mut(&mut), |it| saving::load(it, &mut self.core, saved))
     }
 
     pub(crate) fn check_invariants(&self) {

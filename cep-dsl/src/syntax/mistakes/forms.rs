@@ -51,6 +51,7 @@ fn item(keyword: &str) -> &'static str {
         "const" => "write it as in `const SHELLS = [\"sh\", \"bash\"];`, with no type",
         "table" => "write it as in `table blocked: set<ip>;` or `table limits: map<str, i64>;`",
         "type" => "write it as in `type Id = uuid::Uuid;` or `type Money = Decimal: Ord + Add;`",
+        "ruleset" => "list its patterns by name, as in `ruleset Guard { Burst, Siege }`",
         "pattern" => "a pattern starts `pattern Name on Event {`",
         _ => "remove it; settings and stages go inside `pattern Name on Event { .. }`",
     }

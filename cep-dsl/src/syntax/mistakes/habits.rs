@@ -243,7 +243,9 @@ fn clause_start(stuck: &Stuck<'_>) -> Option<&'static str> {
         "measures" | "return" => forms::EMIT,
         "const" | "var" | "define" => "write `let name = value;`",
         "pub" => "remove it; all parts of a pattern are as visible as the pattern",
-        "event" | "enum" | "extern" | "pattern" | "table" | "type" => "move it out of the pattern",
+        "event" | "enum" | "extern" | "pattern" | "ruleset" | "table" | "type" => {
+            "move it out of the pattern"
+        }
         _ => return flink(found),
     })
 }

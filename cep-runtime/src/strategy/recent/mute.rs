@@ -127,6 +127,15 @@ impl<P: Pattern, S: Storage> Core<P, S> {
         self.mutes() && self.mute_ending(time).is_some()
     }
 
+    /// No event leaves a window, and no mute ends, before this.
+    #[cfg(feature = "alloc")]
+    #[inline]
+    pub(in crate::strategy) fn next_expiry(&self) -> Timestamp {
+        let recent = self.recent();
+        let muted = recent.mutes.by_age.first.filter(|_| self.mutes());
+        muted.map_or(recent.due, |key| recent.due.min(recent.mutes.end(key)))
+    }
+
     pub(in crate::strategy) fn end_mutes(&mut self, time: Timestamp) {
         while let Some(key) = self.mute_ending(time) {
             self.end_mute(key);

@@ -8,7 +8,6 @@ use crate::run::{
     self, Bits, Chain, EventId, Past, Path, Position, Route, Sequence, StageId, StepId,
 };
 use crate::storage::{Limit, Storage, Vacant};
-use crate::strategy::carrying::{Carrying, carry, fit_visits};
 use crate::strategy::contract::Strategy;
 use crate::strategy::core::Core;
 use crate::strategy::lookup::look_up;
@@ -20,11 +19,7 @@ pub(in crate::strategy) fn load<P: Pattern, S: Storage>(
     strategy: &mut impl Strategy<P, S>,
     core: &mut Core<P, S>,
     mut saved: SavedRuns<Option<P::Held>>,
-    carrying: Option<Carrying<'_, '_, P>>,
 ) -> Result<(), Error> {
-    if carrying.is_some() {
-        fit_visits(core, &mut saved);
-    }
     let completions = saved.runs.iter().filter_map(|run| Some(run.held?.1));
     let latest = saved.events.iter().map(|it| it.1).chain(completions).max().unwrap_or(0);
     let holds_in_vain = !core.skips() && saved.runs.iter().any(|run| run.held.is_some());
@@ -52,35 +47,26 @@ pub(in crate::strategy) fn load<P: Pattern, S: Storage>(
             .set_visit(EventId::new(event), run::Visit { route: Route(route), lag, origin });
     }
     let (keys, mut slots) = (core::mem::take(&mut saved.keys), ids.iter());
-    let mut saved = saved.map_events(|event| {
+    let saved = saved.map_events(|event| {
         let id = *slots.next().ok_or(Error::Damaged)?;
         if core.history.origin_of(id) == id {
             core.history.put(id, event.ok_or(Error::Damaged)?);
         }
         Ok(())
     })?;
-    let losses =
-        carrying.as_ref().map(|it| carry(core, &mut saved, it.edit, it.now)).transpose()?;
-    let has_lost_runs = saved.has_lost_runs;
     core.load_recent(&saved.recent)?;
     strategy.load(core, saved)?;
     core.check_loaded_windows()?;
     for ((event, doubt), serial) in keys.into_iter().zip(1..) {
         let key = look_up(strategy, core, core.visit_of(EventId::new(event))).1;
-        if key.is_none() && has_lost_runs {
-            continue;
-        }
         let entry = &mut strategy.table_mut().keys.entries[key.ok_or(Error::Damaged)?];
         entry.serial = serial;
         if core.skips() {
             entry.skips().doubt = doubt;
         }
     }
-    core.sequence = Sequence::new(latest);
-    if let Some((losses, carrying)) = losses.zip(carrying).filter(|_| has_lost_runs) {
-        losses.conclude(strategy, core, carrying);
-    }
     ids.into_iter().for_each(|id| core.history.release_event(id));
+    core.sequence = Sequence::new(latest);
     Ok(())
 }
 
@@ -213,8 +199,18 @@ fn only<B: Bits>(
     wanted: &[Option<u16>],
     stage_of: impl Fn(u32) -> Option<StageId>,
 ) -> Result<B, Error> {
-    let kept = bits.filtered(|bit| wanted.contains(&stage_of(bit).map(|stage| stage.0)));
-    (kept.members().count() == wanted.len()).then_some(kept).ok_or(Error::Damaged)
+    let (mut left, mut kept, mut found) = (bits.clone(), B::NONE, 0);
+    loop {
+        let mut lowest = left.clone();
+        let Some(bit) = left.pop() else {
+            return (found == wanted.len()).then_some(kept).ok_or(Error::Damaged);
+        };
+        if wanted.contains(&stage_of(bit).map(|stage| stage.0)) {
+            lowest.remove(left.clone());
+            kept.insert(lowest);
+            found += 1;
+        }
+    }
 }
 
 impl<P: Pattern, S: Storage> Core<P, S> {

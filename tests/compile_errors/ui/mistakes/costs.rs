@@ -14,7 +14,7 @@ pattern Overtaking on E { time at; within 1h; skip past_last; begin a?; followed
 pattern Walk on E { time at; within 1h; skip past_last; param k: i64 = 2; begin a+; having sum(a.n * k) > 9; }
 pattern Verdicts on E { time at; within 1h; skip past_last; begin a+; having sum(a.n) % 7 == 0; }
 pattern Closing on E { time at; within 1h; skip past_last; begin a+ where n > 0; not_followed_by b where n < 0; having sum(a.n) > 9; }
-pattern TextParam on E { time at; within 1h; skip past_last; param who: str = ""; begin a+; having user == who; }
+pattern WindowInHaving on E { time at; within 1h; skip past_last; window w 1h; begin a+; having count(w) > 9; }
 
 // These are linear.
 pattern Count on E { time at; within 1h; begin a{1000}; }

@@ -25,7 +25,7 @@ pattern Conditions on E {
     next g where n not in [1, 2];
     next h where ip is null;
     next i where ip IS NOT NULL;
-    next j where ip like "10.%";
+    next j where ip rlike "10.%";
     next k where n between 1 and 5;
     next l where count(*) > 1;
     next m where at - prev(at) > 30 s;

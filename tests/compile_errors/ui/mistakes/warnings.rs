@@ -74,5 +74,25 @@ pattern UselessMemberLimit on E {
     time at;
     begin any_of ( a within 1s; b; );
 }
+
+event Run { path: str, pid: u32, ppid: u32, at: i64 }
+
+pattern SkipAcrossJoins on Run {
+    time at;
+    within 1m;
+    skip past_last;
+    begin parent;
+    followed_by child where ppid == parent.pid;
+}
+
+pattern LiteralWildcard on Run {
+    time at;
+    begin a where path == "*.exe";
+}
+
+pattern EscapedPath on Run {
+    time at;
+    begin a where ends_with(path, "\net.exe");
+}
 }
 fn main() {}
