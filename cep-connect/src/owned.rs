@@ -21,6 +21,8 @@ pub enum OwnedOutput<E> {
     /// An event was lost to a window or to one of its keys, or the mute that it began was, to stay within
     /// a limit.
     Forgotten(E, Limit),
+    /// A saved run no longer fits its edited pattern.
+    Abandoned(OwnedRun<E>),
 }
 
 /// A copy of a match or of a partial run.
@@ -48,6 +50,7 @@ impl<P: Pattern<Event: Clone>> From<Output<'_, P>> for OwnedOutput<P::Event> {
             Output::Match(found) => Self::Match(copy(found, true)),
             Output::Timeout(run) => Self::Timeout(copy(run, run.has_matched())),
             Output::Late(event) => Self::Late(event),
+            Output::Abandoned(run) => Self::Abandoned(copy(run, run.has_matched())),
             Output::Dropped(run, limit) => Self::Dropped(copy(run, run.has_matched()), limit),
             Output::Rejected(event, why) => Self::Rejected(event, why),
             Output::Forgotten(event, limit) => Self::Forgotten(event.clone(), limit),

@@ -54,6 +54,7 @@ mod params;
 mod portable;
 mod record;
 mod row;
+mod saved_record;
 mod set;
 #[cfg(feature = "serde")]
 mod snapshot;

@@ -37,12 +37,14 @@ pub(crate) struct Loaded {
 }
 
 impl Loader {
-    /// `path` names the text in diagnostics, and `is_taken` refuses a pattern's name.
+    /// `path` names the text in diagnostics, and `is_taken` refuses a pattern's name. With `may_redeclare`,
+    /// an event or an enum may differ from the known one.
     pub(crate) fn compile(
         &self,
         path: &str,
         text: &str,
         is_taken: impl Fn(&str) -> bool,
+        may_redeclare: bool,
     ) -> Result<Loaded, Error> {
         let spliced = Spliced::after(&self.exports, |name| self.patterns_of(name), path, text);
         let show = |found| spliced.render(found);
@@ -55,6 +57,19 @@ impl Loader {
             return Err(refuse(compiled.diagnostics));
         };
         let (mut errors, mut exports, mut patterns) = (Vec::new(), Vec::new(), Vec::new());
+        let can_change = |name: &str| {
+            let is_event =
+                program.schema.events.values().iter().any(|it| it.header.name.text == name);
+            let is_enum =
+                program.schema.enums.values().iter().any(|it| it.header.name.text == name);
+            let was_event = self.events.iter().any(|it| it.name() == name);
+            may_redeclare
+                && if was_event {
+                    is_event
+                } else {
+                    is_enum && self.tables.iter().all(|it| it.name != name)
+                }
+        };
         for export in spliced.exports(&program.schema) {
             let name = &export.header.name;
             match self.exports.iter().find(|known| known.header.name.text == name.text) {
@@ -62,6 +77,9 @@ impl Loader {
                     exports.push(export)
                 }
                 Some(known) if known.meaning == export.meaning => {}
+                Some(known) if known.meaning.is_some() && can_change(&name.text) => {
+                    exports.push(export)
+                }
                 // An imported event differs only through an enum, which is then reported.
                 Some(_) if spliced.is_imported(name.span) => {}
                 Some(known) => errors.push(Diagnostic::error(
@@ -141,6 +159,15 @@ impl Loader {
         })
     }
 
+    /// Whether a text declares a known event in another way.
+    pub(crate) fn is_redeclared(&self, loaded: &Loaded) -> bool {
+        loaded.events.iter().any(|new| self.events.iter().any(|old| old.name() == new.name()))
+    }
+
+    pub(crate) fn text_of(&self, pattern: &str) -> Arc<str> {
+        self.patterns[pattern].0.clone()
+    }
+
     /// Later texts have to declare all that they use. What they declare again is not compared.
     pub(crate) fn forget_texts(&mut self) {
         self.exports.clear();
@@ -172,6 +199,7 @@ impl Loader {
                 .for_each(|emit| self.emitters.entry(emit.clone()).or_default().push(name.clone()));
             self.patterns.insert(name.clone(), (text, emits));
         }
+        self.events.retain(|old| loaded.events.iter().all(|new| new.name() != old.name()));
         self.events.append(&mut loaded.events);
         self.tables.append(&mut loaded.tables);
         self.exports.retain(|old| {

@@ -92,6 +92,7 @@ impl<'a> Output<'a> {
             Match(View(trace)) => Self::Match(run(trace, Ending::Match)),
             Timeout(View(trace)) => Self::Timeout(run(trace, Ending::Timeout)),
             Late(record) => Self::Late(record),
+            Abandoned(View(trace)) => Self::Abandoned(run(trace, Ending::GivenUp)),
             Dropped(View(trace), limit) => Self::Dropped(run(trace, Ending::GivenUp), limit),
             Forgotten(record, limit) => Self::Forgotten(record, limit),
             Rejected(record, why) => Self::Rejected(record, why),

@@ -2,22 +2,23 @@
 
 use std::collections::BTreeMap;
 
-use cep_runtime::__private::Setup;
 use cep_runtime::__private::set::{
-    AnyRule, EventCounts, RestoreSet, SaveSet, SavedEvent, SavedRules, Stream, check_stream,
+    EventCounts, RestoreSet, SaveSet, SavedEvent, SavedRules, SetRestore, Stream, Waiting,
+    check_stream,
 };
-use cep_runtime::__private::{Scalar, Subject, Table as Rows, open, seal};
+use cep_runtime::__private::{Anew, Subject, Table as Rows, open, seal};
 use cep_runtime::Timestamp;
 use cep_runtime::snapshot::Error;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
-use smallvec::SmallVec;
 
-use crate::declaration::{Declaration, Field};
-use crate::layout::variants_of;
-use crate::set::{Lanes, Member, lane_of, stream_of};
-use crate::{EventType, PatternSet, Record, Value};
+use crate::saved_record::{self, SavedFields, SavedRecord};
+use crate::set::{Lane, Lanes, Member, lane_of, stream_of};
+use crate::table::Table;
+use crate::{Output, PatternSet, Record};
+
+type PairSink<'s> = dyn FnMut(&str, Output<'_>) + 's;
 
 #[derive(Serialize, Deserialize)]
 struct Image<T> {
@@ -29,6 +30,9 @@ struct Image<T> {
     /// A pattern that is in none is on an `emit`, or has its stream in its own snapshot.
     #[serde(default)]
     lanes: Vec<SavedLane>,
+    /// The time of the last record that has a blank.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    blanks_until: Option<i128>,
     /// How far the `cep` command has read its files.
     #[serde(skip_serializing_if = "Option::is_none")]
     inputs: Option<T>,
@@ -38,12 +42,9 @@ struct Image<T> {
 struct SavedLane {
     /// Those on its event, each with the counts of the records that it has been given.
     patterns: BTreeMap<String, EventCounts>,
-    stream: Stream<Row>,
+    fields: SavedFields,
+    stream: Stream<SavedRecord>,
 }
-
-/// A record: the name of its variant, and the values of its fields in order. A list is its length
-/// and then its elements.
-pub(crate) type Row = (Option<String>, Vec<Scalar>);
 
 impl PatternSet {
     /// The whole state of every pattern, and the tables. It holds neither their text nor the set's settings.
@@ -57,17 +58,21 @@ impl PatternSet {
 
     #[doc(hidden)]
     pub fn __snapshot_with(&self, inputs: Option<impl Serialize>) -> Result<Vec<u8>, Error> {
-        let each = self
-            .lanes
-            .members()
-            .map(|it| Ok((it.name.clone(), it.rule.matcher.__snapshot_as(row)?.into())));
+        let each = self.lanes.members().map(|it| {
+            Ok((it.name.clone(), it.rule.matcher.__snapshot_as(saved_record::save)?.into()))
+        });
         let patterns = each.collect::<Result<_, Error>>()?;
         let lanes = self.lanes.all.iter().map(|lane| {
             let roots = lane.__pattern().members().iter().filter(|it| it.source.is_none());
             let counts =
                 |it: &Member| (it.name.clone(), it.counts.zip(lane.__counts(), u64::wrapping_add));
-            let stream = stream_of(lane).map(|record| Ok::<_, Error>(row(&record)))?;
-            Ok(SavedLane { patterns: roots.map(counts).collect(), stream })
+            let stream =
+                stream_of(lane).map(|record| Ok::<_, Error>(saved_record::save(&record)))?;
+            Ok(SavedLane {
+                patterns: roots.map(counts).collect(),
+                fields: saved_record::fields_of(&lane.__pattern().event),
+                stream,
+            })
         });
         seal(
             Subject::Set,
@@ -82,115 +87,153 @@ impl PatternSet {
                     .map(|it| (it.name.clone(), it.rows.clone()))
                     .collect(),
                 lanes: lanes.collect::<Result<_, Error>>()?,
+                blanks_until: self.lanes.members().filter_map(|it| it.rule.blanks_until()).max(),
                 inputs,
             },
         )
     }
 
     /// Replaces the state of every pattern, which has to be loaded first. One that is not in the
-    /// snapshot starts anew, as if it had just been added.
+    /// snapshot starts anew, as if it had just been added. Parameters and tables that have been set stay.
+    ///
+    /// The runs of an edited pattern are tried again, and those that no longer fit are counted as
+    /// [abandoned](crate::Stats::abandoned).
     ///
     /// # Errors
     ///
-    /// If the bytes are not a sound snapshot of a set, or one of its patterns is not in this set, has
-    /// changed, or holds more than the limits allow.
+    /// If the bytes are not a sound snapshot of a set, or one of its patterns is not in this set, holds
+    /// more than the limits allow, or has an [edit](Error::Edited) under which a run could be wrong.
     pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), Error> {
-        self.__restore_with::<IgnoredAny>(snapshot).map(drop)
+        self.__restore_with::<IgnoredAny>(snapshot, &[], None).map(drop)
+    }
+
+    /// [`restore`](Self::restore), but the patterns that `anew` names start without runs, or are given up
+    /// if the set no longer has them.
+    ///
+    /// The sink gets each run of the others that no longer fits, as [`Abandoned`](Output::Abandoned), and
+    /// what follows from the edits at once.
+    ///
+    /// # Errors
+    ///
+    /// As for `restore`, and if a name is not known. The sink has then got nothing.
+    pub fn restore_with(
+        &mut self,
+        snapshot: &[u8],
+        anew: &[&str],
+        mut sink: impl FnMut(&str, Output<'_>),
+    ) -> Result<(), Error> {
+        self.__restore_with::<IgnoredAny>(snapshot, anew, Some(&mut sink)).map(drop)
     }
 
     #[doc(hidden)]
     pub fn __restore_with<T: DeserializeOwned>(
         &mut self,
         snapshot: &[u8],
+        anew: &[&str],
+        sink: Option<&mut PairSink<'_>>,
     ) -> Result<Option<T>, Error> {
-        let Image { advanced_to, finished, patterns, mut tables, lanes, inputs } =
-            open(Subject::Set, snapshot)?;
-        let misfit = self
-            .loader
-            .tables
-            .iter()
-            .find(|it| tables.get(&it.name).is_some_and(|rows| !it.can_hold(rows)));
-        if let Some(table) = misfit {
-            return Err(Error::Unsuitable(format!(
-                "the snapshot has the table `{}` with other types",
-                table.name
-            )));
-        }
-        if let Some(name) = patterns.keys().find(|name| self.lanes.place(name).is_none()) {
-            return Err(Error::Unsuitable(format!(
-                "the snapshot holds the pattern `{name}`, which is not loaded"
-            )));
-        }
-        let advanced_to = Timestamp::from_nanos(advanced_to);
-        self.lanes = self.restored_lanes(&patterns, &lanes, (advanced_to, finished))?;
-        (self.advanced_to, self.is_finished) = (advanced_to, finished);
-        for table in &mut self.loader.tables {
-            if let Some(rows) = tables.remove(&table.name) {
-                table.rows = rows;
-                table.share(&mut self.lanes);
-            }
+        let anew = Anew { rules: anew, only_if_refused: false };
+        let mut restore = SetRestore::new(self.settings.__setup(), anew, sink.is_some());
+        let inputs = self.load_image(open(Subject::Set, snapshot)?, &mut restore)?;
+        if let Some(sink) = sink.filter(|_| restore.has_losses()) {
+            self.lanes.settle(&mut |output| sink(output.rule, output.output));
         }
         Ok(inputs)
     }
 
-    fn restored_lanes(
+    fn load_image<T>(
+        &mut self,
+        image: Image<T>,
+        restore: &mut SetRestore<'_>,
+    ) -> Result<Option<T>, Error> {
+        let mut tables = self.loader.tables.clone();
+        for table in tables.iter_mut().filter(|it| !it.is_filled) {
+            let Some(rows) = image.tables.get(&table.name) else { continue };
+            if !table.can_hold(rows) {
+                return Err(Error::Unsuitable(format!(
+                    "the snapshot has the table `{}` with other types; fill it before the restore",
+                    table.name
+                )));
+            }
+            table.rows = rows.clone();
+        }
+        restore.blanks_until = image.blanks_until;
+        let lanes = self.restored_lanes(&image, &tables, restore)?;
+        restore.check_names(image.patterns.keys())?;
+        (self.lanes, self.loader.tables) = (lanes, tables);
+        (self.advanced_to, self.is_finished) =
+            (Timestamp::from_nanos(image.advanced_to), image.finished);
+        Ok(image.inputs)
+    }
+
+    fn restored_lanes<T>(
         &self,
-        patterns: &BTreeMap<String, ByteBuf>,
-        saved: &[SavedLane],
-        (advanced_to, finished): (Timestamp, bool),
+        image: &Image<T>,
+        tables: &[Table],
+        restore: &mut SetRestore<'_>,
     ) -> Result<Lanes, Error> {
         let mut members = Vec::from_iter(self.lanes.members());
         members.sort_by_key(|member| (member.pattern().depth(), member.turn));
-        let (mut lanes, setup) = (Lanes::default(), self.settings.__setup());
-        // For each saved lane, a pattern of each lane that has been made of it.
-        let mut leaders = vec![Vec::<String>::new(); saved.len()];
+        let mut lanes = Lanes::default();
+        // For each saved lane, a pattern of each lane that has been made of it, and what waits there.
+        let mut leaders = vec![Vec::<(String, Waiting)>::new(); image.lanes.len()];
         for mut member in members.into_iter().map(Member::anew) {
-            let (types, snapshot) = (types_of(&member.event), patterns.get(&member.name));
-            member.rule.set_up(setup);
-            match snapshot
-                .map(|bytes| member.rule.matcher.__restore_from(bytes, |row| record(&types, &row)))
-            {
-                Some(Err(Error::OtherPattern)) => return Err(changed(&member.name)),
-                outcome => outcome.transpose()?,
-            };
+            tables.iter().for_each(|it| member.pattern_mut().set_table(&it.name, &it.rows));
+            let snapshot = image.patterns.get(&member.name).map(|it| &it[..]);
+            let mut waiting = restore.waiting.get(member.event.name()).cloned().unwrap_or_default();
             if let Some(source) = member.source.as_ref().and_then(|it| lanes.place(it)) {
+                member.restore(restore, snapshot, (&waiting, &[]))?;
                 lanes.add_to(source.lane, vec![member]);
                 continue;
             }
-            let own = saved
-                .iter()
-                .position(|it| snapshot.is_some() && it.patterns.contains_key(&member.name));
-            let stream = match own {
-                Some(own) => {
-                    let SavedLane { patterns, stream } = &saved[own];
-                    let mut made =
-                        leaders[own].iter().filter_map(|it| lanes.place(it)).map(|it| it.lane);
-                    if let Some(lane) = made.find(|&lane| lanes.suits(lane, &member)) {
-                        member.counts = patterns[&member.name]
-                            .zip(lanes.all[lane].__counts(), u64::wrapping_sub);
-                        lanes.add_to(lane, vec![member]);
-                        continue;
-                    }
-                    member.counts = patterns[&member.name].zip(stream.counts, u64::wrapping_sub);
-                    leaders[own].push(member.name.clone());
-                    Some(stream.clone().map(|row| record(&types, &row))?)
-                }
-                None => snapshot.map(|_| member.rule.take_stream()),
+            let is_own =
+                |it: &SavedLane| snapshot.is_some() && it.patterns.contains_key(&member.name);
+            let Some(own) = image.lanes.iter().position(is_own) else {
+                member.restore(restore, snapshot, (&waiting, &[]))?;
+                let stream = snapshot.map(|_| member.rule.take_stream());
+                lanes.add(self.resumed_lane(member, stream, image, restore)?);
+                continue;
             };
-            let mut lane = lane_of(vec![member], &self.settings);
-            match stream {
-                Some(stream) => {
-                    check_stream(lane.__pattern(), &stream, setup)?;
-                    lane.__resume(stream);
-                }
-                None => {
-                    lane.advance_to(advanced_to, |_| {});
-                    finished.then(|| lane.finish(|_| {}));
-                }
+            let SavedLane { patterns, fields, stream } = &image.lanes[own];
+            let made = leaders[own].iter().filter_map(|it| Some((lanes.place(&it.0)?.lane, &it.1)));
+            if let Some((lane, in_lane)) = { made }.find(|it| lanes.suits(it.0, &member)) {
+                waiting.extend(in_lane);
+                member.restore(restore, snapshot, (&waiting, &[]))?;
+                member.counts =
+                    patterns[&member.name].zip(lanes.all[lane].__counts(), u64::wrapping_sub);
+                lanes.add_to(lane, vec![member]);
+                continue;
             }
-            lanes.add(lane);
+            member.counts = patterns[&member.name].zip(stream.counts, u64::wrapping_sub);
+            let (stream, in_lane, misfit) = member.load_stream(stream.clone(), fields);
+            waiting.extend(&in_lane);
+            match (member.restore(restore, snapshot, (&waiting, &[]))?, misfit) {
+                (true, Some(error)) => return Err(error),
+                (false, Some(_)) => {}
+                (_, None) => leaders[own].push((member.name.clone(), in_lane)),
+            }
+            lanes.add(self.resumed_lane(member, Some(stream), image, restore)?);
         }
         Ok(lanes)
+    }
+
+    /// Without a stream, it starts where the set is.
+    fn resumed_lane<T>(
+        &self,
+        member: Member,
+        stream: Option<Stream<Record>>,
+        image: &Image<T>,
+        restore: &SetRestore<'_>,
+    ) -> Result<Lane, Error> {
+        let mut lane = lane_of(vec![member], &self.settings);
+        if let Some(stream) = stream {
+            check_stream(lane.__pattern(), &stream, restore.setup)?;
+            lane.__resume(stream);
+        } else {
+            lane.advance_to(Timestamp::from_nanos(image.advanced_to), |_| {});
+            image.finished.then(|| lane.finish(|_| {}));
+        }
+        Ok(lane)
     }
 }
 
@@ -206,7 +249,8 @@ impl SaveSet for PatternSet {
     }
 
     fn save_event(&self, record: &Record) -> Result<SavedEvent, Error> {
-        SavedEvent::new(record.event_type().name(), &row(record))
+        let event = &record.event_type().declaration;
+        SavedEvent::new(event.name(), &(saved_record::fields_of(event), saved_record::save(record)))
     }
 
     fn save_first(&self) -> Result<Option<SavedEvent>, Error> {
@@ -216,72 +260,31 @@ impl SaveSet for PatternSet {
 
 #[doc(hidden)]
 impl RestoreSet for PatternSet {
-    fn restored(&self, saved: &mut SavedRules, setup: Setup) -> Result<Self, Error> {
+    fn restored(
+        &self,
+        saved: &mut SavedRules,
+        restore: &mut SetRestore<'_>,
+    ) -> Result<Self, Error> {
         let generated = || {
             Error::Unsuitable(
                 "the snapshot is of a `ruleset`, not of patterns that are loaded".into(),
             )
         };
-        let mut set = self.anew().following(setup);
-        set.restore(&saved.take(WHOLE).ok_or_else(generated)?)?;
+        let mut set = self.anew().following(restore.setup);
+        let whole = saved.take(WHOLE).ok_or_else(generated)?;
+        set.load_image::<IgnoredAny>(open(Subject::Set, &whole)?, restore)?;
         Ok(set)
     }
 
-    fn load_event(&self, saved: &SavedEvent) -> Result<Record, Error> {
+    fn load_event(&self, saved: &SavedEvent) -> Result<(Record, Vec<String>), Error> {
         let event = self.loader.events.iter().find(|it| it.name() == saved.name());
-        record(&types_of(event.ok_or_else(|| saved.unknown())?), &saved.open()?)
+        let ((fields, record), _): ((SavedFields, SavedRecord), _) = saved.open()?;
+        saved_record::load(
+            event.ok_or_else(|| saved.unknown())?,
+            &record,
+            &saved_record::described(&fields),
+        )
     }
 }
 
 cep_runtime::__storable_set!(PatternSet);
-
-fn types_of(event: &Declaration) -> Vec<EventType> {
-    variants_of(event.event()).map(|it| EventType::new(event, it)).collect()
-}
-
-fn changed(name: &str) -> Error {
-    Error::Unsuitable(format!(
-        "the snapshot is of another pattern: `{name}` or its event has changed"
-    ))
-}
-
-pub(crate) fn row(record: &Record) -> Row {
-    let mut cells = Vec::new();
-    let mut add = |value: Value<'_>| {
-        cells.push(Scalar::new(value.saved()).expect("a record's variants have names"))
-    };
-    for (_, value) in record.fields() {
-        match value {
-            Value::List(list) => {
-                [Value::Int(list.len() as i128)].into_iter().chain(list.iter()).for_each(&mut add)
-            }
-            _ => add(value),
-        }
-    }
-    (record.event_type().variant().map(str::to_owned), cells)
-}
-
-pub(crate) fn record(types: &[EventType], (variant, cells): &Row) -> Result<Record, Error> {
-    let ty = types.iter().find(|ty| ty.variant() == variant.as_deref()).ok_or(Error::Damaged)?;
-    let mut cells = cells.iter();
-    let read = |field: &Field| {
-        let ty = field.column.domain.ty;
-        let len = match ty.is_list.then(|| cells.next()) {
-            None => 1,
-            Some(Some(&Scalar::Int(len))) => len,
-            Some(_) => return None,
-        };
-        (0..len)
-            .map(|_| Value::loaded(cells.next()?.borrowed(), ty.scalar))
-            .collect::<Option<SmallVec<[_; 1]>>>()
-    };
-    let fields =
-        ty.declared_fields().iter().map(read).collect::<Option<Vec<_>>>().ok_or(Error::Damaged)?;
-    let values = fields.iter().zip(ty.declared_fields()).map(|(values, field)| {
-        match field.column.domain.ty.is_list {
-            true => values[..].into(),
-            false => values[0],
-        }
-    });
-    ty.record(values).map_err(|_| Error::Damaged)
-}

@@ -20,6 +20,8 @@ pub(crate) struct Table {
     /// `None` for a set.
     value: Option<Domain>,
     pub(crate) rows: Rows,
+    /// Whether the program has changed it, so that a restore leaves it alone.
+    pub(crate) is_filled: bool,
 }
 
 impl Table {
@@ -34,6 +36,7 @@ impl Table {
             key: domain(lookup.key),
             value: lookup.value.map(domain),
             rows: Rows::EMPTY,
+            is_filled: false,
         }
     }
 
@@ -109,7 +112,7 @@ impl<'s> TableMut<'s> {
     }
 
     fn put(&mut self, key: Value<'_>, value: Option<Value<'_>>) -> Result<bool, Error> {
-        let Table { name, ty, key: keys, value: values, rows } = &mut *self.table;
+        let Table { name, ty, key: keys, value: values, rows, is_filled } = &mut *self.table;
         let misfit =
             |value: Value<'_>| Error(format!("the table `{name}: {ty}` cannot hold {value}"));
         let value = match (value, &*values) {
@@ -118,17 +121,20 @@ impl<'s> TableMut<'s> {
             (None, Some(_)) => return Err(Error(format!("`{name}` is a map; call `set`"))),
             (Some(_), None) => return Err(Error(format!("`{name}` is a set; call `insert`"))),
         };
-        Ok(rows.insert(fit(key, keys).ok_or_else(|| misfit(key))?.saved(), value))
+        let key = fit(key, keys).ok_or_else(|| misfit(key))?;
+        *is_filled = true;
+        Ok(rows.insert(key.saved(), value))
     }
 
     /// Removes a value of a set, or a key of a map. True if it was there.
     pub fn remove<'a>(&mut self, key: impl Into<Value<'a>>) -> bool {
+        self.table.is_filled = true;
         fit(key.into(), &self.table.key).is_some_and(|key| self.table.rows.remove(key.saved()))
     }
 
     /// Removes all entries.
     pub fn clear(&mut self) {
-        self.table.rows = Rows::EMPTY;
+        (self.table.rows, self.table.is_filled) = (Rows::EMPTY, true);
     }
 
     /// The number of its entries.

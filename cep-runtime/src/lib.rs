@@ -50,6 +50,10 @@ extern crate alloc;
 extern crate std;
 
 mod builder;
+#[cfg(feature = "serde")]
+mod codec;
+#[cfg(feature = "serde")]
+mod edit;
 #[allow(missing_docs, reason = "`Has` is hidden")]
 mod fixed;
 #[cfg(feature = "serde")]
@@ -101,10 +105,14 @@ pub use values::{Map, Set, TableValue};
 /// What generated code calls. It may change in any release.
 #[doc(hidden)]
 pub mod __private {
+    #[cfg(feature = "serde")]
+    pub use crate::edit::Field;
     pub use crate::leap::{DEFAULT_JUMP, confirms};
     pub use crate::rules::{Kind, Matching, Outline, Outlined, Setup, Timing};
     #[cfg(feature = "serde")]
     pub use crate::snapshot::envelope::{Subject, open, seal};
+    #[cfg(feature = "serde")]
+    pub use crate::snapshot::restoring::{Anew, Restoring, RestoringStates};
     pub use crate::strategy::Ending;
     #[cfg(feature = "alloc")]
     pub use crate::values::{Scalar, Table};

@@ -47,6 +47,8 @@ pub enum Output<'a, P: Pattern> {
     /// An event was lost to a window or to one of its keys, or the mute that it began was, to stay within
     /// a limit.
     Forgotten(&'a P::Event, Limit),
+    /// A saved run no longer fits its edited pattern. Only a restore gives this.
+    Abandoned(P::Partial<'a>),
 }
 
 impl<'a, P: Pattern> fmt::Debug for Output<'a, P>
@@ -59,6 +61,7 @@ where
         match self {
             Self::Match(found) => f.debug_tuple("Match").field(found).finish(),
             Self::Timeout(run) => f.debug_tuple("Timeout").field(run).finish(),
+            Self::Abandoned(run) => f.debug_tuple("Abandoned").field(run).finish(),
             Self::Late(event) => f.debug_tuple("Late").field(event).finish(),
             Self::Dropped(run, why) => f.debug_tuple("Dropped").field(run).field(why).finish(),
             Self::Forgotten(event, why) => {

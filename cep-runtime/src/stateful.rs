@@ -117,6 +117,18 @@ impl<T> KeyState<'_, T> {
     }
 }
 
+impl<T> States<T> {
+    /// The state of an output's key. An output without a time of its own has the `watermark`.
+    pub(crate) fn of(&mut self, output: &impl Outlined, watermark: Timestamp) -> KeyState<'_, T> {
+        let outline = output.outline();
+        let mut key = OwnedKey::from_iter(outline.rule.map(|rule| Scalar::Text(rule.into())));
+        output.save_key(&mut |part| {
+            key.push(Scalar::new(part).expect("a key's enum lists every variant"))
+        });
+        KeyState { states: self, key, now: outline.time.unwrap_or(watermark) }
+    }
+}
+
 impl<P: Rules, S: Storage, C> Matcher<P, S, C> {
     /// Gives the sink a `T` for each key, which expires `lifetime` after it is set.
     pub fn with_state<T>(self, lifetime: Duration) -> StatefulMatcher<P, T, S, C> {
@@ -200,16 +212,12 @@ impl<P: Rules, T, S: Storage, C> StatefulMatcher<P, T, S, C> {
         let mut first =
             Some(self.matcher.newest).filter(|_| self.matcher.support == Support::First);
         method(&mut self.matcher, &mut |output| {
-            let outline = output.outline();
-            let mut key = OwnedKey::from_iter(outline.rule.map(|rule| Scalar::Text(rule.into())));
-            output.save_key(&mut |part| {
-                key.push(Scalar::new(part).expect("a key's enum lists every variant"))
-            });
-            let now = outline.time.unwrap_or(watermark);
+            let now = output.outline().time.unwrap_or(watermark);
             if first.take_if(|first| now < *first).is_some() {
                 self.states = States::new(self.states.lifetime);
             }
-            sink(output, KeyState { states: &mut self.states, key, now });
+            let state = self.states.of(&output, watermark);
+            sink(output, state);
         });
         if first.is_some_and(|first| self.matcher.reached() < first) {
             self.states = States::new(self.states.lifetime);

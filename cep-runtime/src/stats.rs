@@ -31,6 +31,8 @@ pub struct Stats {
     pub undecided: u64,
     /// Runs given up at a limit.
     pub dropped: u64,
+    /// Runs and held matches given up because their pattern was edited or started anew.
+    pub abandoned: u64,
     /// Events reported as [forgotten](crate::Output::Forgotten).
     pub forgotten: u64,
     /// Runs that now have an open wait.
@@ -80,6 +82,7 @@ impl Stats {
         timeouts: 0,
         undecided: 0,
         dropped: 0,
+        abandoned: 0,
         forgotten: 0,
         live_runs: 0,
         live_keys: 0,
@@ -97,6 +100,7 @@ impl Stats {
         self.timeouts += rule.timeouts;
         self.undecided += rule.undecided;
         self.dropped += rule.dropped;
+        self.abandoned += rule.abandoned;
         self.forgotten += rule.forgotten;
         self.live_runs += rule.live_runs;
         self.live_keys += rule.live_keys;

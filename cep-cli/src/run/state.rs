@@ -146,8 +146,7 @@ fn remedy(error: &SnapshotError) -> &'static str {
         SnapshotError::NotASnapshot => "--state takes a file that it has written, or a new name",
         SnapshotError::NewerVersion(_) => "use the release of `cep` that wrote it",
         SnapshotError::TooLarge(_) => "raise --max-runs or --max-events",
-        // A set reports a changed pattern in this way too, as it does a missing one.
-        SnapshotError::Unsuitable(_) => {
+        SnapshotError::Unsuitable(_) | SnapshotError::Edited { .. } => {
             "run all its patterns as they were when it was saved, or use another --state"
         }
         _ => "put back a sound copy, or remove it to start anew",

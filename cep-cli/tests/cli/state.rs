@@ -89,11 +89,11 @@ fn a_parameter_is_kept_until_another_is_given() {
 }
 
 #[test]
-fn a_limit_has_to_stay_as_it_was_saved() {
+fn another_limit_is_an_edit() {
     let folder = Folder::new(&LOGINS.replace("within 10s;", "param w: duration = 1s; within w;"));
     assert_eq!(folder.run("--state s --param w=5s", FIRST).text(), "");
-    folder.run("--state s", SECOND).fails("the limit `w` fixed at 5s, but here it is 1s");
-    assert_eq!(folder.run("--state s --param w=5s", SECOND).lines().len(), 1);
+
+    assert_eq!(folder.run("--state s --param w=6s", SECOND).lines().len(), 1);
 }
 
 #[test]
@@ -124,14 +124,14 @@ fn a_file_that_is_not_this_state_is_refused_and_left_alone() {
     let mut newer = sound[..sound.len() - 4].to_vec();
     newer[8] = 9;
     newer.extend(crc32fast::hash(&newer).to_le_bytes());
-    let changed = LOGINS.replace("10s", "11s");
+    let changed = LOGINS.replace("10s;", "10s; unless user == 0;");
     for (pattern, bytes, why) in [
         (LOGINS, &b""[..], "it is empty"),
         (LOGINS, FIRST.as_bytes(), "this is not a snapshot"),
         (LOGINS, &sound[..50], "the end of the snapshot is missing"),
         (LOGINS, &damaged, "the snapshot is damaged"),
         (LOGINS, &newer, "the snapshot is in version 9"),
-        (&changed, &sound, "the snapshot is of another pattern"),
+        (&changed, &sound, "the runs of `Twice` cannot be carried over its edit: `unless` is new"),
         (THREE, &sound, "the snapshot holds the pattern `Twice`"),
     ] {
         let folder = Folder::new(pattern).with("old/s", bytes);

@@ -184,7 +184,7 @@ impl<'a> Writer<'a> {
 }
 
 /// The terms of a chain of `&&` or `||`, however it is nested.
-fn terms(logic: Logic, expr: &Expr) -> Vec<&Expr> {
+pub(super) fn terms(logic: Logic, expr: &Expr) -> Vec<&Expr> {
     match &expr.kind {
         ExprKind::Logic(own, inner) if *own == logic => {
             inner.iter().flat_map(|term| terms(logic, term)).collect()

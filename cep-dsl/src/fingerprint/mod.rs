@@ -3,9 +3,10 @@
 //!
 //! Stored snapshots hold fingerprints, so the normal form of a pattern that compiles may never change.
 //! That is why [`declarations`], [`pattern`] and [`expr`] take their [`words`] from this folder alone,
-//! and use nothing that prints for people.
+//! and use nothing that prints for people. So does the [`description`], which snapshots hold too.
 
 mod declarations;
+mod description;
 mod expr;
 mod pattern;
 mod words;

@@ -13,7 +13,7 @@ impl Pattern {
     /// The normal form, which leaves out the names of the pattern, its event and its `emit`.
     pub fn normal_form(&self, schema: &Schema) -> String {
         let mut lines = vec![format!("on {}", schema.normal_event(self.event))];
-        lines.extend(self.normal_settings(schema));
+        lines.extend(self.normal_settings(schema).into_iter().filter_map(|(_, text)| text));
         lines.extend(self.normal_recall(schema));
         let params = self.params.values().iter().map(|param| {
             format!(
@@ -43,7 +43,7 @@ impl Pattern {
         format!("{words} {{ {} }}", list(entries))
     }
 
-    fn normal_count(&self, count: Count) -> String {
+    pub(super) fn normal_count(&self, count: Count) -> String {
         let params = count.params().map(|param| format!("|{}", self.params[param].name.text));
         count.literal.to_string() + &String::from_iter(params)
     }
@@ -74,7 +74,7 @@ impl Pattern {
         Writer::new(schema, self).whole(expr)
     }
 
-    fn normal_duration(&self, schema: &Schema, duration: Duration) -> String {
+    pub(super) fn normal_duration(&self, schema: &Schema, duration: Duration) -> String {
         match duration {
             Duration::Literal(nanos) => words::nanos(nanos),
             Duration::Param(param) => self.params[param].name.text.clone(),
@@ -84,8 +84,8 @@ impl Pattern {
         }
     }
 
-    /// The settings that differ from their defaults.
-    fn normal_settings(&self, schema: &Schema) -> Vec<String> {
+    /// Each setting by its name, with its text unless it has the default.
+    pub(super) fn normal_settings(&self, schema: &Schema) -> Vec<(&'static str, Option<String>)> {
         let (settings, stage) = (&self.settings, |id| self.outline.name(id));
         let name = |field: FieldId| schema.events[self.event].fields[field].name.clone();
         let time = match settings.time {
@@ -121,7 +121,10 @@ impl Pattern {
                 .get(&Condition::Unless)
                 .map(|it| format!("unless {}", self.normal_expr(schema, it))),
         ];
-        all.into_iter().flatten().collect()
+        ["key", "time", "ties", "out_of_order", "within", "skip", "unless"]
+            .into_iter()
+            .zip(all)
+            .collect()
     }
 
     fn normal_stages(&self, schema: &Schema, first: Option<NodeId>) -> String {

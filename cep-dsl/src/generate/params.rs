@@ -1,6 +1,6 @@
 //! The pattern's own type, which holds its parameters and tables.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Literal, Span, TokenStream};
 use quote::{format_ident, quote};
 
 use super::Machine;
@@ -18,6 +18,25 @@ impl Machine<'_> {
     /// The tables that the pattern reads.
     pub(super) fn tables(&self) -> impl Iterator<Item = (LookupId, &Lookup)> {
         self.pattern.lookups().into_iter().map(|id| (id, &self.of.schema.lookups[id]))
+    }
+
+    /// The names of the parameters that have a setter, and of the tables. The field `__set` says for each
+    /// whether the program has used that, so that a restore leaves it alone.
+    pub(super) fn settable(&self) -> Vec<&str> {
+        let params = self.pattern.params.iter().filter(|it| !self.pattern.is_fixed(it.0));
+        let names = params.map(|it| &it.1.name).chain(self.tables().map(|it| &it.1.header.name));
+        names.map(|it| &it.text[..]).collect()
+    }
+
+    fn note_as_set(&self, name: &Name) -> TokenStream {
+        let index =
+            self.settable().iter().position(|it| *it == name.text).map(Literal::usize_unsuffixed);
+        quote!(self.__set[#index] = true;)
+    }
+
+    /// The length of `__set`, if the pattern has that.
+    fn settable_count(&self) -> Option<usize> {
+        Some(self.settable().len()).filter(|&count| count > 0)
     }
 
     pub(super) fn table_type(&self, table: &Lookup) -> TokenStream {
@@ -53,6 +72,9 @@ impl Machine<'_> {
         }));
         let fields = fields
             .chain(self.has_memo().then(|| quote!(__memo: #runtime::__private::prelude::Memo)));
+        let fields = fields.chain(
+            self.settable_count().map(|count| quote!(__set: [::core::primitive::bool; #count])),
+        );
         let summary = format!("A pattern on `{}`.", self.event.header.name);
         let attributes = of.documented(&header.attributes, &summary);
         let derives = derives(&header.attributes, &[Trait::Debug, Trait::Clone]);
@@ -93,6 +115,8 @@ impl Machine<'_> {
         });
         let fields =
             fields.chain(tables).chain(self.has_memo().then(|| quote!(__memo: Memo::EMPTY)));
+        let fields =
+            fields.chain(self.settable_count().map(|count| quote!(__set: [false; #count])));
         quote!(Self { #(#fields),* })
     }
 
@@ -125,10 +149,12 @@ impl Machine<'_> {
                 }
                 _ => (ty, self.of.inwards(quote!(value), param.ty)),
             };
-            let setter = format_ident!("set_{}", param.name.text);
+            let (setter, note) =
+                (format_ident!("set_{}", param.name.text), self.note_as_set(&param.name));
             quote! {
                 #docs
                 pub fn #setter(&mut self, value: #ty) {
+                    #note
                     self.#name = #value;
                 }
             }
@@ -141,8 +167,9 @@ impl Machine<'_> {
             let docs = self
                 .of
                 .docs(&table.header.attributes, &format!("The table `{name}`, to change it."));
+            let note = self.note_as_set(name);
             let (method, name) = (format_ident!("{}_mut", name.text), field_name(name));
-            quote!(#docs pub fn #method(&mut self) -> &mut #ty { &mut self.#name })
+            quote!(#docs pub fn #method(&mut self) -> &mut #ty { #note &mut self.#name })
         });
         let setters: TokenStream = self.pattern.params.iter().map(access).chain(tables).collect();
         (!setters.is_empty()).then(|| quote!(impl This { #setters }))

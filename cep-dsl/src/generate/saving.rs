@@ -6,8 +6,9 @@ use quote::quote;
 use super::Machine;
 use super::expr::Reading;
 use super::params::field_name;
-use crate::model::{EnumId, Expr, ExprKind, NodeId, Scalar, Type};
+use crate::model::{EnumId, Expr, ExprKind, Field, NodeId, Scalar, Source, Type};
 use crate::plan::Region;
+use crate::vocabulary::Accessor;
 
 impl Machine<'_> {
     pub(super) fn saving(&self) -> TokenStream {
@@ -23,13 +24,19 @@ impl Machine<'_> {
         let owners = self.pattern.outline.nodes.values().iter().any(|node| node.greedy).then(|| {
             quote!(#[inline] fn owner_of(&self, place: StageId, bit: u32) -> Option<StageId> { #owners })
         });
-        let key = self.saved_key();
+        let (key, fields) = (self.saved_key(), self.saved_fields());
+        let description = self.pattern.description(self.of.schema, &self.plan);
         let (initial, params) = (self.initial(), self.param_methods());
         quote! {
             const INITIAL: Option<Self> = Some(#initial);
 
             #[inline]
             fn fingerprint(&self) -> u64 { #fingerprint }
+
+            #[inline]
+            fn description(&self) -> impl AsRef<str> { #description }
+
+            #fields
 
             #[inline]
             fn target_of(&self, place: StageId, bit: u32) -> Option<StageId> { #targets }
@@ -41,6 +48,36 @@ impl Machine<'_> {
 
             #params
         }
+    }
+
+    /// A method of the user's may count on the conditions before it, so its field is left out.
+    fn saved_fields(&self) -> Option<TokenStream> {
+        let calls = |it: &Source| it.access.iter().any(|it| matches!(it, Accessor::Method(_)));
+        let read = self.pattern.read_fields().into_iter();
+        let saves = read.filter(|&id| !self.event.fields[id].sources.iter().any(calls)).map(|id| {
+            let Field { name, ty, .. } = &self.event.fields[id];
+            let field = Expr { kind: ExprKind::Field(id), ty: *ty };
+            let length =
+                || Expr { kind: ExprKind::Length(field.clone().into()), ty: Scalar::I64.plain() };
+            let value = self.saved(&if ty.is_list { length() } else { field });
+            let save = quote!(save(#name, #value););
+            let in_variants = self.event.variants.iter().filter_map(|(variant, it)| {
+                let fields = self.event.fields_of(Some(variant));
+                let source = fields.iter().find(|field| field.0 == id)?.1;
+                let cfgs = [&it.attributes, &source.attributes].map(|it| self.of.cfg_in(it));
+                let test = self.of.variant_test_name(self.pattern.event, variant);
+                Some(quote!(#(#cfgs)* if #test(event) { #save }))
+            });
+            if self.event.variants.values().is_empty() {
+                save.clone()
+            } else {
+                in_variants.collect()
+            }
+        });
+        let saves = Vec::from_iter(saves);
+        (!saves.is_empty()).then(|| {
+            quote!(fn save_fields(&self, event: &Self::Input, mut save: impl FnMut(&'static str, Saved<'_>)) { #(#saves)* })
+        })
     }
 
     fn stages_of_bits(&self, stages: impl Fn(&Region) -> Vec<Option<NodeId>>) -> TokenStream {
@@ -109,15 +146,14 @@ impl Machine<'_> {
         );
         let loaded = params.values().iter().map(|param| self.loaded(&quote!(value), param.ty));
         let loaded = loaded.chain(tables.iter().map(|_| quote!(Loadable::load(value)?)));
-        let counts = Vec::from_iter(
-            params.iter().filter(|&(id, _)| self.pattern.is_count(id)).map(|(_, it)| &it.name.text),
-        );
-        let is_count = (!counts.is_empty()).then(|| {
-            quote!(
-                fn is_count(&self, name: &str) -> bool {
-                    ::core::matches!(name, #(#counts)|*)
+        let settable = self.settable();
+        let is_set = (!settable.is_empty()).then(|| {
+            let indices = (0..settable.len()).map(Literal::usize_unsuffixed);
+            quote! {
+                fn is_set(&self, name: &str) -> bool {
+                    match name { #(#settable => self.__set[#indices],)* _ => false }
                 }
-            )
+            }
         });
         let kept = self.plan.kept.is_for_emit.then(|| {
             quote! {
@@ -140,7 +176,7 @@ impl Machine<'_> {
         (!names.is_empty()).then(|| {
             quote! {
                 #is_fixed
-                #is_count
+                #is_set
                 #kept
 
                 fn save_params(&self, mut save: impl FnMut(&str, Saved<'_>)) {

@@ -171,6 +171,12 @@ impl Plan {
         }
     }
 
+    /// Whether the runs in a stage's loop take the same events, as they have to for a shared log.
+    pub fn has_alike_runs(&self, pattern: &Pattern, stage: NodeId) -> bool {
+        let obstacle = Loops { pattern, automaton: &self.automaton }.obstacle(stage);
+        matches!(obstacle, None | Some(Obstacle::ReadsWindow))
+    }
+
     pub fn shared_loop(&self) -> Option<&SharedLoop> {
         match &self.strategy {
             Strategy::General => None,

@@ -36,6 +36,8 @@ pub(crate) struct Interpreter {
     pub(crate) source: Source,
     pub(super) environment: Environment,
     pub(crate) params: Params,
+    /// Those that the program has set, which a restore leaves alone.
+    pub(super) set_params: BTreeSet<ParamId>,
     /// What a completed run keeps of those.
     pub(super) kept: Params,
     pub(super) keeps_for_emit: bool,
@@ -84,13 +86,14 @@ impl Interpreter {
     pub(crate) fn anew(&self) -> Self {
         let functions = self.environment.functions.clone();
         let copy = Self::compile(self.source.clone(), functions, self.params.clone());
-        Self { observer: self.observer.clone(), ..copy }
+        Self { observer: self.observer.clone(), set_params: self.set_params.clone(), ..copy }
     }
 
     /// The same pattern and parameters under another plan.
     pub(crate) fn replanned(&self, plan: Plan) -> Self {
         let source = Source { other_plan: Some(Arc::new(plan)), ..self.source.clone() };
-        Self::compile(source, self.environment.functions.clone(), self.params.clone())
+        let copy = Self::compile(source, self.environment.functions.clone(), self.params.clone());
+        Self { set_params: self.set_params.clone(), ..copy }
     }
 
     fn compile(source: Source, functions: Vec<Option<Function>>, params: Params) -> Self {
@@ -127,6 +130,7 @@ impl Interpreter {
             timeout_emit: formulas(&model.timeout_emit),
             observer: None,
             costly_tests: model.costly_tests(schema, plan),
+            set_params: BTreeSet::new(),
             first_runs: places.first_runs(),
             places,
             start,
@@ -239,6 +243,22 @@ impl Interpreter {
         self.kept = kept(self.plan(), &self.params);
     }
 
+    /// The names of the functions that it calls, and that were others for its predecessor.
+    pub(crate) fn replaced_functions(&self, old: &Self) -> Vec<&str> {
+        let is_old =
+            |own| old.environment.functions.iter().flatten().any(|it| Arc::ptr_eq(own, it));
+        let each = self.schema().functions.values().iter().zip(&self.environment.functions);
+        let replaced = each.filter(|(_, own)| own.as_ref().is_some_and(|it| !is_old(it)));
+        replaced.map(|(declared, _)| &declared.header.name.text[..]).collect()
+    }
+
+    /// Sets the parameters that the program has set for its predecessor, as far as they fit.
+    pub(crate) fn inherit_params(&mut self, old: &Self) {
+        for &id in &old.set_params {
+            self.set_param(&old.model().params[id].name.text, old.params.value(id), false).ok();
+        }
+    }
+
     /// Whether it has the same event, rules and registered functions.
     pub(crate) fn means_the_same(&self, other: &Self) -> bool {
         let meaning = |it: &Self| {
@@ -247,9 +267,7 @@ impl Interpreter {
                 Vec::from_iter(names.chain([&it.event().header.name]).map(|it| it.text.clone()));
             (names, it.model().normal_form(it.schema()))
         };
-        let [ours, theirs] = [self, other].map(|it| it.environment.functions.iter().flatten());
-        let is_shared = |function| theirs.clone().any(|it| Arc::ptr_eq(function, it));
-        meaning(self) == meaning(other) && ours.into_iter().all(is_shared)
+        meaning(self) == meaning(other) && other.replaced_functions(self).is_empty()
     }
 
     pub(super) fn param(&self, name: &str) -> Option<ParamId> {
@@ -262,6 +280,17 @@ impl Interpreter {
         value: Value<'_>,
         has_begun: bool,
     ) -> Result<(), Error> {
+        let id = self.change_param(name, value, has_begun)?;
+        self.set_params.insert(id);
+        Ok(())
+    }
+
+    pub(super) fn change_param(
+        &mut self,
+        name: &str,
+        value: Value<'_>,
+        has_begun: bool,
+    ) -> Result<ParamId, Error> {
         let (model, plan) = (self.source.model(), self.source.plan());
         let names = model.params.values().iter().map(|param| &param.name.text[..]);
         let id = self.param(name).ok_or_else(|| Error::unknown("parameter", name, names))?;
@@ -289,7 +318,7 @@ impl Interpreter {
         if is_compiled_in {
             *self = self.anew();
         }
-        Ok(())
+        Ok(id)
     }
 }
 

@@ -16,6 +16,10 @@ impl Saving for Interpreter {
         self.model().fingerprint(self.schema())
     }
 
+    fn description(&self) -> impl AsRef<str> {
+        self.model().description(self.schema(), self.plan())
+    }
+
     fn target_of(&self, place: StageId, wait: u32) -> Option<StageId> {
         self.places.after(place).waits[wait as usize].target
     }
@@ -50,13 +54,13 @@ impl Saving for Interpreter {
         Some(())
     }
 
-    fn is_count(&self, name: &str) -> bool {
-        self.param(name).is_some_and(|id| self.model().is_count(id))
+    fn is_set(&self, name: &str) -> bool {
+        self.param(name).is_some_and(|id| self.set_params.contains(&id))
     }
 
     fn load_param(&mut self, name: &str, saved: Saved<'_>) -> Option<()> {
         let value = Value::loaded(saved, self.model().params[self.param(name)?].ty.scalar)?;
-        self.set_param(name, value, false).ok()
+        self.change_param(name, value, false).ok().map(drop)
     }
 
     fn is_fixed(&self, name: &str) -> bool {

@@ -9,7 +9,7 @@ pub(crate) struct Domain {
     /// Empty unless it is an integer type.
     pub(super) integers: RangeInclusive<i128>,
     /// The names of an enum's variants, by number.
-    pub(super) variants: Box<[Box<str>]>,
+    pub(crate) variants: Box<[Box<str>]>,
 }
 
 impl Domain {

@@ -274,4 +274,8 @@ impl Streaming<PatternSet> for Follower {
     fn resume(&mut self, rejected: u64, first: Option<Option<Record>>) {
         (self.rejected, self.set.first) = (rejected, first);
     }
+
+    fn report_losses(&mut self, _: Timestamp, sink: &mut Sink<'_>) {
+        self.set.lanes.settle(sink);
+    }
 }

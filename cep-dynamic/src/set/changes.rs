@@ -1,9 +1,12 @@
 //! Adding, replacing and removing patterns while the stream runs.
 
+use std::collections::HashSet;
+
 use cep_runtime::{Rejection, Timestamp};
 
 use super::lanes::{Lane, Place, lane_of};
 use super::member::{Member, Sink};
+use crate::declaration::Declaration;
 use crate::loader::Loaded;
 use crate::machine::Interpreter;
 use crate::output::{Output, RuleOutput};
@@ -16,48 +19,90 @@ struct Handover {
 }
 
 impl PatternSet {
+    /// With `anew`, patterns take the places of those of their names.
     pub(super) fn load(
         &mut self,
         path: &str,
         text: &str,
-        replaces: bool,
+        anew: Option<&[&str]>,
         sink: &mut Sink<'_>,
     ) -> Result<Vec<String>, Error> {
-        let mut loaded = self
-            .loader
-            .compile(path, text, |name| !replaces && self.lanes.place(name).is_some())?;
+        let is_taken = |name: &str| anew.is_none() && self.lanes.place(name).is_some();
+        let mut loaded = self.loader.compile(path, text, is_taken, anew.is_some())?;
         self.check_feeding(&loaded)?;
-        self.loader.keep(&mut loaded);
-        self.shared_keys.take();
-        let mut changed = Vec::new();
-        for (mut pattern, event) in loaded.patterns {
-            self.loader.tables.iter().for_each(|table| pattern.set_table(&table.name, &table.rows));
-            let old =
-                self.lanes.place(&pattern.model().header.name.text).map(|it| self.lanes.member(it));
-            if old.is_some_and(|old| old.pattern().means_the_same(&pattern)) {
-                continue;
-            }
-            let member = Member::new(pattern, event, old.map_or(self.next_turn, |old| old.turn));
-            if old.is_none() {
-                self.next_turn += 1;
-                self.turns.push(member.name.clone());
-            }
-            changed.push(member);
+        let anew = anew.unwrap_or_default();
+        let names = || loaded.patterns.iter().map(|(it, _)| &it.model().header.name.text[..]);
+        if let Some(name) = anew.iter().find(|name| names().all(|it| it != **name)) {
+            return Err(Error::unknown("pattern", name, names()));
         }
+        let redeclared =
+            self.loader.is_redeclared(&loaded).then(|| self.redeclare(&mut loaded)).transpose()?;
+
+        // All that can fail is done before anything changes.
+        let (mut carried, mut changed) = (Vec::new(), Vec::new());
+        for (pattern, event) in &loaded.patterns {
+            let old = self.find(&pattern.model().header.name.text);
+            let goes_on = old.filter(|old| !anew.contains(&&old.name[..]));
+            match goes_on {
+                Some(old) if old.pattern().means_the_same(pattern) && old.event == *event => {}
+                Some(old) => carried.push(self.carry(old, pattern.anew(), event)?),
+                None => changed.push(&pattern.model().header.name.text[..]),
+            }
+        }
+        let changed = HashSet::<String>::from_iter(changed.into_iter().map(String::from));
+        match redeclared {
+            Some(loader) => self.loader = loader,
+            None => self.loader.keep(&mut loaded),
+        }
+        self.shared_keys.take();
+        let starting = loaded
+            .patterns
+            .into_iter()
+            .filter(|it| changed.contains(&it.0.model().header.name.text));
+        let mut changed =
+            Vec::from_iter(starting.map(|(pattern, event)| self.start(pattern, event)));
         // No old pattern may be fed by a new one, whose `emit` may differ. So all end before any starts.
         changed.sort_by_cached_key(|member| member.pattern().depth());
+        let has_retired = changed.iter().any(|it| self.lanes.place(&it.name).is_some());
         let handovers = Vec::from_iter(
             changed
                 .iter()
                 .map(|it| Some((it.name.clone(), self.retire(&it.name, Some(it), sink)?))),
         );
         let has_handovers = handovers.iter().any(Option::is_some);
+        if has_retired {
+            carried = carried.into_iter().map(|it| self.carry_again(it)).collect();
+        }
+        let has_carried = !carried.is_empty();
         changed.into_iter().for_each(|member| self.install(member, has_handovers));
+        carried.into_iter().for_each(|it| self.transplant(it));
+        if has_carried {
+            self.lanes.settle(sink);
+        }
         for (name, handover) in handovers.into_iter().rev().flatten() {
             self.take_over(&name, handover, sink);
         }
         self.lanes.join_level();
         Ok(loaded.warnings)
+    }
+
+    /// The member for a pattern that is new, or starts anew.
+    fn start(&mut self, mut pattern: Interpreter, event: Declaration) -> Member {
+        let old = self.find(&pattern.model().header.name.text);
+        self.equip(&mut pattern, old);
+        let turn = old.map(|old| old.turn);
+        let member = Member::new(pattern, event, turn.unwrap_or(self.next_turn));
+        if turn.is_none() {
+            self.next_turn += 1;
+            self.turns.push(member.name.clone());
+        }
+        member
+    }
+
+    /// Gives a pattern the tables, and the parameters that were set for its predecessor.
+    pub(super) fn equip(&self, pattern: &mut Interpreter, old: Option<&Member>) {
+        self.loader.tables.iter().for_each(|table| pattern.set_table(&table.name, &table.rows));
+        old.into_iter().for_each(|old| pattern.inherit_params(old.pattern()));
     }
 
     pub(super) fn unload(&mut self, pattern: &str, sink: &mut Sink<'_>) -> Result<(), Error> {

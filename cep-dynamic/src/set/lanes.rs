@@ -11,7 +11,7 @@ use cep_runtime::__private::set::{Stopped, Stream};
 use cep_runtime::{Builder, Matcher, Pooled, Stats};
 
 use super::group::Group;
-use super::member::Member;
+use super::member::{Member, Sink};
 use crate::{PatternSet, Record};
 
 pub(crate) type Lane = Matcher<Group, Pooled, Stopped>;
@@ -83,8 +83,15 @@ impl Lanes {
         lane.__engine().stats_of(place.member, lane.__stats_of_stream(counts))
     }
 
+    /// Lets each member report what an edit has left it.
+    pub(crate) fn settle(&mut self, sink: &mut Sink<'_>) {
+        for lane in &mut self.all {
+            let now = lane.__watermark();
+            lane.__engine_mut().settle(now, sink);
+        }
+    }
+
     /// Whether a member without a source orders its records as a lane does.
-    #[cfg(feature = "serde")]
     pub(crate) fn suits(&self, lane: usize, member: &Member) -> bool {
         let (group, setup) = (self.all[lane].__pattern(), self.all[lane].__engine().setup());
         group.event == member.event && group.order == member.order(setup.reports_timeouts())

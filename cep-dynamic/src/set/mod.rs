@@ -1,9 +1,11 @@
 //! Patterns that run side by side over one stream.
 //!
 //! Each is a [`member`] of a [`group`] that shares its work, and the runtime runs each of those in one of
-//! the [`lanes`]. [`changes`] adds and removes them, and [`as_rules`] shows the whole to a connector.
+//! the [`lanes`]. [`changes`] adds and removes them, [`carrying`] keeps the runs of an edited one, and
+//! [`as_rules`] shows the whole to a connector.
 
 mod as_rules;
+mod carrying;
 mod changes;
 mod group;
 mod lanes;
@@ -19,8 +21,7 @@ use cep_runtime::{Builder, Clock, Stats, SystemClock, Timestamp};
 use crate::loader::Loader;
 use crate::output::RuleOutput;
 use crate::{Error, EventType, Output, Record, TableMut, Value};
-use lanes::Lane;
-pub(crate) use lanes::{Lanes, Place};
+pub(crate) use lanes::{Lane, Lanes, Place};
 #[cfg(feature = "serde")]
 pub(crate) use lanes::{lane_of, stream_of};
 pub(crate) use member::Member;
@@ -37,8 +38,8 @@ const UNNAMED: &str = "<text>";
 ///
 /// With `into()` it becomes a [`Builder`], for a connector or for state for each key.
 ///
-/// A text may use the items of earlier texts. It may repeat their declarations, but not change them.
-/// Only a `const` may change, for the patterns that are loaded from then on.
+/// A text may use the items of earlier texts. It may repeat their declarations. A `const` may change, for
+/// the patterns that are loaded from then on, and [`replace`](Self::replace) may change an event or an enum.
 pub struct PatternSet {
     pub(crate) loader: Loader,
     pub(crate) lanes: Lanes,
@@ -131,25 +132,44 @@ impl PatternSet {
 
     #[doc(hidden)]
     pub fn __add_file(&mut self, path: &str, text: &str) -> Result<Vec<String>, Error> {
-        self.load(path, text, false, &mut |_| {})
+        self.load(path, text, None, &mut |_| {})
     }
 
     /// Like [`add`](Self::add), but a pattern takes the place of the one of its name.
     ///
-    /// One whose meaning is unchanged keeps its runs and parameters, so a whole file can be loaded
-    /// again. Otherwise the old pattern's runs are [abandoned](Output::Abandoned) and its held matches
-    /// go out. The new one takes over the watermark and the records that wait for it, if it has the
-    /// same event and `time`.
+    /// It keeps the runs that still fit, and the parameters that have been set, so a whole file can be
+    /// loaded again. The other runs are [abandoned](Output::Abandoned).
+    ///
+    /// The text may declare an event or an enum in another way. The patterns on that event follow, and
+    /// records need its new [type](Self::event_type).
     ///
     /// # Errors
     ///
-    /// As for `add`, but for the name. Also if it changes an `emit` that a pattern outside the text is on.
+    /// As for `add`, but for the name. Also if a run could be wrong under an edit, or the text changes
+    /// an `emit` that a pattern outside it is on.
     pub fn replace(
         &mut self,
         text: &str,
+        sink: impl FnMut(&str, Output<'_>),
+    ) -> Result<Vec<String>, Error> {
+        self.replace_anew(text, &[], sink)
+    }
+
+    /// [`replace`](Self::replace), but the patterns that `anew` names start anew, however they have changed.
+    ///
+    /// Their runs are [abandoned](Output::Abandoned), and their held matches go out. Each takes over its
+    /// watermark and the records that wait for that, if it has the same event and `time`.
+    ///
+    /// # Errors
+    ///
+    /// As for `replace`, and if the text has no pattern of such a name.
+    pub fn replace_anew(
+        &mut self,
+        text: &str,
+        anew: &[&str],
         mut sink: impl FnMut(&str, Output<'_>),
     ) -> Result<Vec<String>, Error> {
-        self.load(UNNAMED, text, true, &mut paired(&mut sink))
+        self.load(UNNAMED, text, Some(anew), &mut paired(&mut sink))
     }
 
     /// Removes a pattern. It first matches its buffered records. Its runs are then
@@ -282,7 +302,7 @@ impl PatternSet {
         self.for_each_lane(&mut sink, &|lane, sink| lane.end_log(sink));
     }
 
-    /// A pattern's counts, since it was added or last changed.
+    /// A pattern's counts, since it was added or replaced anew.
     ///
     /// # Errors
     ///
@@ -329,6 +349,10 @@ impl PatternSet {
 
     pub(crate) fn place(&self, pattern: &str) -> Result<Place, Error> {
         self.lanes.place(pattern).ok_or_else(|| Error::unknown("pattern", pattern, self.patterns()))
+    }
+
+    pub(crate) fn find(&self, pattern: &str) -> Option<&Member> {
+        Some(self.lanes.member(self.lanes.place(pattern)?))
     }
 
     pub(crate) fn member(&self, pattern: &str) -> Result<&Member, Error> {

@@ -1,4 +1,5 @@
 use alloc::string::String;
+use alloc::vec::Vec;
 use core::fmt;
 
 use crate::storage::Limit;
@@ -18,14 +19,39 @@ pub enum Error {
     Damaged,
     /// A later release wrote it, in this version of the format.
     NewerVersion(u16),
-    /// It is of a pattern with another meaning, or whose event has other fields.
+    /// It is of a pattern that has no name in common with this one. Or the pattern has changed, and the
+    /// snapshot is of a release that did not describe it.
     OtherPattern,
+    /// The pattern has changed in a way under which a saved run could be wrong.
+    Edited {
+        /// Its name.
+        pattern: String,
+        /// Each change that stands in the way, in words.
+        changes: Vec<String>,
+    },
+    /// It holds a pattern that the set no longer has, and that was not named to be given up.
+    Removed {
+        /// Its name.
+        pattern: String,
+    },
     /// It holds more than this limit of the matcher allows.
     TooLarge(Limit),
     /// An event, a handler's state or a parameter could not be written or read. The text says why.
     Value(String),
     /// It is sound, but cannot be used in this way. The text says why.
     Unsuitable(String),
+}
+
+impl Error {
+    pub(crate) fn misdated() -> Self {
+        Self::Value("an event's time is not the one that it was saved with".into())
+    }
+
+    pub(crate) fn needs_state() -> Self {
+        Self::Unsuitable(
+            "the snapshot holds a handler's state; call `with_state` before `restore`".into(),
+        )
+    }
 }
 
 impl fmt::Display for Error {
@@ -41,6 +67,14 @@ impl fmt::Display for Error {
             Self::OtherPattern => f.write_str(
                 "the snapshot is of another pattern, or the pattern or its event has changed",
             ),
+            Self::Edited { pattern, changes } => write!(
+                f,
+                "the runs of `{pattern}` cannot be carried over its edit: {}",
+                changes.join("; ")
+            ),
+            Self::Removed { pattern } => {
+                write!(f, "the snapshot holds the pattern `{pattern}`, which is not loaded")
+            }
             Self::TooLarge(limit) => write!(f, "the snapshot does not fit the matcher: {limit}"),
             Self::Value(why) => write!(f, "a value does not fit the snapshot: {why}"),
             Self::Unsuitable(why) => f.write_str(why),

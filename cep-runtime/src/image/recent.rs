@@ -30,7 +30,7 @@ pub(crate) struct RecentKey {
     pub(crate) mute: Option<(Nanos, u32)>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Pane {
     pub(crate) events: Vec<Index>,
     /// How many of them, from the first, have left the window and are there for held matches.

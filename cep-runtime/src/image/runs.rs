@@ -38,6 +38,9 @@ pub(crate) struct SavedRuns<E> {
     /// The parameters that held matches have kept.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) kept: Vec<Params>,
+    /// Whether an edit has ended runs, behind which matches may have been held.
+    #[serde(skip)]
+    pub(crate) has_lost_runs: bool,
 }
 
 /// The step that it continues, the stage, and the event that the stage took.
@@ -74,7 +77,7 @@ pub(crate) struct Run {
 pub(crate) struct Starts(pub(crate) Index, pub(crate) Index, pub(crate) Index);
 
 /// The events that a loop took one after the other, for all the runs that were in it.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Log {
     pub(crate) stage: u16,
     pub(crate) events: Vec<Index>,
@@ -94,6 +97,7 @@ impl<E> Default for SavedRuns<E> {
             visits: vec![],
             recent: vec![],
             kept: vec![],
+            has_lost_runs: false,
         }
     }
 }
@@ -185,6 +189,26 @@ impl<E> SavedRuns<E> {
         roots
     }
 
+    /// For each step of checked runs, how many events its stage has then taken in a row.
+    pub(crate) fn repeats(&self) -> Vec<u32> {
+        let mut repeats = Vec::with_capacity(self.steps.len());
+        self.steps.iter().for_each(|step| repeats.push(step.repeats(&self.steps, &repeats)));
+        repeats
+    }
+
+    /// Each stage with each event that it took, some more than once.
+    pub(crate) fn taken(&self) -> impl Iterator<Item = (u16, Index)> {
+        let steps = self.steps.iter().chain(self.runs.iter().map(|run| &run.last));
+        let entries = self.logs.iter().flat_map(|log| log.events.iter().map(|&it| (log.stage, it)));
+        steps.map(|step| (step.1, step.2)).chain(entries)
+    }
+
+    /// How many runs and held matches they stand for.
+    pub(crate) fn count(&self) -> u64 {
+        let width = |Starts(_, first, last)| u64::from(last.saturating_sub(first)) + 1;
+        self.runs.iter().map(|run| run.starts.map_or(1, width)).sum()
+    }
+
     /// The first event of a run, or of the oldest of those that it stands for.
     pub(crate) fn first_event(&self, run: &Run, roots: &[Index]) -> Index {
         match run.starts {
@@ -206,7 +230,18 @@ impl<E> SavedRuns<E> {
         self,
         mut convert: impl FnMut(E) -> Result<F, Error>,
     ) -> Result<SavedRuns<F>, Error> {
-        let Self { events, steps, runs, logs, keys, stray_doubt, visits, recent, kept } = self;
+        let Self {
+            events,
+            steps,
+            runs,
+            logs,
+            keys,
+            stray_doubt,
+            visits,
+            recent,
+            kept,
+            has_lost_runs,
+        } = self;
         let events = events.into_iter().map(|(time, number, it)| Ok((time, number, convert(it)?)));
         Ok(SavedRuns {
             events: events.collect::<Result<_, _>>()?,
@@ -218,12 +253,19 @@ impl<E> SavedRuns<E> {
             visits,
             recent,
             kept,
+            has_lost_runs,
         })
     }
 }
 
 impl Step {
-    fn root(self, roots: &[Index]) -> Index {
+    /// `repeats` is [that](SavedRuns::repeats) of the earlier steps.
+    pub(crate) fn repeats(self, steps: &[Self], repeats: &[u32]) -> u32 {
+        let earlier = self.0.map(|it| it as usize).filter(|&it| steps[it].1 == self.1);
+        earlier.map_or(1, |it| repeats[it] + 1)
+    }
+
+    pub(crate) fn root(self, roots: &[Index]) -> Index {
         self.0.map_or(self.2, |earlier| roots[earlier as usize])
     }
 }

@@ -16,10 +16,7 @@ impl<E> SavedRuns<E> {
         if self.logs.is_empty() {
             return Ok(());
         }
-        let (logs, mut offsets) = (core::mem::take(&mut self.logs), vec![0; self.events.len()]);
-        for (offset, &event) in logs.iter().flat_map(|log| log.events.iter().enumerate()) {
-            offsets[event as usize] = offset;
-        }
+        let (offsets, logs) = (self.offsets(), core::mem::take(&mut self.logs));
         // For each start of each log, its steps in the loop so far.
         let mut loops = Vec::from_iter(logs.iter().map(|log| vec![Vec::new(); log.starts.len()]));
         let most_steps = self.steps.len() + limits.steps as usize;
@@ -54,7 +51,8 @@ impl<E> SavedRuns<E> {
                 }
             }
         }
-        self.drop_unused_steps();
+        // The steps that began at the end of a loop fit no run any more.
+        self.prune_steps();
         self.sort_by_start(|&(time, number, _)| (time, number));
         Ok(())
     }
@@ -62,22 +60,5 @@ impl<E> SavedRuns<E> {
     fn add(&mut self, step: Step) -> Index {
         self.steps.push(step);
         self.steps.len() as Index - 1
-    }
-
-    /// The steps that began at the end of a loop fit no run any more.
-    fn drop_unused_steps(&mut self) {
-        let mut is_used = vec![false; self.steps.len()];
-        self.runs.iter().filter_map(|run| run.last.0).for_each(|it| is_used[it as usize] = true);
-        for (index, step) in self.steps.iter().enumerate().rev() {
-            step.0.into_iter().for_each(|earlier| is_used[earlier as usize] |= is_used[index]);
-        }
-        let mut indices = Vec::with_capacity(is_used.len());
-        for (step, is_used) in core::mem::take(&mut self.steps).into_iter().zip(is_used) {
-            let step = Step(step.0.map(|earlier| indices[earlier as usize]), step.1, step.2);
-            indices.push(if is_used { self.add(step) } else { 0 });
-        }
-        for earlier in self.runs.iter_mut().filter_map(|run| run.last.0.as_mut()) {
-            *earlier = indices[*earlier as usize];
-        }
     }
 }

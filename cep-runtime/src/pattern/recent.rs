@@ -83,6 +83,12 @@ impl<'a, P: Layout> Recent<'a, P> {
         Self { source: None, sight, routes: Routes::default() }
     }
 
+    /// For an event that these routes lead to a key whose windows are not known.
+    #[cfg(feature = "serde")]
+    pub(crate) fn on(routes: Routes) -> Self {
+        Self { routes, ..Self::none() }
+    }
+
     #[inline(always)]
     pub(crate) fn new(source: &'a dyn Lookback<P>, sight: Sight, routes: Routes) -> Self {
         Self { source: Some(source), sight, routes }

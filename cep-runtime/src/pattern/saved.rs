@@ -19,6 +19,13 @@ pub trait Saving: Looping {
     /// A hash of the pattern's meaning.
     fn fingerprint(&self) -> u64;
 
+    /// Its meaning in pieces, from which an edit can be worked out.
+    fn description(&self) -> impl AsRef<str>;
+
+    /// Those of an event's fields that the pattern reads, where its serde form may lose one. Of a list
+    /// it gives the length.
+    fn save_fields(&self, _event: &Self::Input, _save: impl FnMut(&'static str, Saved<'_>)) {}
+
     /// The stage that a wait is for, or `None` for the end.
     fn target_of(&self, place: StageId, wait: u32) -> Option<StageId>;
 
@@ -50,8 +57,8 @@ pub trait Saving: Looping {
         false
     }
 
-    /// Whether a fixed parameter is a count, and not a length of time.
-    fn is_count(&self, _name: &str) -> bool {
+    /// Whether the program has set a parameter that is not fixed, or has had a table to change.
+    fn is_set(&self, _name: &str) -> bool {
         false
     }
 

@@ -166,6 +166,7 @@ impl<P: Pattern, S: Storage> Matching<P> for Engine<P, S> {
         stats.forgotten += reported.forgotten;
         stats.undecided += reported.undecided;
         stats.dropped += reported.dropped;
+        stats.abandoned += reported.abandoned;
         stats.remembered_keys += u64::from(self.core.remembered_keys());
         stats.live_runs += census.runs;
         stats.live_keys += u64::from(census.keys);

@@ -56,6 +56,7 @@ impl<'a, P: Pattern> Output<'a, P> {
             Self::Match(run) => (Kind::Match, Subject::Run(run.__trace())),
             Self::Timeout(run) => (Kind::Timeout, Subject::Run(run.__trace())),
             Self::Dropped(run, _) => (Kind::Dropped, Subject::Run(run.__trace())),
+            Self::Abandoned(run) => (Kind::Abandoned, Subject::Run(run.__trace())),
             Self::Late(event) => (Kind::Late, Subject::Event(event)),
             Self::Rejected(event, _) => (Kind::Rejected, Subject::Event(event)),
             Self::Forgotten(event, _) => (Kind::Forgotten, Subject::Event(*event)),

@@ -15,6 +15,19 @@ pub trait Bits: Clone + PartialEq {
     /// Removes the lowest member, and gives its number.
     fn pop(&mut self) -> Option<u32>;
 
+    /// The set of those members that are wanted.
+    fn filtered(&self, is_wanted: impl Fn(u32) -> bool) -> Self {
+        let (mut left, mut kept) = (self.clone(), Self::NONE);
+        loop {
+            let mut lowest = left.clone();
+            let Some(member) = left.pop() else { return kept };
+            if is_wanted(member) {
+                lowest.remove(left.clone());
+                kept.insert(lowest);
+            }
+        }
+    }
+
     /// The numbers of the members, the lowest first.
     fn members(&self) -> impl Iterator<Item = u32> {
         let mut left = self.clone();

@@ -138,6 +138,14 @@ pub(crate) struct Step {
     pub(super) later: AtomicU32,
 }
 
+#[cfg(feature = "serde")]
+impl Step {
+    /// One that is in no history, and so counts no users.
+    pub(crate) fn loose(stage: StageId, chain: Chain) -> Self {
+        Self { stage, chain, ..Self::VACANT }
+    }
+}
+
 impl Vacant for Step {
     #[allow(
         clippy::declare_interior_mutable_const,

@@ -11,6 +11,8 @@ mod walk;
 
 pub use bits::{Bits, Wide};
 pub use history::EventId;
+#[cfg(feature = "serde")]
+pub(crate) use history::Step;
 pub(crate) use history::{Chain, OfEvent, Sequence, StepId};
 pub use hold::Hold;
 pub(crate) use path::{HistoryOf, Path};

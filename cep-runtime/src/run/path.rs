@@ -201,6 +201,12 @@ impl<'a, P: Layout> Path<'a, P> {
         Self { events, steps, span: None, stored, in_hand: None, skips_loop: false }
     }
 
+    /// For a chain whose steps are not those of the history.
+    #[cfg(feature = "serde")]
+    pub(crate) fn through(self, steps: &'a [Step]) -> Self {
+        Self { steps, ..self }
+    }
+
     #[inline]
     pub(crate) fn after(self, span: Option<SpanOf<'a, P>>) -> Self {
         Self { span, ..self }

@@ -381,4 +381,8 @@ impl<R: RuleSet> Streaming<R> for SetEngine<R> {
             self.rules.end_deal(ty);
         }
     }
+
+    fn report_losses(&mut self, now: Timestamp, sink: &mut SetSink<'_, R>) {
+        self.settle(now, sink);
+    }
 }

@@ -12,6 +12,8 @@ mod index;
 mod memo;
 mod ordered;
 mod ranges;
+#[cfg(feature = "serde")]
+mod restoring;
 mod rule;
 #[cfg(feature = "serde")]
 mod saving;
@@ -30,12 +32,13 @@ pub use engine::SetEngine;
 pub use index::{Index, Interest, Trigger};
 pub use memo::Memo;
 pub use ordered::{Ordered, Parts, SetOutput, save_parts};
+#[cfg(feature = "serde")]
+pub use restoring::{
+    RestoreSet, SetRestore, Waiting, check_stream, restore_set, restore_set_with_state,
+};
 pub use rule::{AnyRule, Call, Rule, Status, Stopped};
 #[cfg(feature = "serde")]
-pub use saving::{
-    RestoreSet, SaveSet, SavedEvent, SavedRules, check_stream, restore_rule, restore_set,
-    restore_set_with_state, save_set, save_set_with_state,
-};
+pub use saving::{SaveSet, SavedEvent, SavedRules, save_set, save_set_with_state};
 pub use stream::{EventCounts, Stream, Streaming};
 pub use table::SharedTable;
 

@@ -30,6 +30,9 @@ pub struct Rule<P: Pattern> {
     pub matcher: Matcher<P, Pooled, Stopped>,
     /// What its source has just emitted. It is empty between two calls of the set.
     pub inbox: Vec<P::Event>,
+    /// What a restore has yet to report. The next call does that.
+    #[cfg(feature = "serde")]
+    pub(super) losses: Option<Box<crate::strategy::Losses>>,
 }
 
 #[derive(Clone, Copy)]
@@ -54,7 +57,12 @@ impl<P: Pattern> Rule<P> {
     pub fn new(pattern: P) -> Self {
         let matcher =
             Builder::<P>::__new().__sharing_time(true, false).__build_for(pattern, Stopped);
-        Self { matcher, inbox: Vec::new() }
+        Self {
+            matcher,
+            inbox: Vec::new(),
+            #[cfg(feature = "serde")]
+            losses: None,
+        }
     }
 
     pub fn initial() -> Box<Self> {
@@ -87,6 +95,10 @@ impl<P: Pattern> Rule<P> {
         mut memo: Option<&mut Memo>,
         sink: &mut impl FnMut(Output<'_, P>),
     ) -> Status {
+        // A rule that has just begun may have to pass over restored events; see `restoring`.
+        if time < self.matcher.watermark {
+            return self.status_of_runs();
+        }
         let matcher = &mut self.matcher;
         (matcher.events, matcher.watermark) = (matcher.events + 1, time);
         let mut swap_memos = |pattern: &mut P| {
@@ -104,6 +116,7 @@ impl<P: Pattern> Rule<P> {
     #[inline(never)]
     pub fn call(&mut self, call: Call, sink: &mut impl FnMut(Output<'_, P>)) -> Status {
         let (Call::AdvanceTo(time) | Call::End(_, time)) = call;
+        self.report_losses(sink);
         let matcher = &mut self.matcher;
         matcher.watermark = matcher.watermark.max(time);
         match call {
@@ -120,6 +133,7 @@ impl<P: Pattern> Rule<P> {
     #[inline(never)]
     pub fn call_fed(&mut self, call: Call, sink: &mut impl FnMut(Output<'_, P>)) -> Status {
         let (Call::AdvanceTo(time) | Call::End(_, time)) = call;
+        self.report_losses(sink);
         self.inbox.drain(..).for_each(|event| self.matcher.push(event, &mut *sink));
         self.matcher.advance_to(time, &mut *sink);
         if let Call::End(ending, _) = call {
@@ -144,6 +158,14 @@ impl<P: Pattern> Rule<P> {
     /// Gives up every run, which lets the held matches go. A rule on the set's events is told the time.
     pub fn give_up_all(&mut self, now: Option<Timestamp>, mut sink: impl FnMut(Output<'_, P>)) {
         self.matcher.engine.give_up_all(now.unwrap_or(self.matcher.watermark), &mut sink);
+    }
+
+    #[inline(always)]
+    fn report_losses(&mut self, _sink: &mut impl FnMut(Output<'_, P>)) {
+        #[cfg(feature = "serde")]
+        if let Some(losses) = self.losses.take() {
+            self.matcher.engine.conclude(Some(*losses), Some(_sink));
+        }
     }
 
     #[inline(always)]

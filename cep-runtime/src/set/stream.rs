@@ -53,6 +53,24 @@ impl<E> Stream<E> {
         Ok(Stream { watermark, newest, finished, support, first, suspect, buffered, counts })
     }
 
+    /// Passes over the events that `convert` does not take. Those that were waiting count as rejected.
+    pub fn filter_map<F>(self, mut convert: impl FnMut(Option<i128>, E) -> Option<F>) -> Stream<F> {
+        let pending = self.pending();
+        let Self { watermark, newest, finished, support, first, suspect, buffered, counts } = self;
+        let had_first = first.is_some();
+        let first = first.and_then(|event| convert(None, event));
+        let mut timed = |(time, event)| Some((time, convert(Some(time), event)?));
+        let suspect = suspect.and_then(&mut timed);
+        let buffered = buffered.into_iter().filter_map(timed).collect();
+        let mut stream =
+            Stream { watermark, newest, finished, support, first, suspect, buffered, counts };
+        stream.counts.rejected = counts.rejected.saturating_add(pending - stream.pending());
+        if stream.pending() < pending || had_first != stream.first.is_some() {
+            stream.trust_first();
+        }
+        stream
+    }
+
     /// The events that wait.
     pub fn pending(&self) -> u64 {
         self.buffered.len() as u64 + u64::from(self.suspect.is_some())
@@ -73,6 +91,9 @@ pub trait Streaming<R: Rules>: Matching<R> {
 
     /// `first` is the first event if that has been offered, or `None` inside if it is yet to be.
     fn resume(&mut self, rejected: u64, first: Option<Option<R::Event>>);
+
+    /// Lets each rule report what a restore has left it.
+    fn report_losses(&mut self, now: Timestamp, sink: &mut dyn FnMut(R::Output<'_>));
 }
 
 #[doc(hidden)]

@@ -8,6 +8,7 @@ use alloc::vec::Vec;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::codec::from_bytes;
 use crate::image::{Error, VERSION};
 
 const MAGIC: [u8; 8] = *b"CEPSNAP\0";
@@ -23,8 +24,6 @@ pub enum Subject {
     Set,
     /// The matcher of a `ruleset`, or of such a set.
     SetMatcher,
-    /// An event that waits in one.
-    Event,
 }
 
 impl Subject {
@@ -33,7 +32,6 @@ impl Subject {
             Self::Matcher(fingerprint) => (1, fingerprint),
             Self::Set => (2, 0),
             Self::SetMatcher => (3, 0),
-            Self::Event => (4, 0),
         }
     }
 }
@@ -65,6 +63,25 @@ fn take<const N: usize>(bytes: &mut &[u8]) -> Result<[u8; N], Error> {
 }
 
 pub fn open<T: DeserializeOwned>(subject: Subject, bytes: &[u8]) -> Result<T, Error> {
+    let (fingerprint, body) = unframe(subject, bytes)?;
+    if fingerprint != subject.kind_and_fingerprint().1 {
+        return Err(Error::OtherPattern);
+    }
+    read(body)
+}
+
+/// For a matcher of any pattern. Also gives the fingerprint.
+pub(super) fn open_matcher<T: DeserializeOwned>(bytes: &[u8]) -> Result<(u64, T), Error> {
+    let (fingerprint, body) = unframe(Subject::Matcher(0), bytes)?;
+    Ok((fingerprint, read(body)?))
+}
+
+fn read<T: DeserializeOwned>(body: &[u8]) -> Result<T, Error> {
+    from_bytes(body).map_err(|why| why.map_or(Error::Damaged, Error::Value))
+}
+
+/// The fingerprint and the body, if the frame is sound and of the subject's kind.
+fn unframe(subject: Subject, bytes: &[u8]) -> Result<(u64, &[u8]), Error> {
     if bytes.iter().zip(&MAGIC).any(|(found, wanted)| found != wanted) {
         return Err(Error::NotASnapshot);
     }
@@ -91,13 +108,5 @@ pub fn open<T: DeserializeOwned>(subject: Subject, bytes: &[u8]) -> Result<T, Er
         });
         return Err(Error::Unsuitable(format!("the snapshot is of a {found}, not of a {wanted}")));
     }
-    if fingerprint != wanted.1 {
-        return Err(Error::OtherPattern);
-    }
-    // A text that is deserialised as a `str` has to fit in this.
-    let mut scratch = alloc::vec![0; body.len().max(8)];
-    ciborium::de::from_reader_with_buffer(body, &mut scratch).map_err(|error| match error {
-        ciborium::de::Error::Semantic(_, why) => Error::Value(why),
-        _ => Error::Damaged,
-    })
+    Ok((fingerprint, body))
 }

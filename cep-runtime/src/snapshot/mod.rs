@@ -1,7 +1,8 @@
 //! Saving a matcher's whole state, and moving keys between matchers. It needs the feature `serde`.
 //!
 //! [`Matcher::snapshot`] gives bytes, and after [`Matcher::restore`] a matcher gives exactly the
-//! outputs that the saved one would have. Every later release opens them.
+//! outputs that the saved one would have. Every later release opens them, and so does the pattern
+//! after most edits.
 //!
 //! ```
 //! use cep_runtime::{Matcher, cep};
@@ -23,13 +24,19 @@
 //! # Ok::<(), cep_runtime::snapshot::Error>(())
 //! ```
 
-// `envelope` frames and checks the bytes. The module `image` is what they hold, which the engine
-// fills and rebuilds itself from. `parts` moves keys between images.
+// `envelope` frames and checks the bytes. The module `image` is what they hold. `saving` fills one, with
+// `params` and `fields`. `restoring` fits one to the pattern, and `rebuilding` loads that. `storing` is the
+// public face of both, and `parts` moves keys between images.
 #[allow(missing_docs, reason = "only cep-dynamic sees it")]
 pub(crate) mod envelope;
-mod matcher;
+mod fields;
+mod params;
 mod parts;
 mod portable;
+mod rebuilding;
+#[allow(missing_docs, reason = "only sets of rules see it")]
+pub(crate) mod restoring;
+pub(crate) mod saving;
 mod storing;
 
 pub use crate::image::Error;

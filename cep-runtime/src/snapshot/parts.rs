@@ -7,22 +7,24 @@ use alloc::vec::Vec;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::envelope::{Subject, open, seal};
+use super::envelope::{Subject, open};
+use super::saving::seal_image;
 use crate::builder::initial;
+use crate::codec::Encoded;
 use crate::image::{Counts, Error, Image, Leap, SavedRuns};
 use crate::leap::Support;
 use crate::pattern::{Pattern, owned_key, routes_of};
 use crate::time::Timestamp;
 use crate::values::Scalar;
 
-/// A handler's state is carried over without knowing its type.
-type Whole<P> = Image<<P as Pattern>::Event, ciborium::Value>;
+type Whole<P> = Image<<P as Pattern>::Event>;
 
 fn read<P: Pattern<Event: DeserializeOwned>>(
     pattern: &P,
     snapshot: &[u8],
 ) -> Result<Whole<P>, Error> {
-    let mut image: Whole<P> = open(Subject::Matcher(pattern.fingerprint()), snapshot)?;
+    let image: Image<Encoded> = open(Subject::Matcher(pattern.fingerprint()), snapshot)?;
+    let mut image: Whole<P> = image.map_events(|event| event.decode())?;
     image.runs.check(pattern)?;
     // A first event can be taken back only by a matcher that has seen no other.
     if let Some(leap) = image.leap.as_mut().filter(|leap| leap.support == Support::First) {
@@ -123,7 +125,7 @@ where
         let part = part_of(P::load_key(&key).ok_or_else(|| Error::Unsuitable("the key of a handler's state cannot be made again, as that of a type of your own cannot".into()))?)?;
         images[part].states.push(state);
     }
-    images.iter().map(|image| seal(Subject::Matcher(pattern.fingerprint()), image)).collect()
+    images.into_iter().map(|image| seal_image(&pattern, image)).collect()
 }
 
 /// Joins snapshots that have no key in common, and adds up their counts.
@@ -170,10 +172,10 @@ where
     whole.buffered.sort_by(|one, other| {
         one.0.cmp(&other.0).then_with(|| pattern.tie_order(&one.1, &other.1))
     });
-    seal(Subject::Matcher(pattern.fingerprint()), &whole)
+    seal_image(&pattern, whole)
 }
 
-fn append<E, T>(whole: &mut Image<E, T>, mut part: Image<E, T>) -> Result<(), Error> {
+fn append<E>(whole: &mut Image<E>, mut part: Image<E>) -> Result<(), Error> {
     let (ours, theirs) = (&mut whole.head, &part.head);
     if (ours.watermark, ours.finished) != (theirs.watermark, theirs.finished) {
         let [one, other] =
@@ -190,6 +192,10 @@ fn append<E, T>(whole: &mut Image<E, T>, mut part: Image<E, T>) -> Result<(), Er
         return Err(Error::Unsuitable("the snapshots have different parameters".into()));
     }
     ours.newest = ours.newest.max(theirs.newest);
+    for (field, &until) in &theirs.blanks {
+        let known = ours.blanks.entry(field.clone()).or_insert(until);
+        *known = until.max(*known);
+    }
     let has_suspect = |leap: &Option<Leap<E>>| leap.as_ref().is_some_and(|it| it.suspect.is_some());
     if !has_suspect(&whole.leap) {
         whole.leap = part.leap.or(whole.leap.take());

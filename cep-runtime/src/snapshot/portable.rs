@@ -1,11 +1,11 @@
 //! Events as bytes, outside a snapshot.
 
-use alloc::string::ToString;
 use alloc::vec::Vec;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::codec;
 use crate::image::Error;
 
 /// An event of the rules `R` that a connector can turn into bytes and back, as a snapshot would: any type
@@ -20,14 +20,10 @@ pub trait Portable<R>: Sized {
 
 impl<R, E: Serialize + DeserializeOwned> Portable<R> for E {
     fn __encode(events: &[E]) -> Result<Vec<u8>, Error> {
-        let mut bytes = Vec::new();
-        ciborium::into_writer(events, &mut bytes).map_err(|why| Error::Value(why.to_string()))?;
-        Ok(bytes)
+        codec::encode(&events)
     }
 
     fn __decode(_: &R, bytes: &[u8]) -> Result<Vec<E>, Error> {
-        let mut scratch = alloc::vec![0; bytes.len().max(8)];
-        ciborium::de::from_reader_with_buffer(bytes, &mut scratch)
-            .map_err(|why| Error::Value(why.to_string()))
+        codec::decode(bytes)
     }
 }

@@ -5,20 +5,23 @@ use alloc::vec::Vec;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::restoring::{Anew, Restoring, RestoringStates};
+
 use crate::image::Error;
 use crate::matcher::Matcher;
 use crate::pattern::Pattern;
 use crate::rules::Rules;
-use crate::stateful::StatefulMatcher;
+use crate::stateful::{KeyState, StatefulMatcher, States};
 use crate::storage::Storage;
 
-/// Rules whose matcher can be saved. For generated code that takes events with `Serialize`.
+/// Rules whose matcher can be saved. For generated code that takes events with `Serialize` and
+/// `Deserialize`, since each is read back as a check.
 pub trait Save: Rules {
     #[doc(hidden)]
     fn __save<S: Storage, C>(matcher: &Matcher<Self, S, C>) -> Result<Vec<u8>, Error>;
 
     #[doc(hidden)]
-    fn __save_with_state<T: Serialize, S: Storage, C>(
+    fn __save_with_state<T: Serialize + DeserializeOwned, S: Storage, C>(
         matcher: &StatefulMatcher<Self, T, S, C>,
     ) -> Result<Vec<u8>, Error>;
 }
@@ -29,24 +32,26 @@ pub trait Restore: Rules {
     fn __restore<S: Storage, C>(
         matcher: &mut Matcher<Self, S, C>,
         snapshot: &[u8],
+        restoring: Restoring<'_, '_, Self>,
     ) -> Result<(), Error>;
 
     #[doc(hidden)]
     fn __restore_with_state<T: DeserializeOwned, S: Storage, C>(
         matcher: &mut StatefulMatcher<Self, T, S, C>,
         snapshot: &[u8],
+        restoring: RestoringStates<'_, '_, Self, T>,
     ) -> Result<(), Error>;
 }
 
-impl<P: Pattern<Event: Serialize>> Save for P {
+impl<P: Pattern<Event: Serialize + DeserializeOwned>> Save for P {
     fn __save<S: Storage, C>(matcher: &Matcher<P, S, C>) -> Result<Vec<u8>, Error> {
-        matcher.__snapshot_as(|event| event)
+        matcher.snapshot_with(Vec::new())
     }
 
-    fn __save_with_state<T: Serialize, S: Storage, C>(
+    fn __save_with_state<T: Serialize + DeserializeOwned, S: Storage, C>(
         matcher: &StatefulMatcher<P, T, S, C>,
     ) -> Result<Vec<u8>, Error> {
-        matcher.snapshot_of_pattern()
+        matcher.matcher.snapshot_with(matcher.states.saved()?)
     }
 }
 
@@ -54,16 +59,28 @@ impl<P: Pattern<Event: DeserializeOwned>> Restore for P {
     fn __restore<S: Storage, C>(
         matcher: &mut Matcher<P, S, C>,
         snapshot: &[u8],
+        restoring: Restoring<'_, '_, P>,
     ) -> Result<(), Error> {
-        matcher.__restore_from(snapshot, Ok)
+        check_name(&matcher.engine.core.pattern, restoring.anew)?;
+        matcher.restore_pattern(snapshot, restoring)
     }
 
     fn __restore_with_state<T: DeserializeOwned, S: Storage, C>(
         matcher: &mut StatefulMatcher<P, T, S, C>,
         snapshot: &[u8],
+        RestoringStates { anew, sink }: RestoringStates<'_, '_, P, T>,
     ) -> Result<(), Error> {
-        matcher.restore_pattern(snapshot)
+        let mut states = States::new(matcher.states.lifetime);
+        let (matcher, old) = (&mut matcher.matcher, &mut matcher.states);
+        check_name(&matcher.engine.core.pattern, anew)?;
+        matcher.restore_with_states(snapshot, (anew, &mut states), sink)?;
+        *old = states;
+        Ok(())
     }
+}
+
+fn check_name(pattern: &impl Pattern, anew: Anew<'_>) -> Result<(), Error> {
+    anew.check([pattern.name()].into_iter())
 }
 
 impl<P: Rules, S: Storage, C> Matcher<P, S, C> {
@@ -73,7 +90,7 @@ impl<P: Rules, S: Storage, C> Matcher<P, S, C> {
     ///
     /// # Errors
     ///
-    /// If an event does not serialise, or a parameter holds a variant that its enum's declaration
+    /// If an event could not be restored as the rules see it, or a parameter holds a variant that its enum's declaration
     /// leaves out.
     pub fn snapshot(&self) -> Result<Vec<u8>, Error>
     where
@@ -83,17 +100,42 @@ impl<P: Rules, S: Storage, C> Matcher<P, S, C> {
     }
 
     /// Replaces the whole state with that of a snapshot, from any kind of storage. The matcher keeps
-    /// its limits, its clock and its handling of time.
+    /// its limits, its clock, its handling of time, and the parameters and tables that have been set.
+    ///
+    /// If the rules have been edited, each run is tried again, and those that no longer fit are counted
+    /// as [abandoned](crate::Stats::abandoned). [`restore_with`](Self::restore_with) shows them.
     ///
     /// # Errors
     ///
-    /// If the bytes are not a sound snapshot of this pattern, hold more than the limits allow, have
-    /// another value for a [fixed](crate::Builder::fix) parameter, or hold a handler's state.
+    /// If the bytes are not a sound snapshot of this pattern, hold more than the limits allow, or
+    /// hold a handler's state, and if a saved run could be wrong under an [edit](Error::Edited).
     pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), Error>
     where
         P: Restore,
     {
-        P::__restore(self, snapshot)
+        P::__restore(self, snapshot, Restoring { anew: Anew::default(), sink: None })
+    }
+
+    /// [`restore`](Self::restore), but the rules that `anew` names start without runs, windows and mutes,
+    /// however they have changed.
+    ///
+    /// The sink gets each run of the others that no longer fits, as
+    /// [`Abandoned`](crate::Output::Abandoned), and the matches that were held behind those.
+    ///
+    /// # Errors
+    ///
+    /// As for `restore`, and if a name is not known. The sink has then got nothing.
+    pub fn restore_with(
+        &mut self,
+        snapshot: &[u8],
+        anew: &[&str],
+        mut sink: impl FnMut(P::Output<'_>),
+    ) -> Result<(), Error>
+    where
+        P: Restore,
+    {
+        let anew = Anew { rules: anew, only_if_refused: false };
+        P::__restore(self, snapshot, Restoring { anew, sink: Some(&mut sink) })
     }
 }
 
@@ -102,11 +144,11 @@ impl<P: Rules, T, S: Storage, C> StatefulMatcher<P, T, S, C> {
     ///
     /// # Errors
     ///
-    /// As for that, and if a state does not serialise.
+    /// As for that, and if a state could not be restored.
     pub fn snapshot(&self) -> Result<Vec<u8>, Error>
     where
         P: Save,
-        T: Serialize,
+        T: Serialize + DeserializeOwned,
     {
         P::__save_with_state(self)
     }
@@ -122,6 +164,29 @@ impl<P: Rules, T, S: Storage, C> StatefulMatcher<P, T, S, C> {
         P: Restore,
         T: DeserializeOwned,
     {
-        P::__restore_with_state(self, snapshot)
+        P::__restore_with_state(
+            self,
+            snapshot,
+            RestoringStates { anew: Anew::default(), sink: None },
+        )
+    }
+
+    /// [`Matcher::restore_with`]. A rule that starts anew loses its keys' state too.
+    ///
+    /// # Errors
+    ///
+    /// As for that and for [`restore`](Self::restore).
+    pub fn restore_with(
+        &mut self,
+        snapshot: &[u8],
+        anew: &[&str],
+        mut sink: impl FnMut(P::Output<'_>, KeyState<'_, T>),
+    ) -> Result<(), Error>
+    where
+        P: Restore,
+        T: DeserializeOwned,
+    {
+        let anew = Anew { rules: anew, only_if_refused: false };
+        P::__restore_with_state(self, snapshot, RestoringStates { anew, sink: Some(&mut sink) })
     }
 }

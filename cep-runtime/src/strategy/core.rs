@@ -22,6 +22,26 @@ pub(crate) struct Reported {
     pub(crate) keyless: u64,
     pub(crate) muted: u64,
     pub(crate) forgotten: u64,
+    pub(crate) abandoned: u64,
+}
+
+#[cfg(feature = "serde")]
+impl crate::image::Counts {
+    pub(crate) fn reported(self) -> Reported {
+        let Self { matches, timeouts, dropped, rejected, undecided, .. } = self;
+        let Self { keyless, muted, forgotten, abandoned, .. } = self;
+        Reported {
+            matches,
+            timeouts,
+            dropped,
+            rejected,
+            undecided,
+            keyless,
+            muted,
+            forgotten,
+            abandoned,
+        }
+    }
 }
 
 /// The stream's first event is reported if its date proves wrong, so it is kept though no run needs it.
@@ -47,6 +67,9 @@ pub(crate) struct Core<P: Pattern, S: Storage> {
     /// The [doubt](super::doubt) of a key that is gone, and when it ends.
     pub(crate) stray_doubt: Option<(Limit, Timestamp)>,
     pub(crate) first: FirstEvent<P::Event>,
+    /// The fields that some restored events were saved without.
+    #[cfg(feature = "serde")]
+    pub(crate) blanks: crate::image::BlankFields,
 }
 
 impl<P: Pattern, S: Storage> Core<P, S> {
@@ -65,6 +88,7 @@ impl<P: Pattern, S: Storage> Core<P, S> {
                 keyless: 0,
                 muted: 0,
                 forgotten: 0,
+                abandoned: 0,
             },
             history: HistoryOf::<P, S>::EMPTY,
             remembered: Vacant::VACANT,
@@ -72,6 +96,8 @@ impl<P: Pattern, S: Storage> Core<P, S> {
             sequence: Sequence::VACANT,
             stray_doubt: None,
             first: FirstEvent::Forgotten,
+            #[cfg(feature = "serde")]
+            blanks: crate::image::BlankFields::new(),
         }
     }
 

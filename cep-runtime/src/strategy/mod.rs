@@ -1,12 +1,14 @@
 //! Matches events that are already in order, by the strategy that the pattern's plan has chosen.
 //!
 //! [`contract`] says what a strategy is, and [`general`] and [`log`] are the two. [`core`],
-//! [`lookup`], [`react`], [`deadlines`], [`ending`], [`skip`], [`doubt`], [`fate`] and `saving` serve both. [`visiting`] takes
+//! [`lookup`], [`react`], [`deadlines`], [`ending`], [`skip`], [`doubt`], [`fate`] , `saving` and `carrying` serve both. [`visiting`] takes
 //! an event to each of its keys, where [`recent`] keeps the windows and the mute.
 //!
 //! The hot path is forced into one function, so that the pattern's constants fold into it. Debug
 //! builds leave that out, as it would only slow their compilation.
 
+#[cfg(feature = "serde")]
+mod carrying;
 mod contract;
 mod core;
 mod deadlines;
@@ -32,7 +34,7 @@ use crate::storage::{Array, Limits, Storage, Switch, Vacant};
 use crate::time::{TimeDelta, Timestamp};
 
 #[cfg(feature = "serde")]
-pub(crate) use self::core::Reported;
+pub use self::carrying::Losses;
 pub(crate) use self::core::{Core, FirstEvent};
 use self::core::{Offered, OfferedRef};
 use contract::{Census, Loss, Strategy};
@@ -230,8 +232,22 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
 
     /// Replaces all runs with checked ones. After an error it has to be called again.
     #[cfg(feature = "serde")]
-    pub(crate) fn load(&mut self, saved: SavedRuns<Option<P::Held>>) -> Result<(), Error> {
-        with_strategy!(self, get_mut(&mut), |it| saving::load(it, &mut self.core, saved))
+    pub(crate) fn load(
+        &mut self,
+        saved: SavedRuns<Option<P::Held>>,
+        edited: Option<(&crate::edit::Edit, Timestamp)>,
+    ) -> Result<Option<Losses>, Error> {
+        with_strategy!(self, get_mut(&mut), |it| saving::load(it, &mut self.core, saved, edited))
+    }
+
+    #[cfg(feature = "serde")]
+    pub(crate) fn conclude(
+        &mut self,
+        losses: Option<Losses>,
+        sink: Option<&mut dyn FnMut(crate::Output<'_, P>)>,
+    ) {
+        let Some(losses) = losses else { return };
+        with_strategy!(self, get_mut(&mut), |it| losses.conclude(it, &mut self.core, sink))
     }
 
     pub(crate) fn check_invariants(&self) {

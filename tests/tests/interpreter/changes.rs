@@ -195,8 +195,12 @@ fn a_snapshot_needs_its_patterns_and_allows_more() {
     push(&mut old, "a0");
     let snapshot = old.snapshot().unwrap();
 
-    let changed = set_of(&[&pair("One", 'c', "")]).restore(&snapshot).unwrap_err();
-    assert!(changed.to_string().contains("`One` or its event has changed"));
+    let changed = set_of(&[&pair("One", 'b', "skip past_last;")]).restore(&snapshot).unwrap_err();
+    assert!(
+        changed
+            .to_string()
+            .contains("`One` cannot be carried over its edit: `skip past_last` is new")
+    );
     assert!(
         set_of(&[&two])
             .restore(&snapshot)

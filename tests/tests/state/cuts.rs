@@ -6,7 +6,7 @@ use cep_runtime::snapshot::Error;
 use cep_runtime::{Builder, Fixed, Limit, Matcher, Pattern, Storage, TimeDelta, Timestamp, cep};
 use fastrand::Rng;
 
-use crate::{Colour, Ev, Funnel, Unordered, event, for_each_pattern, show, stream};
+use crate::{Colour, Ev, Funnel, event, for_each_pattern, show, stream};
 
 for_each_pattern!(random_cuts_change_no_output, cut_at_random, 24);
 
@@ -56,21 +56,6 @@ fn save_twice<P: Pattern<Event = Ev>>(rng: &mut Rng) {
         other.push(event, |_| {});
     }
     assert_eq!(one.snapshot().unwrap(), other.snapshot().unwrap());
-}
-
-#[test]
-fn a_fixed_parameter_has_to_be_the_saved_one() {
-    let builder = Matcher::<Unordered>::builder().fix(Unordered::PAUSE, Duration::from_secs(2));
-    let mut saved = builder.clone().build();
-    saved.push(event(0, 0, 'a', 0), |_| {});
-    let (snapshot, mut other) = (saved.snapshot().unwrap(), Matcher::<Unordered>::new());
-    let error = other.restore(&snapshot).unwrap_err().to_string();
-    assert_eq!(error, "the snapshot has the limit `pause` fixed at 2s, but here it is 0.015s");
-    assert_eq!(other.stats().live_runs, 0);
-
-    let mut same = builder.build();
-    same.restore(&snapshot).unwrap();
-    assert_eq!(same.stats(), saved.stats());
 }
 
 #[test]
@@ -125,7 +110,10 @@ fn parameters_are_saved() {
     params.set_note(None);
     let mut restored = Matcher::<Tuned>::new();
     restored.restore(&matcher.snapshot().unwrap()).unwrap();
-    assert_eq!(format!("{:?}", restored.params_mut()), format!("{:?}", matcher.params_mut()));
+    assert_eq!(restored.snapshot().unwrap(), matcher.snapshot().unwrap());
+    assert!(
+        format!("{:?}", restored.params_mut()).contains("letter: 'é', size: 18446744073709551615")
+    );
 
     matcher.params_mut().set_partly(Colour::Green);
     assert!(matcher.snapshot().unwrap_err().to_string().contains("`partly` holds a variant"));

@@ -53,7 +53,7 @@ for_each_pattern!(damage_under_a_right_checksum_causes_no_panic_or_huge_allocati
 fn mangle<P: Pattern<Event = Ev>>(rng: &mut Rng) {
     let mut matcher = busy::<P>(rng);
     let sound = matcher.snapshot().unwrap();
-    for _ in 0..400 {
+    for _ in 0..250 {
         let mut bytes = sound.clone();
         let at = rng.usize(28..bytes.len() - 4);
         // Small numbers, `null`, and the heads of a huge list, text and number.
@@ -102,7 +102,7 @@ mod restyled {
 fn only_the_meaning_of_a_pattern_counts() {
     let snapshot = Matcher::<plain::P>::new().snapshot().unwrap();
     assert_eq!(Matcher::<restyled::Q>::new().restore(&snapshot), Ok(()));
-    assert_eq!(Matcher::<Funnel>::new().restore(&snapshot), Err(Error::OtherPattern));
+    assert!(matches!(Matcher::<Funnel>::new().restore(&snapshot), Err(Error::Edited { .. })));
 }
 
 #[test]

@@ -73,6 +73,10 @@ fn a_snapshot_holds_the_state_and_its_expiry() {
             .contains("call `with_state`")
     );
     assert!(
-        matcher::<String>().restore(&snapshot).unwrap_err().to_string().contains("expected string")
+        matcher::<String>()
+            .restore(&snapshot)
+            .unwrap_err()
+            .to_string()
+            .contains("expected a string")
     );
 }

@@ -2,8 +2,11 @@
 
 mod cuts;
 mod damage;
+mod edits;
+mod events;
 mod key_state;
 mod parts;
+mod random_edits;
 mod version_1;
 mod version_1_choices;
 mod version_1_loop;

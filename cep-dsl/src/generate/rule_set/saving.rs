@@ -17,8 +17,9 @@ impl Set<'_> {
         let typed =
             Vec::from_iter(self.rules.iter().filter(is_first).map(|it| &patterns[it.number]));
         let names = Vec::from_iter(self.feeds.iter().map(|feed| &feed.event.header.name.text));
+        let events = self.rules.iter().map(|rule| &rule.machine.event.header.name.text);
         let dealers = self.feeds.iter().map(|feed| &feed.dealer);
-        let loaded = self.feeds.iter().map(|feed| self.wrapped(feed, quote!(saved.open()?)));
+        let loaded = self.feeds.iter().map(|feed| self.wrapped(feed, quote!(event)));
         let saved = self.by_feed(|Feed { event, .. }| {
             let name = &event.header.name.text;
             quote!(SavedEvent::new(#name, event))
@@ -29,10 +30,10 @@ impl Set<'_> {
             use #runtime::snapshot::Error;
             use ::core::result::Result::{self, Err, Ok};
 
-            impl SaveSet for This where #(for<'any> <#typed as Pattern>::Event: Serialize),* {
+            impl SaveSet for This where #(for<'any> <#typed as Pattern>::Event: Serialize + DeserializeOwned),* {
                 fn save_rules(&self) -> Result<SavedRules, Error> {
                     let mut saved = SavedRules::default();
-                    #(saved.insert(<#patterns as Pattern>::NAME, self.#fields.matcher.snapshot()?);)*
+                    #(saved.add(&self.#fields)?;)*
                     Ok(saved)
                 }
 
@@ -44,14 +45,14 @@ impl Set<'_> {
             }
 
             impl RestoreSet for This where #(for<'any> <#typed as Pattern>::Event: DeserializeOwned),* {
-                fn restored(&self, saved: &mut SavedRules, setup: Setup) -> Result<Self, Error> {
+                fn restored(&self, saved: &mut SavedRules, restore: &mut SetRestore<'_>) -> Result<Self, Error> {
                     let mut other = self.anew();
-                    #(restore_rule(&mut other.#fields, saved, setup)?;)*
+                    #(restore.rule(&mut other.#fields, #events, saved)?;)*
                     Ok(other)
                 }
 
-                fn load_event(&self, saved: &SavedEvent) -> Result<SetEvent, Error> {
-                    match saved.name() { #(#names => Ok(#loaded),)* _ => Err(saved.unknown()) }
+                fn load_event(&self, saved: &SavedEvent) -> Result<(SetEvent, Vec<#runtime::__private::String>), Error> {
+                    match saved.name() { #(#names => saved.open().map(|(event, filled)| (#loaded, filled)),)* _ => Err(saved.unknown()) }
                 }
             }
 

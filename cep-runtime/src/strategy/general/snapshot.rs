@@ -71,13 +71,16 @@ impl<P: Pattern, S: Storage> General<P, S> {
             let grown = reader.grow(core, step)?;
             reader.keep(core, grown)?;
         }
-        let loaded = saved.runs.iter().map(|run| Ok((self.load_run(core, &mut reader, run)?, run)));
+        let loaded = saved
+            .runs
+            .iter()
+            .map(|run| Ok((self.load_run(core, &mut reader, run, saved.has_lost_runs)?, run)));
         let mut loaded = loaded.collect::<Result<Vec<_>, Error>>()?;
         reader.finish(core);
 
         loaded.sort_by_key(|(_, run)| run.turn);
         let live = loaded.iter().filter(|(_, run)| !run.waits.is_empty());
-        for &(id, _) in live.clone() {
+        for &(id, _) in &loaded {
             self.runs.keys.entries[self.runs.slots[id].key].cohorts = None;
         }
         live.clone().for_each(|&(id, _)| self.runs.join_cohort(id, self.runs.slots[id].key));
@@ -105,17 +108,19 @@ impl<P: Pattern, S: Storage> General<P, S> {
         Ok(())
     }
 
+    /// A held match has a live run of its key before it, unless it `may_be_alone`.
     fn load_run(
         &mut self,
         core: &mut Core<P, S>,
         reader: &mut Reader<P>,
         saved: &Run,
+        may_be_alone: bool,
     ) -> Result<RunId, Error> {
         let grown = reader.grow(core, saved.last)?;
         let (position, chain) =
             (grown.resting(&core.pattern, saved)?, grown.chain.ok_or(Error::Damaged)?);
         let is_live = position.is_live();
-        let key = match is_live {
+        let key = match is_live || may_be_alone {
             true => core.key_for(self, chain.latest)?,
             false => look_up(self, core, core.visit_of(chain.latest)).1.ok_or(Error::Damaged)?,
         };
@@ -127,11 +132,11 @@ impl<P: Pattern, S: Storage> General<P, S> {
         run.own = Record { memory, first, chain, matched, ..Record::VACANT };
         if is_live {
             self.enlist(core, id, key, None);
-            // A key is found through one of its runs. The real cohorts are made when all are there.
-            self.runs.found_cohorts(id, key);
         } else {
             self.retired += 1;
         }
+        // A key is found through one of its runs. The real cohorts are made when all are there.
+        self.runs.found_cohorts(id, key);
         Ok(id)
     }
 }

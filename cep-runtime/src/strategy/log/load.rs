@@ -104,7 +104,12 @@ impl<P: Pattern, S: Storage> Log<P, S> {
         heads.into_iter().for_each(|head| self.trim(core, head));
         let is_settled = |id| self.has_runs(id) && !self.starts[id].holds_matches();
         require(
-            self.runs.keys.in_use().all(|key| self.key(key).starts.first.is_some_and(is_settled)),
+            saved.has_lost_runs
+                || self
+                    .runs
+                    .keys
+                    .in_use()
+                    .all(|key| self.key(key).starts.first.is_some_and(is_settled)),
         )
     }
 

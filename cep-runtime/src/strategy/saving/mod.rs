@@ -4,4 +4,4 @@ mod read;
 mod write;
 
 pub(super) use read::{Grown, Reader, load};
-pub(super) use write::Writer;
+pub(super) use write::{Writer, stages};

@@ -2,12 +2,14 @@
 
 use alloc::vec::Vec;
 
+use crate::edit::Edit;
 use crate::image::{Error, Run, SavedRuns, Step, Visit};
 use crate::pattern::{Offer, Pattern, Recent};
 use crate::run::{
     self, Bits, Chain, EventId, Past, Path, Position, Route, Sequence, StageId, StepId,
 };
 use crate::storage::{Limit, Storage, Vacant};
+use crate::strategy::carrying::{Losses, carry, fit_visits};
 use crate::strategy::contract::Strategy;
 use crate::strategy::core::Core;
 use crate::strategy::lookup::look_up;
@@ -15,11 +17,16 @@ use crate::table::{KeyId, RunId};
 use crate::time::Timestamp;
 
 /// Replaces all of a strategy's runs with checked ones. A further use of an event needs no copy of it.
+/// An edit comes with the saved watermark. Any losses have to be concluded before all else.
 pub(in crate::strategy) fn load<P: Pattern, S: Storage>(
     strategy: &mut impl Strategy<P, S>,
     core: &mut Core<P, S>,
     mut saved: SavedRuns<Option<P::Held>>,
-) -> Result<(), Error> {
+    edited: Option<(&Edit, Timestamp)>,
+) -> Result<Option<Losses>, Error> {
+    if edited.is_some() {
+        fit_visits(core, &mut saved);
+    }
     let completions = saved.runs.iter().filter_map(|run| Some(run.held?.1));
     let latest = saved.events.iter().map(|it| it.1).chain(completions).max().unwrap_or(0);
     let holds_in_vain = !core.skips() && saved.runs.iter().any(|run| run.held.is_some());
@@ -47,27 +54,35 @@ pub(in crate::strategy) fn load<P: Pattern, S: Storage>(
             .set_visit(EventId::new(event), run::Visit { route: Route(route), lag, origin });
     }
     let (keys, mut slots) = (core::mem::take(&mut saved.keys), ids.iter());
-    let saved = saved.map_events(|event| {
+    let mut saved = saved.map_events(|event| {
         let id = *slots.next().ok_or(Error::Damaged)?;
         if core.history.origin_of(id) == id {
             core.history.put(id, event.ok_or(Error::Damaged)?);
         }
         Ok(())
     })?;
+    let losses = edited.map(|(edit, now)| carry(core, &mut saved, edit, now)).transpose()?;
+    let has_lost_runs = saved.has_lost_runs;
     core.load_recent(&saved.recent)?;
     strategy.load(core, saved)?;
     core.check_loaded_windows()?;
     for ((event, doubt), serial) in keys.into_iter().zip(1..) {
         let key = look_up(strategy, core, core.visit_of(EventId::new(event))).1;
+        if key.is_none() && has_lost_runs {
+            continue;
+        }
         let entry = &mut strategy.table_mut().keys.entries[key.ok_or(Error::Damaged)?];
         entry.serial = serial;
         if core.skips() {
             entry.skips().doubt = doubt;
         }
     }
-    ids.into_iter().for_each(|id| core.history.release_event(id));
     core.sequence = Sequence::new(latest);
-    Ok(())
+    if has_lost_runs {
+        return Ok(losses);
+    }
+    ids.into_iter().for_each(|id| core.history.release_event(id));
+    Ok(None)
 }
 
 /// A run just after it has taken an event.
@@ -199,18 +214,8 @@ fn only<B: Bits>(
     wanted: &[Option<u16>],
     stage_of: impl Fn(u32) -> Option<StageId>,
 ) -> Result<B, Error> {
-    let (mut left, mut kept, mut found) = (bits.clone(), B::NONE, 0);
-    loop {
-        let mut lowest = left.clone();
-        let Some(bit) = left.pop() else {
-            return (found == wanted.len()).then_some(kept).ok_or(Error::Damaged);
-        };
-        if wanted.contains(&stage_of(bit).map(|stage| stage.0)) {
-            lowest.remove(left.clone());
-            kept.insert(lowest);
-            found += 1;
-        }
-    }
+    let kept = bits.filtered(|bit| wanted.contains(&stage_of(bit).map(|stage| stage.0)));
+    (kept.members().count() == wanted.len()).then_some(kept).ok_or(Error::Damaged)
 }
 
 impl<P: Pattern, S: Storage> Core<P, S> {

@@ -24,7 +24,10 @@ pub(in crate::strategy) struct Writer<'a, P: Pattern, S: Storage> {
     ranks: Vec<(u32, u32)>,
 }
 
-fn stages(bits: &impl Bits, stage_of: impl Fn(u32) -> Option<StageId>) -> Vec<Option<u16>> {
+pub(in crate::strategy) fn stages(
+    bits: &impl Bits,
+    stage_of: impl Fn(u32) -> Option<StageId>,
+) -> Vec<Option<u16>> {
     let mut stages = Vec::from_iter(bits.members().map(|bit| stage_of(bit).map(|stage| stage.0)));
     stages.sort_unstable();
     stages
