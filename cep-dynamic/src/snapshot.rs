@@ -18,8 +18,6 @@ use crate::set::{Lane, Lanes, Member, lane_of, stream_of};
 use crate::table::Table;
 use crate::{Output, PatternSet, Record};
 
-type PairSink<'s> = dyn FnMut(&str, Output<'_>) + 's;
-
 #[derive(Serialize, Deserialize)]
 struct Image<T> {
     advanced_to: i128,
@@ -104,7 +102,8 @@ impl PatternSet {
     /// If the bytes are not a sound snapshot of a set, or one of its patterns is not in this set, holds
     /// more than the limits allow, or has an [edit](Error::Edited) under which a run could be wrong.
     pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), Error> {
-        self.__restore_with::<IgnoredAny>(snapshot, &[], None).map(drop)
+        let mut restore = SetRestore::new(self.settings.__setup(), Anew::default(), false);
+        self.load_image::<IgnoredAny>(open(Subject::Set, snapshot)?, &mut restore).map(drop)
     }
 
     /// [`restore`](Self::restore), but the patterns that `anew` names start without runs, or are given up
@@ -120,25 +119,31 @@ impl PatternSet {
         &mut self,
         snapshot: &[u8],
         anew: &[&str],
-        mut sink: impl FnMut(&str, Output<'_>),
+        sink: impl FnMut(&str, Output<'_>),
     ) -> Result<(), Error> {
-        self.__restore_with::<IgnoredAny>(snapshot, anew, Some(&mut sink)).map(drop)
+        self.__begin_restore::<IgnoredAny>(snapshot, anew)?;
+        self.__end_restore(sink);
+        Ok(())
     }
 
+    /// `restore_with` in two halves, of which this is the one that can fail. Gives the saved `inputs`.
     #[doc(hidden)]
-    pub fn __restore_with<T: DeserializeOwned>(
+    pub fn __begin_restore<T: DeserializeOwned>(
         &mut self,
         snapshot: &[u8],
         anew: &[&str],
-        sink: Option<&mut PairSink<'_>>,
     ) -> Result<Option<T>, Error> {
         let anew = Anew { rules: anew, only_if_refused: false };
-        let mut restore = SetRestore::new(self.settings.__setup(), anew, sink.is_some());
-        let inputs = self.load_image(open(Subject::Set, snapshot)?, &mut restore)?;
-        if let Some(sink) = sink.filter(|_| restore.has_losses()) {
+        let mut restore = SetRestore::new(self.settings.__setup(), anew, true);
+        self.load_image(open(Subject::Set, snapshot)?, &mut restore)
+    }
+
+    /// It has to come before the next record.
+    #[doc(hidden)]
+    pub fn __end_restore(&mut self, mut sink: impl FnMut(&str, Output<'_>)) {
+        if self.lanes.members().any(|it| it.rule.has_losses()) {
             self.lanes.settle(&mut |output| sink(output.rule, output.output));
         }
-        Ok(inputs)
     }
 
     fn load_image<T>(

@@ -108,6 +108,10 @@ pub struct RunArgs {
     #[arg(long, value_name = "FILE", value_parser = state(), value_hint = ValueHint::FilePath)]
     pub state: Option<PathBuf>,
 
+    /// Start this pattern without its saved runs, or give those up if it is gone (repeatable)
+    #[arg(long, value_name = "PATTERN", requires = "state")]
+    pub anew: Vec<String>,
+
     /// Keep reading the files as they grow and are rotated. SIGHUP then reloads the rules
     #[arg(long, short, conflicts_with = "sort")]
     pub follow: bool,

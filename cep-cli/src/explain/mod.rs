@@ -46,7 +46,8 @@ fn attempt(
         bail!("only one pattern can be explained; choose one of {names} with --pattern");
     };
     let (mut job, pattern) = (Job::new(rules, &args.job, true)?, rule.pattern());
-    tables.fill(rules, &mut job.set)?;
+    tables.fill(&mut job.set)?;
+    tables.check(rules, &mut job.set)?;
     let parts = key::parts(rule.schema(), pattern, args)?;
     let mut key = WantedKey::new(&parts, &args.job.input.format.notation_of_arguments())?;
     let (mut feed, mut outlet) = job.feed(&args.job, Feeding { sorts, ..Feeding::default() })?;

@@ -70,12 +70,8 @@ impl Job {
             prints_at_deadlines,
             has_time_of_rows: has_time_of_rows.collect(),
         };
-        job.assign_params(args)?;
+        params::assign(&job.rules, args, &mut job.set)?;
         Ok(job)
-    }
-
-    pub fn assign_params(&mut self, args: &JobArgs) -> Result<()> {
-        params::assign(&self.rules, args, &mut self.set)
     }
 
     /// One for each pattern.

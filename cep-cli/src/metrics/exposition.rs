@@ -7,7 +7,7 @@ use super::{Sample, Totals};
 /// A name, its help, and its value. A name that ends in `_total` is of a counter.
 type Metric<T> = (&'static str, &'static str, fn(&T) -> u64);
 
-const OF_A_PATTERN: [Metric<Stats>; 14] = [
+const OF_A_PATTERN: [Metric<Stats>; 15] = [
     ("events_total", "Events that the pattern was given.", |it| it.events),
     ("matches_total", "Matches reported.", |it| it.matches),
     ("timeouts_total", "Runs that timed out.", |it| it.timeouts),
@@ -17,6 +17,7 @@ const OF_A_PATTERN: [Metric<Stats>; 14] = [
     ("rejected_total", "Events refused for their date or at a limit.", |it| it.rejected),
     ("dropped_total", "Runs given up at a limit.", |it| it.dropped),
     ("forgotten_total", "Events lost to a window, lag or mute at a limit.", |it| it.forgotten),
+    ("abandoned_total", "Runs given up because the pattern was edited.", |it| it.abandoned),
     ("live_runs", "Runs that have an open wait.", |it| it.live_runs),
     ("live_keys", "Keys that have a live run.", |it| it.live_keys),
     ("remembered_keys", "Keys that have a window, a lag or a mute.", |it| it.remembered_keys),

@@ -66,19 +66,22 @@ impl<'a> Pass<'a> {
         stop: &'a Stop,
         sorts: bool,
     ) -> Result<Self> {
-        let (marks, warnings) = state.map(|state| state.restore(&mut job.set)).transpose()?.unzip();
-        // The saved parameters have replaced those of the command line.
-        job.assign_params(&args.job)?;
-        tables.fill(&job.rules, &mut job.set)?;
+        // Saved runs that are tried again have to see the tables of now.
+        tables.fill(&mut job.set)?;
+        let (marks, warnings) =
+            state.map(|it| it.restore(&mut job.set, &args.anew)).transpose()?.unzip();
+        tables.check(&job.rules, &mut job.set)?;
         let may_grow = state.is_some() && !args.job.matching.finish;
         let feeding = Feeding { sorts, marks, may_grow, follows: args.follow, stop: stop.clone() };
         let (feed, mut outlet) = job.feed(&args.job, feeding)?;
         warnings.iter().flatten().try_for_each(|warning| outlet.warn(warning))?;
         let reached = job.set.stats(job.rules.running[0].name())?.watermark;
         let is_first = job.set.output_watermark() == Timestamp::MIN;
+        let (mut printer, summary) = (Printer::new(&job, args, outlet)?, Summary::new(&job)?);
+        job.set.__end_restore(|pattern, output| printer.print(pattern, &output));
         Ok(Self {
-            printer: Printer::new(&job, args, outlet)?,
-            summary: Summary::new(&job)?,
+            printer,
+            summary,
             leaps: Leaps::new(job.jump, if is_first { Timestamp::MIN } else { reached }),
             clock: (feed.is_live() && !job.is_in_processing_time()).then(LiveClock::default),
             next_save: Instant::now() + SAVING_INTERVAL,

@@ -50,13 +50,15 @@ impl Pass<'_> {
     /// Puts the new rules in the place of the old, between two rows.
     pub(super) fn succeed(&mut self, tables: &mut Tables) -> Result<()> {
         let mut next = self.successor.take().expect("only new rules pause the feed");
-        if let Err(error) = next.inherit(&self.job, self.args) {
+        if let Err(error) = next.inherit(&self.job) {
             self.refuse(&error);
             return if next.needs_pause { self.feed.resume(None) } else { Ok(()) };
         }
         let note = next.retire(&mut self.job, &mut self.printer)?;
         self.printer.adopt(&next.job, self.args)?;
         self.summary.adopt(&next.job)?;
+        next.job.set.__end_restore(|pattern, output| self.printer.print(pattern, &output));
+        self.printer.flush()?;
         if next.job.is_in_processing_time() != self.job.is_in_processing_time() {
             self.clock = (!next.job.is_in_processing_time()).then(LiveClock::default);
         }
@@ -97,18 +99,11 @@ impl Successor {
     }
 
     /// Takes up a copy of the state of the patterns that it has too.
-    pub fn inherit(&mut self, old: &Job, args: &RunArgs) -> Result<()> {
-        let mut snapshot = old.set.snapshot()?;
+    pub fn inherit(&mut self, old: &Job) -> Result<()> {
         let removed = Vec::from_iter(missing(&old.rules, &self.job.rules));
-        if !removed.is_empty() {
-            let mut copy = Job::new(&old.rules, &args.job, args.timeouts)?.set;
-            copy.restore(&snapshot)?;
-            removed.iter().try_for_each(|name| copy.remove(name, |_, _| {}))?;
-            snapshot = copy.snapshot()?;
-        }
-        self.job.set.restore(&snapshot)?;
-        self.job.assign_params(&args.job)?;
-        self.tables.fill(&self.job.rules, &mut self.job.set)
+        self.tables.fill(&mut self.job.set)?;
+        self.job.set.__begin_restore::<()>(&old.set.snapshot()?, &removed)?;
+        self.tables.check(&self.job.rules, &mut self.job.set)
     }
 
     /// Prints the last outputs of the patterns that it does not have. Gives the note on the change.

@@ -23,12 +23,15 @@ pub enum Subject<'a> {
 }
 
 impl<'a> Report<'a> {
-    /// `None` for the outputs of a change of patterns, which this command never makes.
+    /// `None` for a kind of output that the command does not know.
     pub fn new(rule: &'a Rule, keys: &'a mut KeyReader, output: &'a Output<'a>) -> Option<Self> {
         let (kind, subject, reason) = match output {
             Output::Match(run) => ("match", Subject::Run(*run), None),
             Output::Timeout(run) => ("timeout", Subject::Run(*run), None),
             Output::Dropped(run, why) => ("dropped", Subject::Run(*run), Some(why.to_string())),
+            Output::Abandoned(run) => {
+                ("abandoned", Subject::Run(*run), Some("its pattern has changed".to_owned()))
+            }
             Output::Late(record) => {
                 let why = "it is further behind than `out_of_order` allows";
                 ("late", Subject::Event(record), Some(why.to_owned()))

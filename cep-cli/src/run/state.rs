@@ -45,20 +45,23 @@ impl StateFile {
     }
 
     /// Does nothing if there is no file yet. Gives how far files were read, and any warnings.
-    pub fn restore(&self, set: &mut PatternSet) -> Result<(Marks, Vec<String>)> {
+    /// The set has yet to [end](PatternSet::__end_restore) the restore.
+    pub fn restore(&self, set: &mut PatternSet, anew: &[String]) -> Result<(Marks, Vec<String>)> {
         let name = &self.name;
         let bytes = match fs::read(&self.path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Default::default()),
             read => read.with_context(|| format!("cannot read {name}"))?,
         };
-        let refusal = |why: &str, help| anyhow!("cannot resume from {name}: {why}\nhelp: {help}");
+        let anew = Vec::from_iter(anew.iter().map(String::as_str));
+        let refusal =
+            |why: &str, help: &str| anyhow!("cannot resume from {name}: {why}\nhelp: {help}");
         if bytes.is_empty() {
             self.replace(&bytes)?;
             return Err(refusal("it is empty", "remove it to start anew"));
         }
         let marks = set
-            .__restore_with(&bytes)
-            .map_err(|error| refusal(&error.to_string(), remedy(&error)))?;
+            .__begin_restore(&bytes, &anew)
+            .map_err(|error| refusal(&error.to_string(), &remedy(&error)))?;
 
         let each = set.patterns().map(|pattern| Ok((pattern, set.stats(pattern)?)));
         let each = each.collect::<Result<Vec<_>>>()?;
@@ -73,7 +76,9 @@ impl StateFile {
         let warnings = new.map(|(pattern, _)| {
             format!("`{pattern}` starts anew, as it has seen none of the events in {name}")
         });
-        Ok((marks.unwrap_or_default(), warnings.collect()))
+        let named =
+            anew.iter().map(|pattern| format!("--anew gives up the runs of `{pattern}` in {name}"));
+        Ok((marks.unwrap_or_default(), warnings.chain(named).collect()))
     }
 
     pub fn save(&self, set: &PatternSet, marks: Marks) -> Result<()> {
@@ -141,14 +146,22 @@ fn lock(state: &Path) -> Result<File> {
     }
 }
 
-fn remedy(error: &SnapshotError) -> &'static str {
-    match error {
+fn remedy(error: &SnapshotError) -> String {
+    let remedy = match error {
+        SnapshotError::Edited { pattern, .. } => {
+            return format!(
+                "undo that, or add --anew {pattern} to start it anew and keep the others"
+            );
+        }
+        SnapshotError::Removed { pattern } => {
+            return format!("run it too, or add --anew {pattern} to give up its runs");
+        }
+        SnapshotError::Value(_) => "undo the edit, or name the patterns on that event with --anew",
         SnapshotError::NotASnapshot => "--state takes a file that it has written, or a new name",
         SnapshotError::NewerVersion(_) => "use the release of `cep` that wrote it",
         SnapshotError::TooLarge(_) => "raise --max-runs or --max-events",
-        SnapshotError::Unsuitable(_) | SnapshotError::Edited { .. } => {
-            "run all its patterns as they were when it was saved, or use another --state"
-        }
+        SnapshotError::Unsuitable(_) => "mend the command, or use another --state",
         _ => "put back a sound copy, or remove it to start anew",
-    }
+    };
+    remedy.into()
 }

@@ -171,6 +171,7 @@ impl Added<'_> {
     fn outcomes(self) -> String {
         let rarer = [
             ("forgotten", self.sum(|it| it.forgotten)),
+            ("abandoned", self.sum(|it| it.abandoned)),
             ("muted", self.sum(|it| it.muted)),
             ("keyless", self.sum(|it| it.keyless)),
             ("undecided", self.sum(|it| it.undecided)),

@@ -62,11 +62,13 @@ impl Tables {
         Ok(Self { files, next_look: Instant::now() })
     }
 
-    /// The files replace what a saved state has put into their tables.
-    pub fn fill(&self, rules: &Rules, set: &mut PatternSet) -> Result<()> {
-        for file in &self.files {
-            file.fill(set)?;
-        }
+    /// A saved state then leaves these tables alone.
+    pub fn fill(&self, set: &mut PatternSet) -> Result<()> {
+        self.files.iter().try_for_each(|file| file.fill(set))
+    }
+
+    /// Makes sure that a file or a saved state has filled each table that is read.
+    pub fn check(&self, rules: &Rules, set: &mut PatternSet) -> Result<()> {
         for rule in &rules.running {
             let lookups = rule.pattern().lookups().into_iter();
             for name in lookups.map(|id| &rule.schema().lookups[id].header.name.text) {

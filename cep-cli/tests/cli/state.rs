@@ -104,6 +104,35 @@ fn a_pattern_can_be_added_but_not_left_out() {
     let saved = folder.bytes("s");
     folder.run("--state s --pattern Pair", "").fails("holds the pattern `Absent`");
     assert_eq!(folder.bytes("s"), saved);
+    folder
+        .run("--state s --pattern Pair --anew Absent --anew Rising", "")
+        .tells("gives up the runs of `Rising`")
+        .text();
+    folder.run("--state s --pattern Pair", "").text();
+}
+
+#[test]
+fn an_edit_is_carried_or_refused_and_one_flag_starts_a_pattern_anew() {
+    let edited = |edits: &[(&str, &str)]| {
+        edits.iter().fold(THREE.to_owned(), |text, it| text.replace(it.0, it.1))
+    };
+    let old = Folder::new(THREE);
+    old.run("--no-header --state s", "0,0,0\n1,0,0\n2,9,3\n").text();
+
+    let grown = ("k: u8, v: u8, t: i64", "t: i64, note: str, k: u8, v: u8");
+    let carried = [grown, ("where v == 0;", "where v == 0 && k == 1;"), ("within 4s", "within 5s")];
+    let new = Folder::new(&edited(&carried)).with("s", old.bytes("s"));
+    let outcome = new.run("--no-header --state s", "9,x,3,7\n");
+    assert_eq!(outcome.tells("abandoned: 1").each("/type"), json!(["abandoned", "match"]));
+    assert_eq!(outcome.each("/key"), json!([0, 1]));
+
+    let new = Folder::new(&edited(&[("within 6s;", "within 6s; unless v == 7;")]))
+        .with("s", old.bytes("s"));
+    new.run("--no-header --state s", "")
+        .fails("`unless` is new\nhelp: undo that, or add --anew Rising");
+    new.run("--no-header --state s --anew Rsing", "").fails("cannot resume");
+    let outcome = new.run("--no-header --state s --anew Rising", "0,1,4\n0,2,5\n3,7,9\n");
+    assert_eq!(outcome.each("/pattern"), json!(["Absent", "Absent"]));
 }
 
 #[test]

@@ -176,11 +176,17 @@ where
 
     fn load(&mut self, numbers: &[i32]) -> Result<Offsets, Error> {
         for &number in numbers {
-            let matcher: StatefulMatcher<P, H::State> =
+            let mut matcher: StatefulMatcher<P, H::State> =
                 self.matchers.builder.clone().build().with_state(self.matchers.state_lifetime);
-            let mut progress =
-                Progress::load(self.group.partition(number), matcher, D::offset, &mut *self.store)?;
-            (self.matchers.set_params)(progress.matcher.params_mut());
+            (self.matchers.set_params)(matcher.params_mut());
+            let (partition, anew) = (self.group.partition(number), &self.matchers.anew);
+            let progress = Progress::load(
+                partition,
+                (matcher, anew),
+                D::offset,
+                &mut *self.store,
+                self.handler,
+            )?;
 
             self.owned.insert(number, progress);
         }

@@ -1,5 +1,6 @@
 //! One partition's matcher, and how far it has read.
 
+use cep_runtime::__private::{Anew, RestoringStates};
 use cep_runtime::snapshot::{Restore, Save};
 use cep_runtime::{Clock, KeyState, Rules, StatefulMatcher, SystemClock, Timestamp};
 use rdkafka::Message;
@@ -24,31 +25,53 @@ pub(super) struct Progress<P: Rules, H: Handler<P>> {
 }
 
 impl<P: Save + Restore, H: Handler<P>> Progress<P, H> {
-    /// Goes on from the stored checkpoint, if there is one.
+    /// Goes on from the stored checkpoint, if there is one. The handler gets the runs that no longer fit.
     pub(super) fn load(
         partition: Partition,
-        mut matcher: StatefulMatcher<P, H::State>,
+        (matcher, anew): (StatefulMatcher<P, H::State>, &[String]),
         offset_of: fn(&P::Event) -> i64,
         store: &mut dyn Store,
+        handler: &mut H,
     ) -> Result<Self, Error> {
         let stored = store
             .load(&partition)
             .map_err(|cause| Error::Store { partition: partition.clone(), cause })?;
         let (mut bookmark, mut partitions, mut delay) = (Bookmark::default(), None, None);
-        let mut twins = Twins::default();
-        if let Some(bytes) = stored {
-            let checkpoint = Checkpoint::from_bytes(&bytes, &partition)
+        let (mut twins, mut snapshot) = (Twins::default(), None);
+        if let Some(bytes) = &stored {
+            let checkpoint = Checkpoint::from_bytes(bytes, &partition)
                 .map_err(|why| Error::Checkpoint { partition: partition.clone(), why })?;
-            matcher
-                .restore(checkpoint.snapshot)
-                .map_err(|cause| Error::Snapshot { partition: partition.clone(), cause })?;
+            snapshot = Some(checkpoint.snapshot);
             bookmark = Bookmark::new(checkpoint.offset, checkpoint.last);
             (partitions, delay, twins) =
                 (checkpoint.partitions, checkpoint.delay, checkpoint.twins);
         }
         let ids = Ids::new(matcher.matcher().__pattern(), &partition, offset_of, twins);
-        let liveness = Liveness::new(delay, matcher.matcher().__watermark());
-        Ok(Self { partition, matcher, ids, bookmark, liveness, partitions, is_saved: true })
+        let liveness = Liveness::new(None, Timestamp::MIN);
+        let mut progress =
+            Self { partition, matcher, ids, bookmark, liveness, partitions, is_saved: true };
+        snapshot.map(|snapshot| progress.restore(snapshot, anew, handler)).transpose()?;
+        progress.liveness = Liveness::new(delay, progress.matcher.matcher().__watermark());
+        Ok(progress)
+    }
+
+    fn restore(&mut self, snapshot: &[u8], anew: &[String], handler: &mut H) -> Result<(), Error> {
+        let rules = &Vec::from_iter(anew.iter().map(String::as_str));
+        let (anew, mut outcome, mut has_output) =
+            (Anew { rules, only_if_refused: true }, Ok(()), false);
+        self.deliver(handler, |matcher, sink| {
+            let sink: &mut Sink<'_, P, H::State> = &mut |output, state| {
+                has_output = true;
+                sink(output, state)
+            };
+            outcome = P::__restore_with_state(
+                matcher,
+                snapshot,
+                RestoringStates { anew, sink: Some(sink) },
+            );
+        })?;
+        self.is_saved = !has_output;
+        outcome.map_err(|cause| Error::Snapshot { partition: self.partition.clone(), cause })
     }
 
     /// The handler has to be flushed first. Gives the offset, if there was anything to save.

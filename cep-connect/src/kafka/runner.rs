@@ -66,6 +66,7 @@ pub(super) struct Matchers<'a, P> {
     pub(super) builder: Builder<P>,
     pub(super) state_lifetime: Duration,
     pub(super) set_params: Box<dyn FnMut(&mut P) + Send + 'a>,
+    pub(super) anew: Vec<String>,
 }
 
 impl<'a, P: Rules<Event: Portable<P>> + Save + Restore> Runner<'a, P> {
@@ -80,6 +81,7 @@ impl<'a, P: Rules<Event: Portable<P>> + Save + Restore> Runner<'a, P> {
                 builder: Matcher::builder(),
                 state_lifetime: Duration::MAX,
                 set_params: Box::new(|_| {}),
+                anew: Vec::new(),
             },
             save_interval: Duration::from_secs(5),
             heartbeat: Some(Schedule::default()),
@@ -93,9 +95,18 @@ impl<'a, P: Rules<Event: Portable<P>> + Save + Restore> Runner<'a, P> {
         self
     }
 
-    /// Sets the parameters of each partition's matcher, after its snapshot has been restored.
+    /// Sets the parameters of each partition's matcher. Those that it sets win over the saved values.
     pub fn params(mut self, set: impl FnMut(&mut P) + Send + 'a) -> Self {
         self.matchers.set_params = Box::new(set);
+        self
+    }
+
+    /// Starts a rule anew in each partition where its edit is refused, or gives up its runs if the set no
+    /// longer has it. The offsets and the other rules stay.
+    ///
+    /// A rule that can go on does so. This can therefore stay in force through rebalances and restarts.
+    pub fn anew(mut self, rule: &str) -> Self {
+        self.matchers.anew.push(rule.into());
         self
     }
 

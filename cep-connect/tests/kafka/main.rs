@@ -5,6 +5,7 @@
 
 mod clock;
 mod cluster;
+mod edits;
 mod failures;
 mod folder;
 mod gate;

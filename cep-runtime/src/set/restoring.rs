@@ -81,11 +81,6 @@ impl<'a> SetRestore<'a> {
         Self { setup, anew, waiting, blanks_until: None, has_sink, has_losses: false, rules }
     }
 
-    /// Whether some rule has to be called, so that it reports the runs that no longer fit.
-    pub fn has_losses(&self) -> bool {
-        self.has_losses
-    }
-
     /// For generated code. `event` is the name of the type that the rule is on.
     pub fn rule<P>(
         &mut self,
@@ -170,6 +165,11 @@ fn of_rule(error: Error, name: &str) -> Error {
 }
 
 impl<P: Pattern> Rule<P> {
+    /// Whether it has to be called, so that it reports the runs that no longer fit.
+    pub fn has_losses(&self) -> bool {
+        self.losses.is_some()
+    }
+
     /// The time of its last event that has a blank.
     pub fn blanks_until(&self) -> Option<i128> {
         self.matcher.engine.core.blanks.values().copied().max()

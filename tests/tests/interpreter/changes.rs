@@ -64,9 +64,89 @@ fn loading_a_file_again_changes_only_what_has_changed() {
     };
     let mut set = set_of(&[&file('b', "old")]);
     push(&mut set, "a0");
-    assert_eq!(outputs(|sink| set.replace(&file('c', "new"), sink).unwrap()), ["One abandoned 0"]);
-    assert_eq!(push(&mut set, "a1 b2 c3"), ["Two match 0 2", "Two match 1 2", "One match 1 3"]);
+    assert_eq!(outputs(|sink| set.replace(&file('c', "new"), sink).unwrap()), NOTHING);
+    assert_eq!(push(&mut set, "b2 c3"), ["Two match 0 2", "One match 0 3"]);
     assert_eq!(Vec::from_iter(set.patterns()), ["One", "Two"]);
+}
+
+#[test]
+fn an_edit_that_could_be_wrong_is_refused_until_the_pattern_starts_anew() {
+    let mut set = set_of(&[&pair("One", 'b', ""), &pair("Two", 'b', "")]);
+    push(&mut set, "a0");
+    let text = pair("Two", 'c', "") + &pair("One", 'b', "unless kind == 'x';");
+    assert_eq!(
+        set.replace(&text, |_, _| panic!("nothing happens")).unwrap_err().to_string(),
+        "the runs of `One` cannot be carried over its edit: `unless` is new\nhelp: `replace_anew` starts `One` anew"
+    );
+    assert!(
+        set.replace_anew(&text, &["Three"], |_, _| {})
+            .unwrap_err()
+            .to_string()
+            .contains("unknown pattern `Three`")
+    );
+    assert_eq!(
+        outputs(|sink| set.replace_anew(&text, &["One"], sink).unwrap()),
+        ["One abandoned 0"]
+    );
+    assert_eq!(push(&mut set, "b1 c2"), ["Two match 0 2"]);
+}
+
+#[test]
+fn a_replacement_tries_each_run_and_keeps_what_was_set() {
+    let text = |least, more| {
+        pair("One", 'b', &format!("param least: i64 = {least}; param most: i64 = {least}; {more}"))
+            .replace("== 'a'", "== 'a' && t >= least && t <= most")
+    };
+    let mut set = set_of(&[&text(0, "")]);
+    set.set_param("One", "most", 9).unwrap();
+    push(&mut set, "a0 a2");
+    assert_eq!(
+        outputs(|sink| set.replace(&text(1, "out_of_order 5ms;"), sink).unwrap()),
+        ["One abandoned 0"]
+    );
+    assert_eq!(push(&mut set, "b6 a4 x20"), ["One match 2 6", "One match 4 6"]);
+    let stats = set.stats("One").unwrap();
+    assert_eq!((stats.events, stats.abandoned), (5, 1));
+}
+
+#[test]
+fn an_event_may_be_declared_anew_under_all_its_patterns() {
+    let chain = "pattern Fed on Done { within 1s; begin done{2}; }";
+    let emitting = pair("Two", 'b', "").replace("; }", "; emit Done { first: a.t }; }");
+    let mut set = set_of(&[&pair("One", 'c', "out_of_order 10ms;"), &emitting, chain]);
+    push(&mut set, "a0 b1 a20");
+    let old = set.event_type("Ev").unwrap();
+
+    let event = "event Ev { t: i64, user: str, kind: char }";
+
+    let reading = format!(
+        "{event} {}",
+        pair("One", 'c', "out_of_order 10ms;").replace("== 'c'", "== 'c' && user != \"\"")
+    );
+    assert!(
+        set.replace(&reading, |_, _| {})
+            .unwrap_err()
+            .to_string()
+            .contains("it reads `user` of saved events")
+    );
+    assert!(
+        set.replace("event Ev { t: i64 }", |_, _| {})
+            .unwrap_err()
+            .to_string()
+            .starts_with("`One` does not compile")
+    );
+    assert!(
+        set.add(event).unwrap_err().to_string().contains("`Ev` is already declared in another way")
+    );
+
+    assert_eq!(outputs(|sink| set.replace(event, sink).unwrap()), NOTHING);
+    assert!(set.push(old.record(['b'.into(), 21.into()]).unwrap(), |_, _| {}).is_err());
+    let (new, mut matches) = (set.event_type("Ev").unwrap(), Vec::new());
+    for (t, kind) in [(21, 'b'), (22, 'c'), (40, 'x')] {
+        let record = new.record([t.into(), "ada".into(), kind.into()]).unwrap();
+        set.push(record, |pattern, _| matches.push(pattern.to_owned())).unwrap();
+    }
+    assert_eq!(matches, ["Two", "Fed", "One", "One"]);
 }
 
 #[test]
@@ -104,7 +184,7 @@ fn a_text_with_an_error_changes_nothing() {
     let good = format!("event New {{ t: i64 }} {}", pair("One", 'c', ""));
     let mistakes = [
         ("\npattern Bad on Ev { time t; begin a where knid == 'a'; }", "<text>:2:43"),
-        ("event Ev { kind: char, t: i64, v: i32 }", "`Ev` is already declared in another way"),
+        ("enum Ev { A }", "`Ev`"),
         (
             "extern fn f(char) -> bool = f; pattern Bad on Ev { time t; begin a where f(kind); }",
             "`f(char) -> bool`, which is not registered",
@@ -208,6 +288,7 @@ fn a_snapshot_needs_its_patterns_and_allows_more() {
             .to_string()
             .contains("`One`, which is not loaded")
     );
+    set_of(&[&two]).restore_with(&snapshot, &["One"], |_, _| {}).unwrap();
     let mut new = set_of(&[&two, &one]);
     new.restore(&snapshot).unwrap();
     assert_eq!(push(&mut new, "b1"), ["One match 0 1"]);

@@ -3,6 +3,7 @@
 mod chains;
 mod changes;
 mod dispatch;
+mod edits;
 mod generated;
 mod sharing;
 

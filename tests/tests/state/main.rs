@@ -10,6 +10,7 @@ mod random_edits;
 mod version_1;
 mod version_1_choices;
 mod version_1_loop;
+mod version_2_described;
 mod version_2_windows;
 
 use cep_runtime::{Output, PartialRun, Pattern, RunView};
