@@ -1,8 +1,8 @@
 //! `cep check`
 
 use anyhow::{Result, bail, ensure};
-use cep_dsl::build::{Builder, Checked};
-use cep_dsl::internal::Program;
+use cep_dsl::build::Builder;
+use cep_dsl::internal::{Program, Spliced};
 
 use crate::args::CheckArgs;
 use crate::console::{self, Diagnostics};
@@ -15,18 +15,22 @@ pub fn check(args: &CheckArgs) -> Result<()> {
         bail!("{} is a file of events; only pattern files can be checked", path.display());
     }
     let builder = args.paths.iter().fold(Builder::new(), Builder::path);
-    let Checked { warnings, programs } =
-        builder.__check(spellings::audit).map_err(|error| Diagnostics(error.to_string()))?;
-    for warning in &warnings {
+    let sources =
+        builder.__sources(spellings::audit).map_err(|error| Diagnostics(error.to_string()))?;
+    for warning in &sources.warnings {
         console::tell(format_args!("{warning}\n"));
     }
-    ensure!(!args.deny_warnings || warnings.is_empty(), "--deny-warnings allows no warning");
-    if args.plan { console::print(plans(&programs)) } else { Ok(()) }
+    ensure!(
+        !args.deny_warnings || sources.warnings.is_empty(),
+        "--deny-warnings allows no warning"
+    );
+    if args.plan { console::print(plans(&sources.files)) } else { Ok(()) }
 }
 
-fn plans(programs: &[Program]) -> String {
-    let each = programs.iter().flat_map(|program| {
-        program.planned().map(|(pattern, plan)| plan.describe(&program.schema, pattern))
+fn plans(files: &[(Spliced, Program)]) -> String {
+    let each = files.iter().flat_map(|(source, program)| {
+        let own = program.planned().filter(|(it, _)| !source.is_imported(it.header.span));
+        own.map(|(pattern, plan)| plan.describe(&program.schema, pattern))
     });
     Vec::from_iter(each).join("\n")
 }

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::io::Write;
+
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 const PAGE: &str = include_str!("../../docs/cookbook.md");
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/cookbook");
@@ -19,17 +19,12 @@ fn sessions(text: &str) -> impl Iterator<Item = (&str, &str)> {
     blocks(text, "console").map(|it| it.strip_prefix("$ ").unwrap().split_once('\n').unwrap())
 }
 
-fn cep(command: &str, input: String) -> String {
-    let mut child = Command::new(env!("CARGO_BIN_EXE_cep"))
+fn cep(command: &str) -> String {
+    let output = Command::new(env!("CARGO_BIN_EXE_cep"))
         .args(command.strip_prefix("cep ").unwrap().split(' '))
         .current_dir(FOLDER)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
+        .output()
         .unwrap();
-    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
-    let output = child.wait_with_output().unwrap();
     let summary = String::from_utf8(output.stderr).unwrap();
     let is_clean = summary.lines().all(|it| it.contains("late: 0, dropped: 0, rejected: 0"));
     assert!(output.status.success() && is_clean, "{command}\n{summary}");
@@ -67,8 +62,6 @@ fn no_rule_silences_a_warning() {
 fn each_command_prints_what_is_shown() {
     assert_ne!(sessions(PAGE).count(), 0);
     for (line, shown) in sessions(PAGE) {
-        let at_terminal = format!("{line} --format table");
-        let printed = at_terminal.split(" | ").fold(String::new(), |input, it| cep(it, input));
-        assert_eq!(printed, shown, "{line}");
+        assert_eq!(cep(&format!("{line} --format table")), shown, "{line}");
     }
 }

@@ -149,11 +149,11 @@ fn stories_have_the_right_results_and_one_ending_for_each_run() {
             let context = format!("{}: {}\n{}", case.name, case.source, stream.events);
             let (mut watch, name) = watch(load(&case.source, PatternSet::settings()));
             for record in records(watch.set(), &stream.events, || 0) {
-                watch.push(record, |_| true, |_| {}).unwrap();
+                watch.push(record, |_| true, |_, _| {}).unwrap();
                 let live = watch.set().stats(&name).unwrap().live_runs;
                 assert_eq!(watch.live_runs() as u64, live, "{context}");
             }
-            let story = watch.finish(|_| {});
+            let story = watch.finish(|_| true, |_, _| {});
             let [matches, timeouts, _] = results(&story);
             assert_eq!((&matches, &timeouts), (&stream.matches, &stream.timeouts), "{context}");
             assert_is_whole(&story, &context);
@@ -178,7 +178,7 @@ fn stories_stay_true_among_other_keys_with_late_events_and_tight_limits() {
         records.swap(random.usize(..=last), random.usize(..=last));
 
         let mut expected = [const { Vec::new() }; 3];
-        let mut sink = |output: &Output<'_>| {
+        let mut sink = |_: &str, output: &Output<'_>| {
             let (list, run, suffix) = match output {
                 Output::Match(run) => (0, run, String::new()),
                 Output::Timeout(run) => (1, run, format!(" @{}", run.time().as_millis())),
@@ -193,7 +193,7 @@ fn stories_stay_true_among_other_keys_with_late_events_and_tight_limits() {
             let is_wanted = record.get("who") == Some(Value::Int(0));
             watch.push(record, |_| is_wanted, &mut sink).unwrap();
         }
-        let story = watch.finish(&mut sink);
+        let story = watch.finish(|_| false, &mut sink);
         expected.iter_mut().for_each(|list| list.sort());
         assert_eq!(results(&story), expected, "{context}");
         assert_is_whole(&story, &context);

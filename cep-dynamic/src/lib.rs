@@ -37,7 +37,6 @@ mod event_type;
 #[allow(missing_docs, reason = "it is for the `cep` command, and may change in any release")]
 pub mod explain;
 mod expr;
-mod files;
 mod functions;
 mod layout;
 mod loader;

@@ -141,11 +141,6 @@ impl Loader {
         })
     }
 
-    /// Later texts have to declare all that they use. What they declare again is not compared.
-    pub(crate) fn forget_texts(&mut self) {
-        self.exports.clear();
-    }
-
     fn patterns_of(&self, name: &str) -> Vec<&str> {
         let names = self.emitters.get(name).into_iter().flatten().map(String::as_str).chain([name]);
         names.filter_map(|name| Some(&*self.patterns.get(name)?.0)).collect()

@@ -55,15 +55,14 @@ events: 15, matches: 1, timeouts: 0, late: 1, dropped: 0, rejected: 0
 
 const RACKS: Program = Program {
     path: env!("CARGO_BIN_EXE_rack_alert"),
-    sample: include_str!("../cookbook/rack_warning.csv"),
+    sample: include_str!("../cookbook/rack_alert.csv"),
     prints: "\
 2026-03-02T09:00:30Z warning: rack 1 is at 36.5 degrees
 2026-03-02T09:00:30Z warning: rack 2 is at 37.5 degrees
 2026-03-02T09:01:30Z warning: rack 1 is at 40.5 degrees
 2026-03-02T09:01:30Z ALERT: rack 1 went from 36.5 to 40.5 degrees
 2026-03-02T09:01:30Z warning: rack 2 is at 37.5 degrees
-events: 8, matches: 4, timeouts: 0, late: 0, dropped: 0, rejected: 0
-events: 4, matches: 1, timeouts: 0, late: 0, dropped: 0, rejected: 0
+events: 8, matches: 5, timeouts: 0, late: 0, dropped: 0, rejected: 0
 ",
 };
 

@@ -64,7 +64,7 @@ pub struct PatternArgs {
     #[arg(long, value_name = "FILE.cep", value_hint = ValueHint::FilePath)]
     pub include: Vec<PathBuf>,
 
-    /// Use this pattern, and not all (repeatable)
+    /// Use this pattern or `ruleset`, and not all (repeatable)
     #[arg(long = "pattern", value_name = "NAME")]
     pub names: Vec<String>,
 }

@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use cep_dynamic::explain::Watch;
-use cep_dynamic::{Output, Value};
+use cep_dynamic::{Output, Stats, Value};
 
 use crate::args::ExplainArgs;
 use crate::console;
@@ -41,8 +41,9 @@ fn attempt(
     args: &ExplainArgs,
     sorts: bool,
 ) -> Result<Option<()>> {
-    let [rule] = &rules.running[..] else {
-        let names = some_of(rules.running.iter().map(Rule::name));
+    let asked = Vec::from_iter(rules.asked());
+    let [rule] = asked[..] else {
+        let names = some_of(asked.into_iter().map(Rule::name));
         bail!("only one pattern can be explained; choose one of {names} with --pattern");
     };
     let (mut job, pattern) = (Job::new(rules, &args.job, true)?, rule.pattern());
@@ -54,9 +55,12 @@ fn attempt(
     let mut overload = Overload::new(&job, &args.job.matching)?;
     let mut watch = Watch::new(job.set, &pattern.header.name.text)?;
     let mut origins = Vec::new();
+    let note = |overload: &mut Overload, name: &str, output: &Output<'_>| {
+        rules.position(name).into_iter().for_each(|pattern| overload.note(pattern, output));
+    };
     let mut take = |record, row: RowView<'_>| {
         let is_wanted = |parts: &[Value<'_>]| key.selects(parts);
-        let number = watch.push(record, is_wanted, |output| overload.note(0, output))?;
+        let number = watch.push(record, is_wanted, |name, it| note(&mut overload, name, it))?;
         origins.extend(number.map(|_| row.origin));
         overload.check()
     };
@@ -70,19 +74,29 @@ fn attempt(
         }
     };
     outlet.release().and(outcome)?;
-    let keyless = watch.set().stats(&pattern.header.name.text)?.keyless;
-    let note = |output: &Output<'_>| overload.note(0, output);
-    let story = if args.job.matching.finish { watch.finish(note) } else { watch.end_log(note) };
+    let is_wanted = |parts: &[Value<'_>]| key.selects(parts);
+    let also = |name: &str, output: &Output<'_>| note(&mut overload, name, output);
+    let story = match args.job.matching.finish {
+        true => watch.finish(is_wanted, also),
+        false => watch.end_log(is_wanted, also),
+    };
+    let Stats { events, keyless, .. } = watch.set().stats(rule.name())?;
     overload.check()?;
     if story.events.is_empty() {
-        bail!(key.absence(feed.counts.rows));
+        match rule.feeder().filter(|_| events == 0).as_ref().map(Rule::name) {
+            Some(feeder) => bail!("`{feeder}` has emitted nothing; --pattern {feeder} tells why"),
+            None => bail!(key.absence(events)),
+        }
     }
 
     let narrator = Narrator {
         story: &story,
         keyless,
         title: format!("{}{}", pattern.header.name, key.suffix()),
-        origins: origins.into_iter().map(|origin| feed.describe(origin)).collect(),
+        origins: match rule.feeder() {
+            Some(feeder) => vec![format!("from {}", feeder.name()); story.events.len()],
+            None => origins.into_iter().map(|origin| feed.describe(origin)).collect(),
+        },
     };
     match &args.html {
         None => console::print(plain::text(&narrator)?),

@@ -10,11 +10,16 @@ use cep_dsl::internal::model::{
 use cep_dsl::internal::vocabulary::{Link, Logic};
 
 use super::drawing::{Drawing, Edge, Move, Node, Shape};
+use crate::rules::Rule;
 
 impl Drawing {
     /// `index` tells it from the other drawings.
-    pub fn new(schema: &Schema, pattern: &Pattern, automaton: &Automaton, index: usize) -> Self {
+    pub fn new(rule: &Rule, index: usize) -> Self {
+        let (schema, pattern, automaton) = (rule.schema(), rule.pattern(), &rule.plan().automaton);
         let mut title = pattern.header.name.text.clone();
+        title.extend(
+            rule.feeder().map(|it| format!(", on the {} of {}", rule.event_name(), it.name())),
+        );
         title.extend(
             pattern
                 .settings

@@ -14,8 +14,7 @@ use drawing::Drawing;
 
 pub fn graph(args: &GraphArgs) -> Result<()> {
     let rules = Rules::load(&args.patterns)?;
-    let drawings = (rules.running.iter().enumerate())
-        .map(|(index, it)| Drawing::new(it.schema(), it.pattern(), &it.plan().automaton, index));
+    let drawings = rules.asked().enumerate().map(|(index, rule)| Drawing::new(rule, index));
     let (drawings, mut text) = (Vec::from_iter(drawings), String::new());
     match args.format {
         GraphFormat::Mermaid => mermaid::write(&mut text, &drawings)?,

@@ -23,7 +23,7 @@ pub struct Job {
     pub rules: Arc<Rules>,
     pub limits: Limits,
     pub set: PatternSet,
-    /// The `out_of_order` of each pattern.
+    /// The `out_of_order` of each pattern. Nothing is late for one on an `emit`.
     pub lags: Vec<TimeDelta>,
     /// How far an event can be ahead without a leap, for the pattern that allows least.
     pub jump: TimeDelta,
@@ -40,26 +40,30 @@ impl Job {
     /// or a pattern has `emit on timeout`.
     pub fn new(rules: &Arc<Rules>, args: &JobArgs, wants_timeouts: bool) -> Result<Self> {
         let running = &rules.running;
-        refuse_mixed_time(running)?;
+        refuse_mixed_time(rules.roots())?;
         running.iter().try_for_each(refuse_calls)?;
         let limits = Limits::new(&args.matching, running);
         let shows_timeouts = |it: &Rule| wants_timeouts || it.pattern().timeout_emit.is_some();
         let mut set = empty_set(&args.matching, limits, running.iter().any(shows_timeouts));
-        for of_file in running.chunk_by(|one, other| Arc::ptr_eq(&one.file, &other.file)) {
-            let file = &of_file[0].file;
-            set.__add_whole(file.source.path(), &file.text_with(of_file.iter().map(Rule::pattern)))
-                .map_err(|error| Diagnostics(error.to_string()))?;
+        rules.events.values().for_each(|it| set.__declare_event(&it.file.program, it.id));
+        rules.tables.values().for_each(|it| set.__declare_table(&it.file.program, it.id));
+        for Rule { file, id } in running {
+            set.__add_pattern(&file.program, *id)
+                .map_err(|it| Diagnostics(file.source.render(it)))?;
         }
         let stated = args.matching.out_of_order.map(TimeDelta::from);
         let declared = |it: &Rule| TimeDelta::from_nanos(it.pattern().settings.out_of_order.0);
-        let lags = Vec::from_iter(running.iter().map(|it| stated.unwrap_or(declared(it))));
+        let lag =
+            |it: &Rule| if it.is_fed() { TimeDelta::MAX } else { stated.unwrap_or(declared(it)) };
+        let lags = Vec::from_iter(running.iter().map(lag));
         let least_lag = lags.iter().copied().min().unwrap_or_default();
         let jump = args.matching.max_jump.map_or(DEFAULT_JUMP + least_lag, TimeDelta::from);
         let prints_at_deadlines = Vec::from_iter(
             running.iter().map(|it| shows_timeouts(it) || it.plan().automaton.can_hold_end()),
         );
         let leaders = reading::leaders(rules);
-        let has_time_of_rows = running.iter().map(|it| time(it) == time(leaders[it.event_name()]));
+        let has_time_of_rows =
+            running.iter().map(|it| it.is_fed() || time(it) == time(leaders[it.event_name()]));
         let mut job = Self {
             rules: rules.clone(),
             limits,

@@ -1,6 +1,7 @@
 //! Which events each input may hold, as far as the command line and its name tell.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -25,7 +26,7 @@ enum Contents {
 
 /// For each event, the first pattern on it. Its `time` orders the rows.
 pub fn leaders(rules: &Rules) -> HashMap<&str, &Rule> {
-    rules.running.iter().rev().map(|rule| (rule.event_name(), rule)).collect()
+    rules.roots().iter().rev().map(|rule| (rule.event_name(), rule)).collect()
 }
 
 impl Job {
@@ -45,12 +46,12 @@ impl Job {
         let (mut made, mut layouts, mut signature) = (HashMap::new(), Vec::new(), String::new());
         for input in inputs {
             let contents = contents(input, &events, self.rules.is_folder, args)?;
-            if !made.contains_key(&contents) {
+            if let Entry::Vacant(place) = made.entry(contents) {
                 let layout = match contents {
                     Contents::Only(at) => Layout::of_one(events[at], &self.set, tags, &notation),
                     Contents::Any(it) => Layout::of_any(&events, it, &self.set, tags, &notation),
                 };
-                made.insert(contents, Arc::new(layout?));
+                place.insert(Arc::new(layout?));
             }
             layouts.push(made[&contents].clone());
             signature += &match contents {

@@ -9,14 +9,14 @@ use cep_dsl::build::Builder;
 use cep_dsl::internal::model::{Event, EventId, Lookup, LookupId, Pattern, Schema};
 use cep_dsl::internal::plan::Plan;
 use cep_dsl::internal::vocabulary::Name;
-use cep_dsl::internal::{Diagnostic, Export, Program, Spliced};
+use cep_dsl::internal::{Diagnostic, Program, Spliced};
 
 use crate::console::{self, Diagnostics};
 use crate::input::records::Format;
 use crate::input::rows::spellings;
 
 pub struct RuleFile {
-    pub program: Program,
+    pub program: Arc<Program>,
     pub source: Spliced,
 }
 
@@ -31,13 +31,15 @@ pub struct Item<Id> {
 pub type Rule = Item<usize>;
 
 impl RuleFile {
-    /// A file that has the declarations of the `included` ones. Prints its warnings.
+    /// A file that has the declarations of the `included` ones, and those of their patterns that it names.
+    /// Prints its warnings.
     pub fn after(included: &[PathBuf], path: &Path) -> Result<Self> {
-        let mut exports = Vec::new();
+        let mut earlier = Vec::new();
         for path in included {
-            exports = Self::compile(path, &exports)?.0.exports();
+            earlier.push(Self::compile(path, &earlier)?.0);
         }
-        let (file, warnings) = Self::compile(path, &exports)?;
+        let (file, mut warnings) = Self::compile(path, &earlier)?;
+        warnings.retain(|it| !file.source.is_imported(it.span));
         for warning in warnings {
             console::tell(format_args!("{}\n", file.source.render(warning)));
         }
@@ -52,17 +54,24 @@ impl RuleFile {
         for warning in sources.warnings {
             console::tell(format_args!("{warning}\n"));
         }
-        Ok(sources.files.into_iter().map(|(source, program)| Self { program, source }).collect())
+        Ok(sources
+            .files
+            .into_iter()
+            .map(|(source, program)| Self { program: program.into(), source })
+            .collect())
     }
 
-    fn compile(path: &Path, included: &[Export]) -> Result<(Self, Vec<Diagnostic>)> {
+    fn compile(path: &Path, included: &[Self]) -> Result<(Self, Vec<Diagnostic>)> {
         let shown = path.display().to_string();
         ensure!(
             Format::of_path(path).is_none(),
             "{shown} is a file of events; give the pattern file first"
         );
         let own = fs::read_to_string(path).with_context(|| format!("cannot read {shown}"))?;
-        let source = Spliced::after(included, |_| Vec::new(), &shown, &own);
+        let exports = included.last().map(|it| it.source.exports(&it.program.schema));
+        let patterns_of = |name: &str| included.iter().flat_map(|it| it.texts_of(name)).collect();
+        let exports = exports.unwrap_or_default();
+        let source = Spliced::after(&exports, patterns_of, &shown, &own);
         let compiled = source.compile();
         let flaws = Vec::from_iter(compiled.program.iter().flat_map(spellings::audit));
         let Some(program) = compiled.program.filter(|_| flaws.is_empty()) else {
@@ -70,7 +79,7 @@ impl RuleFile {
                 flaws.into_iter().chain(compiled.diagnostics).map(|it| source.render(it));
             bail!(Diagnostics(Vec::from_iter(rendered).join("\n\n")));
         };
-        Ok((Self { program, source }, compiled.diagnostics))
+        Ok((Self { program: program.into(), source }, compiled.diagnostics))
     }
 
     /// A mistake at one of its names.
@@ -78,14 +87,13 @@ impl RuleFile {
         Diagnostics(self.source.render(Diagnostic::error(name.span, message, help))).into()
     }
 
-    /// The text without the other patterns.
-    pub fn text_with<'a>(&self, patterns: impl Iterator<Item = &'a Pattern>) -> String {
-        let declarations = self.exports().into_iter().map(|it| it.header.span);
-        self.source.excerpt(declarations.chain(patterns.map(|it| it.header.span)))
-    }
-
-    fn exports(&self) -> Vec<Export> {
-        self.source.exports(&self.program.schema)
+    /// Those of its own patterns that have this name, or an `emit` of it.
+    fn texts_of(&self, name: &str) -> Vec<&str> {
+        let own =
+            self.program.patterns.iter().filter(|it| !self.source.is_imported(it.header.span));
+        let named = own
+            .filter(|it| it.header.name.text == name || it.emits().any(|it| it.name.text == name));
+        named.map(|it| &self.source.text()[it.header.span.range()]).collect()
     }
 }
 
@@ -114,6 +122,20 @@ impl Rule {
 
     pub fn text(&self) -> &str {
         &self.file.source.text()[self.pattern().header.span.range()]
+    }
+
+    /// Whether it is a copy of another file's, which this one is on or lists.
+    pub fn is_borrowed(&self) -> bool {
+        self.file.source.is_imported(self.pattern().header.span)
+    }
+
+    /// The pattern on whose `emit` it is, as its own file has that.
+    pub fn feeder(&self) -> Option<Self> {
+        Some(Self { file: self.file.clone(), id: self.event().emitter?.pattern })
+    }
+
+    pub fn is_fed(&self) -> bool {
+        self.event().emitter.is_some()
     }
 
     pub fn event_name(&self) -> &str {

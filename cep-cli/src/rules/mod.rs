@@ -1,15 +1,17 @@
-//! The patterns of one [`mod@file`] or of a folder, with all that they declare.
+//! The patterns of one [`mod@file`] or of a folder, with all that they declare, and the [`choice`] of
+//! those that run.
 
+mod choice;
 mod file;
 
 use std::collections::btree_map::Entry;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::Result;
 use cep_dsl::internal::model::{EventId, LookupId};
-use cep_dsl::internal::suggest;
+
 use cep_dsl::internal::vocabulary::Name;
 
 use crate::args::PatternArgs;
@@ -17,8 +19,11 @@ pub use file::{Item, Rule, RuleFile};
 
 pub struct Rules {
     pub is_folder: bool,
-    /// The chosen patterns, in the order of the files. There is at least one.
+    /// There is at least one. Each comes after the one that feeds it.
     pub running: Vec<Rule>,
+    /// For each of those, false if it runs only to feed another.
+    pub are_asked: Vec<bool>,
+    /// Those that an input can hold.
     pub events: BTreeMap<String, Item<EventId>>,
     pub tables: BTreeMap<String, Item<LookupId>>,
     positions: HashMap<String, usize>,
@@ -35,14 +40,14 @@ impl Rules {
         let files = Vec::from_iter(files.into_iter().map(Arc::new));
         let own =
             files.iter().filter(|it| !is_folder || Path::new(it.source.path()).starts_with(path));
-        let all = own.flat_map(|file| {
-            (0..file.program.patterns.len()).map(|id| Rule { file: file.clone(), id })
-        });
-        let running = choose(all.collect(), args)?;
-        let positions = positions(&running)?;
+        let (running, are_asked): (Vec<_>, _) =
+            choice::choose(&Vec::from_iter(own), args)?.into_iter().unzip();
+        let positions = running.iter().map(|it| it.name().to_owned()).zip(0..).collect();
         let (mut events, mut tables) = (BTreeMap::new(), BTreeMap::new());
         for file in &files {
-            for (id, event) in file.program.schema.events.iter() {
+            for (id, event) in
+                file.program.schema.events.iter().filter(|(_, it)| it.emitter.is_none())
+            {
                 let item = Item { file: file.clone(), id };
                 declare(&mut events, &event.header.name, item, Item::signature)?;
             }
@@ -53,7 +58,16 @@ impl Rules {
                 })?;
             }
         }
-        Ok(Self { is_folder, running, events, tables, positions })
+        Ok(Self { is_folder, running, are_asked, events, tables, positions })
+    }
+
+    pub fn asked(&self) -> impl Iterator<Item = &Rule> {
+        self.running.iter().zip(&self.are_asked).filter(|it| *it.1).map(|it| it.0)
+    }
+
+    /// Those that are on an event of the input.
+    pub fn roots(&self) -> &[Rule] {
+        &self.running[..self.running.partition_point(|it| !it.is_fed())]
     }
 
     /// Among those that are running.
@@ -61,32 +75,6 @@ impl Rules {
     pub fn position(&self, pattern: &str) -> Option<usize> {
         self.positions.get(pattern).copied()
     }
-}
-
-/// Those that `--pattern` names, or all.
-fn choose(mut all: Vec<Rule>, args: &PatternArgs) -> Result<Vec<Rule>> {
-    let path = args.rules.display();
-    ensure!(!all.is_empty(), "{path} has no pattern");
-    let known = HashSet::<&str>::from_iter(all.iter().map(Rule::name));
-    if let Some(name) = args.names.iter().find(|name| !known.contains(&name[..])) {
-        let help = suggest(name, "patterns", all.iter().map(Rule::name));
-        bail!("{path} has no pattern `{name}`; {help}");
-    }
-    let wanted = HashSet::<&str>::from_iter(args.names.iter().map(String::as_str));
-    all.retain(|rule| wanted.is_empty() || wanted.contains(rule.name()));
-    Ok(all)
-}
-
-fn positions(rules: &[Rule]) -> Result<HashMap<String, usize>> {
-    let mut positions = HashMap::new();
-    for (position, rule) in rules.iter().enumerate() {
-        if let Some(earlier) = positions.insert(rule.name().to_owned(), position) {
-            let (name, other) = (&rule.pattern().header.name, rules[earlier].file.source.path());
-            let message = format!("{other} has a pattern `{name}` too");
-            return Err(rule.file.error(name, message, "results go by the name, so rename one"));
-        }
-    }
-    Ok(positions)
 }
 
 /// Files may repeat a declaration, but the input and the flags know it by its name alone.

@@ -88,8 +88,13 @@ impl<'a> Printer<'a> {
         let pattern = self.rules.position(name).expect("the set has only the job's patterns");
         let rule = &self.rules.running[pattern];
         self.overload.note(pattern, output);
-        let is_unasked = matches!(output, Output::Timeout(_))
-            && !(self.prints_all_timeouts || rule.pattern().timeout_emit.is_some());
+        let is_unasked = match output {
+            Output::Match(_) | Output::Timeout(_) if !self.rules.are_asked[pattern] => true,
+            Output::Timeout(_) => {
+                !self.prints_all_timeouts && rule.pattern().timeout_emit.is_none()
+            }
+            _ => false,
+        };
         if is_unasked || self.overload.has_happened() {
             return Ok(());
         }

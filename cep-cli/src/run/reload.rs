@@ -121,9 +121,9 @@ impl Successor {
     }
 }
 
-/// The patterns of `one` that `other` does not have.
+/// The patterns of `one` that `other` does not have, each before the one that feeds it.
 fn missing<'a>(one: &'a Rules, other: &'a Rules) -> impl Iterator<Item = &'a str> {
-    one.running.iter().map(Rule::name).filter(|name| other.position(name).is_none())
+    one.running.iter().rev().map(Rule::name).filter(|name| other.position(name).is_none())
 }
 
 pub fn note(old: &Rules, new: &Rules) -> String {

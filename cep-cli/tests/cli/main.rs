@@ -1,5 +1,6 @@
 //! Runs the `cep` binary.
 
+mod chains;
 mod csv;
 mod events;
 mod explain;

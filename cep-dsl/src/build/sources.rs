@@ -1,4 +1,4 @@
-//! Files that are compiled together, for the `cep` command to run.
+//! Files that are compiled together, for the `cep` command.
 
 use super::{Builder, Error, report};
 use crate::program::Program;
@@ -11,7 +11,8 @@ pub struct Sources {
 }
 
 impl Builder {
-    /// Like `__check`, with the text that each program's spans are of.
+    /// Each program comes with the text that its spans are of. It writes nothing, so files may have the
+    /// same name.
     #[doc(hidden)]
     pub fn __sources(self, audit: report::Audit) -> Result<Sources, Error> {
         let mut warnings = Vec::new();

@@ -164,7 +164,7 @@ impl PatternSet {
     }
 
     /// Puts a pattern in, with all that its predecessor has fed.
-    fn install(&mut self, member: Member, stays_apart: bool) {
+    pub(super) fn install(&mut self, member: Member, stays_apart: bool) {
         let old = self.lanes.place(&member.name).map(|place| self.lanes.take_tree(place));
         let mut tree =
             Vec::from_iter(old.into_iter().flatten().filter(|it| it.name != member.name));

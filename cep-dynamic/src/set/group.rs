@@ -77,6 +77,7 @@ impl Group {
                     member,
                     event: EventType::new(&own.event, None),
                     is_on_timeout: own.is_on_timeout(),
+                    tap: own.tap.clone(),
                 };
                 self.members[source].links.fed.push(fed);
             }

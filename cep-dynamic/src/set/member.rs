@@ -1,5 +1,7 @@
 //! One pattern of a set.
 
+use std::sync::mpsc::Sender;
+
 use cep_dsl::internal::model::Time;
 use cep_dsl::internal::plan::Plan;
 use cep_runtime::__private::set::{EventCounts, Rule};
@@ -24,6 +26,8 @@ pub(crate) struct Member {
     pub(crate) source: Option<String>,
     /// With those of its lane, these wrap round to the counts of the records that it has been given.
     pub(crate) counts: EventCounts,
+    /// Gets a copy of each record that it is fed, before the sink gets the output that it is made of.
+    pub(crate) tap: Option<Sender<Record>>,
     pub(super) links: Links,
     buffers: Buffers,
 }
@@ -39,6 +43,7 @@ pub(super) struct Fed {
     pub(super) member: usize,
     pub(super) event: EventType,
     pub(super) is_on_timeout: bool,
+    pub(super) tap: Option<Sender<Record>>,
 }
 
 /// Patterns with the same one can share a watermark and a buffer.
@@ -63,6 +68,7 @@ impl Member {
             buffers: pattern.buffers(),
             rule: Rule::new(pattern),
             counts: EventCounts::default(),
+            tap: None,
             links: Links::default(),
             event,
             turn,
@@ -137,6 +143,8 @@ impl Fed {
             return None;
         };
         let values = run.emit()?.map(|(_, value)| value).chain([Value::Timestamp(run.time())]);
-        Some(self.event.record(values).expect("the event has the fields of the `emit`"))
+        let record = self.event.record(values).expect("the event has the fields of the `emit`");
+        self.tap.iter().for_each(|tap| drop(tap.send(record.clone())));
+        Some(record)
     }
 }

@@ -2,9 +2,11 @@
 //!
 //! Each is a [`member`] of a [`group`] that shares its work, and the runtime runs each of those in one of
 //! the [`lanes`]. [`changes`] adds and removes them, and [`as_rules`] shows the whole to a connector.
+//! The command fills it with patterns that are [`compiled`] already.
 
 mod as_rules;
 mod changes;
+mod compiled;
 mod group;
 mod lanes;
 mod member;

@@ -318,27 +318,30 @@ mod outage {
 
 mod rack {
     use super::*;
-    include_cep!("rack_warning");
+
     include_cep!("rack_alert");
 
     fn readings() -> Sample<RackWarning> {
-        Sample::of("rack_warning", reader!(Reading { rack, degrees }))
+        Sample::of("rack_alert", reader!(Reading { rack, degrees }))
     }
 
     #[test]
     fn warnings_are_those_shown() {
-        readings().assert_matches(emitted!(degrees));
+        readings().assert_matches(emitted!(rack, degrees));
     }
 
     #[test]
     fn alerts_are_those_shown() {
-        let mut events = Vec::new();
-        readings().run(|output| {
-            if let Output::Match(it) = output {
-                events.push(Warning { rack: it.key(), degrees: it.emit().degrees, at: it.time() });
+        let (Sample { session, events, .. }, mut rows) = (readings(), Vec::new());
+        let mut sink = |output: RacksOutput<'_>| {
+            if let RacksOutput::RackAlert(Output::Match(it)) = output {
+                let RackAlertEmit { from, to, .. } = it.emit();
+                rows.push(row(it.time(), it.key(), format!("from={from} to={to}")));
             }
-        });
-        let (session, matcher) = (Session::of("rack_alert"), cep_runtime::Matcher::new());
-        Sample::<RackAlert> { session, matcher, events }.assert_matches(emitted!(from, to));
+        };
+        let mut matcher = Matcher::<Racks>::new();
+        events.into_iter().for_each(|event| matcher.push(event, &mut sink));
+        matcher.end_log(sink);
+        assert_eq!((rows.len(), rows), (1, session.results("match", "RackAlert")));
     }
 }
