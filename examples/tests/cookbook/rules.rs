@@ -2,7 +2,7 @@
 
 use cep_runtime::{Output, include_cep};
 
-use crate::page::{Row, Session};
+use crate::page::Row;
 use crate::{Cell, Sample, flood};
 
 mod ssh {
@@ -336,10 +336,10 @@ mod rack {
         let mut sink = |output: RacksOutput<'_>| {
             if let RacksOutput::RackAlert(Output::Match(it)) = output {
                 let RackAlertEmit { from, to, .. } = it.emit();
-                rows.push(row(it.time(), it.key(), format!("from={from} to={to}")));
+                rows.push(crate::row(it.time(), it.key(), format!("from={from} to={to}")));
             }
         };
-        let mut matcher = Matcher::<Racks>::new();
+        let mut matcher = cep_runtime::Matcher::<Racks>::new();
         events.into_iter().for_each(|event| matcher.push(event, &mut sink));
         matcher.end_log(sink);
         assert_eq!((rows.len(), rows), (1, session.results("match", "RackAlert")));
