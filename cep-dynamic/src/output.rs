@@ -1,10 +1,9 @@
 //! What a set hands to its sink.
 
-use std::any::Any;
 use std::fmt;
 
 use cep_runtime::__private::prelude::{Saved, Trace};
-use cep_runtime::__private::{Outline, Outlined};
+use cep_runtime::__private::{EventVisitor, Outline, Outlined};
 use cep_runtime::{Limit, OutputKind, PartialRun, Rejection, Timestamp};
 
 use crate::machine::{Buffers, Interpreter, View};
@@ -65,7 +64,7 @@ impl Outlined for RuleOutput<'_> {
         self.subject().1.into_iter().for_each(|run| run.trace.save_key(save));
     }
 
-    fn visit_events(&self, visit: &mut dyn FnMut(&str, Option<Timestamp>, &dyn Any)) {
+    fn visit_events(&self, visit: &mut EventVisitor<'_>) {
         match self.subject().1 {
             Ok(run) => run.trace.visit_events(visit),
             Err(record) => visit("", None, record),

@@ -102,7 +102,7 @@ pub use values::{Map, Set, TableValue};
 #[doc(hidden)]
 pub mod __private {
     pub use crate::leap::{DEFAULT_JUMP, confirms};
-    pub use crate::rules::{Kind, Matching, Outline, Outlined, Setup, Timing};
+    pub use crate::rules::{EventVisitor, Kind, Matching, Outline, Outlined, Setup, Timing};
     #[cfg(feature = "serde")]
     pub use crate::snapshot::envelope::{Subject, open, seal};
     pub use crate::strategy::Ending;

@@ -37,7 +37,9 @@ pub(crate) use recent::{Lookback, Moment, Sight, Stretch};
 pub use windows::{Effect, Member, Mute, Window, Windows};
 
 #[cfg(feature = "alloc")]
-pub(crate) use owned_key::{OwnedKey, owned_key};
+pub(crate) use owned_key::OwnedKey;
+#[cfg(feature = "serde")]
+pub(crate) use owned_key::owned_key;
 pub use saved::{Loadable, Saved, Saving, Variants};
 pub(crate) use settings::routes_of;
 pub use settings::{Keyed, Presence, Settings, Skip, Timed};

@@ -2,17 +2,16 @@
 
 use alloc::vec::Vec;
 
-use super::saved::Saving;
-use crate::run::Route;
 use crate::values::Scalar;
 
 pub(crate) type OwnedKey = Vec<Scalar>;
 
 /// Without a route, it lacks the parts that `by` gives.
-pub(crate) fn owned_key<P: Saving>(
+#[cfg(feature = "serde")]
+pub(crate) fn owned_key<P: super::Saving>(
     pattern: &P,
     event: &P::Input,
-    route: Option<Route>,
+    route: Option<crate::run::Route>,
 ) -> OwnedKey {
     let mut key = Vec::new();
     pattern.save_key(event, route, |part| {

@@ -69,14 +69,14 @@ impl<S: Storage> Heap<S> {
         self.heap.slots()[..self.len].first().map(|it| (it.time, it.event))
     }
 
-    #[cfg(feature = "serde")]
+    #[cfg(feature = "alloc")]
     pub(super) fn by_arrival(&self) -> impl Iterator<Item = BufferedId> {
         let mut all = self.heap.slots()[..self.len].to_vec();
         all.sort_unstable_by_key(|waiting| waiting.arrival);
         all.into_iter().map(|waiting| waiting.event)
     }
 
-    #[cfg(feature = "serde")]
+    #[cfg(feature = "alloc")]
     pub(super) fn clear(&mut self) {
         self.len = 0;
     }

@@ -6,7 +6,7 @@ mod outline;
 use core::cmp::Ordering;
 
 pub use matching::{Matching, Setup};
-pub use outline::{Kind, Outline, Outlined};
+pub use outline::{EventVisitor, Kind, Outline, Outlined};
 
 use crate::builder::initial;
 use crate::output::Output;

@@ -34,6 +34,9 @@ pub struct Outline<'a> {
     pub time: Option<Timestamp>,
 }
 
+/// It is given a stage, a time and an event.
+pub type EventVisitor<'v> = dyn FnMut(&str, Option<Timestamp>, &dyn Any) + 'v;
+
 pub trait Outlined {
     fn outline(&self) -> Outline<'_>;
 
@@ -42,7 +45,7 @@ pub trait Outlined {
 
     /// Each event with its stage, which is empty outside a run, and its time if that is known. In a set
     /// of several events it is of its own type, and not of the set's enum.
-    fn visit_events(&self, visit: &mut dyn FnMut(&str, Option<Timestamp>, &dyn Any));
+    fn visit_events(&self, visit: &mut EventVisitor<'_>);
 }
 
 enum Subject<'s, 'a, P: Pattern> {
@@ -81,7 +84,7 @@ impl<P: Pattern> Outlined for Output<'_, P> {
         }
     }
 
-    fn visit_events(&self, visit: &mut dyn FnMut(&str, Option<Timestamp>, &dyn Any)) {
+    fn visit_events(&self, visit: &mut EventVisitor<'_>) {
         match self.subject().1 {
             Subject::Run(run) => run.visit_events(visit),
             Subject::Event(event) => visit("", P::INITIAL.and_then(|it| it.time(event)), event),
@@ -94,7 +97,7 @@ impl<P: Pattern> Trace<'_, P> {
         self.pattern.save_key(self.last_event(), Some(self.recent.route()), save);
     }
 
-    pub fn visit_events(&self, visit: &mut dyn FnMut(&str, Option<Timestamp>, &dyn Any)) {
+    pub fn visit_events(&self, visit: &mut EventVisitor<'_>) {
         self.events().for_each(|(stage, event)| visit(stage, self.pattern.time(event), event));
     }
 }

@@ -4,7 +4,7 @@ use core::any::Any;
 use core::cmp::Ordering;
 
 use crate::pattern::{Pattern, Saved};
-use crate::rules::{Kind, Outline, Outlined, Rules, Timing};
+use crate::rules::{EventVisitor, Kind, Outline, Outlined, Rules, Timing};
 use crate::time::Timestamp;
 
 /// The methods of `Rules` that read events. Generated code has the readers only in an inner scope.
@@ -89,7 +89,7 @@ impl<O: SetOutput> Outlined for O {
         }
     }
 
-    fn visit_events(&self, visit: &mut dyn FnMut(&str, Option<Timestamp>, &dyn Any)) {
+    fn visit_events(&self, visit: &mut EventVisitor<'_>) {
         match self.parts() {
             Parts::OfRule(_, output) => output.visit_events(visit),
             Parts::OfSet(_, event) => visit("", None, event),

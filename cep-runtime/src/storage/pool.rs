@@ -138,7 +138,7 @@ impl<T: Slot, A: Array<T>> Pool<T, A> {
     }
 
     /// In place, as an array may be too large for the stack.
-    #[cfg(feature = "serde")]
+    #[cfg(feature = "alloc")]
     pub(crate) fn clear(&mut self) {
         self.array.slots_mut().fill_with(|| T::VACANT);
         (self.free, self.len) = (None, 0);

@@ -2,12 +2,14 @@
 //! stand for the limit that generated code can reach, and report no timeouts.
 
 mod everyday;
+mod rules;
 mod sequences;
 
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};
 
 pub use everyday::*;
+pub use rules::many_rules;
 pub use sequences::*;
 
 #[derive(Default)]
