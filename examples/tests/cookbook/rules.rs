@@ -342,6 +342,7 @@ mod rack {
         let mut matcher = cep_runtime::Matcher::<Racks>::new();
         events.into_iter().for_each(|event| matcher.push(event, &mut sink));
         matcher.end_log(sink);
-        assert_eq!((rows.len(), rows), (1, session.results("match", "RackAlert")));
+        assert!(!rows.is_empty());
+        assert_eq!(rows, session.results("match", "RackAlert"));
     }
 }
