@@ -108,7 +108,7 @@ pub mod __private {
     #[cfg(feature = "serde")]
     pub use crate::edit::Field;
     pub use crate::leap::{DEFAULT_JUMP, confirms};
-    pub use crate::rules::{Kind, Matching, Outline, Outlined, Setup, Timing};
+    pub use crate::rules::{EventVisitor, Kind, Matching, Outline, Outlined, Setup, Timing};
     #[cfg(feature = "serde")]
     pub use crate::snapshot::envelope::{Subject, open, seal};
     #[cfg(feature = "serde")]

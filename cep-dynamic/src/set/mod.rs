@@ -2,11 +2,13 @@
 //!
 //! Each is a [`member`] of a [`group`] that shares its work, and the runtime runs each of those in one of
 //! the [`lanes`]. [`changes`] adds and removes them, [`carrying`] keeps the runs of an edited one, and
-//! [`as_rules`] shows the whole to a connector.
+//! [`as_rules`] shows the whole to a connector. The command fills it with patterns that are [`compiled`]
+//! already.
 
 mod as_rules;
 mod carrying;
 mod changes;
+mod compiled;
 mod group;
 mod lanes;
 mod member;
