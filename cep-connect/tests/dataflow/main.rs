@@ -1,7 +1,10 @@
 //! The timely operator.
 
+#[path = "../common/guard.rs"]
+mod guard;
 mod processes;
 mod progress;
+mod sets;
 mod workers;
 
 use std::cell::RefCell;

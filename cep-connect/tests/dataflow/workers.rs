@@ -4,7 +4,7 @@ use timely::Config;
 
 use super::*;
 
-fn on_workers<T: Send + 'static>(count: usize, work: fn(&mut Worker) -> T) -> Vec<T> {
+pub fn on_workers<T: Send + 'static>(count: usize, work: fn(&mut Worker) -> T) -> Vec<T> {
     let guards = timely::execute(Config::process(count), work).unwrap();
     guards.join().into_iter().map(Result::unwrap).collect()
 }

@@ -9,6 +9,8 @@ mod failures;
 mod folder;
 mod gate;
 mod growth;
+#[path = "../common/guard.rs"]
+mod guard;
 mod handover;
 mod ids;
 mod live;
@@ -16,5 +18,6 @@ mod member;
 mod orders;
 mod rewritten;
 mod sasl;
+mod sets;
 mod time;
 mod transactions;

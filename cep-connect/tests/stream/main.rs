@@ -1,7 +1,10 @@
 //! The async adapter, on tokio's paused clock.
 
 mod basics;
+#[path = "../common/guard.rs"]
+mod guard;
 mod quiet;
+mod sets;
 mod several;
 
 use std::time::Duration;
