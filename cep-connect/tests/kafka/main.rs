@@ -10,6 +10,8 @@ mod failures;
 mod folder;
 mod gate;
 mod growth;
+#[path = "../common/guard.rs"]
+mod guard;
 mod handover;
 mod ids;
 mod live;
@@ -17,5 +19,6 @@ mod member;
 mod orders;
 mod rewritten;
 mod sasl;
+mod sets;
 mod time;
 mod transactions;
