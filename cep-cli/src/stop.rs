@@ -52,6 +52,15 @@ impl Stop {
         Ok(Self(Some(caught)))
     }
 
+    /// Has the same signals set a flag too.
+    #[cfg(feature = "kafka")]
+    pub fn raising(self, raised: &Arc<AtomicBool>) -> io::Result<Self> {
+        for signal in [SIGINT, SIGTERM] {
+            flag::register(signal, raised.clone())?;
+        }
+        Ok(self)
+    }
+
     pub fn is_possible(&self) -> bool {
         self.0.is_some()
     }

@@ -1,16 +1,18 @@
 //! The command line. Doc comments here are the help.
 
+mod kafka;
 mod values;
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
+use clap::{ArgGroup, Args, Parser, Subcommand, ValueEnum, ValueHint};
 use jiff::tz::TimeZone;
 
 use crate::input::records::{Format, Options};
 use crate::input::rows::{DecimalMark, Notation, time};
+pub use kafka::KafkaArgs;
 pub use values::Assignment;
 use values::{address, assignment, delimiter, lag, limit, page, state, table};
 
@@ -95,6 +97,7 @@ pub struct CheckArgs {
 }
 
 #[derive(Args)]
+#[command(group = ArgGroup::new("saved").args(["state", "checkpoints"]))]
 pub struct RunArgs {
     /// How to print results [default: table at a terminal, otherwise json]
     #[arg(long, value_enum)]
@@ -109,7 +112,7 @@ pub struct RunArgs {
     pub state: Option<PathBuf>,
 
     /// Start this pattern without its saved runs, or give those up if it is gone (repeatable)
-    #[arg(long, value_name = "PATTERN", requires = "state")]
+    #[arg(long, value_name = "PATTERN", requires = "saved")]
     pub anew: Vec<String>,
 
     /// Keep reading the files as they grow and are rotated. SIGHUP then reloads the rules
@@ -122,6 +125,9 @@ pub struct RunArgs {
 
     #[command(flatten)]
     pub job: JobArgs,
+
+    #[command(flatten)]
+    pub kafka: KafkaArgs,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

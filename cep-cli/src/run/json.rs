@@ -33,9 +33,21 @@ pub fn write(
     if let Some(reason) = &report.reason {
         line.serialize_entry("reason", reason)?;
     }
+    if let Some(id) = &report.id {
+        line.serialize_entry("id", id)?;
+    }
     line.end()?;
     out.push(b'\n');
     Ok(())
+}
+
+/// The line's `key`, unless that is `null`. A text has no quotes, as the keys of a topic have none.
+#[cfg(feature = "kafka")]
+pub fn key(report: &Report<'_>) -> serde_json::Result<Option<Vec<u8>>> {
+    Ok(match serde_json::to_string(&Key(&report.key))? {
+        json if json == "null" => None,
+        json => Some(serde_json::from_str(&json).unwrap_or(json).into_bytes()),
+    })
 }
 
 /// Every form can be read back as input.

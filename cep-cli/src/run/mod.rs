@@ -1,14 +1,17 @@
-//! `cep run`. A [`pass`] over the input has the [`printer`] write a [`report`] of each output as [`json`]
+//! `cep run`. A [`pass`] over the input has the [`printer`] write the [`reporter`]'s [`report`] of each output as [`json`]
 //! or in a [`table`], and the [`summary`] ends it. [`live`] moves time on for a quiet input, [`leaps`] names
 //! wrong dates, and [`state`] carries the runs over to the next. A [`reload`] changes the rules on the way.
 
 mod json;
+#[cfg(feature = "kafka")]
+mod kafka;
 mod leaps;
 mod live;
 mod pass;
 mod printer;
 mod reload;
 mod report;
+mod reporter;
 mod state;
 mod summary;
 mod table;
@@ -28,6 +31,15 @@ use pass::{Pass, Process};
 use state::StateFile;
 
 pub fn run(args: &RunArgs) -> Result<ExitCode> {
+    if args.kafka.brokers.is_some() {
+        #[cfg(feature = "kafka")]
+        return kafka::run(args);
+        #[cfg(not(feature = "kafka"))]
+        anyhow::bail!(
+            "this `cep` was built without Kafka\n\
+             help: install it with `cargo install --path cep-cli --features kafka`, or `kafka-ssl` for TLS"
+        );
+    }
     let reload = match args.follow {
         true => Reload::on_hangup().context("cannot catch signals")?,
         false => Reload::default(),

@@ -11,7 +11,7 @@ use super::live::LiveClock;
 use super::printer::{Loss, Printer};
 use super::reload::Successor;
 use super::state::StateFile;
-use super::summary::{self, Summary};
+use super::summary::{self, INCOMPLETE, Summary};
 use crate::args::RunArgs;
 use crate::console;
 use crate::input::rows::Origin;
@@ -21,8 +21,6 @@ use crate::metrics::{Metrics, Sample, Totals};
 use crate::stop::{Reload, Stop};
 use crate::tables::Tables;
 
-/// The exit code for results that may lack some matches.
-const INCOMPLETE: u8 = 3;
 const BETWEEN_LOOKS: Duration = Duration::from_millis(40);
 const SAVING_INTERVAL: Duration = Duration::from_secs(2);
 /// A large state is saved less often, so that saving takes at most this share of the time.

@@ -14,6 +14,8 @@ pub struct Report<'a> {
     pub time: Option<Timestamp>,
     pub subject: Subject<'a>,
     pub reason: Option<String>,
+    /// The same each time that Kafka has it delivered.
+    pub id: Option<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -54,7 +56,7 @@ impl<'a> Report<'a> {
                 (keys.first(record).into_vec(), time)
             }
         };
-        Some(Self { kind, pattern: rule.name(), key, time, subject, reason })
+        Some(Self { kind, pattern: rule.name(), key, time, subject, reason, id: None })
     }
 }
 

@@ -9,6 +9,8 @@ use crate::input::Counts;
 use crate::job::Job;
 use crate::text;
 
+/// The exit code for results that may lack some matches.
+pub const INCOMPLETE: u8 = 3;
 /// Of more patterns, only this many get a line: those that lost most, and then those that matched most.
 const MOST_LINES: usize = 20;
 

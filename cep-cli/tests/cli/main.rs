@@ -8,6 +8,8 @@ mod folders;
 mod formats;
 mod init;
 mod json;
+#[cfg(all(unix, feature = "kafka"))]
+mod kafka;
 mod keys;
 mod large;
 mod limits;

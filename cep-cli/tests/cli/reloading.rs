@@ -89,6 +89,19 @@ fn a_mistake_leaves_the_old_rules_running() {
 }
 
 #[test]
+fn runs_are_carried_over_an_edit_or_the_edit_is_refused() {
+    let run = Run::of_pairs("");
+    let told = run.edit("r/pair.cep", &PAIR.replace("key k", "key t")).reload();
+    assert!(told.contains("`Pair`") && told.contains("the old rules go on"), "{told}");
+    let edited = PAIR.replace("e{2};", "e{2}; emit { s };");
+    run.edit("r/events.cep", &EVENT.replace("t: i64", "s: str, t: i64"))
+        .edit("r/pair.cep", &edited);
+    assert!(run.reload().contains("1 changed"));
+    run.folder.append("log", "2,3,d\n");
+    assert_eq!(run.service.next()["emit"], json!({"s": "d"}));
+}
+
+#[test]
 fn tables_are_read_again_and_parameters_hold() {
     let rule = "table s: set<u32>;
         pattern Pair on E { param n: u32 = 0; key k; time t; begin e where k in s || k == n; }";

@@ -151,3 +151,10 @@ match     P        1970-01-01T00:00:00Z  "日本"         e: k="日本" t=0
 "#
     );
 }
+
+#[cfg(not(feature = "kafka"))]
+#[test]
+fn the_flags_for_kafka_say_how_to_get_it() {
+    let flags = "--kafka 127.0.0.1:1 --topic t --group g --checkpoints .";
+    Folder::new(LOGINS).run(flags, "").fails("--features kafka");
+}

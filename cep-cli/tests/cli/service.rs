@@ -10,7 +10,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 /// Only a test that fails waits this long.
-const PATIENCE: Duration = Duration::from_secs(120);
+pub const PATIENCE: Duration = Duration::from_secs(120);
 
 pub struct Service {
     pub child: Child,

@@ -1,12 +1,12 @@
 //! What becomes of outputs.
 
-use cep_runtime::{KeyState, Matcher, Rules, Stats};
+use cep_runtime::{Builder, KeyState, Matcher, Rules, Stats};
 use rdkafka::error::KafkaError;
 use rdkafka::message::BorrowedMessage;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{BoxError, OutputId, Partition};
+use super::{BoxError, Error, OutputId, Partition};
 
 /// Takes the outputs of all of a runner's matchers. An error from any method ends the run, and
 /// nothing more is saved.
@@ -43,11 +43,22 @@ pub trait Handler<P: Rules> {
     /// A partition was saved, with the offset of its next message and its matcher's counts.
     fn saved(&mut self, _partition: &Partition, _offset: i64, _stats: Stats) {}
 
-    /// Shows a partition's matcher, for its counts: once a second, and before it is released.
+    /// Shows a partition's matcher, for its counts: when it is loaded, once a second, and before it is
+    /// released.
     fn observe(&mut self, _partition: &Partition, _matcher: &Matcher<P>) {}
 
     /// A partition was revoked or lost, or the runner was stopped.
     fn released(&mut self, _partition: &Partition) {}
+
+    /// Is asked after each message, and several times a second without one. Rules that it gives take the
+    /// place of those of every partition, as if their checkpoints were restored, but with no rebalance.
+    fn new_rules(&mut self) -> Result<Option<NewRules<P>>, BoxError> {
+        Ok(None)
+    }
+
+    /// Whether the new rules are taken. It comes before any of their outputs. After an error, such as an
+    /// edit that one partition refuses, all partitions go on with the old rules.
+    fn reloaded(&mut self, _outcome: Result<(), Error>) {}
 
     /// The topic has grown, so keys have moved away from this partition, and their open runs get no
     /// further event. They end in timeouts and absences that may be false. By default the run ends, and
@@ -60,6 +71,15 @@ pub trait Handler<P: Rules> {
     ) -> bool {
         false
     }
+}
+
+/// What a running member is to [go on with](Handler::new_rules).
+#[derive(Debug)]
+pub struct NewRules<P> {
+    /// In place of [`Runner::matcher`](super::Runner::matcher).
+    pub matcher: Builder<P>,
+    /// In place of the names given to [`Runner::anew`](super::Runner::anew).
+    pub anew: Vec<String>,
 }
 
 /// What comes with an output.

@@ -74,6 +74,14 @@ impl<P: Rules> Ids<P> {
         Self { prefix, basis, twins }
     }
 
+    /// For a set whose rules have changed.
+    pub(super) fn adopt(&mut self, rules: &P) {
+        if rules.__fingerprint().is_none() {
+            let is_processing = rules.__timing().is_processing;
+            self.basis = if is_processing { Basis::ProcessingTime } else { Basis::EventTime };
+        }
+    }
+
     /// `offset` is that of the last message read.
     pub(super) fn of(&mut self, output: &P::Output<'_>, offset: i64) -> OutputId {
         let outline = output.outline();

@@ -35,7 +35,7 @@ mod twins;
 pub use decoder::Decoder;
 pub use error::{BoxError, Error};
 pub use folder::Folder;
-pub use handler::{Delivery, Handler};
+pub use handler::{Delivery, Handler, NewRules};
 pub use id::OutputId;
 /// The version of the client whose types this module uses.
 pub use rdkafka;

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use cep_runtime::Rules;
 use cep_runtime::snapshot::{Portable, Restore, Save};
-use cep_runtime::{Rules, StatefulMatcher};
 use rdkafka::Message;
 use rdkafka::error::{KafkaError, KafkaResult};
 use rdkafka::message::BorrowedMessage;
@@ -17,7 +17,7 @@ use super::probe::{Leaders, Probe};
 use super::progress::Progress;
 use super::runner::Matchers;
 use super::trouble::Trouble;
-use super::{Decoder, Error, Handler, Store};
+use super::{Decoder, Error, Handler, NewRules, Store};
 
 /// After any error it must not be used again: a matcher may be ahead of the handler.
 pub(super) struct Owner<'a, P: Rules, D: Decoder, H: Handler<P>> {
@@ -111,6 +111,32 @@ where
         Ok(())
     }
 
+    /// Every partition is tried first, so that all change or none does.
+    pub(super) fn reload(&mut self, NewRules { matcher, anew }: NewRules<P>) -> Result<(), Error> {
+        let trials =
+            self.owned.values().map(|it| it.try_on(self.matchers.build(matcher.clone()), &anew));
+        let snapshots = match trials.collect::<Result<Vec<_>, _>>() {
+            Ok(snapshots) => snapshots,
+            Err(refusal) => {
+                self.handler.reloaded(Err(refusal));
+                return Ok(());
+            }
+        };
+        self.show_all();
+        self.handler.reloaded(Ok(()));
+        for (progress, snapshot) in self.owned.values_mut().zip(snapshots) {
+            progress.change(
+                self.matchers.build(matcher.clone()),
+                &snapshot,
+                &anew,
+                self.handler,
+            )?;
+        }
+        (self.matchers.builder, self.matchers.anew) = (matcher, anew);
+        self.show_all();
+        self.save_all()
+    }
+
     pub(super) fn save_all(&mut self) -> Result<(), Error> {
         self.save(&self.numbers())
     }
@@ -176,9 +202,7 @@ where
 
     fn load(&mut self, numbers: &[i32]) -> Result<Offsets, Error> {
         for &number in numbers {
-            let mut matcher: StatefulMatcher<P, H::State> =
-                self.matchers.builder.clone().build().with_state(self.matchers.state_lifetime);
-            (self.matchers.set_params)(matcher.params_mut());
+            let matcher = self.matchers.build(self.matchers.builder.clone());
             let (partition, anew) = (self.group.partition(number), &self.matchers.anew);
             let progress = Progress::load(
                 partition,
@@ -188,6 +212,7 @@ where
                 self.handler,
             )?;
 
+            self.handler.observe(&progress.partition, progress.matcher.matcher());
             self.owned.insert(number, progress);
         }
         // Partitions may have been added since the save, and no message should be matched before that is known.

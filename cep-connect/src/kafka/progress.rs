@@ -55,6 +55,34 @@ impl<P: Save + Restore, H: Handler<P>> Progress<P, H> {
         Ok(progress)
     }
 
+    /// Gives its snapshot, if another matcher can go on from that.
+    pub(super) fn try_on(
+        &self,
+        mut other: StatefulMatcher<P, H::State>,
+        anew: &[String],
+    ) -> Result<Vec<u8>, Error> {
+        let rules = &Vec::from_iter(anew.iter().map(String::as_str));
+        let restoring = RestoringStates { anew: Anew { rules, only_if_refused: true }, sink: None };
+        let tried = |it: Vec<u8>| P::__restore_with_state(&mut other, &it, restoring).map(|()| it);
+        let outcome = self.matcher.snapshot().and_then(tried);
+        outcome.map_err(|cause| Error::Snapshot { partition: self.partition.clone(), cause })
+    }
+
+    /// Goes on with a matcher that it has been [tried on](Self::try_on).
+    pub(super) fn change(
+        &mut self,
+        matcher: StatefulMatcher<P, H::State>,
+        snapshot: &[u8],
+        anew: &[String],
+        handler: &mut H,
+    ) -> Result<(), Error> {
+        self.ids.adopt(matcher.matcher().__pattern());
+        self.matcher = matcher;
+        self.restore(snapshot, anew, handler)?;
+        self.is_saved = false;
+        Ok(())
+    }
+
     fn restore(&mut self, snapshot: &[u8], anew: &[String], handler: &mut H) -> Result<(), Error> {
         let rules = &Vec::from_iter(anew.iter().map(String::as_str));
         let (anew, mut outcome, mut has_output) =

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use std::{fmt, thread};
 
 use cep_runtime::snapshot::{Portable, Restore, Save};
-use cep_runtime::{Builder, Clock, Matcher, Rules};
+use cep_runtime::{Builder, Clock, Matcher, Rules, StatefulMatcher};
 use rdkafka::ClientConfig;
 use rdkafka::client::OAuthToken;
 
@@ -67,6 +67,14 @@ pub(super) struct Matchers<'a, P> {
     pub(super) state_lifetime: Duration,
     pub(super) set_params: Box<dyn FnMut(&mut P) + Send + 'a>,
     pub(super) anew: Vec<String>,
+}
+
+impl<P: Rules> Matchers<'_, P> {
+    pub(super) fn build<T>(&mut self, builder: Builder<P>) -> StatefulMatcher<P, T> {
+        let mut matcher = builder.build().with_state(self.state_lifetime);
+        (self.set_params)(matcher.params_mut());
+        matcher
+    }
 }
 
 impl<'a, P: Rules<Event: Portable<P>> + Save + Restore> Runner<'a, P> {
@@ -180,6 +188,9 @@ impl<'a, P: Rules<Event: Portable<P>> + Save + Restore> Runner<'a, P> {
                     Some(Ok(message)) => owner.take(&message)?,
                     Some(Err(trouble)) => owner.meet(trouble)?,
                     None => changes.try_iter().try_for_each(|change| owner.rebalance(&change))?,
+                }
+                if let Some(rules) = owner.handler.new_rules().map_err(Error::Handler)? {
+                    owner.reload(rules)?;
                 }
                 if let Some(answer) = leaders.take_answer() {
                     owner.learn_leaders(answer)?;

@@ -21,10 +21,16 @@ use crate::{PatternSet, Record, Value};
 /// For each pattern's name, where the parts that all on its event have stand in its key.
 pub(super) type SharedKeys = OnceLock<std::collections::HashMap<String, Vec<usize>>>;
 
-impl From<PatternSet> for Builder<PatternSet> {
+impl From<&PatternSet> for Builder<PatternSet> {
     /// With the set's settings, patterns, parameters and tables, but not its runs.
-    fn from(set: PatternSet) -> Self {
+    fn from(set: &PatternSet) -> Self {
         Self::clone(&set.settings).__with_rules(set.anew(), PatternSet::anew)
+    }
+}
+
+impl From<PatternSet> for Builder<PatternSet> {
+    fn from(set: PatternSet) -> Self {
+        Self::from(&set)
     }
 }
 

@@ -45,6 +45,14 @@ impl Input {
         each.collect()
     }
 
+    /// As far as its name tells which events it holds. It has no bytes of its own.
+    #[cfg(feature = "kafka")]
+    pub fn of_topic(given: &str) -> Self {
+        let (event, name) = given.split_once('=').map_or((None, given), |it| (Some(it.0), it.1));
+        let (event, path) = (event.map(str::to_owned), Some(name.replace('.', "-").into()));
+        Self { id: InputId(0), path, name: name.to_owned(), event, size: None }
+    }
+
     fn new(id: InputId, path: &Path) -> Result<Self> {
         if path == Path::new("-") {
             return Ok(Self {

@@ -55,8 +55,13 @@ impl BadRow {
     }
 
     pub fn describe(&self, input: &Input) -> String {
+        self.describe_at(&format!("{}:{}", input.name, self.line))
+    }
+
+    /// `row` says where the row is.
+    pub fn describe_at(&self, row: &str) -> String {
         let place = self.place.as_ref().map_or_else(String::new, |place| format!("{place}: "));
-        format!("{}:{}: {place}{}", input.name, self.line, self.why)
+        format!("{row}: {place}{}", self.why)
     }
 }
 

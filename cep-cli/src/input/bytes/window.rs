@@ -112,6 +112,13 @@ impl Window {
         }
     }
 
+    /// Has these bytes in place of all before, and nothing after them.
+    #[cfg(feature = "kafka")]
+    pub fn load(&mut self, bytes: &[u8]) {
+        bytes.clone_into(&mut self.buffer);
+        (self.start, self.end, self.is_at_end) = (0, bytes.len(), true);
+    }
+
     pub fn with_checksum(self, keeps: bool) -> Self {
         Self { checksum: keeps.then(Hasher::new), ..self }
     }

@@ -16,6 +16,8 @@ mod wanted;
 mod zeek;
 
 pub use format::{Format, column_names, open};
+#[cfg(feature = "kafka")]
+pub use json::JsonRecords;
 pub use record::{Raw, Record};
 pub use wanted::{Column, ColumnId, Key, Mixture, Options, Test, Wanted, WantedEvent};
 

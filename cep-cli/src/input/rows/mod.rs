@@ -11,6 +11,8 @@ mod chronology;
 mod decoder;
 mod layout;
 mod list;
+#[cfg(feature = "kafka")]
+mod messages;
 mod number;
 mod recognizer;
 mod shortcut;
@@ -21,6 +23,8 @@ mod value;
 
 pub use batch::{Batch, Next, Origin, RowView};
 pub use layout::{Declared, Layout, Presumption, Tags};
+#[cfg(feature = "kafka")]
+pub use messages::Messages;
 pub use number::DecimalMark;
 pub use table::{Reading, Table};
 pub use value::{Context, Notation, ValueType, is_absent, text_of};

@@ -1,25 +1,27 @@
 //! Records of JSON. Values stay text until their field's type is known, so that none is rounded.
 //!
 //! [`members`] finds the wanted values in a record, and [`document`] the records where lines do not.
-//! [`arrays`] are lists, or the bytes of a text.
+//! [`arrays`] are lists, or the bytes of a text. A name may have another [`spelling`].
 
 mod arrays;
 mod document;
 mod members;
 mod paths;
+mod spelling;
 mod surrogates;
 
 use jiter::{JiterError, Peek};
-use memchr::{memchr, memmem};
+use memchr::memchr;
 
 use super::names::Fit;
 use super::record::Span;
-use super::{Column, ColumnId, Found, Key, Options, Raw, Record, Records, Wanted};
+use super::{ColumnId, Found, Options, Raw, Record, Records, Wanted};
 use crate::input::bytes::{BadRow, Step, Window};
 use crate::text::{joined, quoted};
 use document::{Document, Wrapper, find_wrapper, is_cut, parse_unread, reader};
 use members::{Hit, Members};
 pub use paths::paths;
+use spelling::Spelling;
 use surrogates::tolerating;
 
 pub struct JsonRecords<'a> {
@@ -36,30 +38,25 @@ pub struct JsonRecords<'a> {
     has_records: bool,
 }
 
-/// What the records so far have shown of a column's name.
-#[derive(Clone, Copy, Default, PartialEq)]
-struct Spelling {
-    is_found: bool,
-    has_exact: bool,
-    /// Some object has had both it and a name like it.
-    has_neighbour: bool,
-    /// The first line in which a name like it was taken for it, as it seemed to have no other.
-    guessed_at: Option<u64>,
-}
-
 impl<'a> JsonRecords<'a> {
     pub fn open(window: &mut Window, wanted: &'a Wanted, options: Options) -> Step<Self> {
+        let mut records =
+            Self::new(wanted, options).map_err(|why| BadRow::new(window.line(), why).fatal())?;
+        records.document = records.find_layout(window)?.map(Document::new);
+        Ok(records)
+    }
+
+    pub fn new(wanted: &'a Wanted, options: Options) -> Result<Self, String> {
         if let Some(column) = wanted.columns.iter().find(|column| column.name().is_none()) {
-            let why = format!(
+            return Err(format!(
                 "JSON has no column {}; name a member, as in `{} from \"name\"`",
                 column.key, column.declaration
-            );
-            return Err(BadRow::new(window.line(), why).fatal().into());
+            ));
         }
         let (members, spellings) =
             (Members::new(wanted, options), vec![Spelling::default(); wanted.columns.len()]);
         let object = Span::in_window(0..0);
-        let mut records = Self {
+        Ok(Self {
             wanted,
             members,
             document: None,
@@ -67,9 +64,7 @@ impl<'a> JsonRecords<'a> {
             inherited: &[],
             object,
             has_records: false,
-        };
-        records.document = records.find_layout(window)?.map(Document::new);
-        Ok(records)
+        })
     }
 
     /// `None` for JSON Lines.
@@ -129,13 +124,19 @@ impl<'a> JsonRecords<'a> {
             window.consume_line(line);
             let bytes = record.bytes(window, self.object);
             if !bytes.trim_ascii_start().is_empty() {
-                let kind = tolerating(bytes, |bytes| {
-                    let mut json = reader(bytes);
-                    self.members.read(&mut json).and_then(|kind| json.finish().map(|()| kind))
-                });
-                return Ok(Some(kind.map_err(|error| malformed(record.line, bytes, &error))?));
+                return self.read_whole(bytes, record.line).map(Some);
             }
         }
+    }
+
+    /// For bytes that have to be one value.
+    #[inline(always)]
+    fn read_whole(&mut self, bytes: &[u8], line: u64) -> Step<Peek> {
+        let kind = tolerating(bytes, |bytes| {
+            let mut json = reader(bytes);
+            self.members.read(&mut json).and_then(|kind| json.finish().map(|()| kind))
+        });
+        Ok(kind.map_err(|error| malformed(line, bytes, &error))?)
     }
 
     fn read_value(&mut self, window: &mut Window, record: &mut Record) -> Step<Peek> {
@@ -144,6 +145,34 @@ impl<'a> JsonRecords<'a> {
         (record.line, self.object) = (window.line(), Span::in_window(start..start + length));
         window.consume(length);
         Ok(kind)
+    }
+
+    /// Fills the record from the value that has just been read.
+    #[inline(always)]
+    fn take_object(&mut self, kind: Peek, window: &Window, record: &mut Record) -> Step<()> {
+        let bytes = &window.buffer().0[self.object.range()];
+        if kind != Peek::Object {
+            let why =
+                format!("{} is not a JSON object", quoted(String::from_utf8_lossy(bytes).trim()));
+            return Err(BadRow::new(record.line, why).into());
+        }
+        if let Some(variant) = self.wanted.variant.filter(|it| self.members.hits[it.0].is_none()) {
+            self.unwrap_variant(bytes, variant);
+        } else if let Some(mixture) = &self.wanted.mixture
+            && self.members.hits.iter().all(Option::is_none)
+        {
+            self.unwrap_variant(bytes, mixture.tags[mixture.tags.len() - 1]);
+        }
+        self.has_records = true;
+        self.fill(window, record)
+    }
+
+    /// Takes all that the window has as one record.
+    #[cfg(feature = "kafka")]
+    pub fn read_message(&mut self, window: &Window, record: &mut Record) -> Step<()> {
+        self.object = Span::in_window(0..window.unread().len());
+        let kind = self.read_whole(window.unread(), record.line)?;
+        self.take_object(kind, window, record)
     }
 
     /// Reads `{"Paid": {..}}`, as serde writes a variant, in place of the object itself.
@@ -163,32 +192,6 @@ impl<'a> JsonRecords<'a> {
             range,
             has_rival: false,
         });
-    }
-
-    /// Whether a member with another spelling is the column. That is so if the column is needed and only
-    /// case or separators differ. Otherwise it is so only in an input that never has the exact name.
-    #[inline(never)]
-    fn takes_other_spelling(
-        &mut self,
-        window: &Window,
-        record: &Record,
-        index: usize,
-        hit: &Hit,
-    ) -> bool {
-        let (column, spelling) = (&self.wanted.columns[index], &mut self.spellings[index]);
-        if hit.has_rival || spelling.has_neighbour {
-            return false;
-        } else if hit.fit == Fit::Alike && !column.is_optional {
-            return true;
-        }
-        if !spelling.has_exact && spelling.guessed_at.is_none() {
-            let last = column.name().and_then(|path| path.rsplit('.').next()).unwrap_or_default();
-            let has_it = |bytes| memmem::find(bytes, format!("\"{last}\":").as_bytes()).is_some();
-            spelling.has_exact =
-                has_it(window.unread()) && !has_it(record.bytes(window, self.object));
-            spelling.guessed_at = (!spelling.has_exact).then_some(record.line);
-        }
-        !spelling.has_exact
     }
 
     #[inline]
@@ -241,34 +244,6 @@ impl<'a> JsonRecords<'a> {
         }
         Ok(())
     }
-
-    #[cold]
-    fn two_spellings(&self, line: u64, earlier: u64, index: usize) -> BadRow {
-        let why = format!(
-            "this object has {}, but at line {earlier} a member with a name like it was taken for it\n\
-             help: give --exact-names if they are different members",
-            self.wanted.columns[index].key
-        );
-        BadRow::new(line, why).fatal()
-    }
-
-    /// A `T?` that no object has is likely to be misspelt.
-    fn warn_of_missing(&mut self, record: &mut Record) {
-        let mut warned = Vec::<&Key>::new();
-        // In a mixture, that depends on the events that turn up.
-        let is_due = self.has_records && self.wanted.mixture.is_none();
-        for (Column { key, is_optional, .. }, spelling) in
-            self.wanted.columns.iter().zip(&self.spellings)
-        {
-            if is_due && *is_optional && !spelling.is_found && !warned.contains(&key) {
-                record
-                    .warnings
-                    .push((None, format!("no object has {key}, so it was always absent")));
-                warned.push(key);
-            }
-        }
-        self.has_records = false;
-    }
 }
 
 #[cold]
@@ -292,21 +267,7 @@ impl Records for JsonRecords<'_> {
             self.warn_of_missing(record);
             return Ok(Found::End);
         };
-        let bytes = &window.buffer().0[self.object.range()];
-        if kind != Peek::Object {
-            let why =
-                format!("{} is not a JSON object", quoted(String::from_utf8_lossy(bytes).trim()));
-            return Err(BadRow::new(record.line, why).into());
-        }
-        if let Some(variant) = self.wanted.variant.filter(|it| self.members.hits[it.0].is_none()) {
-            self.unwrap_variant(bytes, variant);
-        } else if let Some(mixture) = &self.wanted.mixture
-            && self.members.hits.iter().all(Option::is_none)
-        {
-            self.unwrap_variant(bytes, mixture.tags[mixture.tags.len() - 1]);
-        }
-        self.has_records = true;
-        self.fill(window, record).map(|()| Found::Record)
+        self.take_object(kind, window, record).map(|()| Found::Record)
     }
 
     fn describe(&self, column: ColumnId) -> String {
