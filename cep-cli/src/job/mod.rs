@@ -10,7 +10,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use cep_dsl::internal::model::Time;
 use cep_dynamic::explain::KeyReader;
-use cep_dynamic::{PatternSet, Stats, TimeDelta};
+use cep_dynamic::{Output, PatternSet, Stats, TimeDelta, Timestamp};
 use cep_runtime::__private::DEFAULT_JUMP;
 
 use crate::args::{JobArgs, MatchingArgs};
@@ -90,6 +90,22 @@ impl Job {
 
     pub fn is_in_processing_time(&self) -> bool {
         time(&self.rules.running[0]) == Time::Processing
+    }
+
+    /// Ends the input at its last time, which for patterns on one event may be that of another.
+    pub fn end_log(&mut self, mut sink: impl FnMut(&str, Output<'_>)) -> Result<()> {
+        self.set.__match_last_events(&mut sink);
+        if !self.has_time_of_rows.contains(&false) {
+            let stats = self.stats()?.into_iter().take(self.rules.roots().len());
+            let reached = stats.map(|it| it.watermark).filter(|&it| it > Timestamp::MIN);
+            // No row of its own event has to confirm the date of an event's only row.
+            let least = reached.clone().min().unwrap_or(Timestamp::MIN);
+            if let Some(last) = reached.filter(|&it| it > least && it - least <= self.jump).max() {
+                self.set.advance_to(last, &mut sink);
+            }
+        }
+        self.set.end_log(sink);
+        Ok(())
     }
 
     /// Whether the pattern at this position may print something if the input's time moves on.

@@ -232,18 +232,18 @@ impl<'a> Pass<'a> {
 
     /// When it succeeds, every output has been written.
     fn end(&mut self, is_whole: bool) -> Result<()> {
-        let Self { job: Job { set, .. }, printer, feed, .. } = self;
+        let Self { job, printer, feed, .. } = self;
         let (finishes, leap) = (self.args.job.matching.finish, self.leaps.unconfirmed());
         let mut sink = |pattern: &str, output: Output<'_>| printer.print(pattern, &output);
         if is_whole && finishes {
-            set.flush(&mut sink);
-            set.__reject_odd_leaps(&mut sink);
-            set.finish(sink);
+            job.set.flush(&mut sink);
+            job.set.__reject_odd_leaps(&mut sink);
+            job.set.finish(sink);
         } else if is_whole && self.state.is_none() {
-            set.end_log(sink);
+            job.end_log(sink)?;
         } else if leap.is_some_and(|(_, origin)| feed.has_passed(origin)) {
             // Sorting has put it last, but the rows after it in its file did not follow it.
-            set.__reject_odd_leaps(sink);
+            job.set.__reject_odd_leaps(sink);
         }
         let mut wrong_dates = Vec::new();
         while let Some(loss) = printer.take_loss() {

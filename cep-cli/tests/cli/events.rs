@@ -114,6 +114,16 @@ fn the_event_with_more_of_the_fields_wins_and_a_gap_does_not_change_that() {
 }
 
 #[test]
+fn the_input_ends_at_the_last_time_of_any_event() {
+    let folder =
+        Folder::new(&TWINS.replacen("begin e;", "begin e; not_followed_by again within 1s;", 1));
+    let run = |last: i64| folder.run("", format!("type,user,at\nLogin,1,0\nLogout,1,{last}"));
+    assert_eq!(patterns(run(999).tells("undecided: 1")), "Out");
+    assert_eq!(patterns(&run(1000)), "Out In");
+    run(400 * 86_400_000).tells("undecided: 1");
+}
+
+#[test]
 fn a_variant_names_its_event() {
     let folder = Folder::new(&format!(
         "{TWINS} event Order {{ Placed {{ at: i64 }}, Paid from \"42\" {{ at: i64 }} }}
