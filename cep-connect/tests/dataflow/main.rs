@@ -28,6 +28,8 @@ cep! {
         at: i64,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         note: str?,
+        // Under `tag`, it reads back only from a format that is human-readable.
+        address: ip,
     }
 
     pattern Any on Step {
@@ -58,7 +60,7 @@ cep! {
 }
 
 fn step(user: &str, kind: char, at: i64) -> Step {
-    Step { user: user.into(), kind, at, note: None }
+    Step { user: user.into(), kind, at, note: None, address: [10, 0, 0, 1].into() }
 }
 
 type Seen = Vec<(u64, OwnedOutput<Step>)>;

@@ -1,4 +1,4 @@
-//! Ids, and checkpoints of version 1. No release may change what these tests expect.
+//! The ids of a lone pattern, and a checkpoint of version 1. No release may change what these tests expect.
 
 use std::collections::BTreeSet;
 

@@ -174,3 +174,17 @@ fn ids_are_known_and_the_same_for_generated_and_loaded_rules() {
         );
     }
 }
+
+/// Of partition 0 of `orders` in the group `shop`, after three times `fail(5)`.
+const VERSION_2: &[u8] = include_bytes!("version_2.checkpoint");
+
+/// No release may change what this expects.
+#[test]
+fn a_checkpoint_of_version_2_goes_on_with_its_runs_its_twins_and_its_last_message() {
+    let cluster = Cluster::mocked(1);
+    cluster.set_checkpoint("shop", VERSION_2);
+    send(&cluster, &[fail(5), fail(5), fail(5), fail(5)]);
+    let replay = generated(&cluster, "replay", |_, events| events == 4);
+    assert_eq!(generated(&cluster, "shop", |_, events| events == 4), replay[3..]);
+    assert_eq!(replay.len(), 5);
+}
