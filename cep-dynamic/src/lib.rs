@@ -27,7 +27,7 @@
 //! # Ok::<(), cep_dynamic::Error>(())
 //! ```
 //!
-//! With the feature `serde`, a [`PatternSet`] has `snapshot` and `restore`.
+//! With the feature `serde`, a [`PatternSet`] has `snapshot`, `restore`, `split` and `merge`.
 
 mod cold;
 mod declaration;
@@ -49,6 +49,8 @@ mod own_types;
 #[allow(missing_docs, reason = "it is for the `cep` command, and may change in any release")]
 pub mod packing;
 mod params;
+#[cfg(feature = "serde")]
+mod parts;
 #[cfg(feature = "serde")]
 mod portable;
 mod record;

@@ -19,29 +19,29 @@ use crate::table::Table;
 use crate::{Output, PatternSet, Record};
 
 #[derive(Serialize, Deserialize)]
-struct Image<T> {
-    advanced_to: i128,
-    finished: bool,
-    patterns: BTreeMap<String, ByteBuf>,
+pub(crate) struct Image<T> {
+    pub(crate) advanced_to: i128,
+    pub(crate) finished: bool,
+    pub(crate) patterns: BTreeMap<String, ByteBuf>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    tables: BTreeMap<String, Rows>,
+    pub(crate) tables: BTreeMap<String, Rows>,
     /// A pattern that is in none is on an `emit`, or has its stream in its own snapshot.
     #[serde(default)]
-    lanes: Vec<SavedLane>,
+    pub(crate) lanes: Vec<SavedLane>,
     /// The time of the last record that has a blank.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    blanks_until: Option<i128>,
+    pub(crate) blanks_until: Option<i128>,
     /// How far the `cep` command has read its files.
     #[serde(skip_serializing_if = "Option::is_none")]
-    inputs: Option<T>,
+    pub(crate) inputs: Option<T>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct SavedLane {
+pub(crate) struct SavedLane {
     /// Those on its event, each with the counts of the records that it has been given.
-    patterns: BTreeMap<String, EventCounts>,
-    fields: SavedFields,
-    stream: Stream<SavedRecord>,
+    pub(crate) patterns: BTreeMap<String, EventCounts>,
+    pub(crate) fields: SavedFields,
+    pub(crate) stream: Stream<SavedRecord>,
 }
 
 impl PatternSet {
@@ -243,7 +243,7 @@ impl PatternSet {
 }
 
 /// What the whole set is called among the rules of its matcher's snapshot.
-const WHOLE: &str = "";
+pub(crate) const WHOLE: &str = "";
 
 #[doc(hidden)]
 impl SaveSet for PatternSet {

@@ -235,6 +235,25 @@ impl<P: Rules, S: Storage> Builder<P, S> {
         Self { copy: Some(F::__copy), ..self }
     }
 
+    /// As [`Matcher::set_param`], but also for a count or a length of time.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such parameter, or the value does not fit it.
+    #[cfg(feature = "alloc")]
+    pub fn set_param<'a>(
+        mut self,
+        name: &'a str,
+        value: impl Into<crate::ParamValue<'a>>,
+    ) -> Result<Self, crate::ParamError>
+    where
+        P: crate::fixed::Anew,
+    {
+        let assignment = crate::param::Assignment { name, value: value.into(), may_fix: true };
+        self.prepared.get_or_insert_with(P::__initial).__assign(assignment)?;
+        Ok(Self { copy: Some(P::anew), ..self })
+    }
+
     /// Makes the matcher, with a random hash seed.
     pub fn build(self) -> Matcher<P, S> {
         self.build_with_clock(SystemClock)

@@ -36,7 +36,7 @@
 //! | --- | --- |
 //! | `std` (default) | `alloc`, the system clock, and `SystemTime` fields |
 //! | `search` (default) | `alloc`, and `like`, `ilike` and `matches` |
-//! | `alloc` | [`Pooled`] storage, tables, `str` and list fields in generated events, and state for each key |
+//! | `alloc` | [`Pooled`] storage, tables, `str` and list fields in generated events, rule sets, and state for each key |
 //! | `chrono`, `jiff` | those crates' types as `timestamp` and `duration` fields |
 //! | `serde` | `alloc`, and snapshots |
 //!
@@ -62,6 +62,9 @@ mod leap;
 mod macros;
 mod matcher;
 mod output;
+#[cfg(feature = "alloc")]
+#[allow(missing_docs, reason = "`Assignment` is hidden")]
+mod param;
 #[allow(missing_docs, reason = "all but `Pattern`, `Text` and the views is hidden")]
 mod pattern;
 mod reorder;
@@ -89,6 +92,8 @@ pub use builder::Builder;
 pub use fixed::{CountParam, DurationParam, FixedParam};
 pub use matcher::Matcher;
 pub use output::{Output, Rejection};
+#[cfg(feature = "alloc")]
+pub use param::{ParamError, ParamValue};
 pub use pattern::{Elements, Events, List, PartialRun, Pattern, RunView, StageEvents, Text};
 pub use rules::{Kind as OutputKind, Rules};
 #[cfg(feature = "alloc")]
@@ -118,6 +123,9 @@ pub mod __private {
     pub use crate::values::{Scalar, Table};
     #[cfg(feature = "alloc")]
     pub use alloc::{string::String, vec::Vec};
+
+    #[cfg(feature = "alloc")]
+    pub use crate::param::Assignment;
 
     pub mod prelude;
 

@@ -193,6 +193,22 @@ impl<P: Rules, S: Storage, C> Matcher<P, S, C> {
         self.engine.rules_mut()
     }
 
+    /// Sets a parameter by its name. In a set, `"Burst.limit"` is that of one rule, and `"limit"` that of
+    /// every rule which has one.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such parameter, or the value does not fit it. Also if it is a count or a length of
+    /// time, which only [the builder](crate::Builder::set_param) can set.
+    #[cfg(feature = "alloc")]
+    pub fn set_param<'a>(
+        &mut self,
+        name: &'a str,
+        value: impl Into<crate::ParamValue<'a>>,
+    ) -> Result<(), crate::ParamError> {
+        self.params_mut().set_param(name, value)
+    }
+
     /// Allocates all that the limits allow, so that not even the first `push` allocates. Set the
     /// limits first: the defaults come to gigabytes.
     pub fn reserve(&mut self) {

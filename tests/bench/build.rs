@@ -15,5 +15,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         "fn count(tally: &mut Tally, output: ManyOutput<'_>) {{ match output {{ {} _ => panic!(\"an event was lost\") }} }}",
         String::from_iter(arms)
     );
-    Ok(std::fs::write(std::env::var("OUT_DIR")? + "/many.rs", code + &count)?)
+    let each = |code: fn(usize) -> String| String::from_iter((0..texts::GENERATED).map(code));
+    let one_by_one = format!(
+        "fn one_by_one(events: &[Ev]) -> Tally {{ let mut tally = Tally::default(); {} for &event in events {{ {} }} {} tally }}",
+        each(|it| format!("let mut rule{it} = Matcher::<Rule{it}>::new();")),
+        each(|it| format!("rule{it}.push(event, tally.sink());")),
+        each(|it| format!("rule{it}.finish(tally.sink());")),
+    );
+    Ok(std::fs::write(std::env::var("OUT_DIR")? + "/many.rs", code + &count + &one_by_one)?)
 }

@@ -43,6 +43,7 @@ pages! {
     matching "docs/matching.md"
     cost "docs/cost.md"
     production "docs/production.md"
+    rule_sets "docs/rule-sets.md"
     runtime "docs/runtime.md"
     snapshots "docs/snapshots.md"
     values "docs/values.md"

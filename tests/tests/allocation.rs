@@ -53,6 +53,8 @@ cep! {
     }
     pattern Remembering on Ev { key number; time t; window recent 1s; mute 500ms; begin a where distinct(recent.t) == 0; }
 
+    ruleset Several { Busy, Shared, Looking, Waiting }
+
     pattern Waiting on Ev { key number; time t; within 1s; begin a where kind == 'a'; followed_by b where kind == 'b'; }
 
     pattern Elaborate on Ev {
@@ -93,6 +95,17 @@ fn a_warm_push_allocates_nothing() {
     round(&mut matcher, 0);
     assert_eq!(measure(|| (1..20).for_each(|number| round(&mut matcher, number))).count_total, 0);
     assert!(matcher.stats().matches > 100 && matcher.stats().timeouts > 100);
+}
+
+#[test]
+fn a_warm_set_allocates_nothing() {
+    let mut matcher = Matcher::<Several>::new();
+    let mut rounds = |numbers: std::ops::Range<i64>| {
+        numbers.flat_map(|it| events(it * 105)).for_each(|event| matcher.push(event, |_| {}));
+    };
+    rounds(0..4);
+    assert_eq!(measure(|| rounds(4..12)).count_total, 0);
+    assert!(matcher.stats_by_rule().iter().all(|(_, stats)| stats.matches > 100));
 }
 
 #[test]

@@ -70,7 +70,9 @@ pub fn refuse_near_miss(
     name: &Name,
     diagnostics: &mut Diagnostics,
 ) -> Result<(), Reported> {
-    if file.events.iter().any(|it| it.header.name.text == name.text) {
+    let mut types =
+        file.events.iter().map(|it| &it.header).chain(file.enums.iter().map(|it| &it.header));
+    if types.any(|it| it.name.text == name.text) {
         return Ok(());
     }
     let is_emit_lost = |it: &&ast::Pattern| it.damage.explains("emit").is_some();

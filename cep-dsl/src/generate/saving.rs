@@ -146,12 +146,31 @@ impl Machine<'_> {
         );
         let loaded = params.values().iter().map(|param| self.loaded(&quote!(value), param.ty));
         let loaded = loaded.chain(tables.iter().map(|_| quote!(Loadable::load(value)?)));
+        let types = params.values().iter().filter_map(|param| {
+            let kind = match param.ty.scalar {
+                Scalar::Bool => quote!(Bool),
+                Scalar::Char => quote!(Char),
+                Scalar::Int(_) => quote!(Int),
+                Scalar::Float(_) => quote!(Float),
+                Scalar::Text | Scalar::Cased | Scalar::Enum(_) => quote!(Text),
+                Scalar::Timestamp => quote!(Timestamp),
+                Scalar::Duration => quote!(Duration),
+                Scalar::Address => quote!(Ip),
+                Scalar::Own(_) | Scalar::Event(_) => return None,
+            };
+            let (name, shown) = (&param.name.text, param.ty.name(self.of.schema));
+            Some(quote!(#name => Some(ParamType { kind: ParamKind::#kind, shown: #shown }),))
+        });
         let settable = self.settable();
         let is_set = (!settable.is_empty()).then(|| {
-            let indices = (0..settable.len()).map(Literal::usize_unsuffixed);
+            let numbers = Vec::from_iter((0..settable.len()).map(Literal::usize_unsuffixed));
             quote! {
                 fn is_set(&self, name: &str) -> bool {
-                    match name { #(#settable => self.__set[#indices],)* _ => false }
+                    match name { #(#settable => self.__set[#numbers],)* _ => false }
+                }
+
+                fn note_as_set(&mut self, name: &str) {
+                    match name { #(#settable => self.__set[#numbers] = true,)* _ => {} }
                 }
             }
         });
@@ -178,6 +197,10 @@ impl Machine<'_> {
                 #is_fixed
                 #is_set
                 #kept
+
+                fn param_type(&self, name: &str) -> Option<ParamType> {
+                    match name { #(#types)* _ => None }
+                }
 
                 fn save_params(&self, mut save: impl FnMut(&str, Saved<'_>)) {
                     let pattern = self;

@@ -8,8 +8,10 @@ use std::sync::OnceLock;
 use cep_dsl::internal::plan::shared_key;
 use cep_runtime::__private::prelude::Saved;
 use cep_runtime::__private::set::{Stopped, Streaming, save_parts};
-use cep_runtime::__private::{Ending, Matching, Setup, Timing};
-use cep_runtime::{Builder, Rejection, Rules, Stats, Storage, TimeDelta, Timestamp};
+use cep_runtime::__private::{Assignment, Ending, Matching, Setup, Timing};
+use cep_runtime::{
+    Builder, ParamError, ParamValue, Rejection, Rules, Stats, Storage, TimeDelta, Timestamp,
+};
 
 use super::group::planned;
 use super::lanes::Lane;
@@ -76,6 +78,13 @@ impl PatternSet {
     }
 }
 
+#[doc(hidden)]
+impl cep_runtime::__private::set::Anew for PatternSet {
+    fn anew(&self) -> Self {
+        self.anew()
+    }
+}
+
 impl Rules for PatternSet {
     type Event = Record;
     type Output<'a> = RuleOutput<'a>;
@@ -84,6 +93,41 @@ impl Rules for PatternSet {
 
     fn __initial() -> Self {
         Self::new()
+    }
+
+    fn __assign(&mut self, assignment: Assignment<'_>) -> Result<(), ParamError> {
+        let value = match assignment.value {
+            ParamValue::Bool(it) => it.into(),
+            ParamValue::Char(it) => it.into(),
+            ParamValue::Int(it) => Value::Int(it),
+            ParamValue::Float(it) => it.into(),
+            ParamValue::Text(it) => it.into(),
+            ParamValue::Timestamp(it) => it.into(),
+            ParamValue::Duration(it) => it.into(),
+            ParamValue::Ip(it) => it.into(),
+            _ => Value::None,
+        };
+        let meant = |member: &Member| {
+            let param = assignment.param_of(&member.name)?;
+            member.pattern().model().params.find(|it| it.name.text == param)?;
+            // A copy shows whether the value fits, so that a failure changes no pattern.
+            let trial = member.pattern().anew().set_param(param, value, !assignment.may_fix);
+            Some(trial.map(|()| (member.name.clone(), param)))
+        };
+        let refused = |error: crate::Error| ParamError(error.to_string());
+        let meant = self
+            .lanes
+            .members()
+            .filter_map(meant)
+            .collect::<Result<Vec<_>, _>>()
+            .map_err(refused)?;
+        if meant.is_empty() {
+            return Err(assignment.unknown());
+        }
+        meant
+            .iter()
+            .try_for_each(|(rule, param)| Self::set_param(self, rule, param, value))
+            .map_err(refused)
     }
 
     fn __timing(&self) -> Timing {

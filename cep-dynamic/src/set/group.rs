@@ -5,12 +5,13 @@ use std::collections::HashMap;
 
 use cep_dsl::internal::model::{Id, Time};
 use cep_dsl::internal::plan::{self, Dispatch, Probe, SetRule};
+use cep_runtime::__private::Assignment;
 use cep_runtime::__private::prelude::{Saved, Timed};
 use cep_runtime::__private::set::{
     AnyRule, Call, Copies, Dealing, Index, Interest, Memo, Rule, RuleSet, SetEngine, Status,
     Timing, Trigger,
 };
-use cep_runtime::{Rejection, Rules, Storage, TimeDelta, Timestamp};
+use cep_runtime::{ParamError, Rejection, Rules, Storage, TimeDelta, Timestamp};
 
 use super::member::{Fed, Links, Member, Order, Relay, Sink};
 use crate::declaration::Declaration;
@@ -170,6 +171,10 @@ impl Rules for Group {
     type Key<'a> = ();
     type Engine<S: Storage> = SetEngine<Self>;
 
+    fn __assign(&mut self, assignment: Assignment<'_>) -> Result<(), ParamError> {
+        Err(assignment.unknown())
+    }
+
     fn __initial() -> Self {
         unreachable!("a group is made of its members")
     }
@@ -282,7 +287,7 @@ impl RuleSet for Group {
         time: Timestamp,
         memo: Option<&mut Memo>,
         sink: &mut Sink<'_>,
-    ) -> Status {
+    ) -> bool {
         let record = self.dealer.deal(memo.is_some());
         self.drive(rule, sink, |rule, mut relay| rule.offer(record, time, memo, &mut relay))
     }

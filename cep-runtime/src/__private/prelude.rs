@@ -19,10 +19,10 @@ pub use crate::fixed::{CountParam, DurationParam, Has};
 pub use crate::pattern::layers::{Layers, NoLayer, OneLayer, TwoLayers};
 pub use crate::pattern::{
     AddressField, AtClose, Count, DurationField, Effect, EnumField, FloatSum, Joins, Keyed, List,
-    Loadable, Loop, Looping, Measure, Member, Memory, Mute, Observer, Offer, OwnField, Pattern,
-    PlainField, Presence, Reading, Recent, Saved, Saving, Settings, Skip, StrField, StrMethod,
-    Text, Timed, TimestampField, Totals, Trace, Transitions, Variants, Verdict, Window, Windows,
-    is_addable, is_comparable, is_ordered,
+    Loadable, Loop, Looping, Measure, Member, Memory, Mute, Observer, Offer, OwnField, ParamKind,
+    ParamType, Pattern, PlainField, Presence, Reading, Recent, Saved, Saving, Settings, Skip,
+    StrField, StrMethod, Text, Timed, TimestampField, Totals, Trace, Transitions, Variants,
+    Verdict, Window, Windows, is_addable, is_comparable, is_ordered,
 };
 pub use crate::run::{Bits, EventId, Hold, Layout, Past, Position, Route, StageId, Wide};
 #[cfg(feature = "alloc")]
@@ -44,6 +44,6 @@ macro_rules! locals {
 
 locals! {
     best bit call completes count dealing earlier elapsed element event f facts hasher id index joins kept later least
-    left memo memory most name offer one other output parts past pattern pause place position read recent right route
+    left memo memory most name offer one other output parts past part_of pattern pause place position read recent right route
     run save saved setup sink sought stage summary time total totals trace value variant variants verdict visit wait
 }

@@ -40,7 +40,7 @@ pub use windows::{Effect, Member, Mute, Window, Windows};
 pub(crate) use owned_key::OwnedKey;
 #[cfg(feature = "serde")]
 pub(crate) use owned_key::owned_key;
-pub use saved::{Loadable, Saved, Saving, Variants};
+pub use saved::{Loadable, ParamKind, ParamType, Saved, Saving, Variants};
 pub(crate) use settings::routes_of;
 pub use settings::{Keyed, Presence, Settings, Skip, Timed};
 pub use text::Text;

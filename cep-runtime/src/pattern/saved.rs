@@ -62,10 +62,37 @@ pub trait Saving: Looping {
         false
     }
 
+    fn param_type(&self, _name: &str) -> Option<ParamType> {
+        None
+    }
+
+    /// Makes `is_set` true of it, unless it is fixed.
+    fn note_as_set(&mut self, _name: &str) {}
+
     /// Whether `load_param` would succeed.
     fn accepts_param(&self, name: &str, value: Saved<'_>) -> bool {
         Self::INITIAL.is_some_and(|mut trial| trial.load_param(name, value).is_some())
     }
+}
+
+#[derive(Clone, Copy)]
+pub struct ParamType {
+    pub kind: ParamKind,
+    /// As it is declared.
+    pub shown: &'static str,
+}
+
+#[derive(Clone, Copy)]
+pub enum ParamKind {
+    Bool,
+    Char,
+    Int,
+    Float,
+    /// Also an enum.
+    Text,
+    Timestamp,
+    Duration,
+    Ip,
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -10,6 +10,8 @@ pub use outline::{EventVisitor, Kind, Outline, Outlined};
 
 use crate::builder::initial;
 use crate::output::Output;
+#[cfg(feature = "alloc")]
+use crate::param::{Assignment, ParamError, ParamValue};
 use crate::pattern::{Pattern, Saved};
 use crate::storage::{Storage, Switch};
 use crate::strategy::Engine;
@@ -28,6 +30,24 @@ pub trait Rules: Sized + 'static {
 
     #[doc(hidden)]
     type Engine<S: Storage>: Matching<Self>;
+
+    /// Sets a parameter by its name; see [`Matcher::set_param`](crate::Matcher::set_param).
+    ///
+    /// # Errors
+    ///
+    /// As for that.
+    #[cfg(feature = "alloc")]
+    fn set_param<'a>(
+        &mut self,
+        name: &'a str,
+        value: impl Into<ParamValue<'a>>,
+    ) -> Result<(), ParamError> {
+        self.__assign(Assignment { name, value: value.into(), may_fix: false })
+    }
+
+    #[doc(hidden)]
+    #[cfg(feature = "alloc")]
+    fn __assign(&mut self, assignment: Assignment<'_>) -> Result<(), ParamError>;
 
     /// With its parameters at their defaults.
     #[doc(hidden)]
@@ -71,6 +91,11 @@ impl<P: Pattern> Rules for P {
 
     fn __initial() -> Self {
         initial()
+    }
+
+    #[cfg(feature = "alloc")]
+    fn __assign(&mut self, assignment: Assignment<'_>) -> Result<(), ParamError> {
+        assignment.apply(self)?.then_some(()).ok_or_else(|| assignment.unknown())
     }
 
     #[inline(always)]

@@ -3,6 +3,8 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
+use core::hint::select_unpredictable;
+
 use crate::time::Timestamp;
 
 /// A tournament tree. Unlike a heap it gives the rules that are due in the order of their turns, which
@@ -35,12 +37,14 @@ impl Agenda {
     }
 
     fn change(&mut self, mut node: usize, mut time: Timestamp) {
+        // A mask spares the checks of bounds, and `select_unpredictable` a branch that goes either way.
+        let (mask, nodes) = (self.nodes.len() - 1, self.nodes.as_mut_slice());
         while node > 1 {
-            self.nodes[node] = time;
-            time = time.min(self.nodes[node ^ 1]);
-            node /= 2;
+            nodes[node & mask] = time;
+            let other = nodes[(node ^ 1) & mask];
+            (time, node) = (select_unpredictable(other < time, other, time), node / 2);
         }
-        (self.nodes[1], self.earliest) = (time, time);
+        (nodes[1], self.earliest) = (time, time);
     }
 
     /// The first rule from `from` on whose time is at most `time`.

@@ -72,6 +72,18 @@ impl Schedule {
         self.held.set(root, status.held);
     }
 
+    #[inline(never)]
+    fn follow_offer<R: RuleSet>(
+        &mut self,
+        rules: &mut R,
+        root: usize,
+        time: Timestamp,
+        sink: &mut SetSink<'_, R>,
+    ) {
+        let status = rules.any_rule(root).status();
+        self.note(rules, root, (status, Call::AdvanceTo(time)), sink);
+    }
+
     /// Lets the rules on a rule's `emit`s follow it as far as its outputs are complete.
     fn feed<R: RuleSet>(
         &self,
@@ -124,12 +136,14 @@ impl<R: RuleSet> SetEngine<R> {
         let mut schedule = Schedule::new(count);
         for rule in 0..count {
             rules.any_rule_mut(rule).set_up(self.setup);
-            rules.source_of(rule).into_iter().for_each(|it| schedule.roles[it].fed.push(rule));
         }
         for fed in 0..count {
-            if let Some(source) = rules.source_of(fed).filter(|_| rules.is_on_timeout(fed)) {
-                rules.any_rule_mut(source).set_up(Setup { reports_timeouts: true, ..self.setup });
-            }
+            let (Some(source), is_on_timeout) = (rules.source_of(fed), rules.is_on_timeout(fed))
+            else {
+                continue;
+            };
+            rules.any_rule_mut(source).feed_another(is_on_timeout);
+            schedule.roles[source].fed.push(fed);
         }
         for (ty, index) in self.indexes.iter().enumerate() {
             for &rule in &index.watchful {
@@ -162,6 +176,7 @@ impl<R: RuleSet> SetEngine<R> {
         }
     }
 
+    #[inline(always)]
     fn call_root(&mut self, root: usize, call: Call, sink: &mut SetSink<'_, R>) {
         let status = self.rules.call(root, call, sink);
         self.schedule.note(&mut self.rules, root, (status, call), sink);
@@ -187,23 +202,25 @@ impl<R: RuleSet> SetEngine<R> {
         let (index, mut turns) = (&self.indexes[ty], Turns::new(&mut self.scratch));
         rules.probe(&event, |probe, value| index.look_up(probe, value, &mut turns));
         turns.add(&index.attentive);
-        let call = Call::AdvanceTo(time);
-        match (turns.in_order(), self.wants_first) {
-            ([], false) => return,
-            (&[only], false) => {
+        match turns.in_order() {
+            [] if !self.wants_first => return,
+            &[only] if !self.wants_first => {
                 rules.hand(event, Dealing::Alone);
-                let status = rules.offer(only as usize, time, None, sink);
-                schedule.note(rules, only as usize, (status, call), sink);
+                if !rules.offer(only as usize, time, None, sink) {
+                    return;
+                }
+                schedule.follow_offer(rules, only as usize, time, sink);
             }
-            (several, is_first) => {
+            several => {
+                let is_first = core::mem::take(&mut self.wants_first);
                 rules.hand(event, if is_first { Dealing::First } else { Dealing::Shared });
                 memo.next_event();
                 for &rule in several {
-                    let status = rules.offer(rule as usize, time, Some(memo), sink);
-                    schedule.note(rules, rule as usize, (status, call), sink);
+                    if rules.offer(rule as usize, time, Some(memo), sink) {
+                        schedule.follow_offer(rules, rule as usize, time, sink);
+                    }
                 }
                 rules.end_deal(ty);
-                self.wants_first = false;
             }
         }
         if !self.schedule.changed.is_empty() {

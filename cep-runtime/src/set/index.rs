@@ -111,30 +111,30 @@ impl<'i, 's> Turns<'i, 's> {
         if self.only.is_empty() {
             self.only = rules;
         } else if !rules.is_empty() {
-            self.add_further(rules);
+            add_further(self.several, rules);
         }
-    }
-
-    /// It never holds many more than there are rules, however often a long text finds the same.
-    fn add_further(&mut self, rules: &[u32]) {
-        if self.several.len() + rules.len() > self.several.capacity() {
-            self.several.sort_unstable();
-            self.several.dedup();
-        }
-        self.several.extend_from_slice(rules);
     }
 
     #[inline(always)]
-    pub(super) fn in_order(mut self) -> &'s [u32]
+    pub(super) fn in_order(self) -> &'s [u32]
     where
         'i: 's,
     {
         if self.several.is_empty() {
             return self.only;
         }
-        self.add_further(self.only);
+        add_further(self.several, self.only);
         self.several.sort_unstable();
         self.several.dedup();
         self.several
     }
+}
+
+/// The list never holds many more than there are rules, however often a long text finds the same.
+fn add_further(several: &mut Vec<u32>, rules: &[u32]) {
+    if several.len() + rules.len() > several.capacity() {
+        several.sort_unstable();
+        several.dedup();
+    }
+    several.extend_from_slice(rules);
 }

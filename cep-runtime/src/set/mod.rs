@@ -11,6 +11,8 @@ mod engine;
 mod index;
 mod memo;
 mod ordered;
+#[cfg(feature = "serde")]
+mod parts;
 mod ranges;
 #[cfg(feature = "serde")]
 mod restoring;
@@ -31,7 +33,7 @@ pub use dealer::{Copies, Dealing, Shared, Shares};
 pub use engine::SetEngine;
 pub use index::{Index, Interest, Trigger};
 pub use memo::Memo;
-pub use ordered::{Ordered, Parts, SetOutput, save_parts};
+pub use ordered::{Ordered, Parts, SetOutput, assign_each, save_parts};
 #[cfg(feature = "serde")]
 pub use restoring::{
     RestoreSet, SetRestore, Waiting, check_stream, restore_set, restore_set_with_state,
@@ -41,6 +43,13 @@ pub use rule::{AnyRule, Call, Rule, Status, Stopped};
 pub use saving::{SaveSet, SavedEvent, SavedRules, save_set, save_set_with_state};
 pub use stream::{EventCounts, Stream, Streaming};
 pub use table::SharedTable;
+#[cfg(feature = "serde")]
+pub use {
+    crate::snapshot::envelope::is_of,
+    crate::snapshot::parts::{Converted, Merged, Watermarks, no_snapshot},
+    crate::snapshot::splitting::PartOf,
+    parts::{SplitSet, any_key, merge_each, merge_rule, merge_set, split_set, unknown_rule},
+};
 
 use crate::output::Rejection;
 use crate::pattern::Saved;
@@ -78,14 +87,14 @@ pub trait RuleSet: Rules {
     /// Gives the event to the dealer of its type.
     fn hand(&mut self, event: Self::Event, dealing: Dealing);
 
-    /// Offers the event in hand to a rule.
+    /// Offers the event in hand to a rule. False only if its status is as before, and it feeds no other.
     fn offer(
         &mut self,
         rule: usize,
         time: Timestamp,
         memo: Option<&mut Memo>,
         sink: &mut SetSink<'_, Self>,
-    ) -> Status;
+    ) -> bool;
 
     /// Follows the offers of an event that was not dealt [alone](Dealing::Alone).
     fn end_deal(&mut self, ty: usize);

@@ -3,6 +3,8 @@
 use core::any::Any;
 use core::cmp::Ordering;
 
+use super::RuleSet;
+use crate::param::{Assignment, ParamError};
 use crate::pattern::{Pattern, Saved};
 use crate::rules::{EventVisitor, Kind, Outline, Outlined, Rules, Timing};
 use crate::time::Timestamp;
@@ -39,6 +41,13 @@ macro_rules! __rules_of_set {
             $crate::__private::set::Ordered::order_of(self, one, other)
         }
 
+        fn __assign(
+            &mut self,
+            assignment: $crate::__private::Assignment<'_>,
+        ) -> ::core::result::Result<(), $crate::ParamError> {
+            $crate::__private::set::assign_each(self, assignment)
+        }
+
         fn __save_shared_key(
             &self,
             event: &Self::Event,
@@ -47,6 +56,17 @@ macro_rules! __rules_of_set {
             $crate::__private::set::Ordered::save_shared_key(self, event, save)
         }
     };
+}
+
+/// Sets a parameter in every rule that is meant, or in none.
+pub fn assign_each(rules: &mut impl RuleSet, assignment: Assignment<'_>) -> Result<(), ParamError> {
+    let mut is_known = false;
+    for is_trial in [true, false] {
+        for rule in 0..rules.rule_count() {
+            is_known |= rules.any_rule_mut(rule).assign(assignment, is_trial)?;
+        }
+    }
+    is_known.then_some(()).ok_or_else(|| assignment.unknown())
 }
 
 /// Saves the parts of a pattern's `key` that stand at these places.

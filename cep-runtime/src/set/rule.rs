@@ -9,6 +9,7 @@ use super::{Memo, Stream};
 use crate::builder::Builder;
 use crate::matcher::Matcher;
 use crate::output::Output;
+use crate::param::{Assignment, ParamError};
 use crate::pattern::Pattern;
 use crate::rules::{Matching, Setup};
 use crate::stats::Stats;
@@ -30,6 +31,7 @@ pub struct Rule<P: Pattern> {
     pub matcher: Matcher<P, Pooled, Stopped>,
     /// What its source has just emitted. It is empty between two calls of the set.
     pub inbox: Vec<P::Event>,
+    feeds_others: bool,
     /// What a restore has yet to report. The next call does that.
     #[cfg(feature = "serde")]
     pub(super) losses: Option<Box<crate::strategy::Losses>>,
@@ -44,7 +46,7 @@ pub enum Call {
 }
 
 /// What a set has to know of a rule while it leaves it alone.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Status {
     /// Before this, time does nothing to it.
     pub due: Timestamp,
@@ -60,6 +62,7 @@ impl<P: Pattern> Rule<P> {
         Self {
             matcher,
             inbox: Vec::new(),
+            feeds_others: false,
             #[cfg(feature = "serde")]
             losses: None,
         }
@@ -87,6 +90,7 @@ impl<P: Pattern> Rule<P> {
         self.matcher.engine.awaits(event, pause)
     }
 
+    /// False only if its status is as before, and it feeds no other rule.
     #[inline(never)]
     pub fn offer(
         &mut self,
@@ -94,11 +98,12 @@ impl<P: Pattern> Rule<P> {
         time: Timestamp,
         mut memo: Option<&mut Memo>,
         sink: &mut impl FnMut(Output<'_, P>),
-    ) -> Status {
+    ) -> bool {
         // A rule that has just begun may have to pass over restored events; see `restoring`.
         if time < self.matcher.watermark {
-            return self.status_of_runs();
+            return false;
         }
+        let before = self.status_of_runs();
         let matcher = &mut self.matcher;
         (matcher.events, matcher.watermark) = (matcher.events + 1, time);
         let mut swap_memos = |pattern: &mut P| {
@@ -109,7 +114,7 @@ impl<P: Pattern> Rule<P> {
         swap_memos(&mut matcher.engine.core.pattern);
         matcher.engine.offer(event, time, sink);
         swap_memos(&mut matcher.engine.core.pattern);
-        self.status_of_runs()
+        self.feeds_others || self.status_of_runs() != before
     }
 
     /// For a rule on the set's events.
@@ -190,6 +195,12 @@ pub trait AnyRule {
 
     fn set_up(&mut self, setup: Setup);
 
+    /// False if it has no such parameter. A trial changes nothing.
+    fn assign(&mut self, assignment: Assignment<'_>, is_trial: bool) -> Result<bool, ParamError>;
+
+    /// Says that some rule is on its `emit`, or on its `emit on timeout`.
+    fn feed_another(&mut self, is_on_timeout: bool);
+
     /// Forgets all that it has been given, without a report.
     fn clear(&mut self);
 
@@ -222,6 +233,16 @@ impl<P: Pattern> AnyRule for Rule<P> {
     fn set_up(&mut self, setup: Setup) {
         let core = &mut self.matcher.engine.core;
         (core.limits, core.reports_timeouts) = (setup.limits, setup.reports_timeouts);
+    }
+
+    fn assign(&mut self, assignment: Assignment<'_>, is_trial: bool) -> Result<bool, ParamError> {
+        let pattern = self.matcher.params_mut();
+        if is_trial { Ok(assignment.check(pattern)?.is_some()) } else { assignment.apply(pattern) }
+    }
+
+    fn feed_another(&mut self, is_on_timeout: bool) {
+        self.feeds_others = true;
+        self.matcher.engine.core.reports_timeouts |= is_on_timeout;
     }
 
     fn clear(&mut self) {

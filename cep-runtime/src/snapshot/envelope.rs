@@ -36,6 +36,13 @@ impl Subject {
     }
 }
 
+/// Whether the bytes say that they are of this kind, whichever the pattern.
+pub fn is_of(subject: Subject, bytes: &[u8]) -> bool {
+    bytes
+        .get(MAGIC.len() + 2..)
+        .is_some_and(|rest| rest.starts_with(&subject.kind_and_fingerprint().0.to_le_bytes()))
+}
+
 pub fn seal(subject: Subject, body: &impl Serialize) -> Result<Vec<u8>, Error> {
     let (kind, fingerprint) = subject.kind_and_fingerprint();
     let mut bytes = [

@@ -31,17 +31,19 @@
 pub(crate) mod envelope;
 mod fields;
 mod params;
-mod parts;
+#[allow(missing_docs, reason = "only cep-dynamic sees it")]
+pub(crate) mod parts;
 mod portable;
 mod rebuilding;
 #[allow(missing_docs, reason = "only sets of rules see it")]
 pub(crate) mod restoring;
 pub(crate) mod saving;
+pub(crate) mod splitting;
 mod storing;
 
 pub use crate::image::Error;
-pub use parts::{merge, split};
 pub use portable::Portable;
+pub use splitting::{Split, merge, split};
 pub use storing::{Restore, Save};
 
 #[cfg(doc)]

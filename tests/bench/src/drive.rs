@@ -63,7 +63,7 @@ pub fn load_pattern(pattern: &str) -> PatternSet {
 }
 
 /// Runs a new set over the events.
-pub fn interpret<E: Numbered>(mut set: PatternSet, events: &[E]) -> Tally {
+pub fn interpret<E: Numbered>(set: &mut PatternSet, events: &[E]) -> Tally {
     let mut tally = Tally::default();
     let id = |record: &Record| match record.get("id") {
         Some(Value::Int(id)) => id as u64,

@@ -75,7 +75,7 @@ impl<P: cep_runtime::Pattern<Event: Numbered>> Loaded for Stream<P> {
     }
 
     fn interpreted(&self, set: PatternSet) -> Tally {
-        drive::interpret(set, &self.events)
+        drive::interpret(&mut { set }, &self.events)
     }
 
     fn by_hand(&self) -> Option<Tally> {

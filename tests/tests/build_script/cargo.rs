@@ -23,6 +23,10 @@ mod auth {
 pub struct Payment { cents: u32 }
 include_cep!("payments");
 
+include_cep!("pricey");
+include_cep!("spree");
+include_cep!("guard");
+
 fn is_large(cents: u32) -> bool { cents > 100 }
 
 fn matches<P: Pattern>(events: impl IntoIterator<Item = P::Event>) -> usize {
@@ -37,6 +41,9 @@ fn main() {
     let logins = [Outcome::Refused, Outcome::Refused, Outcome::Refused, Outcome::Granted]
         .map(|outcome| Login { user: 7, outcome, at: 0 });
     let (bursts, recoveries) = (matches::<Burst>(logins.clone()), matches::<auth::Recovery>(logins));
+    let mut guard = Matcher::<Guard>::new();
+    [5, 500, 600].into_iter().for_each(|cents| guard.push(Payment { cents }, |_| {}));
+    assert_eq!(Vec::from_iter(guard.stats_by_rule().iter().map(|it| it.1.matches)), [2, 2, 1]);
     print!("{bursts} {recoveries} {}", matches::<Large>([5, 500].map(|cents| Payment { cents })));
 }
 "#;
@@ -55,6 +62,11 @@ const PAYMENTS: &str = "\
 event Payment = crate::Payment { cents: u32 }
 pattern Large on Payment { processing_time; begin payment where is_large(cents); }
 extern fn is_large(u32) -> bool = crate::is_large;
+";
+
+const PRICEY: &str = "\
+const LEAST = 50;
+pattern Pricey on Payment { processing_time; begin payment where cents > LEAST; emit Spent { cents }; }
 ";
 
 struct Run {
@@ -96,6 +108,9 @@ fn user_crate() -> Scratch {
         ("patterns/events.cep", EVENTS),
         ("patterns/burst.cep", BURST),
         ("patterns/auth/recovery.cep", RECOVERY),
+        ("patterns/pricey.cep", PRICEY),
+        ("patterns/spree.cep", "pattern Spree on Spent { within 1h; begin spent{2}; }"),
+        ("patterns/guard.cep", "ruleset Guard { Large, Pricey, Spree }"),
         ("patterns/payments.cep", &format!("\u{FEFF}{}", PAYMENTS.replace('\n', "\r\n"))),
     ])
 }
@@ -149,6 +164,11 @@ fn a_crate_follows_its_pattern_files() {
     assert_eq!(places(run().expect_failure()), ["patterns/payments.cep:3:74"]);
 
     // One that only rustc can see is shown at the user's line and column.
+    ["pricey", "spree", "guard"]
+        .iter()
+        .for_each(|it| scratch.write(&format!("patterns/{it}.cep"), ""));
+    let lines = MAIN.lines().filter(|line| !line.contains("guard.") && !line.contains("<Guard>"));
+    scratch.write("src/main.rs", Vec::from_iter(lines).join("\n"));
     scratch.write("patterns/payments.cep", PAYMENTS.replace("cents", "euros"));
     let failed = run();
     assert_has(failed.expect_failure(), "no field `euros`");

@@ -98,3 +98,40 @@ fn imports_count_towards_the_limit_on_text() {
     assert_eq!(places(&error), ["in/b.cep:1:1"]);
     assert_has(&error, "longer than the limit");
 }
+
+#[test]
+fn a_borrowed_pattern_keeps_the_constants_of_its_own_file() {
+    let rule = |name: &str, limit: u8| {
+        format!(
+            "const LIMIT = {limit}; pattern {name} on Login {{ time at; begin login where user > LIMIT; }}"
+        )
+    };
+    let scratch = Scratch::with(&[
+        ("in/a.cep", EVENTS),
+        ("in/b.cep", &rule("B", 1)),
+        ("in/c.cep", &rule("C", 1)),
+        ("in/d.cep", "ruleset D { B, C }"),
+    ]);
+    scratch.compile(&["in"]);
+    scratch.write("in/c.cep", rule("C", 2));
+    let error = scratch.error(&["in"]);
+    assert_eq!(places(&error), ["in/d.cep:1:16"]);
+    assert_has(&error, "this needs the `LIMIT` of in/c.cep, but in/b.cep declares another");
+}
+
+#[test]
+fn an_emit_that_two_other_files_have_is_refused() {
+    let rule = |name: &str| {
+        format!("pattern {name} on Login {{ time at; begin login; emit Alarm {{ user }}; }}")
+    };
+    let siege = "pattern D on Alarm { begin alarm; }";
+    let error = Scratch::with(&[
+        ("in/a.cep", EVENTS),
+        ("in/b.cep", &rule("B")),
+        ("in/c.cep", &rule("C")),
+        ("in/d.cep", siege),
+    ])
+    .error(&["in"]);
+    assert_eq!(places(&error), ["in/d.cep:1:14"]);
+    assert_has(&error, "`Alarm` is declared both in in/b.cep and in in/c.cep");
+}

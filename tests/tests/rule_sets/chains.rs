@@ -6,13 +6,6 @@ use fastrand::Rng;
 
 use crate::{load, show};
 
-macro_rules! both {
-    ($($tokens:tt)*) => {
-        cep! { $($tokens)* }
-        const TEXT: &str = stringify!($($tokens)*);
-    };
-}
-
 both! {
     #[derive(serde::Serialize, serde::Deserialize)]
     event Login { user: str, host: u8, ok: bool, at: i64 }

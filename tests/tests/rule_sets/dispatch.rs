@@ -191,7 +191,7 @@ fn an_event_visits_only_the_rules_that_it_concerns() {
         |it| format!("name == \"tool{it}.exe\""),
         |it| format!("lower(name) == \"tool{it}.exe\""),
         |it| format!("code > 0 && name ilike \"*L{it}.E*\""),
-        |it| format!("name matches r\"^t\\w+?l{it}\\.\""),
+        |it| format!("name matches r\"^to+l{it}\\.\""),
         |it| format!("source in cidr[\"10.0.{it}.0/24\"]"),
         |it| format!("load > {it}.0 && load < {it}.9"),
     ];

@@ -1,10 +1,20 @@
 //! Many patterns behind one matcher, on generated code and in the interpreter.
 
+/// Generates the code of some items, and keeps their `TEXT` for the interpreter.
+macro_rules! both {
+    ($($tokens:tt)*) => {
+        cep! { $($tokens)* }
+        const TEXT: &str = stringify!($($tokens)*);
+    };
+}
+
 mod chains;
 mod changes;
 mod dispatch;
 mod edits;
 mod generated;
+mod params;
+mod parts;
 mod sharing;
 
 use cep_dynamic::{Output, PatternSet};

@@ -25,13 +25,6 @@ fn is_rare(host: &str) -> bool {
     host.starts_with('x')
 }
 
-macro_rules! both {
-    ($($tokens:tt)*) => {
-        cep! { $($tokens)* }
-        const TEXT: &str = stringify!($($tokens)*);
-    };
-}
-
 both! {
     event Seen = Packet { host: str, at: i64 }
     extern fn is_rare(str) -> bool = is_rare;

@@ -208,7 +208,7 @@ impl Set<'_> {
             fn hand(&mut self, event: SetEvent, dealing: Dealing) { #hand }
 
             #[inline]
-            fn offer(&mut self, index: usize, time: Timestamp, memo: Option<&mut Memo>, sink: &mut SetSink<'_, Self>) -> Status { #offer }
+            fn offer(&mut self, index: usize, time: Timestamp, memo: Option<&mut Memo>, sink: &mut SetSink<'_, Self>) -> bool { #offer }
 
             #[inline]
             fn end_deal(&mut self, index: usize) {

@@ -1,11 +1,12 @@
-//! A `ruleset`: its public [`types`], the [`dealing`] of events to its rules, and their [`saving`]. A
-//! [`member`] has a little more than a lone pattern.
+//! A `ruleset`: its public [`types`], the [`dealing`] of events to its rules, and their [`saving`] and
+//! [`splitting`]. A [`member`] has a little more than a lone pattern.
 //!
 //! The code knows a rule by its number, and a type of event by that of its *feed*.
 
 mod dealing;
 mod member;
 mod saving;
+mod splitting;
 mod types;
 
 use std::collections::BTreeSet;

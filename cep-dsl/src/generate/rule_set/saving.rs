@@ -1,4 +1,4 @@
-//! Saving, restoring, splitting and merging a set, rule by rule.
+//! Saving and restoring a set, rule by rule.
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -16,6 +16,9 @@ impl Set<'_> {
             |it: &&Rule<'_>| it.source.is_some() || self.feeds[it.feed].leader == it.number;
         let typed =
             Vec::from_iter(self.rules.iter().filter(is_first).map(|it| &patterns[it.number]));
+        let bounds =
+            quote!(#(for<'any> <#typed as Pattern>::Event: Serialize + DeserializeOwned),*);
+        let splitting = self.splitting(&bounds);
         let names = Vec::from_iter(self.feeds.iter().map(|feed| &feed.event.header.name.text));
         let events = self.rules.iter().map(|rule| &rule.machine.event.header.name.text);
         let dealers = self.feeds.iter().map(|feed| &feed.dealer);
@@ -30,7 +33,7 @@ impl Set<'_> {
             use #runtime::snapshot::Error;
             use ::core::result::Result::{self, Err, Ok};
 
-            impl SaveSet for This where #(for<'any> <#typed as Pattern>::Event: Serialize + DeserializeOwned),* {
+            impl SaveSet for This where #bounds {
                 fn save_rules(&self) -> Result<SavedRules, Error> {
                     let mut saved = SavedRules::default();
                     #(saved.add(&self.#fields)?;)*
@@ -57,6 +60,7 @@ impl Set<'_> {
             }
 
             #runtime::__storable_set!(This);
+            #splitting
         }
     }
 }

@@ -107,6 +107,16 @@ patterns::cep! {
 
     pub event Fill { side: Side, symbol: str }
 
+    table barred: set<str>;
+    pub pattern Barred on Login { key user, grade; time at; begin login where ip in barred || ip like "10.*"; }
+    pattern Repeated on Alert { key user; within 1h; begin alerts{2} where device == Device::Phone; }
+    pattern Large on Market { processing_time; begin trade: Trade where price > 1e6 && side == Side::Sell; }
+
+    /// Rules on two events.
+    pub ruleset Shop { Takeover, Barred, Repeated, Unpaid }
+
+    ruleset Exchange { Halted, Large }
+
     // Nothing uses these.
     event Spare { a: bool, b: bool, c: bool, d: bool, spare_at: u64 }
     pattern Unused on Spare { param on: bool = true; time spare_at; begin spare where a && on; emit { a, b, c, d }; }

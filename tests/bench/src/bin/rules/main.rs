@@ -8,7 +8,7 @@ use cep_bench::by_hand::many_rules;
 use cep_bench::drive::{Rate, Tally, interpret};
 use cep_bench::stream::{Ev, events};
 use cep_dynamic::PatternSet;
-use cep_runtime::Matcher;
+use cep_runtime::{Matcher, Timestamp};
 use clap::Parser;
 
 include!(concat!(env!("OUT_DIR"), "/many.rs"));
@@ -48,10 +48,14 @@ fn main() {
         let stream = stream(texts::GENERATED);
         let right = many_rules(&stream, texts::GENERATED);
         let by_hand = || Rate::of(stream.len(), || many_rules(&stream, texts::GENERATED)).0;
-        compare("40: a loop by hand, and a `ruleset`", &by_hand, &|| {
-            let (rate, tally) = Rate::of(stream.len(), || generated(&stream));
+        let checked = |run: fn(&[Ev]) -> Tally| {
+            let (rate, tally) = Rate::of(stream.len(), || run(&stream));
             assert_eq!(tally.without_timeouts(), right, "generated code is wrong");
             rate
+        };
+        compare("40: a loop by hand, and a `ruleset`", &by_hand, &|| checked(generated));
+        compare("40: a `ruleset`, and a matcher for each", &|| checked(generated), &|| {
+            checked(one_by_one)
         });
     }
     #[cfg(feature = "peers")]
@@ -59,8 +63,9 @@ fn main() {
         let stream = rsigma::in_whole_seconds(stream(100));
         let ours = || {
             Rate::of(stream.len(), {
-                let set = load(100, texts::threshold);
-                || interpret(set, &stream)
+                let mut set = load(100, texts::threshold);
+                let stream = &stream;
+                move || interpret(&mut set, stream)
             })
         };
         let matches = ours().1.matches;
@@ -70,11 +75,15 @@ fn main() {
     }
 }
 
-/// A million events, each for one of so many rules. A rule has a hundred keys, however many there are.
+/// A million events, each for one of so many rules. The keys of all rules come to 10,000, and each has
+/// five events in 10 s. So the matches and the state are much the same however many rules there are.
 fn stream(rules: usize) -> Vec<Ev> {
     let mut rng = fastrand::Rng::with_seed(1);
-    let for_one_rule = |event| Ev { v: rng.i32(0..rules as i32), ..event };
-    events(1_000_000, 100, &[('a', 50), ('b', 50)]).into_iter().map(for_one_rule).collect()
+    let for_one_rule = |event: Ev| Ev { v: rng.i32(0..rules as i32), t: event.t / 5, ..event };
+    events(1_000_000, 10_000 / rules as u64, &[('a', 50), ('b', 50)])
+        .into_iter()
+        .map(for_one_rule)
+        .collect()
 }
 
 fn load(rules: usize, rule: fn(usize) -> String) -> PatternSet {
@@ -86,8 +95,10 @@ fn load(rules: usize, rule: fn(usize) -> String) -> PatternSet {
 }
 
 fn loaded(rules: usize, events: &[Ev]) -> Rate {
-    let set = load(rules, texts::mixed);
-    let (rate, tally) = Rate::of(events.len(), || interpret(set, events));
+    let mut set = load(rules, texts::mixed);
+    // This builds the index, which is a part of loading.
+    set.advance_to(Timestamp::from_millis(0), |_, _| {});
+    let (rate, tally) = Rate::of(events.len(), || interpret(&mut set, events));
     assert_eq!(tally.without_timeouts(), many_rules(events, rules), "the interpreter is wrong");
     rate
 }
