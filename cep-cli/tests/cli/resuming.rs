@@ -82,6 +82,15 @@ fn the_draft_that_a_killed_run_left_is_removed() {
     assert_eq!(files, ["p.cep", "s", "s.lock", "stdin"]);
 }
 
+/// The file was saved after the row `7,fail,1`, and describes its pattern.
+#[test]
+fn a_state_of_version_2_goes_on_after_an_edit() {
+    let folder =
+        Folder::new(&LOGINS.replace("10s", "20s")).with("s", include_bytes!("../version_2.state"));
+    let folder = folder.with("log", "user,status,at\n7,fail,16\n");
+    assert_eq!(folder.run("log --state s", "").each("/emit"), json!([{"user": 7, "took": 15}]));
+}
+
 /// The file was saved by the first release, after the row `7,fail,1`.
 #[test]
 fn a_state_of_version_1_goes_on() {

@@ -62,11 +62,14 @@ where
     (Member::custom(|stop| runner.run(Orders, &mut Teller(sender), stop)), receiver)
 }
 
+/// Of partition 0 of `orders` in the group `shop`, after the orders 1 to 3 were created at 0 under `Paid`.
+const VERSION_2: &[u8] = include_bytes!("version_2.checkpoint");
+
 #[test]
 fn an_edit_is_carried_or_refused_and_a_setting_starts_the_rule_anew() {
-    let cluster = Cluster::new(1);
+    let cluster = Cluster::mocked(1);
     cluster.send((1..=3).map(|id| created(id, 0)));
-    Member::start(cluster.runner("shop")).stop_when(|log| log.read == 3);
+    cluster.set_checkpoint("shop", VERSION_2);
     let config = cluster.config("shop");
 
     cluster.send([paid(1, 150), paid(2, 150)]);

@@ -18,6 +18,30 @@ fn reseal(bytes: &mut [u8]) {
     checksum.copy_from_slice(&crc32fast::hash(content).to_le_bytes());
 }
 
+/// With another fingerprint, as after an edit of `emit`, so that each run is tried again.
+fn as_edited(snapshot: &[u8]) -> Vec<u8> {
+    let mut bytes = snapshot.to_vec();
+    bytes[12] ^= 1;
+    reseal(&mut bytes);
+    bytes
+}
+
+for_each_pattern!(trying_runs_again_under_the_same_rules_changes_no_output, try_again, 6);
+
+fn try_again<P: Pattern<Event = Ev>>(rng: &mut Rng) {
+    let (mut unbroken, mut carried) = (Matcher::<P>::new(), Matcher::<P>::new());
+    let (mut expected, mut found) = (Vec::new(), Vec::new());
+    for event in stream(rng) {
+        if rng.u8(..8) == 0 {
+            carried.restore(&as_edited(&carried.snapshot().unwrap())).unwrap();
+            carried.__check_invariants();
+        }
+        unbroken.push(event.clone(), |output| expected.push(crate::show(output)));
+        carried.push(event, |output| found.push(crate::show(output)));
+    }
+    assert_eq!((found, carried.stats()), (expected, unbroken.stats()));
+}
+
 #[test]
 fn every_cut_and_every_flipped_bit_is_noticed() {
     let mut matcher = busy::<Quiet>(&mut Rng::with_seed(0));
@@ -53,8 +77,8 @@ for_each_pattern!(damage_under_a_right_checksum_causes_no_panic_or_huge_allocati
 fn mangle<P: Pattern<Event = Ev>>(rng: &mut Rng) {
     let mut matcher = busy::<P>(rng);
     let sound = matcher.snapshot().unwrap();
-    for _ in 0..250 {
-        let mut bytes = sound.clone();
+    for round in 0..250 {
+        let mut bytes = if round % 2 == 0 { sound.clone() } else { as_edited(&sound) };
         let at = rng.usize(28..bytes.len() - 4);
         // Small numbers, `null`, and the heads of a huge list, text and number.
         bytes[at] = [rng.u8(..6), rng.u8(..6), rng.u8(..), 0xF6, 0x9B, 0x7B, 0x1A][rng.usize(..7)];

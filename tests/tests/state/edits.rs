@@ -24,6 +24,11 @@ cep! {
         followed_by success where ok;
         emit { user, least };
     }
+    pattern Thrice on Login {
+        key user; time at in seconds; within 1m;
+        begin fails{3} where !ok;
+        followed_by success where ok;
+    }
     pattern Guarded on Login {
         key risk; time at in seconds; within 1m;
         begin fails{3} where !ok;
@@ -135,6 +140,18 @@ fn another_count_lets_runs_go_on_from_where_they_are() {
         go_on(tries(2), &snapshot, &[success(5)]),
         ["abandoned [1, 2, 3]", "match [2, 3, 5] at 5"]
     );
+}
+
+#[test]
+fn runs_with_steps_of_their_own_begin_to_share_a_loop() {
+    let snapshot =
+        saved(Matcher::<Thrice>::new(), &[fail(0, 1), fail(1, 2), fail(1, 3), fail(1, 4)]);
+    let log = go_on(
+        Matcher::<Burst>::builder().fix(Burst::TRIES, 4).build(),
+        &snapshot,
+        &[fail(1, 5), success(6)],
+    );
+    assert_eq!(log, ["abandoned [1, 2, 3]", "match [2, 3, 4, 5, 6] at 6"]);
 }
 
 #[test]

@@ -4,6 +4,7 @@
 //! the runs of a bundle apart goes one way along its starts: a later one has fewer events, and is younger.
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use super::paths::{self, Paths};
 use super::waits::Waits;
@@ -42,7 +43,7 @@ impl<'a> Tried<'a> {
     }
 
     /// Where the fit starts from `first` to `last` are in [`fit`](Self::fit).
-    pub(super) fn range(&self, Starts(_, first, last): Starts) -> core::ops::Range<usize> {
+    pub(super) fn range(&self, Starts(_, first, last): Starts) -> Range<usize> {
         self.fit.partition_point(|&it| it < first)..self.fit.partition_point(|&it| it <= last)
     }
 
@@ -86,13 +87,24 @@ impl<'a> Tried<'a> {
             } else if standing == Count::Short {
                 continue;
             }
-            let starts = Some(Starts(starts.0, self.fit[first], self.fit[left.start - 1]));
+
             let count = if run.last.0.is_none() { count(first) } else { repeats };
-            parts.extend(
-                waits.carry(run, &tried, self.firsts[first], count).map(|it| Run { starts, ..it }),
-            );
+            let Some(part) = waits.carry(run, &tried, self.firsts[first], count) else { continue };
+            // A bundle stays whole if it can, so that it needs no more room than it did.
+            let fares_alike = |(range, earlier): &&mut (Range<usize>, Run)| {
+                range.end == first
+                    && (&earlier.waits, &earlier.marks, earlier.held)
+                        == (&part.waits, &part.marks, part.held)
+                    && earlier.matched == part.matched
+            };
+            match parts.last_mut().filter(fares_alike) {
+                Some((range, _)) => range.end = left.start,
+                None => parts.push((first..left.start, part)),
+            }
         }
-        parts
+        let of =
+            |range: Range<usize>| Starts(starts.0, self.fit[range.start], self.fit[range.end - 1]);
+        parts.into_iter().map(|(range, part)| Run { starts: Some(of(range)), ..part }).collect()
     }
 }
 
