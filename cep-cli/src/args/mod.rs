@@ -27,9 +27,9 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Match the patterns of a file or folder against events in CSV, JSON, Parquet or lines of text
-    Run(RunArgs),
+    Run(Box<RunArgs>),
     /// Tell what each event of one key did to each run, and why
-    Explain(ExplainArgs),
+    Explain(Box<ExplainArgs>),
     /// Print the `event` declaration for a file of events
     Init(InitArgs),
     /// Report the mistakes and warnings in pattern files

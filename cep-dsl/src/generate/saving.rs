@@ -25,7 +25,7 @@ impl Machine<'_> {
             quote!(#[inline] fn owner_of(&self, place: StageId, bit: u32) -> Option<StageId> { #owners })
         });
         let (key, fields) = (self.saved_key(), self.saved_fields());
-        let description = self.pattern.description(self.of.schema, &self.plan);
+        let description = self.pattern.description(self.of.schema, self.plan);
         let (initial, params) = (self.initial(), self.param_methods());
         quote! {
             const INITIAL: Option<Self> = Some(#initial);

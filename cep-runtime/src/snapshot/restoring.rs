@@ -19,6 +19,7 @@ use crate::matcher::Matcher;
 use crate::output::Output;
 use crate::pattern::Pattern;
 use crate::rules::Rules;
+use crate::set::SetSink;
 use crate::stateful::{KeyState, States};
 use crate::storage::Storage;
 use crate::time::Timestamp;
@@ -35,7 +36,7 @@ pub struct Anew<'a> {
 pub struct Restoring<'a, 's, R: Rules> {
     pub anew: Anew<'a>,
     /// Without one, runs that no longer fit are only counted.
-    pub sink: Option<&'a mut (dyn FnMut(R::Output<'_>) + 's)>,
+    pub sink: Option<&'a mut SetSink<'s, R>>,
 }
 
 /// The same, with a state for each key.
@@ -109,7 +110,7 @@ impl<P: Pattern, S: Storage, C> Matcher<P, S, C> {
             return Err(Error::needs_state());
         }
         let losses = self.rebuild(fitted)?;
-        self.engine.conclude(losses, sink.map(|it| it as _));
+        self.engine.conclude(losses, { sink }.as_mut().map(|it| it as _));
         Ok(())
     }
 

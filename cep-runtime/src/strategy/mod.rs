@@ -241,11 +241,7 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
     }
 
     #[cfg(feature = "serde")]
-    pub(crate) fn conclude(
-        &mut self,
-        losses: Option<Losses>,
-        sink: Option<&mut dyn FnMut(crate::Output<'_, P>)>,
-    ) {
+    pub(crate) fn conclude(&mut self, losses: Option<Losses>, sink: Option<&mut dyn Sink<P>>) {
         let Some(losses) = losses else { return };
         with_strategy!(self, get_mut(&mut), |it| losses.conclude(it, &mut self.core, sink))
     }

@@ -7,7 +7,7 @@ use core::ops::RangeInclusive;
 use super::logs;
 use super::paths::chain_of;
 use crate::image::{Index, Log, Run, SavedRuns, Starts, Step};
-use crate::output::Output;
+use crate::output::{Output, Sink};
 use crate::pattern::Pattern;
 use crate::run::{self, Chain, EventId, Path, StageId, StepId};
 use crate::storage::Storage;
@@ -77,12 +77,12 @@ impl Losses {
         self,
         strategy: &mut impl Strategy<P, S>,
         core: &mut Core<P, S>,
-        mut sink: Option<&mut dyn FnMut(Output<'_, P>)>,
+        mut sink: Option<&mut dyn Sink<P>>,
     ) {
         let events = self.events;
         core.reported.abandoned += self.count;
         if let Some(sink) = &mut sink {
-            self.report(core, sink);
+            self.report(core, *sink);
         }
         let matches = core.reported.matches;
         let mut keys = Vec::from_iter(strategy.table().keys.in_use());
@@ -101,11 +101,7 @@ impl Losses {
         (0..events as Index).for_each(|id| core.history.release_event(EventId::new(id)));
     }
 
-    fn report<P: Pattern, S: Storage>(
-        self,
-        core: &Core<P, S>,
-        sink: &mut dyn FnMut(Output<'_, P>),
-    ) {
+    fn report<P: Pattern, S: Storage>(self, core: &Core<P, S>, sink: &mut dyn Sink<P>) {
         let Self { time, runs, mut steps, logs, .. } = self;
         let saved_steps = steps.len();
         for Loss { last, matched, starts, carried } in runs {
