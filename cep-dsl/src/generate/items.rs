@@ -100,9 +100,15 @@ impl Generator<'_> {
                 const _: () = {
                     use #runtime::__private::serde as __serde;
 
-                    #[derive(__serde::Serialize, __serde::Deserialize)]
-                    #[serde(crate = "__serde")]
-                    struct __Twin<#(#parameters),*> { #(#fields: #parameters),* }
+                    // A module hides the user's names from the derives, which count on the prelude.
+                    mod __twin {
+                        use #runtime::__private::serde as __serde;
+
+                        #[derive(__serde::Serialize, __serde::Deserialize)]
+                        #[serde(crate = "__serde")]
+                        pub(super) struct __Twin<#(#parameters),*> { #(pub(super) #fields: #parameters),* }
+                    }
+                    use __twin::__Twin;
 
                     impl __serde::Serialize for #name where #(for<'any> #types: __serde::Serialize),* {
                         fn serialize<__S: __serde::Serializer>(&self, __to: __S) -> ::core::result::Result<__S::Ok, __S::Error> {

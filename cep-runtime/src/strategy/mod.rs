@@ -1,7 +1,7 @@
 //! Matches events that are already in order, by the strategy that the pattern's plan has chosen.
 //!
 //! [`contract`] says what a strategy is, and [`general`] and [`log`] are the two. [`core`],
-//! [`lookup`], [`react`], [`deadlines`], [`ending`], [`skip`], [`doubt`], [`fate`] , `saving` and `carrying` serve both. [`visiting`] takes
+//! [`lookup`], [`react`], [`deadlines`], [`ending`], [`skip`], [`doubt`], [`fate`], `saving` and `carrying` serve both. [`visiting`] takes
 //! an event to each of its keys, where [`recent`] keeps the windows and the mute.
 //!
 //! The hot path is forced into one function, so that the pattern's constants fold into it. Debug
@@ -142,9 +142,13 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
     pub(crate) fn awaits(&self, event: &P::Event, pause: TimeDelta) -> bool {
         let pattern = &self.core.pattern;
         let timers = (0..self.core.fixed_timers()).map(|timer| pattern.timer(timer));
+        let has_runs = |route| {
+            let routed = (event, route);
+            with_strategy!(self, get(&), |it| lookup::look_up(it, &self.core, routed).1.is_some())
+        };
         timers.chain(pattern.settings().within).all(|limit| limit > pause)
             && (self.core.visits() || pattern.concerns_any(&pattern.facts(event, Recent::none())))
-   && routes_of(pattern, event).any(|route| with_strategy!(self, get(&), |it| lookup::look_up(it, &self.core, (event, route)).1.is_some()))
+            && routes_of(pattern, event).any(has_runs)
     }
 
     /// Ends the runs of the only event so far, without a report, and gives that event.

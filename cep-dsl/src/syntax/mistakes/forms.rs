@@ -22,6 +22,7 @@ pub fn advice(stuck: &Stuck<'_>) -> &'static str {
             "say where a field is read as in `f: T = meta.sender` or `f: T = sender()`"
         }
         Part::Member | Part::Field => "fields read `name: type`, with commas between them",
+        Part::Clause if stuck.keyword() == "key" && stuck.at(-1) == "by" => setting("key"),
         Part::Clause
             if stuck.follows_value() && stuck.wants(Rule::comma) && !stuck.wants(Rule::rbrace) =>
         {
