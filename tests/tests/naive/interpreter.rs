@@ -43,9 +43,6 @@ impl Interpreter {
             set.remove(&earlier, |_, _| {}).unwrap();
         }
         set.restore(&PatternSet::new().snapshot().unwrap()).unwrap();
-        for table in ["names", "quotas"] {
-            set.table_mut(table).unwrap().clear();
-        }
         set.add(&pattern.to_string())?;
         if let Some(times) = setup.times {
             set.set_param(name, "times", times).unwrap();
@@ -62,6 +59,11 @@ impl Interpreter {
         Ok((ways, move |Way { mut plan, hop }, script: &Script| {
             set.__use_plan(plan);
             set.restore(&unused).unwrap();
+            // What an earlier script has set wins over a snapshot.
+            set.set_param(name, "bound", 1).unwrap();
+            for table in ["names", "quotas"] {
+                set.table_mut(table).unwrap().clear();
+            }
             let make = |call: &Call| {
                 let mut reports = Vec::new();
                 let sink = |_: &str, output: Output<'_>| reports.push(report(output));
