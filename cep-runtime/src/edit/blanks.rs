@@ -131,7 +131,8 @@ impl<'a> Blanks<'a> {
                 }
                 "stage" => taken.any(|it| is_blank(it.1)),
                 "window" => {
-                    let window = self.old.windows.iter().position(|it| it.name == read.owner);
+                    let window = self.new.windows.iter().position(|it| it.name == read.owner);
+                    let window = window.and_then(|at| edit.windows[at].source);
                     let panes = runs.recent.iter().filter_map(|key| key.panes.get(window?));
                     panes.flat_map(|it| &it.events).any(|&it| is_blank(it))
                 }

@@ -37,7 +37,8 @@ pub(crate) fn compare(
     all.settings(plain);
     all.fields();
     all.lag();
-    let windows = Vec::from_iter(new.description.windows.iter().map(|it| all.window(it, plain)));
+    let windows = new.description.windows.iter().zip(window_sources(plain));
+    let windows = Vec::from_iter(windows.map(|(it, source)| all.window(it, source, plain)));
     let has_window = |input: &str, is_wanted: fn(&WindowChange) -> bool| {
         changed.contains(input) || windows.iter().any(|it| it.input == input && is_wanted(it))
     };
@@ -104,6 +105,23 @@ fn retrial(prover: Prover<'_>, old: &Condition<'_>, new: &Condition<'_>) -> Retr
     }
 }
 
+/// For each window, the saved one of its name, or else one that takes the same events and is gone.
+fn window_sources(prover: Prover<'_>) -> Vec<Option<usize>> {
+    let [old, new] = [prover.given, prover.wanted].map(|it| &it.description.windows);
+    let mut gone =
+        Vec::from_iter((0..old.len()).filter(|&at| new.iter().all(|it| it.name != old[at].name)));
+    let source = |is: &Window<'_>| {
+        old.iter().position(|it| it.name == is.name).or_else(|| {
+            let takes_the_same = |&at: &usize| {
+                let (before, after) = (&old[at].conditions.takes, &is.conditions.takes);
+                prover.implies(before, after) && prover.reversed().implies(after, before)
+            };
+            gone.iter().position(takes_the_same).map(|it| gone.remove(it))
+        })
+    };
+    new.iter().map(source).collect()
+}
+
 /// The stages and groups.
 fn takers<'d>(description: &'d Description<'d>) -> impl Iterator<Item = &'d Node<'d>> {
     description.nodes.iter().filter(|it| it.role != Role::Negation)
@@ -161,9 +179,14 @@ impl Comparison<'_> {
         }
     }
 
-    fn window(&mut self, is: &Window<'_>, prover: Prover<'_>) -> WindowChange {
+    fn window(
+        &mut self,
+        is: &Window<'_>,
+        source: Option<usize>,
+        prover: Prover<'_>,
+    ) -> WindowChange {
         let (name, saved) = (is.name, &self.old.description.windows);
-        let source = saved.iter().position(|it| it.name == name);
+
         let (mut gain, mut is_narrower, mut is_shorter) = (Some("is new"), false, false);
         if let Some(was) = source.map(|at| &saved[at]) {
             let (before, after) = (&was.conditions, &is.conditions);

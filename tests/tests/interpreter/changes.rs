@@ -91,6 +91,30 @@ fn an_edit_that_could_be_wrong_is_refused_until_the_pattern_starts_anew() {
     assert_eq!(push(&mut set, "b1 c2"), ["Two match 0 2"]);
 }
 
+fn windowed(name: &str, length: &str, test: &str) -> String {
+    format!(
+        "pattern W on Ev {{ time t; window {name} {length} where kind == 'a'; begin b where kind == 'b' && {test}; }}"
+    )
+}
+
+#[test]
+fn a_renamed_window_keeps_its_events() {
+    let mut set = set_of(&[&windowed("old", "1s", "count(old) == 2")]);
+    push(&mut set, "a0 a1");
+    set.replace(&windowed("new", "1s", "count(new) == 2"), |_, _| {}).unwrap();
+    assert_eq!(push(&mut set, "b2"), ["W match 2"]);
+}
+
+#[test]
+fn a_window_is_not_lengthened_under_what_a_lacking_event_would_change() {
+    for test in ["(avg(w.t) ?? 0.0) > 5.0", "(first(w.t) ?? 0) > 5", "(last(w.t) ?? 0) < 5"] {
+        let mut set = set_of(&[&windowed("w", "1s", test)]);
+        push(&mut set, "a0");
+        let error = set.replace(&windowed("w", "2s", test), |_, _| {}).unwrap_err().to_string();
+        assert!(error.contains("the window `w` is longer"), "{test}: {error}");
+    }
+}
+
 #[test]
 fn a_replacement_tries_each_run_and_keeps_what_was_set() {
     let text = |least, more| {

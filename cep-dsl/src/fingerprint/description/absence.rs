@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::model::{Condition, Expr, ExprKind, Fold, Over, Pattern, WindowId};
+use crate::model::{Condition, Expr, ExprKind, Fold, Over, Pattern, Pick, WindowId};
 use crate::vocabulary::{Arithmetic, Comparison};
 
 /// Which values of an expression lead towards a match. True is greater than false.
@@ -48,8 +48,10 @@ fn gather(expr: &Expr, wanted: Wanted, found: &mut BTreeSet<WindowId>) {
             each(&[(value, Wanted::Either)]);
             found.extend((wanted != Wanted::Greater).then_some(*window));
         }
-        // An average stands for its window however many events that has.
-        Mean(..) => {}
+        // A further event can change these either way, as it can an average.
+        At(Pick::Nth { over: Over::Window(window), .. }, _) | Collect(Over::Window(window), _) => {
+            found.insert(*window);
+        }
         Not(inner) | Negate(inner) => each(&[(inner, wanted.opposite())]),
         Compare(Comparison::Less | Comparison::AtMost, left, right) => {
             each(&[(left, wanted.opposite()), (right, wanted)]);
