@@ -11,6 +11,7 @@ pub fn write(out: &mut String, drawings: &[Drawing]) -> fmt::Result {
         writeln!(out, "  subgraph cluster_{id} {{\n    label=\"{}\";", escaped(title))?;
         for Node { id, shape, label } in nodes {
             let shape = match shape {
+                Shape::Junction => "diamond",
                 Shape::Place => "ellipse",
                 Shape::Wait => "box",
                 Shape::Outcome => "doublecircle",

@@ -1,16 +1,21 @@
 //! An automaton as nodes and edges. A run *proceeds* from the place after a stage to its waits, and
 //! a wait *takes* or *ignores* an event.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use cep_dsl::internal::automaton::{Automaton, CountTest, Place, Wait, WaitId};
 use cep_dsl::internal::model::{
     Condition, Counter, Duration, Expr, ExprKind, Flag, Id, NodeId, Over, Pattern, Schema, WindowId,
 };
-use cep_dsl::internal::vocabulary::{Link, Logic};
+use cep_dsl::internal::vocabulary::{GroupKind, Link, Logic};
 
 use super::drawing::{Drawing, Edge, Move, Node, Shape};
+use super::folding::listing;
 use crate::rules::Rule;
+
+/// The plain members of a choice are drawn as one if there are more than this.
+const MOST_DRAWN_MEMBERS: usize = 8;
+const MOST_NAMED_GREEDY: usize = 3;
 
 impl Drawing {
     /// `index` tells it from the other drawings.
@@ -27,11 +32,15 @@ impl Drawing {
                 .map(|within| format!(", within {}", pattern.show_duration(within))),
         );
         let drawing = Self { id: format!("p{index}"), title, nodes: Vec::new(), edges: Vec::new() };
-        let mut drafter = Drafter { schema, pattern, automaton, drawing, drawn: BTreeSet::new() };
+        let (drawn, folded) = (BTreeSet::new(), folded_members(pattern));
+        let mut drafter = Drafter { schema, pattern, automaton, drawing, drawn, folded };
         automaton.places.iter().for_each(|place| drafter.draw_place(place));
         drafter.draw_unless();
         pattern.windows.iter().for_each(|(id, _)| drop(drafter.window(id)));
         drafter.draw_emits();
+        let families = drafter.families();
+        drafter.drawing.merge(families);
+        drafter.drawing.add_junctions();
         drafter.drawing
     }
 }
@@ -42,9 +51,58 @@ struct Drafter<'a> {
     automaton: &'a Automaton,
     drawing: Drawing,
     drawn: BTreeSet<String>,
+    /// For each stage that is drawn as one with its fellow members, their group.
+    folded: BTreeMap<NodeId, NodeId>,
+}
+
+fn folded_members(pattern: &Pattern) -> BTreeMap<NodeId, NodeId> {
+    let outline = &pattern.outline;
+    let choices = outline
+        .nodes
+        .iter()
+        .filter(|(_, it)| it.group().is_some_and(|it| it.kind != GroupKind::Sequence));
+    let is_plain = |&id: &NodeId| {
+        let node = &outline.nodes[id];
+        node.stage().is_some() && node.repeat.is_none() && node.timer.is_none()
+    };
+    let members = choices
+        .map(|(id, _)| Vec::from_iter(outline.members(id).filter(is_plain).map(|it| (it, id))));
+    members.filter(|it| it.len() > MOST_DRAWN_MEMBERS).flatten().collect()
 }
 
 impl Drafter<'_> {
+    /// The nodes that differ only in their folded member, with a label for them all.
+    fn families(&self) -> Vec<(Vec<String>, Vec<String>)> {
+        let id = |name: String| {
+            Some(format!("{}_{name}", self.drawing.id)).filter(|it| self.drawn.contains(it))
+        };
+        let (mut places, mut waits) = (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
+        for (&stage, &group) in &self.folded {
+            places
+                .entry(group)
+                .or_default()
+                .extend(id(format!("s{}", stage.index())).zip(Some(self.name(stage))));
+        }
+        for (number, wait) in self.automaton.waits.iter() {
+            let Some(group) = wait.target.and_then(|it| self.folded.get(&it)) else { continue };
+            let kind = (group, wait.link.to_string(), &wait.guards, wait.repeats, wait.timer);
+            waits.entry(kind).or_default().extend(id(format!("w{}", number.index())));
+        }
+        let places = places.into_values().map(|members| {
+            let (ids, names): (Vec<_>, Vec<_>) = members.into_iter().unzip();
+            (ids, listing("took one of".to_owned(), &names))
+        });
+        let waits = waits.into_iter().filter(|it| !it.1.is_empty()).map(|((_, link, ..), ids)| {
+            let first = self.drawing.nodes.iter().filter(|it| it.id == ids[0]);
+            let heading = format!("{link} each of {} members", ids.len());
+            let label = std::iter::once(heading)
+                .chain(first.flat_map(|it| it.label[1..].to_vec()))
+                .collect();
+            (ids, label)
+        });
+        places.chain(waits).collect()
+    }
+
     /// Gives the node's id, and whether it is new.
     fn node(&mut self, name: &str, shape: Shape, label: Vec<String>) -> (String, bool) {
         let id = format!("{}_{name}", self.drawing.id);
@@ -168,8 +226,14 @@ impl Drafter<'_> {
                     Vec::from_iter(opening.tests.iter().map(|&test| self.count_test(place, test)));
                 details.dedup();
                 let marks = place.marked.iter().filter(|(_, marked)| marked.contains(&id));
-                details
-                    .extend(marks.map(|(&it, _)| format!("yielding to greedy {}", self.name(it))));
+                let marks = Vec::from_iter(marks.take(MOST_NAMED_GREEDY + 1));
+                if marks.len() > MOST_NAMED_GREEDY {
+                    details.push("yielding to the greedy stages that it passes".to_owned());
+                } else {
+                    details.extend(
+                        marks.iter().map(|it| format!("yielding to greedy {}", self.name(*it.0))),
+                    );
+                }
                 if wait.target.is_none() && is_end_held {
                     details.push("once the greedy stage can take no more".to_owned());
                 }
@@ -228,7 +292,11 @@ impl Drafter<'_> {
         let ignored = match wait.target {
             Some(stage) => {
                 let taken = self.place(Some(stage));
-                self.edge(node, &taken, Move::Take, self.show(Condition::Where(stage)));
+                let mut lines = self.show(Condition::Where(stage));
+                if self.folded.contains_key(&stage) {
+                    lines = vec![format!("{}: {}", self.name(stage), lines.join(", "))];
+                }
+                self.edge(node, &taken, Move::Take, lines);
                 match wait.link {
                     Link::FollowedBy => Some("other events"),
                     Link::FollowedByAny => Some("any event"),
@@ -266,9 +334,12 @@ impl Drafter<'_> {
             CountTest::AtLeast(counter, least) => {
                 format!("if at least {} × {}", self.pattern.show_count(least), counted(counter))
             }
-            CountTest::Lacks(flag) => {
-                format!("if {} is missing", self.pattern.node_name(member(&|it| it == flag)))
-            }
+            CountTest::Lacks(flag) => match member(&|it| it == flag) {
+                member if self.folded.contains_key(&member) => {
+                    "if that member is missing".to_owned()
+                }
+                member => format!("if {} is missing", self.pattern.node_name(member)),
+            },
             CountTest::HasAll(counter, _) => {
                 let all_of = outline.nodes[member(&|it| it.counter == counter)].parent;
                 format!(

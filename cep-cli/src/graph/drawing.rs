@@ -14,14 +14,17 @@ pub struct Node {
     pub label: Vec<String>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Shape {
+    /// A run that comes to it goes on along all its edges.
+    Junction,
     Place,
     Wait,
     Outcome,
     Window,
 }
 
+#[derive(Clone)]
 pub struct Edge {
     pub from: String,
     pub to: String,
@@ -29,7 +32,7 @@ pub struct Edge {
     pub label: Vec<String>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Move {
     Take,
     Ignore,

@@ -1,5 +1,6 @@
 //! Drawings as a Mermaid flowchart.
 
+use std::collections::HashSet;
 use std::fmt::{self, Write};
 
 use super::drawing::{Drawing, Edge, Move, Node, Shape};
@@ -11,6 +12,7 @@ pub fn write(out: &mut String, drawings: &[Drawing]) -> fmt::Result {
         writeln!(out, "  subgraph {id} [\"{}\"]\n    direction TB", escaped(title))?;
         for Node { id, shape, label } in nodes {
             let (open, close) = match shape {
+                Shape::Junction => ("{", "}"),
                 Shape::Place => ("([", "])"),
                 Shape::Wait => ("[", "]"),
                 Shape::Outcome => ("(((", ")))"),
@@ -18,14 +20,15 @@ pub fn write(out: &mut String, drawings: &[Drawing]) -> fmt::Result {
             };
             writeln!(out, "    {id}{open}\"{}\"{close}", lines(label))?;
         }
+        let looping = HashSet::<&String>::from_iter(
+            edges.iter().filter(|it| it.from == it.to).map(|it| &it.from),
+        );
         for Edge { from, to, kind, label } in edges {
             // With short arrows, the label of a loop covers those of its neighbours.
             let arrow = match kind {
                 Move::Take => "===>",
                 Move::Ignore | Move::Read => "-.->",
-                Move::Proceed if edges.iter().any(|it| it.from == *from && it.to == *from) => {
-                    "--->"
-                }
+                Move::Proceed if looping.contains(from) => "--->",
                 Move::Proceed => "-->",
                 Move::Forbid => "---x",
             };

@@ -1,8 +1,10 @@
-//! `cep graph`. The [`drafter`] makes a [`drawing`] of an automaton, which is written as [`mermaid`] or [`dot`].
+//! `cep graph`. The [`drafter`] makes a [`drawing`] of an automaton, which [`folding`] keeps small. It is
+//! written as [`mermaid`] or [`dot`].
 
 mod dot;
 mod drafter;
 mod drawing;
+mod folding;
 mod mermaid;
 
 use anyhow::Result;
