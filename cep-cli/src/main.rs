@@ -9,11 +9,13 @@ mod check;
 mod console;
 mod expand;
 mod explain;
+mod fmt;
 mod graph;
 mod init;
 mod input;
 mod job;
 mod limits;
+mod lsp;
 mod metrics;
 mod outlet;
 mod overload;
@@ -21,6 +23,7 @@ mod rules;
 mod run;
 mod stop;
 mod tables;
+mod test;
 mod text;
 
 use std::process::ExitCode;
@@ -36,6 +39,9 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Explain(args) => explain::explain(&args)?,
         Command::Init(args) => init::init(&args)?,
         Command::Check(args) => check::check(&args)?,
+        Command::Test(args) => return test::test(&args),
+        Command::Fmt(args) => return fmt::fmt(&args),
+        Command::Lsp { .. } => return lsp::serve(),
         Command::Expand(args) => expand::expand(&args)?,
         Command::Graph(args) => graph::graph(&args)?,
         Command::Completions { shell } => {

@@ -1,7 +1,8 @@
 //! Values and events as people read them. Control characters always come out escaped.
 
 use cep_dsl::internal::vocabulary::Nanos;
-use cep_dynamic::{Record, TimeDelta, Value};
+use cep_dynamic::TimeDelta;
+pub use cep_dynamic::explain::words::{counted, event, joined, pairs};
 
 /// In quotes, and cut short if it is long.
 pub fn quoted(text: &str) -> String {
@@ -10,23 +11,6 @@ pub fn quoted(text: &str) -> String {
         Some((end, _)) => format!("{:?}…", &text[..end]),
         None => format!("{text:?}"),
     }
-}
-
-/// As in `user=7 ip="10.0.0.1"`.
-pub fn pairs<'a>(entries: impl Iterator<Item = (&'a str, Value<'a>)>) -> String {
-    joined(entries.map(|(name, value)| format!("{name}={value}")), " ")
-}
-
-pub fn event(record: &Record) -> String {
-    let fields = pairs(record.fields());
-    match record.event_type().variant() {
-        Some(variant) => format!("{variant} {fields}").trim_end().to_owned(),
-        None => fields,
-    }
-}
-
-pub fn joined(parts: impl IntoIterator<Item = impl ToString>, separator: &str) -> String {
-    Vec::from_iter(parts.into_iter().map(|part| part.to_string())).join(separator)
 }
 
 /// A positive span as a pattern would write it, such as `1h30m`.
@@ -38,11 +22,6 @@ pub fn span(delta: TimeDelta) -> String {
         (count > 0).then(|| format!("{count}{unit}"))
     });
     parts.collect()
-}
-
-/// As in `1 row` and `2 rows`.
-pub fn counted(count: usize, one: &str, many: &str) -> String {
-    format!("{count} {}", if count == 1 { one } else { many })
 }
 
 /// The first few names, and how many more there are.

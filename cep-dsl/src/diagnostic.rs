@@ -69,11 +69,18 @@ pub struct Reported(());
 pub struct Diagnostics {
     found: Vec<Diagnostic>,
     errors: usize,
+    /// The length of the text, past which a repair may have added a brace.
+    end: Option<usize>,
 }
 
 impl Diagnostics {
+    pub fn end_at(&mut self, end: usize) {
+        self.end = Some(end);
+    }
+
     pub fn error(&mut self, span: Span, message: impl Display, help: impl Display) -> Reported {
-        if !self.is_full() && self.add(None, span, message, help) {
+        let is_of_repair = self.errors > 0 && self.end.is_some_and(|end| span.end > end);
+        if !self.is_full() && !is_of_repair && self.add(None, span, message, help) {
             self.errors += 1;
         }
         Reported(())
@@ -89,6 +96,14 @@ impl Diagnostics {
         if self.found.len() - self.errors < limits::ERRORS {
             self.add(Some(warning), span, message, help);
         }
+    }
+
+    /// Reports an unknown name. If each of its uses is near the same known one, the slip is as likely in
+    /// the declaration, so only the first is reported.
+    pub fn unknown(&mut self, span: Span, message: String, help: String) -> Reported {
+        let is_repeat = help.starts_with(DID_YOU_MEAN)
+            && self.found.iter().any(|old| old.message == message && old.help == help);
+        if is_repeat { Reported(()) } else { self.error(span, message, help) }
     }
 
     /// A `let` is checked at each use, so the same mistake can be found many times.
@@ -160,13 +175,15 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     (distance <= allowed && distance < word.chars().count()).then_some(best)
 }
 
+const DID_YOU_MEAN: &str = "did you mean";
+
 /// Advice for an unknown name: the nearest known one, or else all of them. `kind` is a plural.
 pub fn suggest<'a>(word: &str, kind: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     const MOST_LISTED: usize = 16;
     let mut seen = HashSet::new();
     let known: Vec<&str> = known.into_iter().filter(|&name| seen.insert(name)).collect();
     match nearest(word, known.iter().copied()) {
-        Some(name) => format!("did you mean `{name}`?"),
+        Some(name) => format!("{DID_YOU_MEAN} `{name}`?"),
         None if known.is_empty() => format!("there are no {kind}; declare `{word}` first"),
         None => {
             let names: Vec<String> =

@@ -14,7 +14,11 @@ mod check;
 mod compile;
 mod costs;
 mod diagnostic;
+#[cfg(feature = "build")]
+mod editor;
 mod fingerprint;
+#[cfg(feature = "build")]
+mod format;
 mod generate;
 mod limits;
 mod macro_input;
@@ -37,13 +41,23 @@ pub mod internal {
     pub use crate::diagnostic::{Diagnostic, nearest, suggest};
     pub use crate::generate::generate_from_text;
     pub use crate::limits::COUNTERS;
-    pub use crate::macro_input::{expand_checked_file, expand_macro};
+    pub use crate::macro_input::{expand_checked_file, expand_macro, expand_tests};
     pub use crate::program::Program;
     #[cfg(feature = "build")]
     pub use crate::render::render;
     #[cfg(feature = "build")]
     pub use crate::sharing::{Export, Spliced};
     pub use crate::span::Span;
+
+    #[cfg(feature = "build")]
+    pub mod editor {
+        pub use crate::editor::*;
+    }
+
+    #[cfg(feature = "build")]
+    pub mod format {
+        pub use crate::format::*;
+    }
 
     pub mod vocabulary {
         pub use crate::vocabulary::*;

@@ -1,6 +1,6 @@
 //! A text that has compiled.
 
-use crate::model::{Pattern, RuleSet, Schema};
+use crate::model::{Pattern, RuleSet, Schema, Test};
 use crate::plan::Plan;
 
 #[derive(Debug)]
@@ -11,6 +11,7 @@ pub struct Program {
     /// One for each pattern, in the same order.
     pub plans: Vec<Plan>,
     pub rule_sets: Vec<RuleSet>,
+    pub tests: Vec<Test>,
 }
 
 impl Program {

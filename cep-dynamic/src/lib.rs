@@ -27,6 +27,8 @@
 //! # Ok::<(), cep_dynamic::Error>(())
 //! ```
 //!
+//! An [`Explainer`] tells why a generated pattern did or did not match.
+//!
 //! With the feature `serde`, a [`PatternSet`] has `snapshot`, `restore`, `split` and `merge`.
 
 mod cold;
@@ -36,13 +38,14 @@ mod event_type;
 #[doc(hidden)]
 #[allow(missing_docs, reason = "it is for the `cep` command, and may change in any release")]
 pub mod explain;
+mod explainer;
 mod expr;
 mod functions;
 mod layout;
 mod loader;
 mod machine;
-
 mod memory;
+mod mirroring;
 mod output;
 mod own_types;
 #[doc(hidden)]
@@ -61,6 +64,9 @@ mod set;
 mod snapshot;
 mod spares;
 mod table;
+#[doc(hidden)]
+#[allow(missing_docs, reason = "it is for the `cep` command and generated tests")]
+pub mod testing;
 mod value;
 
 #[cfg(feature = "serde")]
@@ -68,6 +74,7 @@ pub use cep_runtime::snapshot::Error as SnapshotError;
 pub use cep_runtime::{Builder, Clock, Limit, Rejection, Stats, TimeDelta, Timestamp};
 pub use error::Error;
 pub use event_type::EventType;
+pub use explainer::{Explainer, Explanation};
 pub use output::{Output, RuleOutput, Run};
 pub use record::Record;
 pub use set::PatternSet;

@@ -37,16 +37,16 @@ pub(crate) struct Loaded {
 }
 
 impl Loader {
-    /// `path` names the text in diagnostics, and `is_taken` refuses a pattern's name. With `may_redeclare`,
+    /// `is_taken` refuses a pattern's name. With `may_redeclare`,
     /// an event or an enum may differ from the known one.
     pub(crate) fn compile(
         &self,
-        path: &str,
+
         text: &str,
         is_taken: impl Fn(&str) -> bool,
         may_redeclare: bool,
     ) -> Result<Loaded, Error> {
-        let spliced = Spliced::after(&self.exports, |name| self.patterns_of(name), path, text);
+        let spliced = Spliced::after(&self.exports, |name| self.patterns_of(name), "<text>", text);
         let show = |found| spliced.render(found);
         let refuse = |errors: Vec<Diagnostic>| {
             Error(errors.into_iter().map(show).collect::<Vec<_>>().join("\n\n"))

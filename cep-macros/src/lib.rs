@@ -13,3 +13,9 @@ pub fn expand(input: TokenStream) -> TokenStream {
 pub fn expand_checked(input: TokenStream) -> TokenStream {
     cep_dsl::internal::expand_checked_file(input.into()).into()
 }
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn expand_tests(input: TokenStream) -> TokenStream {
+    cep_dsl::internal::expand_tests(input.into()).into()
+}

@@ -84,6 +84,9 @@ mod storage;
 #[allow(missing_docs, reason = "it is hidden")]
 mod strategy;
 mod table;
+#[cfg(feature = "alloc")]
+#[allow(missing_docs, reason = "only generated code and cep-dynamic see it")]
+mod testing;
 mod time;
 #[allow(missing_docs, reason = "all but `Cased` and the tables is hidden")]
 mod values;
@@ -134,6 +137,11 @@ pub mod __private {
         pub use crate::set::*;
     }
 
+    #[cfg(feature = "alloc")]
+    pub mod testing {
+        pub use crate::testing::*;
+    }
+
     #[cfg(feature = "serde")]
     pub use serde;
 
@@ -142,5 +150,5 @@ pub mod __private {
         pub use crate::__cep_checked_file;
     }
 
-    pub use cep_macros::{expand, expand_checked};
+    pub use cep_macros::{expand, expand_checked, expand_tests};
 }

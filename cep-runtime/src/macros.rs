@@ -9,6 +9,7 @@
 /// | | the views `PMatch` and `PPartial`, each a [`RunView`](crate::RunView) with a method for each stage |
 /// | its `emit` | `PEmit`, which a match's `emit()` gives, and `PEmitOwned` |
 /// | `ruleset R` | `R` for `Matcher<R>`, and `ROutput`; on several events also `REvent` and `RKey` |
+/// | `test t for P` | the `#[test]` function `p_t` |
 ///
 /// ```
 /// use cep_runtime::{Matcher, Output, cep};
@@ -96,6 +97,12 @@ macro_rules! __needs_alloc {
 #[macro_export]
 macro_rules! __needs_alloc {
     ($($errors:tt)*) => { $($errors)* };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __needs_alloc_in_tests {
+    ($($errors:tt)*) => { #[cfg(test)] $crate::__needs_alloc! { $($errors)* } };
 }
 
 #[cfg(feature = "search")]

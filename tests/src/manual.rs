@@ -3,7 +3,7 @@
 //! | block | test |
 //! | --- | --- |
 //! | `rust` | is a doctest |
-//! | `cep` | compiles with no error or warning |
+//! | `cep` | compiles with no error or warning, and its tests pass |
 //! | `cep`, starting with `// patterns/..` | is that file of `tests/manual`, which build.rs compiles |
 //! | `cep mistake` | gives the diagnostics in the block after it |
 //!
@@ -47,6 +47,14 @@ pages! {
     runtime "docs/runtime.md"
     snapshots "docs/snapshots.md"
     values "docs/values.md"
+    building "docs/building.md"
+    editors "docs/editors.md"
+    explaining "docs/explaining.md"
+    formats "docs/formats.md"
+    generated "docs/generated.md"
+    service "docs/service.md"
+    testing "docs/testing.md"
+    tutorial "docs/tutorial.md"
 }
 
 /// Pages whose `rust` blocks are doctests of cep-connect, each under the feature that it needs.

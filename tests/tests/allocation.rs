@@ -16,7 +16,11 @@ cep! {
     event Ev = Ev { user: str, number: u64, kind: char, t: i64 }
 
     pattern Busy on Ev {
-        key user; time t; out_of_order 20ms; within 60ms; skip to_last(b);
+        key user;
+        time t;
+        out_of_order 20ms;
+        within 60ms;
+        skip to_last(b);
         allow quadratic_cost;
         begin a where kind == 'a';
         followed_by b{1,3} gap 25ms where kind == 'b' && user >= (min(b.user) ?? "");
@@ -25,16 +29,28 @@ cep! {
     }
 
     pattern Varied on Ev {
-        time t; out_of_order 20ms; within 30ms; skip past_last; unless kind == 'c' && user == "ed";
+        time t;
+        out_of_order 20ms;
+        within 30ms;
+        skip past_last;
+        unless kind == 'c' && user == "ed";
         allow quadratic_cost;
         begin a{2,4} where kind == 'b' && !(user in a.user);
-        followed_by all_of ( b where kind == 'a'; any_of ( c where kind == 'c'; x where user in a.user; ); );
+        followed_by all_of (
+            b where kind == 'a';
+            any_of ( c where kind == 'c'; x where user in a.user; );
+        );
         having distinct(a.user) > 2 && sum(len(a.user) * 2) > 12;
         emit { users: distinct(a.user), longest: max(if a.t > 0 { a.user } else { "" }) };
     }
 
     pattern Shared on Ev {
-        key user; time t; out_of_order 20ms; within 200ms; skip past_last; allow skip_across_joins;
+        key user;
+        time t;
+        out_of_order 20ms;
+        within 200ms;
+        skip past_last;
+        allow skip_across_joins;
         begin a{3,} where kind != 'c';
         followed_by b where kind == 'c' && t % 5 == last(a.t) % 5;
         having distinct(a.t % 7) > 3 && sum(a.t % 3) > 4;
@@ -44,21 +60,47 @@ cep! {
 
     pattern Looking on Ev {
         param least: i64 = 2;
-        key upper(user); time t; out_of_order 20ms; within 50ms; skip to_next; mute 5ms renewed;
-        window recent 80ms by t % 2 where user ilike "*N" || lower(user) matches "^b.b$" || user in watched;
+        key upper(user);
+        time t;
+        out_of_order 20ms;
+        within 50ms;
+        skip to_next;
+        mute 5ms renewed;
+        window recent 80ms by t % 2
+            where user ilike "*N" || lower(user) matches "^b.b$" || user in watched;
         begin a by t % 2 where kind == 'a' && lower(user) in lower(recent.user);
         followed_by b by t % 3 where kind == 'b' && t != (lag(t, 2) ?? 0);
         having distinct(recent.t % 5) >= least;
-        emit { least, kinds: collect(recent.kind), total: sum(recent.t), last: max(lower(recent.user)) };
+        emit {
+            least,
+            kinds: collect(recent.kind),
+            total: sum(recent.t),
+            last: max(lower(recent.user)),
+        };
     }
-    pattern Remembering on Ev { key number; time t; window recent 1s; mute 500ms; begin a where distinct(recent.t) == 0; }
+    pattern Remembering on Ev {
+        key number;
+        time t;
+        window recent 1s;
+        mute 500ms;
+        begin a where distinct(recent.t) == 0;
+    }
 
     ruleset Several { Busy, Shared, Looking, Waiting }
 
-    pattern Waiting on Ev { key number; time t; within 1s; begin a where kind == 'a'; followed_by b where kind == 'b'; }
+    pattern Waiting on Ev {
+        key number;
+        time t;
+        within 1s;
+        begin a where kind == 'a';
+        followed_by b where kind == 'b';
+    }
 
     pattern Elaborate on Ev {
-        key number; time t; within 1s; skip past_last;
+        key number;
+        time t;
+        within 1s;
+        skip past_last;
         allow quadratic_cost;
         begin a where kind == 'a';
         followed_by b{2} starts_within 900ms where kind == 'b' && t > a.t;

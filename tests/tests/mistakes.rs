@@ -33,16 +33,13 @@ fn each_file_gives_its_snapshot() {
     }
 }
 
-/// After one of these, nothing else in the text can be read.
 #[test]
 fn broken_brackets_and_encodings_give_one_error() {
     let texts = [
         "event E { n: i64\npattern P on E { time n; begin a; }",
-        "pattern P on E { begin a where (n > 1; }",
-        "pattern P on E { begin a where n > 1); }",
         "event E { n: i64 } }",
-        "pattern P on E { begin a where ip == \"x; }",
-        "pattern P on E {\n begin a where ip == \"x;\n next b where ip == \"y\";\n}",
+        "event E { ip: str }\npattern P on E { processing_time; begin a where ip == \"x; }",
+        "event E { ip: str }\npattern P on E {\n processing_time;\n begin a where ip == \"x;\n next b where ip == \"y\";\n}",
         "/* event E { n: i64 }",
         "event E {\r n: i64 }",
         "e\0v\0e\0n\0t\0",

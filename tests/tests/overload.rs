@@ -6,9 +6,21 @@ use cep_runtime::{Builder, Matcher, Output, Pattern, Stats, cep};
 cep! {
     event Ev { key: u32, t: i64 }
 
-    pattern Subsets on Ev { time t; within 1d; allow multiplying_runs; begin a+ combinations; next b where key > 0; }
+    pattern Subsets on Ev {
+        time t;
+        within 1d;
+        allow multiplying_runs;
+        begin a+ combinations;
+        next b where key > 0;
+    }
     pattern Waiting on Ev { key key; time t; within 1d; skip past_last; begin a; followed_by b; }
-    pattern Endless on Ev { time t; allow overlapping_matches; begin a where t == 0; next b+ consecutive; next c where key > 0; }
+    pattern Endless on Ev {
+        time t;
+        allow overlapping_matches;
+        begin a where t == 0;
+        next b+ consecutive;
+        next c where key > 0;
+    }
 }
 
 const LIMIT: usize = 2_000;

@@ -34,6 +34,16 @@ pub enum Command {
     Init(InitArgs),
     /// Report the mistakes and warnings in pattern files
     Check(CheckArgs),
+    /// Run the tests in pattern files
+    Test(TestArgs),
+    /// Lay pattern files out in one style
+    Fmt(FmtArgs),
+    /// Serve an editor by the Language Server Protocol, on standard input and output
+    Lsp {
+        /// Has no effect; some editors give it
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Print the Rust code that a pattern file becomes
     Expand(FileArgs),
     /// Draw the automata of patterns
@@ -94,6 +104,28 @@ pub struct CheckArgs {
     /// Print each pattern's strategy, what an event costs, and the rest of its plan
     #[arg(long)]
     pub plan: bool,
+}
+
+#[derive(Args)]
+pub struct TestArgs {
+    /// Pattern files, and folders of them. They may use each other's items
+    #[arg(required = true, value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    pub paths: Vec<PathBuf>,
+
+    /// Run only the tests that have this text in their name, or in that of their pattern
+    #[arg(long, value_name = "TEXT")]
+    pub filter: Option<String>,
+}
+
+#[derive(Args)]
+pub struct FmtArgs {
+    /// Pattern files and folders of them, Rust or Markdown files with patterns, or `-` for standard input
+    #[arg(required = true, value_name = "PATH", value_hint = ValueHint::AnyPath)]
+    pub paths: Vec<PathBuf>,
+
+    /// Change nothing, but name each file that is not formatted, and fail if there is one
+    #[arg(long)]
+    pub check: bool,
 }
 
 #[derive(Args)]

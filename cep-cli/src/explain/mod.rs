@@ -1,11 +1,7 @@
-//! `cep explain`. The story of one [`key`] is put into words by [`narration`], headed by its [`lead`],
-//! and written as [`plain`] text or as a [`page`] with a [`timeline`].
+//! `cep explain`. The story of one [`key`] is written as text, or as a [`page`] with a [`timeline`].
 
 mod key;
-mod lead;
-mod narration;
 mod page;
-mod plain;
 mod timeline;
 
 use std::fs;
@@ -13,7 +9,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
-use cep_dynamic::explain::Watch;
+use cep_dynamic::explain::{Narrator, Watch};
 use cep_dynamic::{Output, Stats, Value};
 
 use crate::args::ExplainArgs;
@@ -26,7 +22,6 @@ use crate::rules::{Rule, Rules};
 use crate::tables::Tables;
 use crate::text::some_of;
 use key::WantedKey;
-use narration::Narrator;
 
 pub fn explain(args: &ExplainArgs) -> Result<()> {
     let rules = Arc::new(Rules::load(&args.job.patterns)?);
@@ -93,6 +88,7 @@ fn attempt(
     let narrator = Narrator {
         story: &story,
         keyless,
+        on_lateness: "In a file none is late, unless --as-stream is given.",
         title: format!("{}{}", pattern.header.name, key.suffix()),
         origins: match rule.feeder() {
             Some(feeder) => vec![format!("from {}", feeder.name()); story.events.len()],
@@ -100,7 +96,7 @@ fn attempt(
         },
     };
     match &args.html {
-        None => console::print(plain::text(&narrator)?),
+        None => console::print(narrator.to_string()),
         Some(path) if path == Path::new("-") => console::print(page::html(&narrator)?),
         Some(path) => fs::write(path, page::html(&narrator)?)
             .with_context(|| format!("cannot write {}", path.display())),

@@ -3,10 +3,8 @@
 use std::fmt::{self, Write};
 use std::ops::Range;
 
-use cep_dynamic::explain::{PathId, Story, What};
+use cep_dynamic::explain::{Heading, Lead, Narrator, PathId, Story, What};
 
-use super::lead::Lead;
-use super::narration::{Heading, Narrator};
 use super::timeline::Timeline;
 
 /// More would make a browser slow.

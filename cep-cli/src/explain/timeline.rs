@@ -5,9 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Write};
 use std::ops::Range;
 
-use cep_dynamic::explain::{Note, Occasion, PathId, RunNumber, What};
+use cep_dynamic::explain::{Heading, Narrator, Note, Occasion, PathId, RunNumber, Tone, What};
 
-use super::narration::{Heading, Narrator, Tone};
 use super::page::Escaped;
 
 const COLUMN: usize = 76;

@@ -67,7 +67,7 @@ impl<'a> Pass<'a> {
         // Saved runs that are tried again have to see the tables of now.
         tables.fill(&mut job.set)?;
         let (marks, warnings) =
-            state.map(|it| it.restore(&mut job.set, &args.anew)).transpose()?.unzip();
+            state.map(|it| it.restore(&mut job, &args.anew)).transpose()?.unzip();
         tables.check(&job.rules, &mut job.set)?;
         let may_grow = state.is_some() && !args.job.matching.finish;
         let feeding = Feeding { sorts, marks, may_grow, follows: args.follow, stop: stop.clone() };

@@ -108,9 +108,8 @@ impl Successor {
 
     /// Prints the last outputs of the patterns that it does not have. Gives the note on the change.
     pub fn retire(&self, old: &mut Job, printer: &mut Printer<'_>) -> Result<String> {
-        for name in missing(&old.rules, &self.job.rules) {
-            old.set.remove(name, |pattern, output| printer.print(pattern, &output))?;
-        }
+        let removed = Vec::from_iter(missing(&old.rules, &self.job.rules));
+        old.set.__retire(&removed, |pattern, output| printer.print(pattern, &output));
         printer.flush()?;
         Ok(note(&old.rules, &self.job.rules))
     }

@@ -9,6 +9,7 @@ use cep_dynamic::{PatternSet, SnapshotError, Timestamp};
 use fs4::TryLockError;
 
 use crate::input::bytes::Marks;
+use crate::job::Job;
 
 pub struct StateFile {
     /// As the user gave it.
@@ -46,8 +47,8 @@ impl StateFile {
 
     /// Does nothing if there is no file yet. Gives how far files were read, and any warnings.
     /// The set has yet to [end](PatternSet::__end_restore) the restore.
-    pub fn restore(&self, set: &mut PatternSet, anew: &[String]) -> Result<(Marks, Vec<String>)> {
-        let name = &self.name;
+    pub fn restore(&self, job: &mut Job, anew: &[String]) -> Result<(Marks, Vec<String>)> {
+        let (name, Job { set, rules, .. }) = (&self.name, job);
         let bytes = match fs::read(&self.path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Default::default()),
             read => read.with_context(|| format!("cannot read {name}"))?,
@@ -72,7 +73,12 @@ impl StateFile {
         // Only a trial shows whether the file can be replaced.
         self.replace(&bytes)?;
         let has_events = each.iter().any(|(_, stats)| stats.events > 0);
-        let new = each.iter().filter(|(_, stats)| has_events && stats.events == 0);
+        // One on an `emit` may just have had nothing to see.
+        let is_root =
+            |pattern| rules.position(pattern).is_some_and(|at| !rules.running[at].is_fed());
+        let new = each
+            .iter()
+            .filter(|(pattern, stats)| has_events && stats.events == 0 && is_root(pattern));
         let warnings = new.map(|(pattern, _)| {
             format!("`{pattern}` starts anew, as it has seen none of the events in {name}")
         });

@@ -70,6 +70,20 @@ fn rules_are_added_and_removed_and_the_others_keep_their_runs() {
 }
 
 #[test]
+fn a_pattern_that_feeds_another_can_be_renamed() {
+    let source = PAIR.replace("e{2};", "e{2}; emit Paired { k };");
+    let fed = "pattern Again on Paired { key k; within 1h; begin p{2}; }";
+    let folder = Folder::new("").with("r/events.cep", EVENT).with("r/pair.cep", &source);
+    let run = Run::start(folder.with("r/again.cep", fed).with("log", "k,t\n1,1\n1,2\n"), "log");
+    let told = run.edit("r/pair.cep", &source.replace("Pair on", "Couple on")).reload();
+    assert!(told.contains("1 added, 0 changed, 1 removed"), "{told}");
+    assert_eq!(
+        run.outputs("1,3\n1,4\n5,9\n"),
+        ["Couple", "Again"].map(|it| (it.to_owned(), json!(1)))
+    );
+}
+
+#[test]
 fn a_mistake_leaves_the_old_rules_running() {
     let run = Run::of_pairs("--metrics 0");
     let address = run.service.address();

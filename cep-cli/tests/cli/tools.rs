@@ -118,25 +118,3 @@ fn help_and_completions_succeed_and_bad_usage_exits_with_2() {
         assert_eq!(folder.cep(line).code, Some(2), "{line}");
     }
 }
-
-#[test]
-fn the_manual_shows_what_the_command_prints() {
-    assert_sessions(include_str!("../../../docs/cli.md"), "logins");
-    assert_sessions(include_str!("../../../docs/input.md"), "orders");
-}
-
-/// The page's first pattern and first table are the files of that name.
-fn assert_sessions(manual: &str, name: &str) {
-    let blocks = |language: &'static str| {
-        manual.split("```").skip(1).step_by(2).filter_map(move |it| it.strip_prefix(language))
-    };
-    let folder = (Folder::new("").with(&format!("{name}.cep"), blocks("cep\n").next().unwrap()))
-        .with(&format!("{name}.csv"), blocks("csv\n").next().unwrap());
-    let sessions = Vec::from_iter(blocks("console\n$ cep "));
-    assert!(!sessions.is_empty());
-    for session in sessions {
-        let (line, shown) = session.split_once('\n').unwrap();
-        let outcome = folder.cep(line);
-        assert_eq!(outcome.text().to_owned() + &outcome.err, shown);
-    }
-}

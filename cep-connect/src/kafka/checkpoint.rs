@@ -1,4 +1,4 @@
-//! What a store holds. `docs/kafka.md` gives the format.
+//! What a store holds. `docs/formats.md` gives the format.
 //!
 //! The magic, the version and the checksum keep their places in every version, so that damage can be
 //! told from a later release.

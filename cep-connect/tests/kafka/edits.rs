@@ -14,14 +14,18 @@ cep_runtime::cep! {
     event Edited = Order { id: i32, paid: bool, at: i64 }
 
     pattern Later on Edited {
-        key id; time at in seconds; within 200s;
+        key id;
+        time at in seconds;
+        within 200s;
         param least_id: i32 = 2;
         begin created where !paid && id >= least_id;
         followed_by payment where paid;
     }
 
     pattern Guarded on Edited {
-        key id; time at in seconds; within 200s;
+        key id;
+        time at in seconds;
+        within 200s;
         begin created where !paid;
         not_followed_by again where !paid;
         followed_by payment where paid;

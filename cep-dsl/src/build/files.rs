@@ -17,25 +17,28 @@ pub struct SourceFile {
     pub text: String,
 }
 
-/// The files at `root`, sorted.
-pub fn read(root: &Path) -> Result<Vec<SourceFile>, Error> {
+/// The paths of the files at `root`, sorted.
+pub fn paths(root: &Path) -> Result<Vec<PathBuf>, Error> {
     let mut paths = BTreeSet::new();
-    let base = if root.is_dir() {
+    if root.is_dir() {
         find(root, &mut Vec::new(), &mut paths)?;
-        root
     } else {
         paths.insert(root.to_owned());
-        root.parent().unwrap_or(root)
-    };
+    }
+    Ok(paths.into_iter().collect())
+}
+
+pub fn read(root: &Path) -> Result<Vec<SourceFile>, Error> {
+    let base = root.parent().filter(|_| !root.is_dir()).unwrap_or(root);
     let read = |path: PathBuf| {
         let name = path.strip_prefix(base).unwrap_or(&path).with_extension("cep");
         Ok(SourceFile { name, canonical: canonical(&path)?, text: read_text(&path)?, path })
     };
-    paths.into_iter().map(read).collect()
+    paths(root)?.into_iter().map(read).collect()
 }
 
-/// Passes over hidden files, in which editors keep locks and backups, and over a link back to one of
-/// the `enclosing` folders.
+/// Passes over hidden files, in which editors keep locks and backups, over the folders of tools such as
+/// Cargo's `target`, and over a link back to one of the `enclosing` folders.
 fn find(
     folder: &Path,
     enclosing: &mut Vec<PathBuf>,
@@ -50,7 +53,9 @@ fn find(
     for entry in fs::read_dir(folder).map_err(unreadable)? {
         let entry = entry.map_err(unreadable)?;
         let path = entry.path();
-        if entry.file_name().as_encoded_bytes().starts_with(b".") {
+        let is_of_a_tool =
+            path.join("CACHEDIR.TAG").exists() || entry.file_name() == "node_modules";
+        if entry.file_name().as_encoded_bytes().starts_with(b".") || is_of_a_tool {
             continue;
         } else if path.is_dir() {
             find(&path, enclosing, paths)?;
@@ -68,7 +73,7 @@ fn canonical(path: &Path) -> Result<PathBuf, Error> {
     fs::canonicalize(path).map_err(|cause| Error::io("read", &full(), cause))
 }
 
-fn read_text(path: &Path) -> Result<String, Error> {
+pub fn read_text(path: &Path) -> Result<String, Error> {
     let unreadable = |cause| Error::io("read", path, cause);
     if fs::metadata(path).map_err(unreadable)?.len() > limits::TEXT_BYTES as u64 {
         let limit = limits::TEXT_BYTES;

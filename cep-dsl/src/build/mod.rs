@@ -15,16 +15,17 @@
 
 mod files;
 mod output;
-mod report;
+pub(crate) mod report;
 mod sources;
 
 use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use crate::program::Program;
 use crate::sharing::{self, Imports, Parsed};
 use files::SourceFile;
+use sources::Sources;
+pub use sources::{__paths, __text};
 
 /// Compiles a `.cep` file, or all those in a folder and its subfolders.
 ///
@@ -51,13 +52,6 @@ pub struct Builder {
 /// Why files could not be compiled. It displays as all the diagnostics.
 #[derive(Clone)]
 pub struct Error(String);
-
-/// Files without a mistake.
-#[doc(hidden)]
-pub struct Checked {
-    pub warnings: Vec<String>,
-    pub programs: Vec<Program>,
-}
 
 impl Builder {
     /// A builder with no paths yet.
@@ -106,35 +100,26 @@ impl Builder {
     ///
     /// If a file has a mistake or cannot be read, or the output cannot be written.
     pub fn try_compile(self) -> Result<Vec<String>, Error> {
-        let checked = self.check_and(
-            |_| Vec::new(),
-            |sources, files, imports| {
-                let out_dir =
-                    self.out_dir.clone().or_else(|| std::env::var_os("OUT_DIR").map(PathBuf::from));
-                let out_dir = out_dir
-                    .ok_or_else(|| Error::new("`OUT_DIR` is not set; call this from build.rs"))?;
-                output::write(&out_dir.join("cep"), sources, files, imports)
-            },
-        )?;
-        Ok(checked.warnings)
-    }
-
-    /// For `cep check`. It writes nothing, so files may have the same name.
-    #[doc(hidden)]
-    pub fn __check(self, audit: report::Audit) -> Result<Checked, Error> {
-        self.check_and(audit, |_, _, _| Ok(()))
+        let write = |sources: &[SourceFile], files: &[Parsed], imports: &[Imports]| {
+            let out_dir =
+                self.out_dir.clone().or_else(|| std::env::var_os("OUT_DIR").map(PathBuf::from));
+            let out_dir = out_dir
+                .ok_or_else(|| Error::new("`OUT_DIR` is not set; call this from build.rs"))?;
+            output::write(&out_dir.join("cep"), sources, files, imports)
+        };
+        Ok(self.check_and(|_| Vec::new(), write)?.warnings)
     }
 
     fn check_and(
         &self,
         audit: report::Audit,
-        write: impl FnOnce(&[SourceFile], &[Parsed<'_>], &[Imports]) -> Result<(), Error>,
-    ) -> Result<Checked, Error> {
+        write: impl FnOnce(&[SourceFile], &[Parsed], &[Imports]) -> Result<(), Error>,
+    ) -> Result<Sources, Error> {
         let mut warnings = Vec::new();
         let sources = self.read(&mut warnings)?;
-        let files: Vec<_> =
-            sources.iter().map(|it| Parsed::new(&it.path, &it.canonical, &it.text)).collect();
-        let imports = sharing::resolve(&files);
+        let files =
+            Vec::from_iter(sources.iter().map(|it| Parsed::new(&it.path, &it.canonical, &it.text)));
+        let imports = sharing::resolve(&Vec::from_iter(&files), &Vec::from_iter(&files));
         let report = report::check(&imports, audit);
         if report.has_errors {
             return Err(Error(report.diagnostics.join("\n\n")));
@@ -145,7 +130,8 @@ impl Builder {
             return Err(Error(warnings.join("\n\n")));
         }
         write(&sources, &files, &imports)?;
-        Ok(Checked { warnings, programs: report.programs })
+        let files = imports.into_iter().map(|it| it.spliced).zip(report.programs).collect();
+        Ok(Sources { warnings, files })
     }
 
     /// Each file once, without the outputs of earlier builds that a folder may hold.

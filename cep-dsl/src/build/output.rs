@@ -20,7 +20,7 @@ static WRITTEN: Mutex<BTreeMap<PathBuf, PathBuf>> = Mutex::new(BTreeMap::new());
 pub fn write(
     folder: &Path,
     sources: &[SourceFile],
-    files: &[Parsed<'_>],
+    files: &[Parsed],
     imports: &[Imports],
 ) -> Result<(), Error> {
     let mut written = WRITTEN.lock().unwrap_or_else(PoisonError::into_inner);

@@ -1,8 +1,10 @@
 //! Files that are compiled together, for the `cep` command.
 
-use super::{Builder, Error, report};
+use std::path::{Path, PathBuf};
+
+use super::{Builder, Error, files, output, report};
 use crate::program::Program;
-use crate::sharing::{self, Parsed, Spliced};
+use crate::sharing::Spliced;
 
 /// Files without a mistake.
 pub struct Sources {
@@ -10,22 +12,23 @@ pub struct Sources {
     pub files: Vec<(Spliced, Program)>,
 }
 
+/// The `.cep` files at a path, as a build would find them.
+#[doc(hidden)]
+pub fn __paths(root: &Path) -> Result<Vec<PathBuf>, Error> {
+    files::paths(root)
+}
+
+/// The text of one, without its byte-order mark. It is `None` for the output of an earlier build.
+#[doc(hidden)]
+pub fn __text(path: &Path) -> Result<Option<String>, Error> {
+    Ok(Some(files::read_text(path)?).filter(|text| !output::is_output(text.as_bytes())))
+}
+
 impl Builder {
     /// Each program comes with the text that its spans are of. It writes nothing, so files may have the
     /// same name.
     #[doc(hidden)]
     pub fn __sources(self, audit: report::Audit) -> Result<Sources, Error> {
-        let mut warnings = Vec::new();
-        let sources = self.read(&mut warnings)?;
-        let files: Vec<_> =
-            sources.iter().map(|it| Parsed::new(&it.path, &it.canonical, &it.text)).collect();
-        let imports = sharing::resolve(&files);
-        let report = report::check(&imports, audit);
-        if report.has_errors {
-            return Err(Error(report.diagnostics.join("\n\n")));
-        }
-        warnings.extend(report.diagnostics);
-        let files = imports.into_iter().map(|it| it.spliced).zip(report.programs).collect();
-        Ok(Sources { warnings, files })
+        self.check_and(audit, |_, _, _| Ok(()))
     }
 }

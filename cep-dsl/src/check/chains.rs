@@ -75,10 +75,7 @@ pub fn refuse_near_miss(
     if types.any(|it| it.name.text == name.text) {
         return Ok(());
     }
-    let is_emit_lost = |it: &&ast::Pattern| it.damage.explains("emit").is_some();
-    if let Some(reported) =
-        file.patterns.iter().filter(is_emit_lost).find_map(|it| it.damage.explains(&name.text))
-    {
+    if let Some(reported) = file.patterns.iter().find_map(|it| it.damage.explains(&name.text)) {
         return Err(reported);
     }
     if let Some(meant) = file.patterns.iter().find(|it| it.header.name.text == name.text) {
@@ -95,8 +92,8 @@ pub fn refuse_near_miss(
     let emits =
         Vec::from_iter(file.patterns.iter().flat_map(|it| it.emit_names()).map(|it| it.0.text));
     let events = file.events.iter().map(|it| &it.header.name.text);
-    match nearest(&name.text, events.chain(&emits).map(String::as_str)) {
-        Some(meant) if emits.iter().any(|it| it == meant) => Err(diagnostics.error(
+    match nearest(&name.text, events.clone().chain(&emits).map(String::as_str)) {
+        Some(meant) if events.clone().all(|it| it != meant) => Err(diagnostics.unknown(
             name.span,
             format!("unknown event `{name}`"),
             format!("did you mean `{meant}`?"),

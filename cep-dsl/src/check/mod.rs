@@ -3,10 +3,10 @@
 //! [`names`], [`schema`], [`items`] and [`constants`] check the items. Each pattern then goes through
 //! [`order`], [`params`], [`stages`] (with [`nesting`], [`modifiers`], [`counts`] and [`durations`]),
 //! [`settings`], [`shape`], [`keys`], [`windows`], [`expr`], [`emit`] and [`warnings`]. One that is on
-//! another's `emit` gets its event from [`chains`] first. [`rule_sets`] and [`visibility`] come last.
+//! another's `emit` gets its event from [`chains`] first. [`rule_sets`], [`tests`] and [`visibility`] come last.
 //!
 //! Every pass goes on after a mistake with its best guess at what was meant, so that all mistakes
-//! are reported, and each only once.
+//! are reported, and each only once. The [`types`] that they work out on the way are kept either way.
 
 mod chains;
 mod constants;
@@ -28,6 +28,8 @@ mod schema;
 mod settings;
 mod shape;
 mod stages;
+mod tests;
+mod types;
 mod visibility;
 mod warnings;
 mod windows;
@@ -37,12 +39,15 @@ use std::collections::BTreeMap;
 
 use crate::automaton::Automaton;
 use crate::diagnostic::{Diagnostics, Reported, Warning, all};
-use crate::model::{Condition, Event, EventId, Expr, Pattern, RuleSet, Schema, Table};
+use crate::model::{Condition, Event, EventId, Expr, Pattern, RuleSet, Schema, Test};
 use crate::syntax::ast::{self, Damage};
 use crate::vocabulary::Name;
+#[cfg(feature = "build")]
+pub use expr::{FORMS, form_of};
 use expr::{Reader, Scope, Typer};
 use keys::{Routed, Routes};
 use stages::Stages;
+pub use types::Types;
 
 /// What the passes over one pattern share.
 struct Context<'a> {
@@ -54,12 +59,13 @@ struct Context<'a> {
     /// What did not parse in the file, in the event and in the pattern.
     damage: [&'a Damage; 3],
     diagnostics: &'a mut Diagnostics,
+    types: &'a mut Types,
 }
 
 impl Context<'_> {
     /// Reports an unknown name, unless an earlier mistake may have swallowed its declaration.
     fn unknown(&mut self, name: &Name, message: String, help: String) -> Reported {
-        self.explained(name).unwrap_or_else(|| self.diagnostics.error(name.span, message, help))
+        self.explained(name).unwrap_or_else(|| self.diagnostics.unknown(name.span, message, help))
     }
 
     /// Whether an unknown name needs no error. It is worth asking before the search for a near one.
@@ -72,10 +78,18 @@ impl Context<'_> {
 /// A pattern, and the warnings that it allows.
 pub type Checked = (Pattern, Vec<Warning>);
 
+pub struct Items {
+    pub schema: Schema,
+    pub patterns: Vec<Checked>,
+    pub rule_sets: Vec<RuleSet>,
+    pub tests: Vec<Test>,
+}
+
 pub fn check(
     mut file: ast::File,
+    types: &mut Types,
     diagnostics: &mut Diagnostics,
-) -> Result<(Schema, Vec<Checked>, Vec<RuleSet>), Reported> {
+) -> Result<Items, Reported> {
     let sources = chains::sources(&file);
     names::check_items(&file, &sources, diagnostics)?;
     let mut damage = std::mem::take(&mut file.damage);
@@ -100,20 +114,29 @@ pub fn check(
             }
         });
         let check = |event| {
-            check_pattern(
-                source,
-                event,
-                (&schema, &file.constants),
-                &damage,
-                &event_damage,
+            let cx = &mut Context {
+                schema: &schema,
+                event: &schema.events[event],
+                constants: &file.constants,
+                body: &source.body,
+                damage: [&damage, &event_damage[event], &source.damage],
                 diagnostics,
-            )
+                types,
+            };
+            check_pattern(source, event, cx)
         };
         checked.insert(index, event.and_then(check));
     }
 
     let sets =
         all(file.rule_sets.iter().map(|set| rule_sets::resolve(set, &file, &damage, diagnostics)));
+    let known = tests::Known {
+        file: &file,
+        schema: &schema,
+        patterns: checked.values().map(|it| Ok(&it.as_ref().map_err(|it| *it)?.0)).collect(),
+        damage: (&damage, &event_damage),
+    };
+    let tests = tests::check(&known, diagnostics);
     let (mut checked, sets): (Vec<_>, Vec<_>) = (all(checked.into_values())?, sets?);
     let patterns = Vec::from_iter(checked.iter().map(|(pattern, _)| pattern));
     for (source, set) in file.rule_sets.iter().zip(&sets) {
@@ -124,26 +147,14 @@ pub fn check(
         visibility::widen_to(&mut checked[member].0.header, &set.header);
     }
     visibility::widen(&mut schema, checked.iter().map(|(pattern, _)| pattern));
-    Ok((schema, checked, sets))
+    Ok(Items { schema, patterns: checked, rule_sets: sets, tests: tests? })
 }
 
 fn check_pattern(
     source: &ast::Pattern,
     event: EventId,
-    (schema, constants): (&Schema, &[ast::Constant]),
-    damage: &Damage,
-    event_damage: &Table<EventId, Damage>,
-    diagnostics: &mut Diagnostics,
+    cx: &mut Context<'_>,
 ) -> Result<Checked, Reported> {
-    let cx = &mut Context {
-        schema,
-        event: &schema.events[event],
-        constants,
-        body: &source.body,
-        damage: [damage, &event_damage[event], &source.damage],
-        diagnostics,
-    };
-
     order::check(&source.body, cx.diagnostics);
     let params = params::declare(source, cx);
     let stages = stages::outline(source, &params, cx)?;
@@ -182,12 +193,18 @@ fn check_pattern(
         bindings,
     };
     for (duration, value) in read_durations? {
-        let shown = pattern.show(schema, &value);
+        let shown = pattern.show(cx.schema, &value);
         pattern.read_durations.insert(duration, crate::model::ReadDuration { value, shown });
     }
     // Beside an error no warning is shown, and the pattern may be a guess.
-    if diagnostics.status().is_ok() {
-        warnings::check(&pattern, &automaton, declared.skip_target, &declared.allowed, diagnostics);
+    if cx.diagnostics.status().is_ok() {
+        warnings::check(
+            &pattern,
+            &automaton,
+            declared.skip_target,
+            &declared.allowed,
+            cx.diagnostics,
+        );
     }
     Ok((pattern, declared.allowed))
 }

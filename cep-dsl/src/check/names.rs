@@ -142,6 +142,7 @@ fn check_item_counts(file: &File, diagnostics: &mut Diagnostics) -> Result<(), R
         ("types", file.own_types.get(limits::ITEMS).map(|it| &it.header)),
         ("constants", file.constants.get(limits::ITEMS).map(|it| &it.header)),
         ("rule sets", file.rule_sets.get(limits::ITEMS).map(|it| &it.header)),
+        ("tests", file.tests.get(limits::ITEMS).map(|it| &it.header)),
         ("tables", file.tables.get(limits::ITEMS).map(|it| &it.header)),
     ];
     let Some((what, extra)) = extras.into_iter().find_map(|(what, extra)| Some((what, extra?)))

@@ -19,7 +19,7 @@ pub fn resolve(
     let member = |(place, name): (usize, &Name)| {
         let Some(index) = names().position(|it| it == name.text) else {
             return Err(damage.explains(&name.text).unwrap_or_else(|| {
-                diagnostics.error(
+                diagnostics.unknown(
                     name.span,
                     format!("unknown pattern `{name}`"),
                     suggest(&name.text, "patterns", names()),

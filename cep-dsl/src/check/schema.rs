@@ -268,7 +268,7 @@ pub fn resolve_event(
     }
     let known = schema.events.values().iter().map(|event| &event.header.name.text[..]);
     let help = suggest(&name.text, "events", known.clone());
-    let reported = diagnostics.error(name.span, format!("unknown event `{name}`"), help);
+    let reported = diagnostics.unknown(name.span, format!("unknown event `{name}`"), help);
     nearest(&name.text, known).and_then(find).ok_or(reported)
 }
 
@@ -321,7 +321,7 @@ pub fn resolve_type(
                 suggest(word, "types", Scalar::NAMED.iter().map(|(name, _)| *name).chain(enums))
             }
         };
-        return Err(diagnostics.error(name.span, format!("unknown type `{name}`"), help));
+        return Err(diagnostics.unknown(name.span, format!("unknown type `{name}`"), help));
     };
     if let Some(format) =
         ty.format.as_ref().filter(|_| usage != Usage::Field || scalar != Scalar::Timestamp)

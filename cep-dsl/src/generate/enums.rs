@@ -46,6 +46,16 @@ impl Generator<'_> {
         located(quote!(#owner::#name {}), name.span())
     }
 
+    /// The names of its variants, for the runtime.
+    pub(super) fn variants(&self, id: EnumId) -> TokenStream {
+        let entries = self.schema.enums[id].variants.iter().map(|(variant, (attributes, name))| {
+            let (cfg, name, path) =
+                (self.cfg_in(attributes), &name.text, self.enum_variant(id, variant));
+            quote!(#cfg (#name, discriminant(&#path)))
+        });
+        quote!(Variants(&[#(#entries),*]))
+    }
+
     fn restorer_name(&self, id: EnumId) -> Ident {
         format_ident!("restore_{}", self.schema.enums[id].header.name.text)
     }

@@ -67,6 +67,7 @@ impl Machine<'_> {
         let (having, joins, looping) = (self.having(), self.joins(), self.looping());
         let (keyed, key_value, loaded_key) = (self.keyed(), self.key_value(), self.loaded_key());
         let (shown, memo) = (&name.text, self.memo_method());
+        let runtime = self.of.runtime;
         let (windows, prepared) = (self.windows(), self.prepared());
         let (views, emit, saving) = (self.view_methods(), self.emit_methods(), self.saving());
         quote! {
@@ -118,6 +119,8 @@ impl Machine<'_> {
                     type Partial<'a> = #partial_view<'a>;
 
                     #memo
+
+                    #runtime::__if_alloc! { const __MIRROR: Option<Mirror> = Some(MIRROR); }
 
                     #[inline]
                     fn stage_name(&self, stage: StageId) -> &str {

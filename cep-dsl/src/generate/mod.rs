@@ -20,7 +20,8 @@
 //! errors for a runtime that lacks a feature. For a pattern, [`params`],
 //! [`views`] and [`emit`] write its types, and [`machine`] puts its state machine together from
 //! [`keys`], [`settings`], [`windows`], [`texts`], [`lists`], [`bits`], [`transitions`], [`expr`], [`aggregates`], [`joins`],
-//! [`looping`] and [`saving`]. [`rule_set`] puts patterns together.
+//! [`looping`] and [`saving`]. [`rule_set`] puts patterns together. The [`mirror`] lets the interpreter
+//! explain them, and [`tests`] tries them.
 
 mod access;
 mod aggregates;
@@ -35,12 +36,14 @@ mod keys;
 mod lists;
 mod looping;
 mod machine;
+mod mirror;
 mod names;
 mod needs;
 mod params;
 mod rule_set;
 mod saving;
 mod settings;
+mod tests;
 mod texts;
 mod traits;
 mod transitions;
@@ -51,8 +54,9 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 pub use names::identifier;
+pub use tests::generate_tests;
 
-use crate::model::{Event, EventId, Pattern, Schema};
+use crate::model::{Event, EventId, Pattern, RuleSet, Schema};
 use crate::plan::Plan;
 use crate::program::Program;
 use crate::span::Span;
@@ -64,6 +68,9 @@ pub trait Origin {
     fn span(&self, range: Span) -> proc_macro2::Span;
 
     fn tokens(&self, range: Span) -> TokenStream;
+
+    /// The whole text that the ranges are of.
+    fn text(&self) -> &str;
 }
 
 impl Origin for &str {
@@ -73,6 +80,10 @@ impl Origin for &str {
 
     fn tokens(&self, range: Span) -> TokenStream {
         self[range.range()].parse().expect("the parser has checked these tokens")
+    }
+
+    fn text(&self) -> &str {
+        self
     }
 }
 
@@ -118,23 +129,32 @@ pub fn generate(
     runtime: &TokenStream,
     peers: &Peers,
 ) -> TokenStream {
-    let of = &Generator { program, schema: &program.schema, origin, runtime, peers };
-    let own =
-        (0..program.patterns.len()).filter(|&it| !of.is_imported(&program.patterns[it].header));
-    let machines = Vec::from_iter(own.map(|index| of.machine(index)));
-    let sets = Vec::from_iter(program.rule_sets.iter().map(|set| rule_set::Set::new(of, set)));
-    let (set_types, set_bodies) =
-        (sets.iter().map(|it| it.types()), sets.iter().map(|it| it.body()));
-    let set_aliases = rule_set::aliases(of);
+    let of = Generator { program, schema: &program.schema, origin, runtime, peers };
+    let (code, tests) = (of.code(&TokenStream::new()), of.test_functions());
+    quote!(#code #tests)
+}
 
-    let (definitions, bridges, readers) = (of.definitions(), of.bridges(), of.readers());
-    let needs = of.needs();
-    let types =
-        machines.iter().flat_map(|it| [it.pattern_type(), it.view_types(), it.emit_types()]);
-    let (aliases, bodies) =
-        (machines.iter().map(Machine::aliases), machines.iter().map(Machine::body));
-    quote! { #needs
-    #definitions
+impl Generator<'_> {
+    /// `innermost` goes beside the state machines.
+    fn code(&self, innermost: &TokenStream) -> TokenStream {
+        let (of, program, runtime) = (self, self.program, self.runtime);
+        let own =
+            (0..program.patterns.len()).filter(|&it| !of.is_imported(&program.patterns[it].header));
+        let machines = Vec::from_iter(own.map(|index| of.machine(index)));
+        let sets = Vec::from_iter(of.own_sets().map(|set| rule_set::Set::new(of, set)));
+        let (set_types, set_bodies) =
+            (sets.iter().map(|it| it.types()), sets.iter().map(|it| it.body()));
+        let set_aliases = rule_set::aliases(of);
+
+        let (definitions, bridges, readers) = (of.definitions(), of.bridges(), of.readers());
+        let (needs, mirror) = (of.needs(), of.mirror());
+        let types =
+            machines.iter().flat_map(|it| [it.pattern_type(), it.view_types(), it.emit_types()]);
+        let (aliases, bodies) =
+            (machines.iter().map(Machine::aliases), machines.iter().map(Machine::body));
+        quote! {
+            #needs
+            #definitions
             #(#types)*
             #(#set_types)*
 
@@ -152,12 +172,17 @@ pub fn generate(
                     #readers
                     #(#bodies)*
                     #(#set_bodies)*
+                    #mirror
+                    #innermost
                 };
             };
         }
-}
+    }
 
-impl Generator<'_> {
+    fn own_sets(&self) -> impl Iterator<Item = &RuleSet> + Clone {
+        self.program.rule_sets.iter().filter(|it| !self.is_imported(&it.header))
+    }
+
     fn is_imported(&self, header: &Header) -> bool {
         header.span.start >= self.peers.imported_from
     }

@@ -35,9 +35,13 @@ impl Generator<'_> {
                 need(&event.header, field.sources[0].type_span, "alloc", message);
             }
         }
-        for set in &self.program.rule_sets {
+        for set in self.own_sets() {
             let message = "a `ruleset` needs an allocator\nhelp: turn on cep-runtime's feature `alloc`, or give each pattern a matcher of its own";
             need(&set.header, set.header.name.span, "alloc", message);
+        }
+        for test in &self.program.tests {
+            let message = "a test needs an allocator\nhelp: turn on cep-runtime's feature `alloc` under `[dev-dependencies]`";
+            need(&test.header, test.header.name.span, "alloc_in_tests", message);
         }
         for pattern in self.program.patterns.iter().filter(|it| !self.is_imported(&it.header)) {
             if let Some(&table) = pattern.lookups().first() {

@@ -6,7 +6,7 @@ use quote::quote;
 use super::Machine;
 use super::expr::Reading;
 use super::params::field_name;
-use crate::model::{EnumId, Expr, ExprKind, Field, NodeId, Scalar, Source, Type};
+use crate::model::{Expr, ExprKind, Field, NodeId, Scalar, Source, Type};
 use crate::plan::Region;
 use crate::vocabulary::Accessor;
 
@@ -96,21 +96,11 @@ impl Machine<'_> {
         })
     }
 
-    fn variants(&self, id: EnumId) -> TokenStream {
-        let entries =
-            self.of.schema.enums[id].variants.iter().map(|(variant, (attributes, name))| {
-                let (cfg, name, path) =
-                    (self.of.cfg_in(attributes), &name.text, self.of.enum_variant(id, variant));
-                quote!(#cfg (#name, discriminant(&#path)))
-            });
-        quote!(Variants(&[#(#entries),*]))
-    }
-
     pub(super) fn saved(&self, expr: &Expr) -> TokenStream {
         let value = self.expr(expr, Reading::Totals);
         match expr.ty.scalar {
             Scalar::Enum(id) => {
-                let variants = self.variants(id);
+                let variants = self.of.variants(id);
                 quote!(#variants.save(#value))
             }
             Scalar::Own(_) => {
@@ -125,7 +115,7 @@ impl Machine<'_> {
     pub(super) fn loaded(&self, saved: &TokenStream, ty: Type) -> TokenStream {
         let Scalar::Enum(id) = ty.scalar else { return quote!(Loadable::load(#saved)?) };
         let (variants, load) =
-            (self.variants(id), if ty.optional { quote!(load_optional) } else { quote!(load) });
+            (self.of.variants(id), if ty.optional { quote!(load_optional) } else { quote!(load) });
         quote!(#variants.#load(#saved)?)
     }
 

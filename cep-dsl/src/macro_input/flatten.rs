@@ -96,6 +96,10 @@ impl Origin for Flattened {
         }
         current
     }
+
+    fn text(&self) -> &str {
+        &self.text
+    }
 }
 
 /// rustc reports a text in single quotes itself, and then passes it on. It is read as the

@@ -8,7 +8,7 @@ use quote::quote;
 
 use crate::compile::{Compiled, compile};
 use crate::diagnostic::Diagnostic;
-use crate::generate::{Origin, Peers, generate};
+use crate::generate::{Origin, Peers, generate, generate_tests};
 use flatten::Flattened;
 
 /// Expands `[path to the runtime] items`.
@@ -32,6 +32,33 @@ pub fn expand_checked_file(input: TokenStream) -> TokenStream {
     let name = |tree: TokenTree| Some(syn::parse2::<syn::LitStr>(tree.into()).ok()?.value());
     let listed = contents(input.next()).into_iter().filter_map(name).collect();
     expand(&source, &runtime, &Peers { imported_from, listed }, false)
+}
+
+/// Expands `[path to the runtime] [number of a test] { items } { items that are defined elsewhere }`, which an
+/// earlier expansion has cut from a text without mistakes.
+pub fn expand_tests(input: TokenStream) -> TokenStream {
+    let mut input = input.into_iter();
+    let (runtime, number) = (contents(input.next()), contents(input.next()));
+    let mut source = Flattened::default();
+    source.append(contents(input.next()));
+    let imported_from = source.text.len();
+    source.append(contents(input.next()));
+    match compile(&source.text) {
+        Compiled { program: Some(program), .. } => {
+            generate_tests(program, (&source, imported_from), &runtime, (&number, explainer()))
+        }
+        Compiled { diagnostics, .. } => diagnostics.iter().map(|it| error(it, &source)).collect(),
+    }
+}
+
+/// The name that cep-dynamic has in the crate that is being compiled, if it is a dependency. Rust has no
+/// way to ask that, but a macro runs inside rustc, which is given each as `--extern name=path`.
+fn explainer() -> Option<Ident> {
+    std::env::args_os().find_map(|argument| {
+        let (name, path) = argument.to_str()?.split_once('=')?;
+        let file = std::path::Path::new(path).file_name()?.to_str()?;
+        file.starts_with("libcep_dynamic-").then(|| syn::parse_str(name).ok())?
+    })
 }
 
 fn contents(tree: Option<TokenTree>) -> TokenStream {

@@ -3,7 +3,7 @@
 //! A [`schema`] declares what the [`pattern`]s read. Each of those is an [`outline`] with
 //! [`expr`]essions of [`types`], a [`key`], and what it can [`recall`] of that. [`walk`] asks what an
 //! expression reads, and [`builtins`] lists the functions. [`progress`] says which stages of a run have an event. [`display`]
-//! writes text for people.
+//! writes text for people. A [`test`] tries patterns on given events.
 
 mod builtins;
 mod count;
@@ -20,6 +20,7 @@ mod progress;
 mod recall;
 mod schema;
 mod table;
+mod test;
 mod text_tests;
 mod types;
 mod walk;
@@ -40,5 +41,6 @@ pub use recall::{Mute, Over, Pick, Window, WindowAggregate};
 pub use schema::{Emitter, Enum, Event, Field, Function, Lookup, OwnType, Schema, Source, Variant};
 pub(crate) use table::ids;
 pub use table::{Id, Table};
+pub use test::{Cast, Datum, Expectation, Given, Step, Test};
 pub use text_tests::{Networks, Search, Zone};
 pub use types::{FloatType, IntRange, IntType, Own, Scalar, Type};

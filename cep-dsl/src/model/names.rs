@@ -1,4 +1,4 @@
-//! The names that come with a pattern, an `emit` or a `ruleset`.
+//! The names that come with a pattern, an `emit`, a `ruleset` or a test.
 
 use crate::vocabulary::Name;
 
@@ -43,6 +43,17 @@ impl Name {
 
     pub fn set_key(&self) -> Self {
         self.with_suffix("Key")
+    }
+
+    /// The Rust function of a test of `subject`, as in `login_burst_three_failures`.
+    pub fn test_function(&self, subject: &Self) -> String {
+        let (mut function, mut follows_small) = (String::new(), false);
+        for letter in subject.text.chars() {
+            function.extend((follows_small && letter.is_uppercase()).then_some('_'));
+            function.extend(letter.to_lowercase());
+            follows_small = letter.is_lowercase() || letter.is_numeric();
+        }
+        format!("{function}_{self}")
     }
 
     pub fn owned_twin(&self) -> Self {

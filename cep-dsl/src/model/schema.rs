@@ -78,7 +78,7 @@ pub struct Field {
 }
 
 /// One declaration of a field.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Source {
     /// `None` if it is declared on the event itself.
     pub variant: Option<VariantId>,

@@ -53,6 +53,10 @@ impl<I: Id, T> Table<I, T> {
         &self.0
     }
 
+    pub fn values_mut(&mut self) -> &mut [T] {
+        &mut self.0
+    }
+
     pub fn find(&self, wanted: impl Fn(&T) -> bool) -> Option<I> {
         self.0.iter().position(wanted).map(I::new)
     }

@@ -1,5 +1,5 @@
 //! A text that is loaded after others has their items other than patterns, but for those that it
-//! declares itself. Of their patterns it has those that it is on the `emit` of, or lists.
+//! declares itself. Of their patterns it has those that it is on the `emit` of, lists or tests.
 
 use std::collections::BTreeSet;
 
@@ -84,6 +84,7 @@ fn borrowed_patterns<'a>(
         Vec::from_iter(tree.patterns.iter().map(|it| it.header.name.text.clone()).chain(emits))
     };
     let members = tree.rule_sets.iter().flat_map(|set| &set.members);
+    let members = members.chain(tree.tests.iter().map(|it| &it.subject));
     let mut wanted = Vec::from_iter(
         tree.patterns.iter().map(|it| &it.event).chain(members).map(|it| it.text.clone()),
     );

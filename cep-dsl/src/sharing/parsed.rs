@@ -1,18 +1,18 @@
 //! What a file declares, as far as other files need to know it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::span::Span;
 use crate::syntax::ast;
 use crate::vocabulary::{Header, Name, Reach};
 
-pub struct Parsed<'a> {
+pub struct Parsed {
     /// The path as the user gave it, for messages.
-    pub path: &'a Path,
+    pub path: PathBuf,
     /// A path that is the same however the file was reached.
-    canonical: &'a Path,
-    pub text: &'a str,
+    canonical: PathBuf,
+    pub text: String,
     /// All that did parse.
     pub tree: ast::File,
     pub syntax_errors: Vec<Diagnostic>,
@@ -20,27 +20,33 @@ pub struct Parsed<'a> {
 
 /// An item that other files can use.
 pub struct Declaration<'a> {
-    pub file: &'a Parsed<'a>,
+    pub file: &'a Parsed,
     pub header: &'a Header,
     pub is_generated: bool,
     /// The types that it names.
     pub needs: Vec<&'a Name>,
 }
 
-impl<'a> Parsed<'a> {
-    pub fn new(path: &'a Path, canonical: &'a Path, text: &'a str) -> Self {
+impl Parsed {
+    pub fn new(path: &Path, canonical: &Path, text: &str) -> Self {
         let mut diagnostics = Diagnostics::default();
         let tree = crate::syntax::parse(text, &mut diagnostics).unwrap_or_default();
         let mut syntax_errors = diagnostics.into_sorted();
         syntax_errors.retain(|diagnostic| diagnostic.warning.is_none());
-        Self { path, canonical, text, tree, syntax_errors }
+        Self {
+            path: path.into(),
+            canonical: canonical.into(),
+            text: text.into(),
+            tree,
+            syntax_errors,
+        }
     }
 
-    pub fn is(&self, other: &Parsed<'_>) -> bool {
+    pub fn is(&self, other: &Parsed) -> bool {
         self.canonical == other.canonical
     }
 
-    pub fn declarations(&'a self) -> impl Iterator<Item = Declaration<'a>> {
+    pub fn declarations(&self) -> impl Iterator<Item = Declaration<'_>> {
         let declaration = |header, path: Option<Span>, needs| Declaration {
             file: self,
             header,
@@ -61,7 +67,7 @@ impl<'a> Parsed<'a> {
     }
 
     /// Its constants and tables, whose names stand in expressions.
-    pub fn values(&'a self) -> impl Iterator<Item = Declaration<'a>> {
+    pub fn values(&self) -> impl Iterator<Item = Declaration<'_>> {
         let headers = self
             .tree
             .constants
@@ -78,7 +84,7 @@ impl<'a> Parsed<'a> {
 
     /// One of its patterns or functions. Another file takes it in only to know what a pattern emits, or
     /// which events concern it.
-    pub fn borrowable(&'a self, header: &'a Header) -> Declaration<'a> {
+    pub fn borrowable<'a>(&'a self, header: &'a Header) -> Declaration<'a> {
         let needs =
             self.tree.type_uses.iter().filter(|it| header.span.range().contains(&it.span.start));
         Declaration { file: self, header, is_generated: false, needs: needs.collect() }
@@ -90,13 +96,8 @@ impl<'a> Parsed<'a> {
     }
 
     /// The text up to the end of the last item. A doc comment after that would go to an import.
-    pub fn items_text(&self) -> &'a str {
-        let headers = self
-            .tree
-            .declarations()
-            .chain(self.tree.patterns.iter().map(|it| &it.header))
-            .chain(self.tree.rule_sets.iter().map(|it| &it.header));
-        &self.text[..headers.map(|header| header.span.end).max().unwrap_or(0)]
+    pub fn items_text(&self) -> &str {
+        &self.text[..self.tree.headers().map(|header| header.span.end).max().unwrap_or(0)]
     }
 }
 

@@ -1,5 +1,5 @@
 //! Among files that are compiled together, each may use a type, constant or table that one other declares.
-//! It may also be on the `emit` of another's pattern, or list that in a `ruleset`.
+//! It may also be on the `emit` of another's pattern, list that in a `ruleset`, or test it.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -21,13 +21,13 @@ pub struct Imports {
     pub listed: Vec<String>,
 }
 
-/// The imports of each file, in order.
-pub fn resolve(files: &[Parsed<'_>]) -> Vec<Imports> {
-    let all: Vec<Declaration<'_>> = files.iter().flat_map(Parsed::declarations).collect();
-    let values: Vec<Declaration<'_>> = files.iter().flat_map(Parsed::values).collect();
+/// The imports of each of the `wanted`, which are among the files.
+pub fn resolve(files: &[&Parsed], wanted: &[&Parsed]) -> Vec<Imports> {
+    let all: Vec<Declaration<'_>> = files.iter().flat_map(|it| it.declarations()).collect();
+    let values: Vec<Declaration<'_>> = files.iter().flat_map(|it| it.values()).collect();
     let (mut patterns, mut emits) = (Patterns::new(), Patterns::new());
     for (file, pattern) in
-        files.iter().flat_map(|file| file.tree.patterns.iter().map(move |it| (file, it)))
+        files.iter().flat_map(|&file| file.tree.patterns.iter().map(move |it| (file, it)))
     {
         patterns.entry(pattern.header.name.text.clone()).or_default().push((file, pattern));
         for (emit, _) in pattern.emit_names() {
@@ -51,14 +51,14 @@ pub fn resolve(files: &[Parsed<'_>]) -> Vec<Imports> {
         };
         resolver.resolve(&listed)
     };
-    files.iter().map(resolve).collect()
+    wanted.iter().copied().map(resolve).collect()
 }
 
-type Patterns<'a> = HashMap<String, Vec<(&'a Parsed<'a>, &'a ast::Pattern)>>;
+type Patterns<'a> = HashMap<String, Vec<(&'a Parsed, &'a ast::Pattern)>>;
 
 struct Resolver<'a> {
-    file: &'a Parsed<'a>,
-    files: &'a [Parsed<'a>],
+    file: &'a Parsed,
+    files: &'a [&'a Parsed],
     all: &'a [Declaration<'a>],
     values: &'a [Declaration<'a>],
     patterns: &'a Patterns<'a>,
@@ -79,9 +79,10 @@ impl<'a> Resolver<'a> {
         for name in file.tree.rule_sets.iter().flat_map(|set| &set.members) {
             self.import_pattern(self.patterns, name, file, name.span);
         }
+        file.tree.tests.iter().for_each(|test| self.import_subject(&test.subject));
         let imports = self.taken.iter().copied().chain(&self.borrowed).map(Declaration::text);
         let path = self.file.path.display();
-        let spliced = Spliced::new(&path.to_string(), imports, self.file.text);
+        let spliced = Spliced::new(&path.to_string(), imports, &self.file.text);
         let mut errors = match self.is_blocked {
             true => self.file.syntax_errors.clone(),
             false => self.errors.into_sorted(),
@@ -92,7 +93,7 @@ impl<'a> Resolver<'a> {
         Imports { spliced, errors, is_blocked: self.is_blocked, listed }
     }
 
-    fn import_with_needs(&mut self, name: &Name, user: &'a Parsed<'a>, cause: Span) {
+    fn import_with_needs(&mut self, name: &Name, user: &'a Parsed, cause: Span) {
         let is_after_on = || user.tree.patterns.iter().any(|it| it.event.span == name.span);
         if self.emits.contains_key(&name.text)
             && is_after_on()
@@ -107,14 +108,29 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    /// Takes in the pattern or the `ruleset` that a test is for.
+    fn import_subject(&mut self, name: &Name) {
+        let sets = self
+            .files
+            .iter()
+            .flat_map(|&file| file.tree.rule_sets.iter().map(move |it| (file, it)));
+        let named = sets.filter(|(_, set)| set.header.name.text == name.text);
+        let is_own_pattern =
+            self.file.tree.patterns.iter().any(|it| it.header.name.text == name.text);
+        match named.min_by_key(|(file, _)| !file.is(self.file)).filter(|_| !is_own_pattern) {
+            None => self.import_pattern(self.patterns, name, self.file, name.span),
+            Some((file, _)) if file.is(self.file) => {}
+            Some((file, set)) => {
+                self.borrow(file.borrowable(&set.header), name.span);
+                set.members
+                    .iter()
+                    .for_each(|it| self.import_pattern(self.patterns, it, file, name.span));
+            }
+        }
+    }
+
     /// Takes in the pattern that `name` stands for in the file `user`, with all that it needs.
-    fn import_pattern(
-        &mut self,
-        among: &'a Patterns<'a>,
-        name: &Name,
-        user: &Parsed<'_>,
-        cause: Span,
-    ) {
+    fn import_pattern(&mut self, among: &'a Patterns<'a>, name: &Name, user: &Parsed, cause: Span) {
         let Some(named) = among.get(&name.text) else {
             return self.is_blocked |=
                 self.files.iter().any(|it| !it.is(self.file) && it.may_hide(name));
@@ -162,12 +178,7 @@ impl<'a> Resolver<'a> {
 
     /// Takes in what `name` means in the file `user`, and gives it if it is new. `cause` is the
     /// mention in this file that led to it.
-    fn import(
-        &mut self,
-        name: &Name,
-        user: &Parsed<'_>,
-        cause: Span,
-    ) -> Option<&'a Declaration<'a>> {
+    fn import(&mut self, name: &Name, user: &Parsed, cause: Span) -> Option<&'a Declaration<'a>> {
         let found = self.look_up(name, user, cause)?;
         let own = self.all.iter().filter(|it| it.file.is(self.file));
         let Some(known) =
@@ -185,7 +196,7 @@ impl<'a> Resolver<'a> {
     }
 
     /// A name in an expression is mostly that of a field, so it is no mistake if no file declares it.
-    fn import_value(&mut self, name: &Name, user: &Parsed<'_>, cause: Span) {
+    fn import_value(&mut self, name: &Name, user: &Parsed, cause: Span) {
         let mut named = self.values.iter().filter(|it| it.name() == name.text);
         let own = named.clone().find(|it| it.file.is(user));
         let is_known = |it: &&Declaration<'a>| {
@@ -207,12 +218,7 @@ impl<'a> Resolver<'a> {
         self.taken.push(found);
     }
 
-    fn look_up(
-        &mut self,
-        name: &Name,
-        user: &Parsed<'_>,
-        cause: Span,
-    ) -> Option<&'a Declaration<'a>> {
+    fn look_up(&mut self, name: &Name, user: &Parsed, cause: Span) -> Option<&'a Declaration<'a>> {
         let mut named = self.all.iter().filter(|it| it.name() == name.text);
         if let Some(own) = named.clone().find(|it| it.file.is(user)) {
             return Some(own);

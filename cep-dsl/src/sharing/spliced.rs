@@ -42,23 +42,27 @@ impl Spliced {
         Span { start: span.start + self.own_start, end: span.end + self.own_start }
     }
 
-    /// A text of only these items.
-    pub fn excerpt(&self, items: impl Iterator<Item = Span>) -> String {
-        lines(items.map(|span| &self.text[span.range()]))
-    }
-
     pub fn compile(&self) -> Compiled {
         compile(&self.text)
     }
 
-    /// Shows a diagnostic against the own text. One about an import is put at its start.
+    /// Shows a diagnostic against the own text.
     pub fn render(&self, diagnostic: Diagnostic) -> String {
-        let Span { start, end } = diagnostic.span;
-        let span = match start.checked_sub(self.own_start) {
+        let span = self.own_span(diagnostic.span);
+        render(&Diagnostic { span, ..diagnostic }, &self.path, &self.text[self.own_start..])
+    }
+
+    /// Where a span lies in the own text. One of an import is put at its start.
+    pub fn own_span(&self, Span { start, end }: Span) -> Span {
+        match start.checked_sub(self.own_start) {
             Some(start) => Span { start, end: end - self.own_start },
             None => Span::default(),
-        };
-        render(&Diagnostic { span, ..diagnostic }, &self.path, &self.text[self.own_start..])
+        }
+    }
+
+    /// The line of the own text on which a span starts, counted from 1.
+    pub fn line_of(&self, span: Span) -> usize {
+        1 + self.text[self.own_start..][..self.own_span(span).start].matches('\n').count()
     }
 }
 

@@ -9,7 +9,7 @@ use crate::vocabulary::{
     Modifier, Name, Nanos, SearchKind, Skip,
 };
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct File {
     pub events: Vec<Event>,
     pub enums: Vec<Enum>,
@@ -19,6 +19,7 @@ pub struct File {
     pub constants: Vec<Constant>,
     pub tables: Vec<Table>,
     pub rule_sets: Vec<RuleSet>,
+    pub tests: Vec<Test>,
     /// Each mention of an event, an enum or another type.
     #[cfg_attr(not(feature = "build"), allow(dead_code))]
     pub type_uses: Vec<Name>,
@@ -26,11 +27,50 @@ pub struct File {
     #[cfg_attr(not(feature = "build"), allow(dead_code))]
     pub value_uses: Vec<Name>,
     pub damage: Damage,
+    pub tokens: Vec<Span>,
+    /// But for doc comments, which are tokens.
+    #[cfg_attr(not(feature = "build"), allow(dead_code))]
+    pub comments: Vec<Span>,
+}
+
+impl File {
+    /// Cuts off the brace that a repair has added to the text.
+    pub(super) fn end_at(&mut self, end: usize) {
+        self.tokens.retain(|token| token.end <= end);
+        let headers = (self.events.iter_mut().map(|it| &mut it.header))
+            .chain(self.enums.iter_mut().map(|it| &mut it.header))
+            .chain(self.patterns.iter_mut().map(|it| &mut it.header))
+            .chain(self.rule_sets.iter_mut().map(|it| &mut it.header))
+            .chain(self.tests.iter_mut().map(|it| &mut it.header));
+        headers.for_each(|header| header.span.end = header.span.end.min(end));
+    }
 }
 
 #[cfg(feature = "build")]
 impl File {
-    /// The headers of all its items but patterns and sets of them.
+    /// Adds the items of another.
+    pub fn append(&mut self, other: Self) {
+        self.events.extend(other.events);
+        self.enums.extend(other.enums);
+        self.functions.extend(other.functions);
+        self.patterns.extend(other.patterns);
+        self.own_types.extend(other.own_types);
+        self.constants.extend(other.constants);
+        self.tables.extend(other.tables);
+        self.rule_sets.extend(other.rule_sets);
+        self.tests.extend(other.tests);
+        self.damage.words.extend(other.damage.words);
+        self.damage.reported = self.damage.reported.or(other.damage.reported);
+    }
+
+    /// Those of all its items.
+    pub fn headers(&self) -> impl Iterator<Item = &Header> {
+        (self.declarations().chain(self.patterns.iter().map(|it| &it.header)))
+            .chain(self.rule_sets.iter().map(|it| &it.header))
+            .chain(self.tests.iter().map(|it| &it.header))
+    }
+
+    /// The headers of all its items but patterns, sets of them and tests.
     pub fn declarations(&self) -> impl Iterator<Item = &Header> {
         (self.events.iter().map(|it| &it.header))
             .chain(self.enums.iter().map(|it| &it.header))
@@ -63,7 +103,7 @@ impl Damage {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Event {
     pub header: Header,
     /// The path of the user's own type.
@@ -80,7 +120,7 @@ impl Event {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Variant {
     pub attributes: Vec<Attribute>,
     pub name: Name,
@@ -93,7 +133,7 @@ pub struct Variant {
     pub fields: Vec<Field>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Field {
     pub attributes: Vec<Attribute>,
     pub name: Name,
@@ -105,7 +145,7 @@ pub struct Field {
     pub access: Option<Spanned<Vec<Accessor>>>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Type {
     pub name: Name,
     pub format: Option<Spanned<String>>,
@@ -114,14 +154,14 @@ pub struct Type {
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Enum {
     pub header: Header,
     pub path: Option<Span>,
     pub variants: Vec<(Vec<Attribute>, Name)>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Function {
     pub header: Header,
     pub parameters: Vec<Type>,
@@ -130,20 +170,20 @@ pub struct Function {
 }
 
 /// `type Name = path: Bound + Bound;`
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct OwnType {
     pub header: Header,
     pub path: Span,
     pub bounds: Vec<Name>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Constant {
     pub header: Header,
     pub value: Expr,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Table {
     pub header: Header,
     pub key: Type,
@@ -151,7 +191,7 @@ pub struct Table {
     pub value: Option<Type>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Pattern {
     pub header: Header,
     pub event: Name,
@@ -180,13 +220,60 @@ impl Pattern {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct RuleSet {
     pub header: Header,
     pub members: Vec<Name>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
+pub struct Test {
+    pub header: Header,
+    /// The pattern or `ruleset` after `for`.
+    pub subject: Name,
+    pub steps: Vec<Result<Spanned<Step>, Reported>>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Step {
+    /// `name` is that of an event or of a variant.
+    Given {
+        name: Name,
+        variant: Option<Name>,
+        values: Vec<(Name, Datum)>,
+        rust: Option<Span>,
+    },
+    Expect {
+        is_timeout: bool,
+        pattern: Option<Name>,
+        values: Vec<(Name, Datum)>,
+    },
+    Advance(Nanos),
+    Set {
+        name: Name,
+        key: Option<Datum>,
+        value: Datum,
+    },
+    Finish,
+}
+
+/// A value in a test.
+pub type Datum = Spanned<DatumKind>;
+
+#[derive(Clone, Debug)]
+pub enum DatumKind {
+    Literal {
+        literal: Literal,
+        is_negative: bool,
+    },
+    /// A constant or a variant, with the name before `::`.
+    Named(Option<Name>, Name),
+    List(Vec<Datum>),
+    /// An expression of Rust, as its tokens without layout.
+    Rust(String),
+}
+
+#[derive(Clone, Debug)]
 pub struct Clause {
     pub attributes: Vec<Attribute>,
     /// The clause's first word.
@@ -194,7 +281,7 @@ pub struct Clause {
     pub kind: ClauseKind,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum ClauseKind {
     Setting(Setting),
     Element(Box<Element>),
@@ -203,7 +290,7 @@ pub enum ClauseKind {
     Damaged(Reported),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Setting {
     Key(Vec<Expr>),
     Time { field: Name, unit: Option<Name> },
@@ -221,7 +308,7 @@ pub enum Setting {
     Mute { length: Spanned<Duration>, is_renewed: bool },
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Window {
     pub name: Name,
     pub variant: Option<Name>,
@@ -235,7 +322,7 @@ pub struct Window {
 pub type By = Spanned<Vec<Expr>>;
 
 /// A stage or a group.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Element {
     /// `Begin` for a member of an `any_of` or `all_of`, which has none.
     pub link: Link,
@@ -248,13 +335,13 @@ pub struct Element {
     pub until: Option<Spanned<Expr>>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum ElementKind {
     Stage { name: Name, variant: Option<Name> },
     Group { kind: GroupKind, opening: Span, body: Vec<Clause> },
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Count {
     pub least: Bound,
     pub most: Option<Bound>,
@@ -266,7 +353,7 @@ pub enum Bound {
     Named(Name),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct WrittenModifier {
     pub modifier: Modifier,
     pub duration: Option<Duration>,
@@ -274,7 +361,7 @@ pub struct WrittenModifier {
 }
 
 /// What follows `within`, `starts_within` or `gap`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Duration {
     Literal(Nanos),
     Named(Name),
@@ -282,27 +369,27 @@ pub enum Duration {
     Computed(Box<Expr>),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Emit {
     pub is_on_timeout: bool,
     pub name: Option<Name>,
     pub entries: Vec<Entry>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Entry {
     pub attributes: Vec<Attribute>,
     pub name: Name,
     pub value: Expr,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Expr {
     pub kind: ExprKind,
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum ExprKind {
     Literal(Literal),
     Name(Name),

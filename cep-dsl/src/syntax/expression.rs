@@ -4,7 +4,7 @@ use std::iter::Peekable;
 
 use pest::iterators::Pairs;
 
-use super::ast::{Expr, ExprKind, Literal};
+use super::ast::{Expr, ExprKind};
 use super::{Pair, Parser, Rule, child, children, first, required};
 use crate::diagnostic::{Diagnostics, Reported, all};
 use crate::limits;
@@ -252,12 +252,12 @@ impl Parser<'_> {
     fn operand(&mut self, pair: &Pair<'_>, depth: usize) -> Result<Tree, Reported> {
         let (head, mut below) = (first(pair), 0);
         let kind = match head.as_rule() {
-            Rule::number => ExprKind::Literal(self.number(&head)?),
-            Rule::string => ExprKind::Literal(Literal::Text(self.string(&head)?)),
-            Rule::character => ExprKind::Literal(Literal::Char(self.character(&head)?)),
-            Rule::kw_true => ExprKind::Literal(Literal::Bool(true)),
-            Rule::kw_false => ExprKind::Literal(Literal::Bool(false)),
-            Rule::kw_none => ExprKind::Literal(Literal::None),
+            Rule::number
+            | Rule::string
+            | Rule::character
+            | Rule::kw_true
+            | Rule::kw_false
+            | Rule::kw_none => ExprKind::Literal(self.literal(&head)?),
             Rule::is_variant => ExprKind::Is(None, self.name_in(&head)),
             Rule::listing => {
                 let members;

@@ -90,6 +90,7 @@ impl Parser<'_> {
             Rule::rule_set => {
                 file.rule_sets.push(RuleSet { header, members: self.names(&body).split_off(1) })
             }
+            Rule::test_case => file.tests.push(self.test(header, &body)),
             _ => file.patterns.push(self.pattern(header, &body)),
         }
         Ok(())

@@ -1,7 +1,7 @@
-//! The words that start each part of the language, for wording errors.
+//! The words that start each part of the language, for errors and editors.
 
-pub const ITEMS: [&str; 9] =
-    ["event", "enum", "extern", "pattern", "pub", "const", "table", "type", "ruleset"];
+pub const ITEMS: [&str; 10] =
+    ["event", "enum", "extern", "pattern", "pub", "const", "table", "type", "ruleset", "test"];
 pub const LINKS: [&str; 6] =
     ["begin", "next", "followed_by", "followed_by_any", "not_next", "not_followed_by"];
 pub const SETTINGS: [&str; 14] = [
@@ -20,6 +20,7 @@ pub const SETTINGS: [&str; 14] = [
     "window",
     "mute",
 ];
+pub const STEPS: [&str; 5] = ["given", "expect", "advance", "set", "finish"];
 pub const CHOICES: [&str; 2] = ["any_of", "all_of"];
 pub const MODIFIERS: [&str; 7] =
     ["optional", "consecutive", "combinations", "greedy", "within", "starts_within", "gap"];

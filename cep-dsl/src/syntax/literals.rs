@@ -1,7 +1,7 @@
 //! The values of numbers, durations, texts and characters.
 
 use super::ast::Literal;
-use super::{Pair, Parser};
+use super::{Pair, Parser, Rule};
 use crate::diagnostic::Reported;
 use crate::span::Spanned;
 use crate::vocabulary::Nanos;
@@ -21,7 +21,17 @@ impl Parser<'_> {
         self.diagnostics.error(self.span(pair), format!("`{}` {what}", pair.as_str()), help)
     }
 
-    pub(super) fn number(&mut self, pair: &Pair<'_>) -> Result<Literal, Reported> {
+    pub(super) fn literal(&mut self, pair: &Pair<'_>) -> Result<Literal, Reported> {
+        Ok(match pair.as_rule() {
+            Rule::number => self.number(pair)?,
+            Rule::string => Literal::Text(self.string(pair)?),
+            Rule::character => Literal::Char(self.character(pair)?),
+            Rule::kw_none => Literal::None,
+            truth => Literal::Bool(truth == Rule::kw_true),
+        })
+    }
+
+    fn number(&mut self, pair: &Pair<'_>) -> Result<Literal, Reported> {
         let written = pair.as_str();
         number(written).map_err(|flaw| {
             let (amount, word) = written.split_at(written.find(char::is_alphabetic).unwrap_or(0));
@@ -76,7 +86,7 @@ impl Parser<'_> {
         literal.map(|literal| literal.value()).map_err(|_| self.bad_escape(pair))
     }
 
-    pub(super) fn character(&mut self, pair: &Pair<'_>) -> Result<char, Reported> {
+    fn character(&mut self, pair: &Pair<'_>) -> Result<char, Reported> {
         let is_control = pair.as_str().contains(['\n', '\r', '\t']);
         let literal = syn::parse_str::<syn::LitChar>(pair.as_str()).ok().filter(|_| !is_control);
         literal.map(|literal| literal.value()).ok_or_else(|| self.bad_escape(pair))

@@ -1,18 +1,23 @@
 //! Text to syntax tree. Nothing outside this folder sees pest.
 //!
-//! [`tokens`] first refuses what is not made of balanced Rust tokens. The grammar then skips each
+//! [`tokens`] first splits the text, and [`repair`] closes what is left open. The grammar then skips each
 //! item, field or clause that it cannot parse, and [`mistakes`] words an error for it.
-//! [`items`], [`pattern`], [`expression`] and [`literals`] turn the rest into the [`ast`].
+//! [`items`], [`pattern`], [`steps`], [`expression`] and [`literals`] turn the rest into the [`ast`].
+//! The formatter takes the same parse as a `tree` that has every token and comment.
 
 pub mod ast;
 mod expression;
 mod items;
-mod keywords;
+pub mod keywords;
 mod literals;
 mod mistakes;
 mod passed_on;
 mod pattern;
+mod repair;
+mod steps;
 mod tokens;
+#[cfg(feature = "build")]
+pub mod tree;
 
 use pest::Parser as _;
 use unicode_normalization::UnicodeNormalization;
@@ -36,13 +41,28 @@ type Pair<'a> = pest::iterators::Pair<'a, Rule>;
 
 /// Fails only if there is nothing to check. Otherwise the tree holds all that did parse.
 pub fn parse(text: &str, diagnostics: &mut Diagnostics) -> Result<ast::File, Reported> {
-    let tokens = tokens::scan(text, diagnostics)?;
-    let mut parser =
-        Parser { text, tokens, type_uses: Vec::new(), value_uses: Vec::new(), diagnostics };
-    match Grammar::parse(Rule::file, text) {
-        Ok(pairs) => Ok(parser.file(pairs.flat_map(Pair::into_inner))),
-        Err(error) => Err(parser.report(&error, Span::from(0..text.len()), Part::Item, false)),
-    }
+    parse_and(text, diagnostics, |_| ()).map(|(file, ())| file)
+}
+
+/// `also` gets the pair of the whole file.
+fn parse_and<T>(
+    written: &str,
+    diagnostics: &mut Diagnostics,
+    also: impl FnOnce((&Parser<'_>, &Pair<'_>)) -> T,
+) -> Result<(ast::File, T), Reported> {
+    diagnostics.end_at(written.len());
+    let (text, tokens) = tokens::scan(written, diagnostics)?;
+    let (text, type_uses, value_uses) = (&text[..], Vec::new(), Vec::new());
+    let mut parser = Parser { text, tokens, type_uses, value_uses, diagnostics };
+    let whole = match Grammar::parse(Rule::file, text) {
+        Ok(mut pairs) => pairs.next().expect("the rule has matched"),
+        Err(error) => return Err(parser.report(&error, (0..text.len()).into(), Part::Item, false)),
+    };
+    let (extra, mut file) = (also((&parser, &whole)), parser.file(whole.into_inner()));
+    file.tokens = parser.tokens.spans;
+    file.comments = parser.tokens.comments;
+    file.end_at(written.len());
+    Ok((file, extra))
 }
 
 struct Parser<'a> {
@@ -57,7 +77,7 @@ impl Parser<'_> {
     /// A pair's span, without the layout that pest takes in before an absent last part.
     fn span(&self, pair: &Pair<'_>) -> Span {
         let (start, end) = (pair.as_span().start(), pair.as_span().end());
-        let last = self.tokens.within(Span { start, end }).last();
+        let last = self.tokens.last_before(end).filter(|token| token.end > start);
         Span { start, end: last.map_or(end, |token| token.end.clamp(start, end)) }
     }
 
@@ -87,7 +107,8 @@ impl Parser<'_> {
 
 /// A name as rustc compares it.
 fn plain_name(word: &str) -> String {
-    word.strip_prefix("r#").unwrap_or(word).nfc().collect()
+    let word = word.strip_prefix("r#").unwrap_or(word);
+    if word.is_ascii() { word.to_owned() } else { word.nfc().collect() }
 }
 
 fn children<'a>(pair: &Pair<'a>, rule: Rule) -> impl Iterator<Item = Pair<'a>> + use<'a> {

@@ -1,18 +1,23 @@
 //! The first pass. It refuses what rustc would refuse as tokens, so that a file and a macro agree,
 //! and bounds the nesting before anything recurses.
 
+use std::borrow::Cow;
+
 use pest::Parser as _;
 
+use super::repair::{Repaired, too_deep};
 use super::{Grammar, Pair, Rule};
 use crate::diagnostic::{Diagnostics, Reported};
 use crate::limits;
 use crate::span::Span;
 
-const PUNCTUATION: &str = "~!@#$%^&*-=+|;:,<.>/?";
+const PUNCTUATION: &str = "~!@#$%^&*-=+|;:,<.>/?[]";
 
 #[derive(Default)]
 pub(super) struct Tokens {
     pub spans: Vec<Span>,
+    /// But for doc comments, which are tokens.
+    pub comments: Vec<Span>,
     /// Where each token starts that has been reported.
     flaws: Vec<(usize, Reported)>,
 }
@@ -21,6 +26,11 @@ impl Tokens {
     /// The index of the token at an offset, or else of the next.
     pub fn index_at(&self, offset: usize) -> usize {
         self.spans.partition_point(|token| token.end <= offset)
+    }
+
+    /// The last token that starts before an offset.
+    pub fn last_before(&self, offset: usize) -> Option<&Span> {
+        self.spans[..self.spans.partition_point(|token| token.start < offset)].last()
     }
 
     /// The tokens that overlap a span.
@@ -36,8 +46,15 @@ impl Tokens {
     }
 }
 
-/// Fails if the text cannot even be split into items and clauses.
-pub(super) fn scan(text: &str, diagnostics: &mut Diagnostics) -> Result<Tokens, Reported> {
+/// Each text that lacks its quote costs one more pass.
+const MOST_REPAIRS: usize = 8;
+
+/// Gives the text with its quotes and brackets closed, and the tokens of that. Fails if it cannot even
+/// be split into items and clauses.
+pub(super) fn scan<'a>(
+    text: &'a str,
+    diagnostics: &mut Diagnostics,
+) -> Result<(Cow<'a, str>, Tokens), Reported> {
     if text.len() > limits::TEXT_BYTES {
         let first = text.chars().next().map_or(0, char::len_utf8);
         let message = format!("the text is longer than the limit of {} bytes", limits::TEXT_BYTES);
@@ -49,35 +66,66 @@ pub(super) fn scan(text: &str, diagnostics: &mut Diagnostics) -> Result<Tokens, 
     }
     check_characters(text, diagnostics)?;
 
+    let mut repaired = Repaired { text: text.into(), flaws: Vec::new() };
+    for _ in 0..MOST_REPAIRS {
+        let (comments, found) = split(&repaired.text, diagnostics)?;
+        let spans = Vec::from_iter(found.iter().map(|&(_, span)| span));
+        if let Some(&(Rule::unclosed, last)) = found.last() {
+            // A text that lacks its quote runs on to the next text, and so on to the end.
+            let runs_on = |&&(rule, span): &&(Rule, Span)| {
+                rule == Rule::string && repaired.text[span.range()].contains('\n')
+            };
+            if repaired.text[last.range()].starts_with("/*") {
+                repaired.end_comment(last.start, diagnostics);
+            } else {
+                let start = found.iter().find(runs_on).map_or(last.start, |it| it.1.start);
+                repaired.end_text(start, diagnostics);
+            }
+        } else if !repaired.balance(&spans, diagnostics)? {
+            let Repaired { text, mut flaws } = repaired;
+            flaws.extend(found.into_iter().filter_map(|(rule, span)| {
+                Some((span.start, check_token(&text, rule, span, diagnostics).err()?))
+            }));
+            flaws.sort_by_key(|&(at, _)| at);
+            return Ok((text, Tokens { spans, comments, flaws }));
+        }
+    }
+    Err(diagnostics.status().expect_err("each repair has been reported"))
+}
+
+type Token = (Rule, Span);
+
+/// The comments and the tokens.
+fn split(text: &str, diagnostics: &mut Diagnostics) -> Result<(Vec<Span>, Vec<Token>), Reported> {
     let pairs =
         Grammar::parse(Rule::tokens, text).map_err(|_| too_deep(Span::default(), diagnostics))?;
-    let pairs = pairs.flat_map(Pair::into_inner).filter(|token| token.as_rule() != Rule::EOI);
-    check_closed(pairs.clone(), diagnostics)?;
+    let (mut comments, mut tokens) = (Vec::new(), Vec::new());
+    for pair in pairs.flat_map(Pair::into_inner) {
+        let span = Span::from(pair.as_span().start()..pair.as_span().end());
+        match pair.as_rule() {
+            Rule::EOI => {}
+            Rule::remark => comments.push(span),
+            rule => tokens.push((rule, span)),
+        }
+    }
+    Ok((comments, tokens))
+}
 
-    let (mut tokens, mut brackets) = (Tokens::default(), Vec::new());
-    for token in pairs {
-        let span = Span::from(token.as_span().start()..token.as_span().end());
-        let outcome = match token.as_rule() {
-            Rule::symbol if "([{)]}".contains(token.as_str()) => {
-                balance(text, span, &mut brackets, diagnostics)?;
-                Ok(())
-            }
-            Rule::symbol => check_symbol(text, span, diagnostics),
-            Rule::misquoted => {
-                let help = "write text in straight double quotes, as in \"fail\", and one character as in 'f'";
-                Err(diagnostics.error(span, "these quotes do not make a text", help))
-            }
-            rule => check_separation(text, rule, span, diagnostics),
-        };
-        tokens.flaws.extend(outcome.err().map(|reported| (span.start, reported)));
-        tokens.spans.push(span);
+fn check_token(
+    text: &str,
+    rule: Rule,
+    span: Span,
+    diagnostics: &mut Diagnostics,
+) -> Result<(), Reported> {
+    match rule {
+        Rule::symbol => check_symbol(text, span, diagnostics),
+        Rule::misquoted => {
+            let help =
+                "write text in straight double quotes, as in \"fail\", and one character as in 'f'";
+            Err(diagnostics.error(span, "these quotes do not make a text", help))
+        }
+        rule => check_separation(text, rule, span, diagnostics),
     }
-    if let Some(span) = brackets.pop() {
-        let opening = &text[span.range()];
-        let help = format!("add `{}` where it ends", closing(opening));
-        return Err(diagnostics.error(span, format!("this `{opening}` is never closed"), help));
-    }
-    Ok(tokens)
 }
 
 fn check_characters(text: &str, diagnostics: &mut Diagnostics) -> Result<(), Reported> {
@@ -97,77 +145,6 @@ fn check_characters(text: &str, diagnostics: &mut Diagnostics) -> Result<(), Rep
         return Err(diagnostics.error((at..at + character.len_utf8()).into(), message, help));
     }
     Ok(())
-}
-
-fn check_closed<'a>(
-    mut tokens: impl Iterator<Item = Pair<'a>> + Clone,
-    diagnostics: &mut Diagnostics,
-) -> Result<(), Reported> {
-    let Some(unclosed) = tokens.clone().find(|token| token.as_rule() == Rule::unclosed) else {
-        return Ok(());
-    };
-    let (culprit, what, end) = if unclosed.as_str().starts_with("/*") {
-        (unclosed, "comment", "*/")
-    } else {
-        // A text that lacks its quote runs on to the next text, and so on to the end.
-        let runs_on =
-            |token: &Pair<'_>| token.as_rule() == Rule::string && token.as_str().contains('\n');
-        (tokens.find(runs_on).unwrap_or(unclosed), "text", "\"")
-    };
-    let start = culprit.as_span().start();
-    let span = Span::from(start..start + end.len());
-    Err(diagnostics.error(
-        span,
-        format!("this {what} is never closed"),
-        format!("end it with `{end}`"),
-    ))
-}
-
-fn closing(opening: &str) -> &'static str {
-    match opening {
-        "(" => ")",
-        "[" => "]",
-        _ => "}",
-    }
-}
-
-fn balance(
-    text: &str,
-    span: Span,
-    open: &mut Vec<Span>,
-    diagnostics: &mut Diagnostics,
-) -> Result<(), Reported> {
-    let bracket = &text[span.range()];
-    if "([{".contains(bracket) {
-        open.push(span);
-        return if open.len() > limits::BRACKET_DEPTH {
-            Err(too_deep(span, diagnostics))
-        } else {
-            Ok(())
-        };
-    }
-    let Some(last) = open.pop() else {
-        return Err(diagnostics.error(
-            span,
-            format!("this `{bracket}` closes nothing"),
-            "remove it",
-        ));
-    };
-    let opening = &text[last.range()];
-    if closing(opening) == bracket {
-        Ok(())
-    } else if open.iter().any(|outer| closing(&text[outer.range()]) == bracket) {
-        let help = format!("add `{}` before the next `{bracket}`", closing(opening));
-        Err(diagnostics.error(last, format!("this `{opening}` is never closed"), help))
-    } else {
-        let help = format!("remove it, or close the open `{opening}` with `{}`", closing(opening));
-        Err(diagnostics.error(span, format!("this `{bracket}` closes nothing"), help))
-    }
-}
-
-fn too_deep(span: Span, diagnostics: &mut Diagnostics) -> Reported {
-    let message = format!("brackets are nested deeper than the limit of {}", limits::BRACKET_DEPTH);
-    diagnostics.error(span, message, "remove brackets that are not needed")
 }
 
 fn check_symbol(text: &str, span: Span, diagnostics: &mut Diagnostics) -> Result<(), Reported> {

@@ -60,6 +60,23 @@ impl Watch {
         Ok(number)
     }
 
+    /// Any call that moves time on, or changes a parameter or a table.
+    pub(crate) fn call(
+        &mut self,
+        also: impl FnMut(&str, &Output<'_>),
+        call: impl FnOnce(&mut PatternSet, &mut dyn FnMut(&str, Output<'_>)),
+    ) {
+        self.subject.recorder.journal().in_hand = None;
+        call(&mut self.set, &mut self.subject.sink(|_| true, also));
+    }
+
+    /// The story so far, with what each live run waits for.
+    pub(crate) fn break_off(&mut self) -> Story {
+        let journal = &mut *self.subject.recorder.journal();
+        journal.end_input();
+        std::mem::take(journal).into_story()
+    }
+
     pub fn set(&self) -> &PatternSet {
         &self.set
     }

@@ -7,8 +7,8 @@ use cep_runtime::__private::{Anew, Field};
 use cep_runtime::Timestamp;
 use cep_runtime::snapshot::Error as SnapshotError;
 
+use super::Member;
 use super::lanes::{lane_of, stream_of};
-use super::{Member, UNNAMED};
 use crate::declaration::Declaration;
 use crate::loader::{Loaded, Loader};
 use crate::machine::Interpreter;
@@ -75,9 +75,8 @@ impl PatternSet {
         stale.sort_by_key(|member| (member.pattern().depth(), member.turn));
         for old in stale {
             let name = &old.name;
-            let mut again = loader
-                .compile(UNNAMED, &loader.text_of(name), |_| false, false)
-                .map_err(|why| {
+            let mut again =
+                loader.compile(&loader.text_of(name), |_| false, false).map_err(|why| {
                     Error(format!(
                         "`{name}` does not compile with the declarations of this text\n\n{why}"
                     ))

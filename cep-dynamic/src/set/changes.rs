@@ -22,13 +22,13 @@ impl PatternSet {
     /// With `anew`, patterns take the places of those of their names.
     pub(super) fn load(
         &mut self,
-        path: &str,
+
         text: &str,
         anew: Option<&[&str]>,
         sink: &mut Sink<'_>,
     ) -> Result<Vec<String>, Error> {
         let is_taken = |name: &str| anew.is_none() && self.lanes.place(name).is_some();
-        let mut loaded = self.loader.compile(path, text, is_taken, anew.is_some())?;
+        let mut loaded = self.loader.compile(text, is_taken, anew.is_some())?;
         self.check_feeding(&loaded)?;
         let anew = anew.unwrap_or_default();
         let names = || loaded.patterns.iter().map(|(it, _)| &it.model().header.name.text[..]);
@@ -120,6 +120,19 @@ impl PatternSet {
         self.loader.forget_pattern(pattern);
         self.shared_keys.take();
         Ok(())
+    }
+
+    /// Gives the last outputs of some patterns, for a set that has a successor and is dropped next.
+    #[doc(hidden)]
+    pub fn __retire(&mut self, patterns: &[&str], mut sink: impl FnMut(&str, Output<'_>)) {
+        for &name in patterns {
+            // What it feeds goes on in the successor, and would otherwise report twice.
+            self.retire(name, None, &mut |RuleOutput { rule, output }| {
+                if rule == name {
+                    sink(rule, output);
+                }
+            });
+        }
     }
 
     /// The patterns that stay have to get from their sources what they get now, and from those alone.

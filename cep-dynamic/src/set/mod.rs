@@ -23,14 +23,12 @@ use cep_runtime::{Builder, Clock, Stats, SystemClock, Timestamp};
 use crate::loader::Loader;
 use crate::output::RuleOutput;
 use crate::{Error, EventType, Output, Record, TableMut, Value};
+pub(crate) use compiled::with_root;
 pub(crate) use lanes::{Lane, Lanes, Place};
 #[cfg(feature = "serde")]
 pub(crate) use lanes::{lane_of, stream_of};
 pub(crate) use member::Member;
 use member::Sink;
-
-/// What diagnostics call a text that has no path.
-const UNNAMED: &str = "<text>";
 
 /// Patterns that run over one stream of [`Record`]s, and can be changed while it runs.
 ///
@@ -129,12 +127,7 @@ impl PatternSet {
     /// If the text has a mistake, changes a declaration, calls a function that is not registered, or
     /// has a pattern whose name is in the set.
     pub fn add(&mut self, text: &str) -> Result<Vec<String>, Error> {
-        self.__add_file(UNNAMED, text)
-    }
-
-    #[doc(hidden)]
-    pub fn __add_file(&mut self, path: &str, text: &str) -> Result<Vec<String>, Error> {
-        self.load(path, text, None, &mut |_| {})
+        self.load(text, None, &mut |_| {})
     }
 
     /// Like [`add`](Self::add), but a pattern takes the place of the one of its name.
@@ -171,7 +164,7 @@ impl PatternSet {
         anew: &[&str],
         mut sink: impl FnMut(&str, Output<'_>),
     ) -> Result<Vec<String>, Error> {
-        self.load(UNNAMED, text, Some(anew), &mut paired(&mut sink))
+        self.load(text, Some(anew), &mut paired(&mut sink))
     }
 
     /// Removes a pattern. It first matches its buffered records. Its runs are then

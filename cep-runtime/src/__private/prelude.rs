@@ -28,6 +28,8 @@ pub use crate::run::{Bits, EventId, Hold, Layout, Past, Position, Route, StageId
 #[cfg(feature = "alloc")]
 pub use crate::set::{Memo, Shared};
 pub use crate::storage::{Off, On, Switch, Vacant};
+#[cfg(feature = "alloc")]
+pub use crate::testing::{__ByDebug, __ByHash, Mirror, Part, Reflected, Showing, Tested};
 pub use crate::time::{TimeDelta, Timestamp};
 pub use crate::values::{
     Cased, address_bits, address_of, distinct, functions, is_in_networks, is_nan, is_new_max,

@@ -65,6 +65,11 @@ pub trait Pattern:
     /// The name that it is declared with.
     const NAME: &'static str;
 
+    /// `None` if it is loaded at run time.
+    #[doc(hidden)]
+    #[cfg(feature = "alloc")]
+    const __MIRROR: Option<crate::testing::Mirror> = None;
+
     /// The events that it matches.
     type Event: 'static;
     /// Its key: a scalar, a `&str`, a tuple of those, or `()` if it has none.

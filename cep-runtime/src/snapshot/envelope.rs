@@ -1,5 +1,5 @@
 //! The frame around a snapshot's body. It is the same in every version, so that damage can be told
-//! from a newer version. `docs/snapshots.md` gives the format.
+//! from a newer version. `docs/formats.md` gives the format.
 
 use alloc::format;
 use alloc::string::ToString;

@@ -4,7 +4,15 @@ use cep_examples::{Error, Table, report_loss, report_summary, say};
 use cep_runtime::{Matcher, Output, cep};
 
 cep! {
-    event Bar { ticker: str, at: timestamp, open: f64, high: f64, low: f64, close: f64, volume: u64 }
+    event Bar {
+        ticker: str,
+        at: timestamp,
+        open: f64,
+        high: f64,
+        low: f64,
+        close: f64,
+        volume: u64,
+    }
 
     /// The price falls for three bars or more, then rises for three.
     pattern Rebound on Bar {

@@ -1,6 +1,9 @@
 //! Checks the manual's fenced blocks, beyond what rustdoc does.
 
+use std::sync::Arc;
+
 use cep_dsl::internal::{compile, render};
+use cep_dynamic::testing::{Verdict, run};
 
 use super::pages::{self, read};
 
@@ -49,6 +52,11 @@ fn patterns_compile_without_errors_or_warnings() {
         } else {
             let diagnostics = block.diagnostics();
             assert!(diagnostics.is_empty(), "{}\n{diagnostics}", block.place);
+            let program = Arc::new(compile(&block.text).program.unwrap());
+            for number in 0..program.tests.len() {
+                let verdict = run(&program, &block.text, number, &|_| String::new());
+                assert!(matches!(verdict, Verdict::Passed(_)), "{}: a test fails", block.place);
+            }
         }
     }
 }

@@ -29,3 +29,26 @@ fn every_page_is_tested() {
         );
     }
 }
+
+#[test]
+fn every_link_leads_somewhere() {
+    let anchor = |heading: &str| -> String {
+        let letters = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+        letters.chars().filter(|it| it.is_alphanumeric() || "-_".contains(*it)).collect()
+    };
+    for page in all().chain(["CHANGELOG.md"]) {
+        let prose = String::from_iter(read(page).split("```").step_by(2));
+        let links = prose.split("](").skip(1).filter_map(|it| it.split(')').next());
+        for link in links.filter(|it| !it.starts_with("http")) {
+            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+            let path = in_repository(page);
+            let path = if file.is_empty() { path } else { path.with_file_name(file) };
+            assert!(path.exists(), "{page} links to {link}");
+            if !heading.is_empty() {
+                let target = fs::read_to_string(path).unwrap();
+                let mut headings = target.lines().filter(|it| it.starts_with('#'));
+                assert!(headings.any(|it| anchor(it) == heading), "{page} links to {link}");
+            }
+        }
+    }
+}

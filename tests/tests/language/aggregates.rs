@@ -9,7 +9,14 @@ cep! {
     enum Color { Red, Green }
 
     event Item {
-        kind: char, n: i32, x: f32, text: str, maybe: u8?, note: str?, span: duration, color: Color,
+        kind: char,
+        n: i32,
+        x: f32,
+        text: str,
+        maybe: u8?,
+        note: str?,
+        span: duration,
+        color: Color,
         at: timestamp,
     }
 }
@@ -187,14 +194,17 @@ cep! {
 
     pattern Budget on Plain {
         param most: i32 = 10;
-        time at; within 1s; skip past_last;
+        time at;
+        within 1s;
+        skip past_last;
         allow quadratic_cost;
         begin s+ consecutive greedy where sum(s.n) + n <= most && text > (max(s.text) ?? "");
         emit { taken: count(s) };
     }
 
     pattern Rounds on Plain {
-        time at; within 1s;
+        time at;
+        within 1s;
         begin (
             begin a where kind == 'a' && n > (last(b.n) ?? 0);
             next b where kind == 'b' && n > last(a.n);
@@ -203,9 +213,10 @@ cep! {
     }
 
     pattern Detour on Plain {
-        time at; within 1s;
+        time at;
+        within 1s;
         begin a where kind == 'a';
-        next (begin b where kind == 'b'; next c where n > b.n + a.n;)?;
+        next ( begin b where kind == 'b'; next c where n > b.n + a.n; )?;
         next d where kind == 'd' && n > prev(n);
         not_next e where n == d.n;
         emit { a: a.n, c: c.n, d: d.n, previous: prev(kind) };

@@ -147,7 +147,13 @@ cep! {
         processing_time;
         begin four{4} consecutive;
         next after where sum(four.h) - 3 * h == h && sum(four.g) / 4 == g;
-        emit { high: sum(four.h), low: sum(four.g), exact: sum(four.f), mean: avg(four.h), back: sum(four.h) - 4 * h };
+        emit {
+            high: sum(four.h),
+            low: sum(four.g),
+            exact: sum(four.f),
+            mean: avg(four.h),
+            back: sum(four.h) - 4 * h,
+        };
     }
 }
 

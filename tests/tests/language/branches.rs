@@ -38,11 +38,14 @@ cep! {
     // It leaves out a variant, and reads fields only where `is` has shown them to be there.
     event Own = Message { Open { price: f32 }, Close { code: u8 } }
     pattern Session on Own {
-        processing_time; allow endless_wait, overlapping_matches;
+        processing_time;
+        allow endless_wait, overlapping_matches;
         let cheap = is Open && price < 1;
         unless is Close && code == 0;
         begin first where !is Close;
-        followed_by rest+ greedy where if is Open { price > 1 } else { true } until cheap && price > 0;
+        followed_by rest+ greedy
+            where if is Open { price > 1 } else { true }
+            until cheap && price > 0;
         next end? where is Open;
         emit {
             opened: first is Open,
@@ -53,12 +56,16 @@ cep! {
     }
 
     pattern Earlier on Own {
-        processing_time; allow endless_wait, overlapping_matches, quadratic_cost;
+        processing_time;
+        allow endless_wait, overlapping_matches, quadratic_cost;
         let unused = more.code * 2;
         begin code;
         next maybe? where code is Open && code.price > 1 && is Close;
         next more: Close+ consecutive where !(code is Close && code.code == code);
-        emit { price: if code is Open { code.price } else { -1 }, maybe: if maybe is Close { maybe.code } else { 0 } };
+        emit {
+            price: if code is Open { code.price } else { -1 },
+            maybe: if maybe is Close { maybe.code } else { 0 },
+        };
     }
 }
 

@@ -9,15 +9,23 @@ cep! {
     event Step { kind: u8, at: i64 }
 
     pattern Typed on Step {
-        time at; within 1s;
+        time at;
+        within 1s;
         allow quadratic_cost;
-        begin all_of ( one where kind == 1; ( begin two where kind == 2; next more? where kind == 9; ); );
-        followed_by any_of ( three where kind == 3 && at > one.at + two.at; four{2} where kind == 4; );
+        begin all_of (
+            one where kind == 1;
+            ( begin two where kind == 2; next more? where kind == 9; );
+        );
+        followed_by any_of (
+            three where kind == 3 && at > one.at + two.at;
+            four{2} where kind == 4;
+        );
         emit { one: one.at, three: three.at, fours: count(four) };
     }
 
     pattern Last on Step {
-        time at; within 1s;
+        time at;
+        within 1s;
         begin all_of ( one where kind == 1; two where kind == 2; );
         having one.at > two.at;
     }
@@ -25,7 +33,10 @@ cep! {
     pattern Soon on Step {
         time at;
         begin one where kind == 1;
-        followed_by any_of ( ( begin two within 2ms where kind == 2; next more; ); three within 9ms where kind == 3; );
+        followed_by any_of (
+            ( begin two within 2ms where kind == 2; next more; );
+            three within 9ms where kind == 3;
+        );
     }
 
     pattern Named on Step { time at; begin any_of; next all_of{2}; }

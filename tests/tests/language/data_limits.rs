@@ -9,14 +9,22 @@ cep! {
 
     event Order { id: u8, shipped: bool, sla: duration, at: i64 }
 
-    pattern Streak on Order { param n: u16 = PAIR; time at; within 1s; skip past_last; begin orders{n}; }
+    pattern Streak on Order {
+        param n: u16 = PAIR;
+        time at;
+        within 1s;
+        skip past_last;
+        begin orders{n};
+    }
     pattern Late on Order {
-        key id; time at;
+        key id;
+        time at;
         begin placed where !shipped;
         not_followed_by done within placed.sla where shipped;
     }
     pattern Fulfilled on Order {
-        key id; time at;
+        key id;
+        time at;
         begin placed where !shipped;
         followed_by done within placed.sla * 2 where shipped;
         emit on timeout Overdue { id, promised: placed.sla };

@@ -34,7 +34,9 @@ cep! {
     event Raised = AlertOwned { from: str, tries: i64, at: timestamp }
 
     pattern Campaign on Raised {
-        key from; time at; within 1h;
+        key from;
+        time at;
+        within 1h;
         begin alerts{2};
         emit { from, tries: sum(alerts.tries) };
     }

@@ -64,7 +64,8 @@ cep! {
 
     pattern Hedged on Deal {
         param watched: Way = Way::Buy;
-        key side; processing_time;
+        key side;
+        processing_time;
         begin deal where side == watched && hedge == opposite && flip(side) == opposite;
         emit { side, hedge };
     }

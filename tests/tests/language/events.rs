@@ -11,10 +11,23 @@ mod declared {
         /// One field of every type.
         #[derive(Default)]
         pub event Every {
-            flag: bool, letter: char,
-            a: i8, b: i16, c: i32, d: i64, e: u8, f: u16, g: u32, h: u64, x: f32, y: f64,
-            text: str, at: timestamp("%Y%m%d%H%M"), span: duration,
-            maybe: u8?, note: str? from "case:note",
+            flag: bool,
+            letter: char,
+            a: i8,
+            b: i16,
+            c: i32,
+            d: i64,
+            e: u8,
+            f: u16,
+            g: u32,
+            h: u64,
+            x: f32,
+            y: f64,
+            text: str,
+            at: timestamp("%Y%m%d%H%M"),
+            span: duration,
+            maybe: u8?,
+            note: str? from "case:note",
         }
 
         #[derive(Eq, Hash, Clone, serde::Deserialize)]
@@ -78,16 +91,21 @@ cep! {
     }
 
     pattern Paid on Shop {
-        key id; time at; within 1s;
+        key id;
+        time at;
+        within 1s;
         allow quadratic_cost;
         begin order: Order where total > 10;
         not_followed_by cancel: Cancel;
-        followed_by payment: Payment where total >= order.total as f64 && len(card) > prev(total) / 100;
+        followed_by payment: Payment
+            where total >= order.total as f64 && len(card) > prev(total) / 100;
         emit { id, ordered: order.total, paid: total, card, note: order.note };
     }
 
     pattern Instalments on Shop {
-        key id; time at; within 1s;
+        key id;
+        time at;
+        within 1s;
         allow overlapping_matches;
         begin order: Order;
         followed_by parts: Payment+ until at > 5;
@@ -99,7 +117,9 @@ cep! {
 
     pattern Cycle on Signal {
         processing_time;
-        begin start: Start; next level: Level where value > 1; next stop: Stop;
+        begin start: Start;
+        next level: Level where value > 1;
+        next stop: Stop;
     }
 }
 

@@ -12,7 +12,8 @@ cep! {
         param first: duration = 10ms;
         param pause: duration = 20ms;
         param note: str = "free";
-        time at; within window;
+        time at;
+        within window;
         begin a where kind == 'a';
         followed_by b{2} starts_within first gap pause where kind == 'b';
         followed_by c within 50ms where kind == 'c';

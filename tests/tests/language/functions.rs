@@ -59,15 +59,18 @@ cep! {
     pattern AfterOr on Item { time at; begin item where n == 0 || divides(n); }
     pattern AfterRun on Item {
         time at;
-        begin one; next other where n > one.n && divides(n);
+        begin one;
+        next other where n > one.n && divides(n);
     }
     pattern Nested on Item {
         let fits = divides(n);
         time at;
-        begin one; next other where (n <= prev(n) || fits) && x == 0 && !(n > one.n && !fits);
+        begin one;
+        next other where (n <= prev(n) || fits) && x == 0 && !(n > one.n && !fits);
     }
     pattern InUntil on Item {
-        time at; within 1s;
+        time at;
+        within 1s;
         allow overlapping_matches;
         begin some+ consecutive until n > (prev(n) ?? 0) && divides(n);
     }

@@ -9,12 +9,20 @@ cep! {
 
     pattern Twice on Order { key user; time at; within 1s; begin orders{2}; }
     pattern Together on Order { key user ?? ""; time at; within 1s; begin orders{2}; }
-    pattern Alike on Order { key lower(trim(user ?? "")), cents / 100; time at; within 1s; begin orders{2}; }
+    pattern Alike on Order {
+        key lower(trim(user ?? "")), cents / 100;
+        time at;
+        within 1s;
+        begin orders{2};
+    }
 
     event Start { host: u8, pid: u32, ppid: u32?, name: str, at: i64 }
 
     pattern Spawned on Start {
-        key host; time at; within 1s; skip past_last;
+        key host;
+        time at;
+        within 1s;
+        skip past_last;
         begin shell by pid where name == "sh";
         followed_by child by ppid where name == "curl";
     }
@@ -27,7 +35,8 @@ cep! {
     event Bank { Sent { from: u8, to: u8, at: i64 }, Closed { account: u8, at: i64 } }
 
     pattern Fled on Bank {
-        time at; within 1s;
+        time at;
+        within 1s;
         begin received: Sent by to;
         next passed: Sent by from;
         followed_by closed: Closed by account;

@@ -14,14 +14,25 @@ cep! {
     event Sent = Mail { to: [str], sizes: [u16] }
 
     pattern Tests on Exec {
-        time at; begin exec;
+        time at;
+        begin exec;
         emit {
-            has: "-c" in args, len: len(args), like: args like "*.sh", local: peers in cidr["127.0.0.0/8"],
-            low: any(ports, port => port < 1024), high: all(ports, port => port >= 1024),
-            paired: any(ports, one => any(ports, other => other == one + 1)), args,
+            has: "-c" in args,
+            len: len(args),
+            like: args like "*.sh",
+            local: peers in cidr["127.0.0.0/8"],
+            low: any(ports, port => port < 1024),
+            high: all(ports, port => port >= 1024),
+            paired: any(ports, one => any(ports, other => other == one + 1)),
+            args,
         };
     }
-    pattern Shared on Exec { time at; begin one; next other where any(args, arg => arg in one.args); emit { ports: one.ports }; }
+    pattern Shared on Exec {
+        time at;
+        begin one;
+        next other where any(args, arg => arg in one.args);
+        emit { ports: one.ports };
+    }
     pattern Own on Sent { processing_time; begin mail where "ann" in to; emit { to, sizes }; }
 }
 

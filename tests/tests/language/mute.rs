@@ -8,13 +8,19 @@ cep! {
     event Login { source: u8, ok: bool, at: i64 }
 
     pattern Ban on Login {
-        key source; time at in seconds;
+        key source;
+        time at in seconds;
         window fails 10s where !ok until ok;
         mute 5s;
         begin failure where !ok;
         having count(fails) >= 3;
     }
-    pattern Incident on Login { key source; time at in seconds; mute 5s renewed; begin failure where !ok; }
+    pattern Incident on Login {
+        key source;
+        time at in seconds;
+        mute 5s renewed;
+        begin failure where !ok;
+    }
 }
 
 fn failures(source: u8, times: &[i64]) -> impl Iterator<Item = Login> {

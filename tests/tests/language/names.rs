@@ -7,11 +7,23 @@ use crate::matches;
 #[test]
 fn keywords_of_the_language() {
     cep_runtime::cep! {
-        event event { key: u8, time: i64, count: u8, within: u8, until: u8, emit: u8, from: u8, nonempty: bool }
+        event event {
+            key: u8,
+            time: i64,
+            count: u8,
+            within: u8,
+            until: u8,
+            emit: u8,
+            from: u8,
+            nonempty: bool,
+        }
         pattern pattern on event {
             param param: u8 = 1;
             let skip = count + param;
-            key key; time time in seconds; ties by within; within 1m;
+            key key;
+            time time in seconds;
+            ties by within;
+            within 1m;
             begin begin where nonempty;
             next next where until == begin.until && skip > count(begin);
             next optional optional where emit > 9;
@@ -53,7 +65,8 @@ fn keywords_of_rust() {
         pattern impl on struct {
             param ref: u8 = 2;
             let async = r#if + ref;
-            key r#if; processing_time;
+            key r#if;
+            processing_time;
             begin while: match where type == mod::r#true && r#none && unsafe(r#if);
             next for: loop where async == 6;
             emit trait { type: while.type, async, r#else: while.gen, ref };
@@ -110,7 +123,14 @@ fn names_that_generated_code_uses() {
     cep_runtime::cep! {
         enum Option { None, Some }
         enum Timestamp { Set }
-        event Facts { event: u8, pattern: Option, value: u8?, trace: str, id: Timestamp, __borrows: u8 }
+        event Facts {
+            event: u8,
+            pattern: Option,
+            value: u8?,
+            trace: str,
+            id: Timestamp,
+            __borrows: u8,
+        }
         extern fn function(u8) -> u8 = discriminant;
         extern fn This(u8) -> u8 = discriminant;
         pattern This on Facts {
@@ -123,7 +143,14 @@ fn names_that_generated_code_uses() {
             next has_matched;
             next fmt;
             next end;
-            emit Totals { event, total, into_owned: function(This(event)), f: value ?? 0, fields: pattern, __borrows };
+            emit Totals {
+                event,
+                total,
+                into_owned: function(This(event)),
+                f: value ?? 0,
+                fields: pattern,
+                __borrows,
+            };
         }
     }
     let facts = Facts {
@@ -179,7 +206,9 @@ fn items_with_the_names_of_generated_locals() {
         event Input { Number { n: u8?, at: i64, kind: Kind } }
         pattern Locals on Input {
             param least: u8 = 1;
-            time at; ties by n; within 1s;
+            time at;
+            ties by n;
+            within 1s;
             allow quadratic_cost;
             begin numbers{2} gap 1ms where 8 / (n ?? 0) ?? 0 > max(numbers.n) ?? least;
             next last;

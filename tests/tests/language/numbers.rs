@@ -8,15 +8,29 @@ cep! {
     event Point { x: f64, at: timestamp }
 
     pattern Floats on Point {
-        time at; begin point;
+        time at;
+        begin point;
         emit {
-            root: sqrt(x), power: pow(x, 2), log: ln(x), one: pow(sin(x), 2) + pow(cos(x), 2), quarter: asin(1),
-            angle: atan2(x, 0), round: round(-x), floor: floor(x), ceil: ceil(x),
+            root: sqrt(x),
+            power: pow(x, 2),
+            log: ln(x),
+            one: pow(sin(x), 2) + pow(cos(x), 2),
+            quarter: asin(1),
+            angle: atan2(x, 0),
+            round: round(-x),
+            floor: floor(x),
+            ceil: ceil(x),
         };
     }
     pattern Clock on Point {
-        time at; begin point;
-        emit { hour: hour(at), day: weekday(at), local_hour: hour(at, "America/New_York"), local_day: weekday(at, "America/New_York") };
+        time at;
+        begin point;
+        emit {
+            hour: hour(at),
+            day: weekday(at),
+            local_hour: hour(at, "America/New_York"),
+            local_day: weekday(at, "America/New_York"),
+        };
     }
 }
 

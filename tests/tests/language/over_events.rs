@@ -27,20 +27,37 @@ cep! {
             net: sum(if t.side is Buy { t.size } else { -t.size }),
             bought: avg(if t.side is Buy { t.price } else { none }),
             largest: max(t.size * t.size),
-            sizes: distinct(t.size), tens: distinct(t.size / 10), venues: distinct(t.venue), sides: distinct(t.side),
-            has_whole: 2 in t.price, has_huge: 5_000_000_000 in t.size, has_unknown: none in t.venue,
-            has_b: "b" in t.venue, has_sale: Side::Sell in t.side,
+            sizes: distinct(t.size),
+            tens: distinct(t.size / 10),
+            venues: distinct(t.venue),
+            sides: distinct(t.side),
+            has_whole: 2 in t.price,
+            has_huge: 5_000_000_000 in t.size,
+            has_unknown: none in t.venue,
+            has_b: "b" in t.venue,
+            has_sale: Side::Sell in t.side,
         };
     }
-    pattern Prices on Trade { time at; begin t{4} consecutive; having distinct(t.price) == 1; emit { prices: distinct(t.price) }; }
+    pattern Prices on Trade {
+        time at;
+        begin t{4} consecutive;
+        having distinct(t.price) == 1;
+        emit { prices: distinct(t.price) };
+    }
     pattern New on Trade { time at; begin t{3} consecutive where !(size in t.size); }
     pattern Large on Trade {
         param large: u32 = 100;
         time at;
         begin t{2} consecutive;
-        next u where sum(if t.size >= large { 1 } else { 0 }) == 2 && distinct(t.size / large ?? 0) == 2;
+        next u
+            where sum(if t.size >= large { 1 } else { 0 }) == 2
+                && distinct(t.size / large ?? 0) == 2;
     }
-    pattern Lazy on Trade { time at; begin t{2} consecutive; next u where size == 0 && sum(fee(t.size)) == 3; }
+    pattern Lazy on Trade {
+        time at;
+        begin t{2} consecutive;
+        next u where size == 0 && sum(fee(t.size)) == 3;
+    }
 }
 
 fn trade(price: f64, size: u32) -> Trade {

@@ -50,7 +50,8 @@ cep! {
     }
 
     pattern Read on Post {
-        key domain; time at;
+        key domain;
+        time at;
         begin mail where !empty && port == 25;
         emit { size, sender, hops, length, domain, trimmed };
     }
@@ -110,17 +111,37 @@ struct Texts<'a, T> {
 
 cep! {
     event AllTexts = Texts<'static, Code> {
-        owned: str, borrowed: str, boxed: str, counted: str, cow: str, custom: str,
-        maybe_owned: str?, maybe_borrowed: str?, maybe_boxed: str?, maybe_counted: str?,
-        maybe_cow: str?, maybe_custom: str?,
+        owned: str,
+        borrowed: str,
+        boxed: str,
+        counted: str,
+        cow: str,
+        custom: str,
+        maybe_owned: str?,
+        maybe_borrowed: str?,
+        maybe_boxed: str?,
+        maybe_counted: str?,
+        maybe_cow: str?,
+        maybe_custom: str?,
     }
 
     pattern Spelled on AllTexts {
-        key custom, maybe_cow ?? ""; processing_time;
+        key custom, maybe_cow ?? "";
+        processing_time;
         begin only where owned < borrowed && maybe_boxed != boxed;
         emit {
-            owned, borrowed, boxed, counted, cow, custom,
-            maybe_owned, maybe_borrowed, maybe_boxed, maybe_counted, maybe_cow, maybe_custom,
+            owned,
+            borrowed,
+            boxed,
+            counted,
+            cow,
+            custom,
+            maybe_owned,
+            maybe_borrowed,
+            maybe_boxed,
+            maybe_counted,
+            maybe_cow,
+            maybe_custom,
         };
     }
 }
@@ -202,8 +223,12 @@ cep! {
     }
 
     pattern Visit on Listed {
-        key user; processing_time;
-        begin open: Open; next click: Click; next scroll: Scroll; next ping: Ping;
+        key user;
+        processing_time;
+        begin open: Open;
+        next click: Click;
+        next scroll: Scroll;
+        next ping: Ping;
         next close: Close where !admin;
         emit { sender: open.sender, target: click.target, by: scroll.by };
     }
@@ -211,8 +236,11 @@ cep! {
     event Few = Session { who: u64 = user(), Click { target: str = target.0 }, Ping }
 
     pattern Idle on Few {
-        key who; processing_time;
-        begin click: Click; next other; next ping: Ping;
+        key who;
+        processing_time;
+        begin click: Click;
+        next other;
+        next ping: Ping;
         emit { target: click.target };
     }
 
@@ -291,7 +319,11 @@ cep! {
         #[cfg(any())]
         gone: u8,
     }
-    pattern Got on Lent { processing_time; begin lent where wait == 1s && same == 1s; emit { count, note }; }
+    pattern Got on Lent {
+        processing_time;
+        begin lent where wait == 1s && same == 1s;
+        emit { count, note };
+    }
 }
 
 #[test]

@@ -53,27 +53,55 @@ cep! {
     type TraceId = u128;
 
     event Pay = Payment {
-        customer: Id, referrer: Id?, amount: Money, tip: Money?, sku: Product, trace: TraceId,
-        country: str? = geo?.country, zip: u32? = geo?.zip, note: str? = note?, at: i64,
+        customer: Id,
+        referrer: Id?,
+        amount: Money,
+        tip: Money?,
+        sku: Product,
+        trace: TraceId,
+        country: str? = geo?.country,
+        zip: u32? = geo?.zip,
+        note: str? = note?,
+        at: i64,
     }
-    event Shared = Arc<Message> { Opened(..) { customer: Id, amount: Money, at: i64 }, Closed { customer: Id, at: i64 } }
+    event Shared = Arc<Message> {
+        Opened(..) { customer: Id, amount: Money, at: i64 },
+        Closed { customer: Id, at: i64 },
+    }
 
     extern fn round_sum(Money) -> bool = is_round;
     extern fn known(Id) -> bool = is_known;
     extern fn linked(Pay, Pay) -> bool = same_trace;
 
     pattern Spending on Pay {
-        key customer; time at; within 1s;
+        key customer;
+        time at;
+        within 1s;
         window recent 1s;
         begin pays{2} where known(customer) && referrer != customer;
         having sum(pays.amount) > 10 && round_sum(sum(recent.amount));
         emit {
-            customer, total: sum(pays.amount), tips: sum(pays.tip), most: max(recent.amount), first: min(pays.sku),
-            products: distinct(recent.sku), country, zip, note, trace,
+            customer,
+            total: sum(pays.amount),
+            tips: sum(pays.tip),
+            most: max(recent.amount),
+            first: min(pays.sku),
+            products: distinct(recent.sku),
+            country,
+            zip,
+            note,
+            trace,
         };
     }
     pattern Traced on Pay { time at; within 1s; begin one; next other where linked(one, event); }
-    pattern Brief on Shared { key customer; time at; within 1s; begin opened: Opened where amount > 1; next closed: Closed; emit { amount: opened.amount }; }
+    pattern Brief on Shared {
+        key customer;
+        time at;
+        within 1s;
+        begin opened: Opened where amount > 1;
+        next closed: Closed;
+        emit { amount: opened.amount };
+    }
 }
 
 fn payment(customer: u128, amount: &str, sku: &str) -> Payment {

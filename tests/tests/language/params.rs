@@ -28,13 +28,31 @@ cep! {
         param other: Mode? = Mode::Loud;
         time at;
         begin tick;
-        emit { flag, letter, small, large, narrow, wide, text, since, span, mode, number, note, label, until, other };
+        emit {
+            flag,
+            letter,
+            small,
+            large,
+            narrow,
+            wide,
+            text,
+            since,
+            span,
+            mode,
+            number,
+            note,
+            label,
+            until,
+            other,
+        };
     }
 
     pattern Jump on Tick {
         param floor: i32 = 0;
         param step: u8 = 10;
-        time at; out_of_order 5ms; within 1s;
+        time at;
+        out_of_order 5ms;
+        within 1s;
         allow quadratic_cost;
         begin low where value >= floor;
         followed_by high where value - low.value >= step;

@@ -22,16 +22,30 @@ cep! {
     event Packet = Socket { peer: ip, via: ip?, text: str }
 
     pattern Texts on Line {
-        time at; begin line;
+        time at;
+        begin line;
         emit {
-            like: text like PROGRAMS, ilike: text ilike ["*.EXE", "é?"], matches: text matches r"^\d+$",
-            shell: lower(text) in SHELLS, listed: len(text ?? "") in MANY,
-            upper: upper(text), trimmed: trim(text), has: contains(lower(text), "x"),
+            like: text like PROGRAMS,
+            ilike: text ilike ["*.EXE", "é?"],
+            matches: text matches r"^\d+$",
+            shell: lower(text) in SHELLS,
+            listed: len(text ?? "") in MANY,
+            upper: upper(text),
+            trimmed: trim(text),
+            has: contains(lower(text), "x"),
         };
     }
     pattern Addresses on Packet {
-        processing_time; begin packet;
-        emit { private: peer in cidr[PRIVATE], via: via in cidr[PRIVATE, "192.0.2.7"], text: text in cidr["10.0.0.0/8"], same: via == peer, one: peer == "10.0.0.1", peer };
+        processing_time;
+        begin packet;
+        emit {
+            private: peer in cidr[PRIVATE],
+            via: via in cidr[PRIVATE, "192.0.2.7"],
+            text: text in cidr["10.0.0.0/8"],
+            same: via == peer,
+            one: peer == "10.0.0.1",
+            peer,
+        };
     }
 }
 

@@ -10,11 +10,19 @@ cep! {
 
     event Pay { customer: str, source: ip?, cents: i64, at: i64 }
 
-    pattern Refused on Pay { time at; begin pay where source in blocked || cents > limits[lower(customer)] ?? 500; }
+    pattern Refused on Pay {
+        time at;
+        begin pay where source in blocked || cents > limits[lower(customer)] ?? 500;
+    }
     pattern Held on Pay {
         param floor: i64 = 10;
-        time at; within 1s; skip to_next;
-        begin any_of ( ( begin slow where cents == 0; followed_by never where cents < 0; ); large where cents > floor; );
+        time at;
+        within 1s;
+        skip to_next;
+        begin any_of (
+            ( begin slow where cents == 0; followed_by never where cents < 0; );
+            large where cents > floor;
+        );
         emit { floor, limit: limits[customer] };
     }
 }

@@ -17,11 +17,17 @@ cep_runtime::cep! {
         param usual: str = "\"); panic!(\"{}\"); (\"";
         processing_time;
         /// ]
-        begin line where text in ["*/ // \" }", r#"a"b\n"#, "\\", "\0\u{202e}\r\n\t\x7f", "$crate #x"]
-            || text == usual
-            || contains(text, "; next other;") && letter in ['"', '\'', '}', '\\'];
-        emit { /** { */ text, usual, joined: "one \
-            line" };
+        begin line
+            where text in ["*/ // \" }", r#"a"b\n"#, "\\", "\0\u{202e}\r\n\t\x7f", "$crate #x"]
+                || text == usual
+                || contains(text, "; next other;") && letter in ['"', '\'', '}', '\\'];
+        emit {
+            /** { */
+            text,
+            usual,
+            joined: "one \
+            line",
+        };
     }
 }
 

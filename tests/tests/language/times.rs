@@ -19,9 +19,15 @@ struct Clocks {
 
 cep! {
     event Clocked = Clocks {
-        system: timestamp, fixed: timestamp, naive: timestamp, jiff: timestamp, maybe: timestamp?,
+        system: timestamp,
+        fixed: timestamp,
+        naive: timestamp,
+        jiff: timestamp,
+        maybe: timestamp?,
         utc: timestamp = fixed.to_utc(),
-        std_span: duration, chrono_span: duration, jiff_span: duration?,
+        std_span: duration,
+        chrono_span: duration,
+        jiff_span: duration?,
     }
 
     pattern Agree on Clocked {
@@ -92,7 +98,18 @@ cep! {
     pattern Units on Job {
         processing_time;
         begin job;
-        emit { ns: 1ns, us: 1us, ms: 1ms, s: 1s, m: 1m, h: 1h, d: 1d, part: 1.5s, mixed: 1h30m, minus: -2s };
+        emit {
+            ns: 1ns,
+            us: 1us,
+            ms: 1ms,
+            s: 1s,
+            m: 1m,
+            h: 1h,
+            d: 1d,
+            part: 1.5s,
+            mixed: 1h30m,
+            minus: -2s,
+        };
     }
 }
 

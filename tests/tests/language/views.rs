@@ -8,7 +8,9 @@ cep! {
     event Step { kind: char, who: str, at: i64 }
 
     pattern Walk on Step {
-        key who; time at; within 10ms;
+        key who;
+        time at;
+        within 10ms;
         allow overlapping_matches, quadratic_cost;
         begin a where kind == 'a';
         next b? where kind == 'b';
@@ -18,7 +20,7 @@ cep! {
 
     pattern Pairs on Step {
         time at;
-        begin (begin a where kind == 'a'; next b{1} where kind == 'b';){2} consecutive;
+        begin ( begin a where kind == 'a'; next b{1} where kind == 'b'; ){2} consecutive;
         next c{1} where kind == 'c';
     }
 }

@@ -6,31 +6,51 @@ cep! {
     event Ev { who: u8, kind: char, text: str, at: i64 }
 
     pattern Longest on Ev {
-        time at; within 10ms; skip past_last;
+        time at;
+        within 10ms;
+        skip past_last;
         begin a+ greedy where kind == 'a';
         having count(a) >= 3;
     }
     pattern Pairs on Ev {
         having count(a) == 2;
-        time at; within 10ms;
+        time at;
+        within 10ms;
         begin a{1,3} consecutive where kind == 'a';
     }
     pattern Absent on Ev {
         time at;
-        begin a where kind == 'a'; not_followed_by b within 5ms where kind == 'b';
+        begin a where kind == 'a';
+        not_followed_by b within 5ms where kind == 'b';
         having a.at > 0;
     }
     // The last event is not stored yet when these are read.
     pattern Texts on Ev {
         time at;
-        begin a; next b{2} consecutive;
-        having max(b.text) == text && last(b.text) > a.text && prev(text) in b.text && distinct(b.text) == 2;
+        begin a;
+        next b{2} consecutive;
+        having max(b.text) == text
+            && last(b.text) > a.text
+            && prev(text) in b.text
+            && distinct(b.text) == 2;
     }
     pattern Reset on Ev {
-        key who; time at; within 10ms; skip past_last; unless kind == 'x';
-        begin any_of ( ( begin a where kind != 'b'; followed_by c where kind == 'c'; ); b where kind == 'b'; );
+        key who;
+        time at;
+        within 10ms;
+        skip past_last;
+        unless kind == 'x';
+        begin any_of (
+            ( begin a where kind != 'b'; followed_by c where kind == 'c'; );
+            b where kind == 'b';
+        );
     }
-    pattern Strict on Ev { time at; unless kind == 'x'; begin a where kind == 'a'; not_next b where kind == 'b'; }
+    pattern Strict on Ev {
+        time at;
+        unless kind == 'x';
+        begin a where kind == 'a';
+        not_next b where kind == 'b';
+    }
 }
 
 /// Each letter is an event, a millisecond after the last. A capital is of another key.

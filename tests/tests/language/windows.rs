@@ -10,41 +10,63 @@ cep! {
     event Pay { user: u8, cents: i32, rate: f64, country: str?, ok: bool, at: i64 }
 
     pattern Totals on Pay {
-        key user; time at;
+        key user;
+        time at;
         window pays 10ms where ok until cents == 0;
         begin pay;
         emit {
-            count: count(pays), sum: sum(pays.cents), avg: avg(pays.cents), rates: sum(pays.rate),
-            least: min(pays.cents), most: max(pays.country), countries: distinct(pays.country),
-            first: first(pays.cents), second_last: last(pays.cents, 1), all: collect(pays.country),
+            count: count(pays),
+            sum: sum(pays.cents),
+            avg: avg(pays.cents),
+            rates: sum(pays.rate),
+            least: min(pays.cents),
+            most: max(pays.country),
+            countries: distinct(pays.country),
+            first: first(pays.cents),
+            second_last: last(pays.cents, 1),
+            all: collect(pays.country),
         };
     }
     pattern NewCountry on Pay {
         param memory: duration = 1s;
-        key user; time at;
+        key user;
+        time at;
         window seen memory;
         begin pay where count(seen) > 0 && !((country ?? "") in seen.country);
     }
     pattern Jump on Pay {
-        key user; time at; within 10ms;
+        key user;
+        time at;
+        within 10ms;
         begin pay where cents > 2 * (lag(cents) ?? cents);
         emit { from: lag(cents), before: lag(cents, 2) };
     }
     pattern Ends on Pay {
-        time at; skip past_last;
+        time at;
+        skip past_last;
         begin pays{3};
-        emit { second: first(pays.cents, 1), fourth: last(pays.cents, 3), doubled: collect(pays.cents * 2) };
+        emit {
+            second: first(pays.cents, 1),
+            fourth: last(pays.cents, 3),
+            doubled: collect(pays.cents * 2),
+        };
     }
     pattern Held on Pay {
-        time at; within 10ms; skip to_next;
+        time at;
+        within 10ms;
+        skip to_next;
         window pays 1s;
-        begin any_of ( ( begin slow where cents == 1; followed_by never where cents < 0; ); quick where cents == 2; );
+        begin any_of (
+            ( begin slow where cents == 1; followed_by never where cents < 0; );
+            quick where cents == 2;
+        );
         emit { total: sum(pays.cents), all: collect(pays.cents) };
     }
 
     event Net { Lookup { host: str, at: i64 }, Connect { host: str, at: i64 } }
     pattern Blind on Net {
-        key host; time at;
+        key host;
+        time at;
         window lookups: Lookup 5ms;
         begin connect: Connect where count(lookups) == 0;
     }

@@ -15,15 +15,35 @@ cep! {
 
     pattern Burst on Login {
         param tries: u8 = 2;
-        key user; time at; within 10ms; out_of_order 2ms;
+        key user;
+        time at;
+        within 10ms;
+        out_of_order 2ms;
         begin fails{tries} where !ok && !(user in blocked);
     }
 
-    pattern Blocked on Login { param wanted: bool = true; key user; time at; begin login where user in blocked && ok == wanted; }
+    pattern Blocked on Login {
+        param wanted: bool = true;
+        key user;
+        time at;
+        begin login where user in blocked && ok == wanted;
+    }
 
-    pattern Unpaid on Order { key id; time at; begin placed: Placed; not_followed_by paid: Paid within 20ms; }
+    pattern Unpaid on Order {
+        key id;
+        time at;
+        begin placed: Placed;
+        not_followed_by paid: Paid within 20ms;
+    }
 
-    pattern Settled on Order { key id; time at; ties by number; within 1s; begin placed: Placed; next paid: Paid; }
+    pattern Settled on Order {
+        key id;
+        time at;
+        ties by number;
+        within 1s;
+        begin placed: Placed;
+        next paid: Paid;
+    }
 
     /// All that the shop looks for.
     #[derive(serde::Serialize)]

@@ -10,12 +10,17 @@ cep! {
 
     pattern Thousand on Ev { key key; time t; within 1h; skip past_last; begin a{1000}; }
     pattern BruteForce on Ev {
-        key key; time t; within 1h; skip past_last;
+        key key;
+        time t;
+        within 1h;
+        skip past_last;
         begin fails{3,} where kind == 'a';
         followed_by ok where kind == 'b';
     }
     pattern Session on Ev {
-        key key; time t; skip past_last;
+        key key;
+        time t;
+        skip past_last;
         begin a+ greedy gap 30m;
         emit { events: count(a), values: distinct(a.id) };
     }

@@ -10,12 +10,16 @@ cep! {
     pattern Silent on Ev { key key; time t; begin a; not_followed_by b within 3ms; }
     pattern Session on Ev { key key; time t; skip past_last; begin a+ greedy gap 9ms; }
     pattern Endless on Ev {
-        key key; time t; allow endless_wait;
+        key key;
+        time t;
+        allow endless_wait;
         begin a;
         followed_by b where kind == 'b';
     }
     pattern Branches on Ev {
-        time t; within 1s; allow overlapping_matches;
+        time t;
+        within 1s;
+        allow overlapping_matches;
         begin a{2,};
         followed_by b where kind == 'b';
     }

@@ -7,14 +7,37 @@ use crate::{NOTHING, Probe, events};
 cep! {
     event Ev = crate::Ev { key: u32, kind: char, v: i32, t: i64, id: u32 }
 
-    pattern Pair on Ev { key key; time t; within 10ms; begin a where kind == 'a'; followed_by b where kind == 'b'; }
-    pattern Lagging on Ev { time t; out_of_order 5ms; begin a where kind == 'a'; next b where kind == 'b'; }
-    pattern Tied on Ev { time t; ties by kind; begin a where kind == 'a'; next b where kind == 'b'; }
-    pattern Silent on Ev { key key; time t; begin a where kind == 'a'; not_followed_by b within 10ms where kind == 'b'; }
+    pattern Pair on Ev {
+        key key;
+        time t;
+        within 10ms;
+        begin a where kind == 'a';
+        followed_by b where kind == 'b';
+    }
+    pattern Lagging on Ev {
+        time t;
+        out_of_order 5ms;
+        begin a where kind == 'a';
+        next b where kind == 'b';
+    }
+    pattern Tied on Ev {
+        time t;
+        ties by kind;
+        begin a where kind == 'a';
+        next b where kind == 'b';
+    }
+    pattern Silent on Ev {
+        key key;
+        time t;
+        begin a where kind == 'a';
+        not_followed_by b within 10ms where kind == 'b';
+    }
     pattern Longest on Ev { time t; skip past_last; begin a+ consecutive greedy where kind == 'a'; }
     pattern Seconds on Ev { time t in seconds; within 1500ms; begin a; next b; }
     pattern Held on Ev {
-        time t; within 100ms; skip to_next;
+        time t;
+        within 100ms;
+        skip to_next;
         begin a where kind == 'a';
         followed_by b where kind == 'b' && id == a.id + 1;
     }

@@ -5,8 +5,20 @@ use crate::{Probe, event};
 cep! {
     event Ev = crate::Ev { key: u32, name: str, kind: char, t: i64 }
 
-    pattern ByNumber on Ev { key key; time t; within 1h; begin a where kind == 'a'; next b where kind == 'b'; }
-    pattern ByText on Ev { key name; time t; within 1h; begin a where kind == 'a'; next b where kind == 'b'; }
+    pattern ByNumber on Ev {
+        key key;
+        time t;
+        within 1h;
+        begin a where kind == 'a';
+        next b where kind == 'b';
+    }
+    pattern ByText on Ev {
+        key name;
+        time t;
+        within 1h;
+        begin a where kind == 'a';
+        next b where kind == 'b';
+    }
 }
 
 #[test]

@@ -11,15 +11,25 @@ const YEAR: i64 = 365 * 86_400_000;
 cep! {
     event Ev = Ev { id: u32, key: u32, kind: char, v: i32, t: i64 }
 
-    pattern Silent on Ev { key key; time t; begin a where kind == 'a'; not_followed_by b within 9ms; }
+    pattern Silent on Ev {
+        key key;
+        time t;
+        begin a where kind == 'a';
+        not_followed_by b within 9ms;
+    }
     pattern Streak on Ev {
-        key key; time t; within 9ms; skip past_last;
+        key key;
+        time t;
+        within 9ms;
+        skip past_last;
         begin a{3,} greedy where kind == 'a';
     }
     pattern Lagging on Ev { key key; time t; out_of_order 3ms; within 9ms; begin a{2}; }
     pattern Any on Ev { time t; begin a; }
     pattern Return on Ev {
-        key key; time t; allow endless_wait;
+        key key;
+        time t;
+        allow endless_wait;
         begin a where kind == 'a';
         followed_by b where kind == 'b';
     }

@@ -8,23 +8,48 @@ use crate::{Ev, NOTHING, Probe, event};
 cep! {
     event Ev = Ev { id: u32, key: u32, kind: char, t: i64 }
 
-    pattern Pair on Ev { key key; time t; within 1h; begin a where kind == 'a'; followed_by b where kind == 'b'; }
+    pattern Pair on Ev {
+        key key;
+        time t;
+        within 1h;
+        begin a where kind == 'a';
+        followed_by b where kind == 'b';
+    }
     pattern Three on Ev { time t; begin a{3} consecutive; }
-    pattern Streak on Ev { time t; allow overlapping_matches; begin a where kind == 'a'; next b+ consecutive where kind == 'b'; }
+    pattern Streak on Ev {
+        time t;
+        allow overlapping_matches;
+        begin a where kind == 'a';
+        next b+ consecutive where kind == 'b';
+    }
     pattern Subsets on Ev {
-        time t; within 1h; allow multiplying_runs;
+        time t;
+        within 1h;
+        allow multiplying_runs;
         begin a+ combinations where kind == 'a';
         followed_by b where kind == 'b';
     }
     pattern Session on Ev { key key; time t; skip past_last; begin a+ greedy gap 10ms; }
-    pattern Rising on Ev { key key; time t; skip past_last; allow quadratic_cost; begin a+ greedy gap 10ms where t > (last(a.t) ?? -1); }
+    pattern Rising on Ev {
+        key key;
+        time t;
+        skip past_last;
+        allow quadratic_cost;
+        begin a+ greedy gap 10ms where t > (last(a.t) ?? -1);
+    }
     pattern Retries on Ev {
-        key key; time t; within 1h; skip past_last;
+        key key;
+        time t;
+        within 1h;
+        skip past_last;
         begin a{2,} where kind == 'a';
         followed_by b where kind == 'b';
     }
     pattern Held on Ev {
-        key key; time t; within 1h; skip to_next;
+        key key;
+        time t;
+        within 1h;
+        skip to_next;
         begin a where kind == 'a';
         followed_by b where kind == 'b' && id == a.id + 1;
     }

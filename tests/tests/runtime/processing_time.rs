@@ -7,7 +7,12 @@ use crate::{events, show};
 
 cep! {
     event Ev = crate::Ev { kind: char }
-    pattern Pair on Ev { processing_time; within 1h; begin a where kind == 'a'; followed_by b where kind == 'b'; }
+    pattern Pair on Ev {
+        processing_time;
+        within 1h;
+        begin a where kind == 'a';
+        followed_by b where kind == 'b';
+    }
 }
 
 #[test]

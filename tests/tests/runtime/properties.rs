@@ -12,28 +12,43 @@ cep! {
     event Ev = Ev { key: u32, name: str, kind: char, v: i32, t: i64 }
 
     pattern Funnel on Ev {
-        key name; time t; within 30ms; allow multiplying_runs;
+        key name;
+        time t;
+        within 30ms;
+        allow multiplying_runs;
         begin a where kind == 'a';
         followed_by_any b{1,3} gap 9ms where kind == 'b';
         followed_by c? within 4ms where kind == 'c' && v > a.v;
     }
 
     pattern Quiet on Ev {
-        key key; time t; within 40ms; skip to_first(b);
+        key key;
+        time t;
+        within 40ms;
+        skip to_first(b);
         allow quadratic_cost;
         begin a where kind == 'a';
-        followed_by b+ greedy starts_within 20ms gap 12ms where kind != 'c' && v >= (last(b.v) ?? 0);
+        followed_by b+ greedy starts_within 20ms gap 12ms
+            where kind != 'c' && v >= (last(b.v) ?? 0);
         not_followed_by c within 7ms where kind == 'c';
     }
 
     pattern Rivals on Ev {
-        key name; time t; within 25ms; skip past_last; allow multiplying_runs;
+        key name;
+        time t;
+        within 25ms;
+        skip past_last;
+        allow multiplying_runs;
         begin ( begin a where kind == 'a'; followed_by b? where kind == 'b'; ){1,2};
         followed_by_any c{1,2} where kind == 'c' && v != first(a.v);
     }
 
     pattern Shared on Ev {
-        key name; time t; within 60ms; skip to_last(b); allow empty_skip_target;
+        key name;
+        time t;
+        within 60ms;
+        skip to_last(b);
+        allow empty_skip_target;
         begin a where kind == 'a';
         followed_by b{0,6} gap 20ms where kind != 'd';
         followed_by c{2} starts_within 15ms where kind > 'b';

@@ -84,13 +84,32 @@ cep! {
     event Ev = Ev { kind: char, t: i64 }
 
     pattern Pair on Ev { time t; within 1s; begin a where kind == 'a'; next b where kind == 'b'; }
-    pattern Arrivals on Ev { processing_time; within 1s; begin a where kind == 'a'; next b where kind == 'b'; }
-    pattern Long on Ev { time t; begin a where kind == 'a'; next b+ consecutive where kind == 'b'; next c where count(b) == 100_000 && kind == 'c'; }
+    pattern Arrivals on Ev {
+        processing_time;
+        within 1s;
+        begin a where kind == 'a';
+        next b where kind == 'b';
+    }
+    pattern Long on Ev {
+        time t;
+        begin a where kind == 'a';
+        next b+ consecutive where kind == 'b';
+        next c where count(b) == 100_000 && kind == 'c';
+    }
     pattern Tuned on Ev {
-        param flag: bool = false; param letter: char = 'a'; param size: u64 = 0; param ratio: f32 = 0.0; param text: str = "";
-        param pause: duration = 1s; param since: timestamp? = none; param colour: Colour = Colour::Red;
-        param other: Colour? = Colour::Red; param partly: Partly = Partly::Red; param note: str? = "x";
-        time t; begin a;
+        param flag: bool = false;
+        param letter: char = 'a';
+        param size: u64 = 0;
+        param ratio: f32 = 0.0;
+        param text: str = "";
+        param pause: duration = 1s;
+        param since: timestamp? = none;
+        param colour: Colour = Colour::Red;
+        param other: Colour? = Colour::Red;
+        param partly: Partly = Partly::Red;
+        param note: str? = "x";
+        time t;
+        begin a;
     }
 }
 

@@ -101,14 +101,20 @@ fn mangle<P: Pattern<Event = Ev>>(rng: &mut Rng) {
 mod plain {
     super::cep! {
         event Ev = crate::Ev { kind: char, v: i32, t: i64 }
-        pub(crate) pattern P on Ev { time t; within 90s; param k: char = 'a'; begin a{0,3} where kind == k; next b where v > sum(a.v); }
+        pub(crate) pattern P on Ev {
+            time t;
+            within 90s;
+            param k: char = 'a';
+            begin a{0,3} where kind == k;
+            next b where v > sum(a.v);
+        }
     }
 }
 
 mod restyled {
     super::cep! {
         /// Comments, names of types, layout and spelling differ.
-        event Other = crate::Ev { kind: char, v: i32, t: i64, }
+        event Other = crate::Ev { kind: char, v: i32, t: i64 }
         pub(crate) pattern Q on Other {
             param k: char = '\x61';
             let total = sum(a.v);

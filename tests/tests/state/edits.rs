@@ -12,43 +12,66 @@ cep! {
     event Login { user: str, ok: bool, risk: u8, at: i64 }
 
     pattern Burst on Login {
-        param least: u8 = 1; param tries: u8 = 3;
-        key user; time at in seconds; within 1m;
+        param least: u8 = 1;
+        param tries: u8 = 3;
+        key user;
+        time at in seconds;
+        within 1m;
         begin fails{tries} where !ok && risk >= least;
         followed_by success where ok;
     }
     pattern Stricter on Login {
-        param least: u8 = 5; param tries: u8 = 3;
-        key user; time at in seconds; within 1m; out_of_order 1s;
+        param least: u8 = 5;
+        param tries: u8 = 3;
+        key user;
+        time at in seconds;
+        within 1m;
+        out_of_order 1s;
         begin fails{tries} where !ok && risk >= least;
         followed_by success where ok;
         emit { user, least };
     }
     pattern Thrice on Login {
-        key user; time at in seconds; within 1m;
+        key user;
+        time at in seconds;
+        within 1m;
         begin fails{3} where !ok;
         followed_by success where ok;
     }
     pattern Guarded on Login {
-        key risk; time at in seconds; within 1m;
+        key risk;
+        time at in seconds;
+        within 1m;
         begin fails{3} where !ok;
         not_followed_by reset where risk == 0;
         followed_by success where ok;
     }
     pattern Silent on Login {
         param patience: duration = 10m;
-        key user; time at in seconds;
-        begin last; not_followed_by another within patience;
+        key user;
+        time at in seconds;
+        begin last;
+        not_followed_by another within patience;
     }
     table watched: set<str>;
     pattern Risen on Login {
         param least: u8 = 1;
-        key user; time at in seconds; within 1m; skip past_last; allow skip_across_joins;
-        begin low where risk >= least && !(user in watched); followed_by high where risk == low.risk + 10;
+        key user;
+        time at in seconds;
+        within 1m;
+        skip past_last;
+        allow skip_across_joins;
+        begin low where risk >= least && !(user in watched);
+        followed_by high where risk == low.risk + 10;
     }
     pattern RisenHigher on Login {
-        key user; time at in seconds; within 1m; skip past_last; allow skip_across_joins;
-        begin low where risk >= 2; followed_by high where risk == low.risk + 10;
+        key user;
+        time at in seconds;
+        within 1m;
+        skip past_last;
+        allow skip_across_joins;
+        begin low where risk >= 2;
+        followed_by high where risk == low.risk + 10;
     }
 }
 
@@ -205,21 +228,39 @@ mod grown {
         #[derive(serde::Serialize, serde::Deserialize)]
         #[serde(deny_unknown_fields)]
         pub event Login {
-            at: i64, country: str, ok: bool, device: Device, from: ip, seen: timestamp, tags: [str],
-            letter: char, score: f32, agent: str?, user: str,
+            at: i64,
+            country: str,
+            ok: bool,
+            device: Device,
+            from: ip,
+            seen: timestamp,
+            tags: [str],
+            letter: char,
+            score: f32,
+            agent: str?,
+            user: str,
         }
         pub pattern Unread on Login {
-            key user; time at in seconds; within 1m;
-            begin fails{3} where !ok; followed_by success where ok && country != "DE";
+            key user;
+            time at in seconds;
+            within 1m;
+            begin fails{3} where !ok;
+            followed_by success where ok && country != "DE";
             emit { country, agent: first(fails.agent) };
         }
         pub pattern InCondition on Login {
-            key user; time at in seconds; within 1m;
-            begin fails{3} where !ok && country != "DE"; followed_by success where ok;
+            key user;
+            time at in seconds;
+            within 1m;
+            begin fails{3} where !ok && country != "DE";
+            followed_by success where ok;
         }
         pub pattern InEmit on Login {
-            key user; time at in seconds; within 1m;
-            begin fails{3} where !ok; followed_by success where ok;
+            key user;
+            time at in seconds;
+            within 1m;
+            begin fails{3} where !ok;
+            followed_by success where ok;
             emit { country: first(fails.country) };
         }
     }
@@ -281,9 +322,24 @@ mod own {
         event A = Old { Sale { at: i64, amount: u32 } }
         event B = Grown { Sale { at: i64, amount: u32 } }
         event C = Renamed { Sale { at: i64, amount: u32 } }
-        pub pattern OnOld on A { time at; within 1m; begin sales: Sale{2}; having sum(sales.amount) < 9; }
-        pub pattern OnGrown on B { time at; within 1m; begin sales: Sale{2}; having sum(sales.amount) < 9; }
-        pub pattern OnRenamed on C { time at; within 1m; begin sales: Sale{2}; having sum(sales.amount) < 9; }
+        pub pattern OnOld on A {
+            time at;
+            within 1m;
+            begin sales: Sale{2};
+            having sum(sales.amount) < 9;
+        }
+        pub pattern OnGrown on B {
+            time at;
+            within 1m;
+            begin sales: Sale{2};
+            having sum(sales.amount) < 9;
+        }
+        pub pattern OnRenamed on C {
+            time at;
+            within 1m;
+            begin sales: Sale{2};
+            having sum(sales.amount) < 9;
+        }
     }
 }
 

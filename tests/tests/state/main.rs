@@ -23,25 +23,41 @@ cep_runtime::cep! {
     event Ev { id: u32, key: u32, name: str, colour: Colour, kind: char, v: i32, x: f64, t: i64 }
 
     pattern Funnel on Ev {
-        key name; time t; out_of_order 6ms; within 30ms; allow multiplying_runs;
+        key name;
+        time t;
+        out_of_order 6ms;
+        within 30ms;
+        allow multiplying_runs;
         begin a where kind == 'a';
         followed_by_any b{1,3} gap 9ms where kind == 'b' && name >= (min(b.name) ?? "");
         followed_by c? within 4ms where kind == 'c' && v > a.v;
     }
     pattern Quiet on Ev {
-        key key; time t; ties by x; out_of_order 3ms; within 40ms; skip to_first(b);
+        key key;
+        time t;
+        ties by x;
+        out_of_order 3ms;
+        within 40ms;
+        skip to_first(b);
         allow quadratic_cost;
         begin a where kind == 'a';
-        followed_by b+ greedy starts_within 20ms gap 12ms where kind != 'c' && v >= (last(b.v) ?? 0);
+        followed_by b+ greedy starts_within 20ms gap 12ms
+            where kind != 'c' && v >= (last(b.v) ?? 0);
         not_followed_by c within 7ms where kind == 'c';
     }
     pattern Rivals on Ev {
-        key key, colour; time t; within 45ms; skip past_last; allow multiplying_runs;
+        key key, colour;
+        time t;
+        within 45ms;
+        skip past_last;
+        allow multiplying_runs;
         begin ( begin a{1,2} where kind == 'a'; followed_by b where kind == 'b'; ){1,2};
         followed_by_any c{1,2} where kind == 'c' && v != sum(a.v);
     }
     pattern Marked on Ev {
-        time t; within 15ms; skip to_next;
+        time t;
+        within 15ms;
+        skip to_next;
         allow quadratic_cost;
         begin a+ greedy where kind == 'a' until v == 3;
         not_next n where v == 0;
@@ -49,25 +65,38 @@ cep_runtime::cep! {
         followed_by c where kind == 'c' && x < avg(a.x);
     }
     pattern Shared on Ev {
-        key name; time t; within 70ms; skip to_last(b); allow skip_across_joins;
+        key name;
+        time t;
+        within 70ms;
+        skip to_last(b);
+        allow skip_across_joins;
         begin a where kind == 'a';
         followed_by b{2,5} gap 25ms where kind != 'd';
         followed_by c{2} starts_within 30ms where v == last(b.v);
     }
     pattern Measured on Ev {
-        key key; time t; within 50ms; allow overlapping_matches;
+        key key;
+        time t;
+        within 50ms;
+        allow overlapping_matches;
         begin a+ where kind != 'd';
         having sum(a.v) > 6 && distinct(a.v) < 4 && max(a.x) > 0.0;
     }
     pattern Joined on Ev {
-        time t; within 40ms;
+        time t;
+        within 40ms;
         begin a where kind == 'a';
         not_followed_by n where kind == 'd' && name == a.name;
         followed_by b where v == a.v;
     }
     pattern Looking on Ev {
         param large: i32 = 2;
-        key key; time t; out_of_order 3ms; within 30ms; skip to_next; mute 6ms renewed;
+        key key;
+        time t;
+        out_of_order 3ms;
+        within 30ms;
+        skip to_next;
+        mute 6ms renewed;
         window recent 40ms where kind != 'd' until v == 0 && kind == 'd';
         begin a where v in recent.v && v != (lag(v, 2) ?? 0);
         followed_by b within a.v * 4ms where kind == 'b';
@@ -75,14 +104,24 @@ cep_runtime::cep! {
         emit { large, kinds: collect(recent.kind), before: lag(name) };
     }
     pattern Routed on Ev {
-        key key; time t; within 40ms; skip past_last; mute 9ms;
+        key key;
+        time t;
+        within 40ms;
+        skip past_last;
+        mute 9ms;
         window recent 25ms by v;
         begin a{1,4} by v % 3 where kind != 'd';
         followed_by b by v / 2 where distinct(recent.kind) < 3;
     }
     pattern Unordered on Ev {
-        param window: duration = 40ms; param pause: duration = 15ms; param large: i32 = 2;
-        key colour; time t; within window; skip to_next; unless kind == 'd' && v == 0;
+        param window: duration = 40ms;
+        param pause: duration = 15ms;
+        param large: i32 = 2;
+        key colour;
+        time t;
+        within window;
+        skip to_next;
+        unless kind == 'd' && v == 0;
         allow quadratic_cost;
         begin all_of (
             a{1,3} gap pause where kind == 'a' && !(v in a.v);

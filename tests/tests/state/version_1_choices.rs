@@ -17,13 +17,18 @@ cep_runtime::cep! {
     pattern Sale on Shop {
         param window: duration = 1m;
         param pause: duration = 10s;
-        time at; within window; unless is Pay && way is Cash;
+        time at;
+        within window;
+        unless is Pay && way is Cash;
         allow quadratic_cost;
         begin all_of (
             items: Item{2} gap pause where !(sku in items.sku);
             ( begin pay: Pay; );
         ) consecutive;
-        followed_by any_of ( ship within pause where is Ship; more: Item where millis(at - pay.at) > 1; );
+        followed_by any_of (
+            ship within pause where is Ship;
+            more: Item where millis(at - pay.at) > 1;
+        );
         having distinct(items.sku / 10) == 2 && (ship is Ship || seconds(at - pay.at) < 30);
         emit { cents: sum(if items.sku > 20 { items.cents * 2 } else { items.cents }) };
     }

@@ -8,7 +8,11 @@ cep! {
     event Try { user: u8, kind: char, t: i64 }
 
     pattern Retried on Try {
-        key user; time t; within 30ms; skip to_next; allow quadratic_cost;
+        key user;
+        time t;
+        within 30ms;
+        skip to_next;
+        allow quadratic_cost;
         begin hello where kind == 'h';
         followed_by fails{2,} gap 12ms where kind == 'f';
         followed_by ok{2} optional where kind == 'o';

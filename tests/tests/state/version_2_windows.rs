@@ -10,7 +10,11 @@ cep! {
 
     pattern Passed on Send {
         param least: u32 = 2;
-        time t; within 30ms; skip to_next; mute 4ms; allow skip_across_joins;
+        time t;
+        within 30ms;
+        skip to_next;
+        mute 4ms;
+        allow skip_across_joins;
         window sent 20ms by from;
         begin received by to where cents > least;
         followed_by passed by from where cents == received.cents + 1;

@@ -15,7 +15,7 @@ use crate::vocabulary::Arithmetic;
 const F32: Scalar = Scalar::Float(FloatType::F32);
 
 /// How a call is written.
-fn form(builtin: Builtin) -> String {
+pub fn form_of(builtin: Builtin) -> String {
     format!(
         "{}({})",
         builtin.name(),
@@ -38,7 +38,7 @@ impl Typer<'_, '_> {
             return Err(self.error(
                 span,
                 format!("`{}` cannot take these arguments", builtin.name()),
-                format!("write `{}`", form(builtin)),
+                format!("write `{}`", form_of(builtin)),
             ));
         }
         let given = all(arguments.iter().map(|argument| self.check_value_or_list(argument)))?;

@@ -10,7 +10,7 @@ use crate::vocabulary::Name;
 
 /// The functions that read events or lists, or that take any type, and so are not in the table of
 /// [`Builtin`]s.
-const FORMS: [(&str, &str); 14] = [
+pub const FORMS: [(&str, &str); 14] = [
     ("first", "first(stage.field)"),
     ("last", "last(stage.field)"),
     ("min", "min(stage.field)"),

@@ -36,7 +36,10 @@ use crate::syntax::too_deep;
 use aggregates::Inside;
 use names::LetState;
 pub use scope::{Reader, Scope};
+pub use texts::address_bits;
 pub use typed::{Typed, common_type};
+#[cfg(feature = "build")]
+pub use {builtins::form_of, calls::FORMS};
 
 pub struct Typer<'a, 'b> {
     pub(super) cx: &'a mut Context<'b>,
@@ -194,7 +197,7 @@ impl<'a, 'b> Typer<'a, 'b> {
         self.depth += 1;
         let typed = self.dispatch(expr);
         self.depth -= 1;
-        typed
+        typed.inspect(|it| self.cx.types.note(expr.span, it.expr.ty, self.cx.schema))
     }
 
     fn dispatch(&mut self, expr: &ast::Expr) -> Result<Typed, Reported> {

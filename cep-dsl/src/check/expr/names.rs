@@ -203,7 +203,7 @@ impl Typer<'_, '_> {
                 "variants",
                 variants.values().iter().map(|(_, known)| &known.text[..]),
             );
-            return Err(self.error(
+            return Err(self.cx.diagnostics.unknown(
                 variant.span,
                 format!("`{name}` has no variant `{variant}`"),
                 help,

@@ -15,7 +15,7 @@ use crate::syntax::ast::{self, Literal};
 use crate::vocabulary::{Name, SearchKind};
 
 /// An address as the runtime's one number.
-fn bits(address: IpAddr) -> u128 {
+pub fn address_bits(address: IpAddr) -> u128 {
     match address {
         IpAddr::V4(address) => address.to_ipv6_mapped().to_bits(),
         IpAddr::V6(address) => address.to_bits(),
@@ -24,8 +24,8 @@ fn bits(address: IpAddr) -> u128 {
 
 /// The ranges of a network. All of IPv4 lies inside IPv6 as numbers, but `::/0` does not mean it.
 fn ranges(network: IpNet) -> Vec<(u128, u128)> {
-    let (first, last) = (bits(network.network()), bits(network.broadcast()));
-    let (before, after) = (bits([0; 4].into()) - 1, bits([255; 4].into()) + 1);
+    let (first, last) = (address_bits(network.network()), address_bits(network.broadcast()));
+    let (before, after) = (address_bits([0; 4].into()) - 1, address_bits([255; 4].into()) + 1);
     if first <= before && after - 1 <= last {
         Vec::from_iter([(first, before), (after, last)].into_iter().filter(|it| it.0 <= it.1))
     } else {
@@ -92,7 +92,7 @@ impl Typer<'_, '_> {
             self.error(span, "this is not an IP address", help)
         })?;
         Ok(Typed::new(
-            ExprKind::Literal(Value::Int(bits(address) as i128)),
+            ExprKind::Literal(Value::Int(address_bits(address) as i128)),
             Scalar::Address.plain(),
         ))
     }

@@ -1,5 +1,5 @@
 //! The *description* of a pattern: its meaning in pieces, from which the runtime tells what an edit has
-//! changed. `docs/snapshots.md` gives the format, and `cep-runtime/src/edit/description.rs` reads it.
+//! changed. `docs/formats.md` gives the format, and `cep-runtime/src/edit/description.rs` reads it.
 //!
 //! Stored snapshots hold descriptions, so a kind of line may be added but never changed. Expressions
 //! are in their normal form, which has no tab and no line break.

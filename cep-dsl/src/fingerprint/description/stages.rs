@@ -54,7 +54,7 @@ impl Describer<'_> {
         }
     }
 
-    /// `docs/snapshots.md` says what each word means.
+    /// `docs/formats.md` says what each word means.
     fn traits(&self, id: NodeId) -> Vec<&'static str> {
         let (outline, automaton) = (&self.pattern.outline, &self.plan.automaton);
         let node = &outline.nodes[id];

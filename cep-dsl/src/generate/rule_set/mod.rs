@@ -51,7 +51,7 @@ struct Feed<'a> {
 
 /// The inner names of the sets' types, and of those members that other files define.
 pub(super) fn aliases(of: &Generator<'_>) -> TokenStream {
-    let sets = &of.program.rule_sets;
+    let sets = Vec::from_iter(of.own_sets());
     let members = BTreeSet::from_iter(sets.iter().flat_map(|set| &set.members));
     let imported = members
         .into_iter()

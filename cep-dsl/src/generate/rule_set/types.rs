@@ -18,7 +18,7 @@ impl Set<'_> {
     }
 
     fn type_of(&self, feed: &Feed<'_>) -> TokenStream {
-        self.of.type_path(&feed.event.header.name, feed.event.path)
+        self.of.type_path(&feed.event.rust_name, feed.event.path)
     }
 
     fn event_type(&self) -> TokenStream {

@@ -11,6 +11,7 @@ pub const EMIT: &str = "write it as in `emit { user, tries: count(fails) };`";
 
 pub fn advice(stuck: &Stuck<'_>) -> &'static str {
     match stuck.part {
+        Part::Step => step(stuck.keyword()),
         _ if stuck.wants_value() => "write a field, a literal, `stage.field` or a call here",
         _ if stuck.wants_type() => TYPE,
         _ if stuck.at(-1) == "matching" && stuck.wants(Rule::string) => MATCHING,
@@ -53,8 +54,22 @@ fn item(keyword: &str) -> &'static str {
         "table" => "write it as in `table blocked: set<ip>;` or `table limits: map<str, i64>;`",
         "type" => "write it as in `type Id = uuid::Uuid;` or `type Money = Decimal: Ord + Add;`",
         "ruleset" => "list its patterns by name, as in `ruleset Guard { Burst, Siege }`",
+        "test" => "a test starts `test name for Pattern {`",
         "pattern" => "a pattern starts `pattern Name on Event {`",
         _ => "remove it; settings and stages go inside `pattern Name on Event { .. }`",
+    }
+}
+
+fn step(keyword: &str) -> &'static str {
+    match keyword {
+        "given" => "write it as in `given Login { user: 7, at: 1 };`, with literals or constants",
+        "expect" => {
+            "write it as in `expect match { user: 7 };`; a match that nothing expects fails the test"
+        }
+        "advance" => "write it as in `advance 1m;`",
+        "set" => "write it as in `set limit = 5;`, `set blocked = [7, 8];` or `set limits[7] = 5;`",
+        "finish" => "write `finish;`",
+        _ => "write it as in `given Login { user: 7, at: 1 };` or `expect match;`",
     }
 }
 

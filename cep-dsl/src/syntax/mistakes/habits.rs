@@ -9,7 +9,7 @@ pub fn recognize(stuck: &Stuck<'_>) -> Option<Slip> {
     let advice = || {
         layout(stuck).or_else(|| match stuck.part {
             Part::Item => item(stuck),
-            Part::Member | Part::Field => None,
+            Part::Member | Part::Field | Part::Step => None,
             Part::Clause if stuck.progress() == 0 => clause_start(stuck),
             Part::Clause => expression(stuck).or_else(|| stage(stuck)).or_else(|| setting(stuck)),
         })
@@ -191,6 +191,8 @@ fn item(stuck: &Stuck<'_>) -> Option<&'static str> {
         ("enum", "=") if stuck.wants(Rule::comma) => {
             "leave out the value, or name an enum of your own as in `enum E = path::To { .. }`"
         }
+        ("test", "on" | "of") => "write `for`",
+        ("test", found) if found.starts_with('"') => "give it a name such as `three_failures`",
         ("pattern", "::") => {
             "declare the event as in `event E = path::To { .. }`, and name `E` here"
         }
@@ -243,7 +245,7 @@ fn clause_start(stuck: &Stuck<'_>) -> Option<&'static str> {
         "measures" | "return" => forms::EMIT,
         "const" | "var" | "define" => "write `let name = value;`",
         "pub" => "remove it; all parts of a pattern are as visible as the pattern",
-        "event" | "enum" | "extern" | "pattern" | "ruleset" | "table" | "type" => {
+        "event" | "enum" | "extern" | "pattern" | "ruleset" | "table" | "type" | "test" => {
             "move it out of the pattern"
         }
         _ => return flink(found),

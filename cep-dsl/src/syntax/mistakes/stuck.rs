@@ -17,6 +17,8 @@ pub enum Part {
     /// A field of a variant.
     Field,
     Clause,
+    /// Of a test.
+    Step,
 }
 
 impl Part {
@@ -26,6 +28,7 @@ impl Part {
             Self::Member => Rule::lone_member,
             Self::Field => Rule::lone_field,
             Self::Clause => Rule::clause,
+            Self::Step => Rule::step,
         }
     }
 }
@@ -73,7 +76,9 @@ impl<'a> Stuck<'a> {
     }
 
     pub fn wants_value(&self) -> bool {
-        [Rule::operand, Rule::expression, Rule::test].into_iter().any(|rule| self.wants(rule))
+        [Rule::operand, Rule::expression, Rule::test, Rule::datum]
+            .into_iter()
+            .any(|rule| self.wants(rule))
     }
 
     pub fn wants_type(&self) -> bool {
@@ -104,6 +109,7 @@ impl<'a> Stuck<'a> {
     pub fn keywords(&self) -> Vec<String> {
         match self.part {
             Part::Item if self.progress() == 0 => keywords::ITEMS.map(str::to_owned).into(),
+            Part::Step if self.progress() == 0 => keywords::STEPS.map(str::to_owned).into(),
             Part::Clause if self.progress() == 0 => {
                 keywords::clauses().map(str::to_owned).collect()
             }
@@ -134,6 +140,7 @@ impl<'a> Stuck<'a> {
             (Part::Member, 0) => "a field or a variant",
             (Part::Field, 0) => "a field",
             (Part::Clause, 0) => "a setting, a stage or `emit`",
+            (Part::Step, 0) => "`given`, `expect`, `advance`, `set` or `finish`",
             _ if self.wants_value() => "a value",
             _ if self.wants_type() => "a type",
             _ => {
@@ -186,6 +193,7 @@ fn describe(rule: Rule) -> Option<String> {
         | Rule::alternative
         | Rule::constant
         | Rule::entry
+        | Rule::field_value
         | Rule::accessor
         | Rule::access => "a name",
 
@@ -200,7 +208,8 @@ fn describe(rule: Rule) -> Option<String> {
         | Rule::kw_consecutive
         | Rule::kw_combinations
         | Rule::kw_greedy => "a modifier",
-        Rule::lbrace => "`{`",
+        Rule::rust_value => "a call of Rust's",
+        Rule::lbrace | Rule::values => "`{`",
         Rule::rbrace => "`}`",
         Rule::lparen => "`(`",
         Rule::rparen => "`)`",

@@ -27,7 +27,11 @@ cep_runtime::cep! {
         param step: u8 = 2;
         param ignored: str = "room 0";
         let now = celsius ?? -273;
-        key sensor; time uptime in seconds; out_of_order 2s; within 1m; skip past_last;
+        key sensor;
+        time uptime in seconds;
+        out_of_order 2s;
+        within 1m;
+        skip past_last;
         begin cold where now < 18 && is_indoor(sensor) && sensor != ignored;
         next rises{2,} consecutive greedy where now - (prev(celsius) ?? 0) >= step && took < 1s;
         emit Warmed { sensor, peak: max(rises.celsius), busy: sum(rises.took) };

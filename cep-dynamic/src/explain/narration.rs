@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use cep_dynamic::explain::{EventNumber, Moment, Note, Occasion, PathId, RunNumber, Story, What};
+use super::story::{EventNumber, Moment, Note, Occasion, PathId, RunNumber, Story, What};
 
-use crate::text::{self, counted, joined};
+use super::words::{self, counted, joined};
 
 const KEYLESS: &str = "no run or window sees it, as a part of its key is absent";
 
@@ -12,8 +12,10 @@ pub struct Narrator<'a> {
     pub story: &'a Story,
     /// How many events of the whole input lack a part of their key.
     pub keyless: u64,
+    /// What to say after the count of late events.
+    pub on_lateness: &'static str,
     pub title: String,
-    /// The file and line of each event.
+    /// The file and line of each event, or an empty text.
     pub origins: Vec<String>,
 }
 
@@ -98,8 +100,11 @@ impl Narrator<'_> {
             Occasion::Event(number) | Occasion::Refused(number, _) | Occasion::Keyless(number) => {
                 Heading {
                     label: label(number),
-                    place: joined(time.iter().chain([&self.origins[number.0]]), "  "),
-                    event: Some(text::event(&self.story.events[number.0])),
+                    place: joined(
+                        time.iter().chain([&self.origins[number.0]]).filter(|it| !it.is_empty()),
+                        "  ",
+                    ),
+                    event: Some(words::event(&self.story.events[number.0])),
                 }
             }
             Occasion::TimePassing => without_event("time reaches"),

@@ -2,10 +2,10 @@
 
 use std::cmp::Reverse;
 
-use cep_dynamic::explain::{Moment, Note, Occasion, PathId, Story, What};
+use super::story::{Moment, Note, Occasion, PathId, Story, What};
 
 use super::narration::{Narrator, label};
-use crate::text::counted;
+use super::words::counted;
 
 const MOST_MATCHES: usize = 10;
 const MOST_REASONS: usize = 3;
@@ -47,7 +47,10 @@ impl Lead {
         let tell = |(moment, note): (&Moment, &Note)| {
             let when = match (&moment.occasion, moment.time) {
                 (Occasion::Event(it) | Occasion::Refused(it, _), _) => {
-                    format!("{} ({})", label(*it), narrator.origins[it.0])
+                    match &narrator.origins[it.0][..] {
+                        "" => label(*it),
+                        origin => format!("{} ({origin})", label(*it)),
+                    }
                 }
                 (Occasion::TimePassing, Some(time)) => time.to_string(),
                 _ => "the end".to_owned(),
@@ -88,11 +91,11 @@ impl Lead {
     }
 }
 
-fn remarks(&Narrator { story, keyless, .. }: &Narrator<'_>) -> Vec<String> {
+fn remarks(&Narrator { story, keyless, on_lateness, .. }: &Narrator<'_>) -> Vec<String> {
     let refused = story.moments.iter().filter(|it| matches!(it.occasion, Occasion::Refused(..)));
     let refused = Some(refused.count()).filter(|&count| count > 0).map(|count| {
         let events = counted(count, "event was", "events were");
-        format!("{events} late or rejected. In a file none is late, unless --as-stream is given.")
+        format!("{events} late or rejected. {on_lateness}")
     });
     let cut = story.is_cut.then(|| {
         "The story is too long, and this is only its beginning. Give less of the input.".to_owned()
