@@ -1,5 +1,5 @@
 //! Runs a `test` in the interpreter: for `cep test`, and for the story of one that has failed on
-//! generated code. A [`stage`] holds its patterns, and [`data`] makes their values.
+//! generated code. A `stage` holds its patterns, and `data` makes their values.
 
 mod data;
 mod stage;

@@ -98,7 +98,7 @@ fn of_literal(literal: &Literal, is_negative: bool, scalar: Scalar) -> Option<Da
     };
     let float = |size: f64| {
         let is_too_large = scalar == Scalar::Float(FloatType::F32) && (size as f32).is_infinite();
-        (!is_too_large).then(|| Value::Float(size * sign as f64))
+        (!is_too_large).then_some(Value::Float(size * sign as f64))
     };
     Some(Datum::Plain(match (literal, scalar) {
         (&Literal::Bool(value), Scalar::Bool) => Value::Bool(value),
