@@ -119,7 +119,7 @@ impl<'a> Writer<'a> {
         for (index, term) in parts.split(|it| is(it, breaking)).enumerate() {
             let operator = if index > 0 { operators.next() } else { None };
             if let Some(operator) = operator {
-                self.remarks_after(operator.span, term[0].span.start);
+                self.comments_around(operator.span);
                 self.push([if tighter.is_some() {
                     Piece::Break(Gap::Space, Gap::Line)
                 } else {

@@ -93,12 +93,12 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// A comment after an operator that ends its line is about the operand on that line. `next` is where the
-    /// other operand starts.
-    pub fn remarks_after(&mut self, operator: Span, next: usize) {
-        let line_end = self.text[operator.end..next].find('\n');
-        if let Some(length) = line_end.filter(|_| self.gap_before(operator.start) < Gap::Line) {
-            self.comments_before(operator.end + length);
+    /// Those before an operator, and one after it that ends the line: that is about the operand on the line.
+    pub fn comments_around(&mut self, operator: Span) {
+        self.comments_before(operator.start);
+        let after = self.text[operator.end..].trim_start_matches([' ', '\t']);
+        if after.starts_with("//") && self.gap_before(operator.start) < Gap::Line {
+            self.comments_before(self.text.len() - after.len() + 1);
         }
     }
 
