@@ -41,7 +41,6 @@ impl Loader {
     /// an event or an enum may differ from the known one.
     pub(crate) fn compile(
         &self,
-
         text: &str,
         is_taken: impl Fn(&str) -> bool,
         may_redeclare: bool,

@@ -94,11 +94,7 @@ impl Drawing {
                     if !drawn.insert(tail) {
                         break;
                     }
-                    self.nodes.push(Node {
-                        id: to.clone(),
-                        shape: Shape::Junction,
-                        label: vec!["all".to_owned()],
-                    });
+                    self.nodes.push(junction(to.clone()));
                     from = to;
                 }
                 edges.push(Edge {
@@ -133,9 +129,13 @@ impl Drawing {
             edge.from.clone_from(&id);
             edge.label.retain(|it| it != test);
         }
-        self.nodes.push(Node { id, shape: Shape::Junction, label: vec!["all".to_owned()] });
+        self.nodes.push(junction(id));
         vec![others, behind]
     }
+}
+
+fn junction(id: String) -> Node {
+    Node { id, shape: Shape::Junction, label: vec!["all".to_owned()] }
 }
 
 /// A heading, and the names below it.

@@ -22,7 +22,6 @@ impl PatternSet {
     /// With `anew`, patterns take the places of those of their names.
     pub(super) fn load(
         &mut self,
-
         text: &str,
         anew: Option<&[&str]>,
         sink: &mut Sink<'_>,

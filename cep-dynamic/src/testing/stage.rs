@@ -1,12 +1,13 @@
 //! The patterns of a test in a set, taken through its steps.
 
 use cep_dsl::internal::Program;
-use cep_dsl::internal::model::{Expectation, Pattern, Step, Test, Time};
+use cep_dsl::internal::model::{Expectation, Pattern, Step, Test};
+use cep_runtime::__private::prelude::Timed as _;
 use cep_runtime::__private::testing::{Driven, Failure, Judge, Outcome};
 
 use super::data;
 use crate::explain::{Story, Watch};
-use crate::{Error, Output, PatternSet, Record, TimeDelta, Timestamp, Value};
+use crate::{Error, Output, PatternSet, Record, TimeDelta, Timestamp};
 
 pub(super) struct Stage<'a> {
     program: &'a Program,
@@ -86,17 +87,15 @@ impl<'a> Stage<'a> {
 
     /// Why a test that has passed may show less than it seems to.
     pub(super) fn oversight(mut self) -> Option<String> {
-        let Rules::Plain(set) = &self.rules else { return None };
+        let set = self.set();
         let late = set.patterns().filter_map(|it| Some(set.stats(it).ok()?.late)).max();
         if let Some(late @ 1..) = late {
             return Some(format!("{late} of its events came late, and no pattern saw them"));
         }
         let minds_time =
             |step: &Step| matches!(step, Step::Expect(_) | Step::Advance(_) | Step::Finish);
-        let mut is_match_waiting = false;
-        if !self.test.steps.iter().any(|it| minds_time(&it.value)) {
-            is_match_waiting = self.finish().iter().any(Outcome::is_match);
-        }
+        let is_match_waiting = !self.test.steps.iter().any(|it| minds_time(&it.value))
+            && self.finish().iter().any(Outcome::is_match);
         is_match_waiting
             .then(|| "a match only waits for time to pass; add `advance` or `finish`".into())
     }
@@ -108,6 +107,13 @@ impl<'a> Stage<'a> {
         };
         let keyless = watch.set().stats(pattern)?.keyless;
         Ok((self.story.unwrap_or_else(|| watch.break_off()), self.origins, keyless))
+    }
+
+    fn set(&self) -> &PatternSet {
+        match &self.rules {
+            Rules::Plain(set) => set,
+            Rules::Watched(watch) => watch.set(),
+        }
     }
 
     fn call(
@@ -139,7 +145,10 @@ impl<'a> Stage<'a> {
         let is_on_it = |it: &&Pattern| {
             program.schema.events[it.event].header.name.text == record.event_type().name()
         };
-        let time = running.clone().find(is_on_it).and_then(|it| time_of(program, it, record));
+        let time = running
+            .clone()
+            .find(is_on_it)
+            .and_then(|it| self.set().find(&it.header.name.text)?.pattern().time(record));
         let mut roots = running.filter(|it| program.schema.events[it.event].emitter.is_none());
         // In a `ruleset`, an event of any type moves time on for all rules.
         if let Some(time) = time.filter(|_| !roots.all(|it| is_on_it(&it))) {
@@ -188,19 +197,6 @@ impl Driven for Stage<'_> {
         };
         self.story = Some(watch.finish(|_| true, keep));
         outcomes
-    }
-}
-
-fn time_of(program: &Program, pattern: &Pattern, record: &Record) -> Option<Timestamp> {
-    let (field, unit) = match pattern.settings.time {
-        Time::Processing => return None,
-        Time::Timestamp(field) => (field, 1),
-        Time::Integer { field, unit } => (field, unit.0),
-    };
-    match record.get(&program.schema.events[pattern.event].fields[field].name)? {
-        Value::Timestamp(time) => Some(time),
-        Value::Int(count) => Some(Timestamp::from_nanos(count.saturating_mul(unit))),
-        _ => None,
     }
 }
 
