@@ -9,6 +9,12 @@ pub struct Span {
 }
 
 impl Span {
+    /// Those of some tokens that overlap it. They have to be in order.
+    pub(crate) fn among(self, tokens: &[Self]) -> &[Self] {
+        let rest = &tokens[tokens.partition_point(|token| token.end <= self.start)..];
+        &rest[..rest.partition_point(|token| token.start < self.end)]
+    }
+
     /// From the start of this span to the end of `last`.
     pub fn to(self, last: Self) -> Self {
         Self { start: self.start, end: last.end }

@@ -251,7 +251,7 @@ impl<'a> Completer<'_, 'a> {
             )
         };
         let variants_of_field = |name: &str| {
-            let mut all = project.givable(document, test).into_iter().flat_map(Item::fields);
+            let mut all = events.iter().flat_map(|it| it.fields());
             let owner = all.find(|it| it.0.name == name).and_then(|it| project.enum_of(it.0));
             owner.map(Item::variants).unwrap_or_default()
         };

@@ -46,9 +46,7 @@ impl Document {
     }
 
     pub(super) fn tokens_in(&self, span: Span) -> &[Span] {
-        let tokens = self.tokens();
-        let rest = &tokens[tokens.partition_point(|it| it.end <= span.start)..];
-        &rest[..rest.partition_point(|it| it.start < span.end)]
+        span.among(self.tokens())
     }
 
     /// From a token up to the first of some others, or to the end of its line.

@@ -35,8 +35,7 @@ impl Tokens {
 
     /// The tokens that overlap a span.
     pub fn within(&self, span: Span) -> &[Span] {
-        let rest = &self.spans[self.index_at(span.start)..];
-        &rest[..rest.partition_point(|token| token.start < span.end)]
+        span.among(&self.spans)
     }
 
     /// What holds a flawed token does not parse, and that is no second mistake.

@@ -186,7 +186,6 @@ impl Comparison<'_> {
         prover: Prover<'_>,
     ) -> WindowChange {
         let (name, saved) = (is.name, &self.old.description.windows);
-
         let (mut gain, mut is_narrower, mut is_shorter) = (Some("is new"), false, false);
         if let Some(was) = source.map(|at| &saved[at]) {
             let (before, after) = (&was.conditions, &is.conditions);
