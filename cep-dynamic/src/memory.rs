@@ -53,6 +53,22 @@ pub(crate) struct NumberSlot(usize);
 #[derive(Clone, Copy)]
 pub(crate) struct EventSlot(usize);
 
+/// At most a word of a memory, by which two are compared.
+#[derive(Clone, Copy)]
+pub(crate) enum Piece {
+    /// Counts from the second on are alike.
+    Counter(Counter, u16),
+    Flag(FlagSlot),
+    Word(usize),
+    Event(EventSlot),
+}
+
+impl NumberSlot {
+    pub(crate) fn pieces(self, words: usize) -> impl Iterator<Item = Piece> {
+        (self.0..self.0 + words).map(Piece::Word)
+    }
+}
+
 #[derive(Clone, Copy)]
 struct CounterSlot {
     word: usize,
@@ -177,6 +193,19 @@ impl Memory {
         match index.checked_sub(INLINE_EVENTS) {
             None => self.events[index] = Some(id),
             Some(index) => *grown_to(&mut self.overflow_mut().events, index) = Some(id),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn piece(&self, piece: Piece) -> u64 {
+        match piece {
+            Piece::Counter(counter, enough) => {
+                let at = CounterSlot::of(counter);
+                enough.min((self.word(at.word) >> at.shift) as u16).into()
+            }
+            Piece::Flag(slot) => self.flag(slot).into(),
+            Piece::Word(index) => self.word(index),
+            Piece::Event(slot) => self.event(slot).map_or(u64::MAX, |id| id.index() as u64),
         }
     }
 

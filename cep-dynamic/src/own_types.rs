@@ -18,8 +18,11 @@ pub(crate) fn refuse_order(schema: &Schema, pattern: &Pattern) -> Result<(), Dia
         }
         _ => None,
     };
-    let ties =
-        pattern.settings.ties.map(|field| schema.events[pattern.event].fields[field].ty.scalar);
+    let ties = pattern
+        .settings
+        .ties
+        .iter()
+        .map(|it| schema.events[pattern.event].fields[it.field].ty.scalar);
     let mut all = pattern.expressions().flat_map(Expr::all_parts).filter_map(ordered).chain(ties);
     all.find(|scalar| matches!(scalar, Scalar::Own(own) if !own.is_addable)).map_or(Ok(()), |scalar| {
         let (name, ty) = (&pattern.header.name, scalar.name(schema));

@@ -171,7 +171,7 @@ impl Drafter<'_> {
 
     /// One edge stands for that from every wait.
     fn draw_unless(&mut self) {
-        if self.pattern.outline.has_unless {
+        if let Some(veto) = self.pattern.outline.veto {
             let (node, _) =
                 self.node("unless", Shape::Place, vec!["every run of the key".to_owned()]);
             let over = self.outcome("over", "no match");
@@ -179,7 +179,7 @@ impl Drafter<'_> {
                 &node,
                 &over,
                 Move::Forbid,
-                [vec!["unless".to_owned()], self.show(Condition::Unless)].concat(),
+                [vec![veto.keyword().to_owned()], self.show(Condition::Unless)].concat(),
             );
             let pattern = self.pattern;
             self.draw_reads(&node, [&pattern.conditions[&Condition::Unless]]);
@@ -215,6 +215,8 @@ impl Drafter<'_> {
     fn draw_place(&mut self, place: &Place) {
         let (from, automaton) = (self.place(place.stage), self.automaton);
         let is_end_held = place.waits().any(|id| automaton.waits[id].holds_end);
+        let mut ranks =
+            (self.pattern.outline.prefers() && place.waits().count() > 1).then_some(1..);
         for opening in &place.openings {
             for &id in &opening.waits {
                 let wait = &automaton.waits[id];
@@ -225,6 +227,12 @@ impl Drafter<'_> {
                 let mut details =
                     Vec::from_iter(opening.tests.iter().map(|&test| self.count_test(place, test)));
                 details.dedup();
+                details.extend(
+                    ranks
+                        .as_mut()
+                        .and_then(Iterator::next)
+                        .map(|rank| format!("preference {rank}")),
+                );
                 let marks = place.marked.iter().filter(|(_, marked)| marked.contains(&id));
                 let marks = Vec::from_iter(marks.take(MOST_NAMED_GREEDY + 1));
                 if marks.len() > MOST_NAMED_GREEDY {

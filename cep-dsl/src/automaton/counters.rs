@@ -13,6 +13,10 @@ pub enum CountTest {
 
 impl CountTest {
     pub fn excludes(self, other: Self) -> bool {
+        self.rules_out(other) || other.rules_out(self)
+    }
+
+    fn rules_out(self, other: Self) -> bool {
         match (self, other) {
             (Self::Below(counter, most), _) => other == Self::AtLeast(counter, most),
             (Self::Lacks(flag), Self::HasAll(counter, _)) => flag.counter == counter,

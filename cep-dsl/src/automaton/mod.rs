@@ -1,9 +1,11 @@
 //! The outline of a pattern as places and waits.
 //!
-//! [`waits`] finds the waits that a run opens at each place, as its [`counters`] allow. The checker
+//! [`waits`] finds the waits that a run opens at each place, as its [`counters`] allow, or
+//! [`preference`] does, in their order. The checker
 //! learns from them what a condition can read, and the plan numbers them and gives them rules.
 
 mod counters;
+mod preference;
 mod waits;
 
 use std::collections::BTreeSet;

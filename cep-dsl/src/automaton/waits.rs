@@ -32,6 +32,7 @@ pub struct Wait {
 pub struct Place {
     /// The stage that took the run's last event, or `None` for the empty run.
     pub stage: Option<NodeId>,
+    /// Under `choose preferred`, these and their waits are in the order of preference.
     pub openings: Vec<Opening>,
     /// For each greedy stage, the waits for stages that it marks.
     pub marked: BTreeMap<NodeId, Vec<WaitId>>,
@@ -63,7 +64,7 @@ impl Place {
 }
 
 impl Opening {
-    /// Whether no run opens both these waits and those of a later opening.
+    /// Whether no run opens both these waits and those of another opening.
     pub fn excludes(&self, later: &Self) -> bool {
         self.tests.iter().any(|test| later.tests.iter().any(|&other| test.excludes(other)))
     }
@@ -75,6 +76,7 @@ pub(super) fn find(outline: &Outline) -> (Table<WaitId, Wait>, Vec<Place>) {
     let places = stages.map(|stage| {
         let mut walk = Walk { outline, found: Vec::new(), escaped: Vec::new() };
         match stage {
+            _ if outline.prefers() => walk.in_order_of_preference(stage),
             Some(stage) => walk.leave(stage),
             None => drop(walk.pass(outline.first(), &mut Gathered::default())),
         }
@@ -88,18 +90,18 @@ pub(super) fn find(outline: &Outline) -> (Table<WaitId, Wait>, Vec<Place>) {
 
 /// What a walk has picked up on its way.
 #[derive(Clone, Default)]
-struct Gathered {
-    tests: Vec<CountTest>,
+pub(super) struct Gathered {
+    pub(super) tests: Vec<CountTest>,
     guards: Vec<NodeId>,
     /// How many of the guards came before the last optional stage that was passed over.
     escaped_guards: usize,
     marks: Vec<NodeId>,
-    progress: Option<Progress>,
+    pub(super) progress: Option<Progress>,
 }
 
 /// A link, and the outermost `any_of` or `all_of` whose members share it.
 #[derive(Clone, Copy)]
-struct Way {
+pub(super) struct Way {
     link: Link,
     choice: Option<NodeId>,
 }
@@ -110,14 +112,14 @@ impl From<Link> for Way {
     }
 }
 
-struct Found {
-    wait: Wait,
-    gathered: Gathered,
+pub(super) struct Found {
+    pub(super) wait: Wait,
+    pub(super) gathered: Gathered,
 }
 
-struct Walk<'a> {
-    outline: &'a Outline,
-    found: Vec<Found>,
+pub(super) struct Walk<'a> {
+    pub(super) outline: &'a Outline,
+    pub(super) found: Vec<Found>,
     escaped: Vec<NodeId>,
 }
 
@@ -167,7 +169,7 @@ impl Walk<'_> {
         gathered.progress = gathered.progress.map(|it| Progress { finished: Some(all_of), ..it });
     }
 
-    fn end(&mut self, mut gathered: Gathered) {
+    pub(super) fn end(&mut self, mut gathered: Gathered) {
         let guards = gathered.guards.split_off(gathered.escaped_guards);
         self.escaped = std::mem::take(&mut gathered.guards);
         let timer = guards.iter().find_map(|&guard| self.outline.nodes[guard].timer);
@@ -231,7 +233,7 @@ impl Walk<'_> {
         }
     }
 
-    fn open(&mut self, stage: NodeId, way: Way, entry: Entry, gathered: &Gathered) {
+    pub(super) fn open(&mut self, stage: NodeId, way: Way, entry: Entry, gathered: &Gathered) {
         let (node, repeats) = (&self.outline.nodes[stage], entry.is_repeat.then_some(entry.node));
         let mut wait = Wait {
             target: Some(stage),

@@ -16,6 +16,8 @@ use crate::vocabulary::{Logic, Name};
 /// What can have a `by`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Routed {
+    /// The setting.
+    Until,
     Window(WindowId),
     Stage(NodeId),
 }
@@ -66,11 +68,13 @@ pub(super) fn check(
         let variant = stages.unknown_variants.get(&id).map_or(Ok(stage.variant), |&it| Err(it));
         Some(Owner { id: Routed::Stage(id), name: &stage.name, variant, by: element.by.as_ref() })
     });
+    let until =
+        declared.until.map(|(name, by)| Owner { id: Routed::Until, name, variant: Ok(None), by });
     let shared = parts(declared.key, None, 0, typer)
         .map(|parts| parts.into_iter().map(|it| narrowed(&[&it], it.clone())).collect());
     let (mut key, mut routes) = (Key::default(), Routes::default());
     let routed = add_routes(
-        &Vec::from_iter(windows.chain(of_stages)),
+        &Vec::from_iter(windows.chain(of_stages).chain(until)),
         declared.key.len(),
         (&mut key, &mut routes),
         typer,

@@ -9,6 +9,7 @@
 //! are reported, and each only once. The [`types`] that they work out on the way are kept either way.
 
 mod chains;
+mod choices;
 mod constants;
 mod counts;
 mod durations;
@@ -28,6 +29,7 @@ mod schema;
 mod settings;
 mod shape;
 mod stages;
+mod subsets;
 mod tests;
 mod types;
 mod visibility;
@@ -157,7 +159,9 @@ fn check_pattern(
 ) -> Result<Checked, Reported> {
     order::check(&source.body, cx.diagnostics);
     let params = params::declare(source, cx);
-    let stages = stages::outline(source, &params, cx)?;
+    let mut stages = stages::outline(source, &params, cx)?;
+    stages.outline.subsets = subsets::declare(source, &stages, cx);
+    choices::check(source, &stages, cx);
     let declared = settings::check(source, params, &stages, cx);
     let automaton = Automaton::new(&stages.outline);
     shape::check(&stages, &automaton, declared.has_within, cx);
@@ -216,7 +220,8 @@ fn conditions(
     typer: &mut Typer<'_, '_>,
 ) -> Result<BTreeMap<Condition, Expr>, Reported> {
     let unless = unless.map(|it| {
-        Ok((Condition::Unless, typer.condition(it, Scope::of_event(None, Reader::Unless))?))
+        let condition = typer.condition(it, Scope::of_event(None, Reader::Unless))?;
+        Ok((Condition::Unless, routes.restrict(Routed::Until, None, Some(condition))))
     });
     let mut typed = Vec::from_iter(unless);
     for (&id, element) in &stages.elements {

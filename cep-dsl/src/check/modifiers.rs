@@ -39,7 +39,9 @@ pub(super) fn apply(
         earlier.push(modifier);
     }
     let diagnostics = &mut *cx.diagnostics;
-    if around.kind != GroupKind::Sequence && std::mem::take(&mut node.optional) {
+    let may_be_optional =
+        around.kind == GroupKind::Sequence || (around.kind == GroupKind::AnyOf && around.prefers);
+    if !may_be_optional && std::mem::take(&mut node.optional) {
         let help = match around.kind {
             GroupKind::AnyOf => "make the whole choice optional, as in `any_of ( .. )?`",
             _ => "each member happens once; put an optional stage before or after the `all_of`",
@@ -123,6 +125,14 @@ fn objection(
             format!("a negation takes no `{modifier}`"),
             "remove it; only a last `not_followed_by` takes a modifier, and that is `within`",
         ),
+        Reluctant if !around.prefers => (
+            "`reluctant` needs the setting `choose preferred`".to_owned(),
+            "add it; without it, every number of repeats is a match of its own",
+        ),
+        Reluctant if !repeats && !node.optional => (
+            "`reluctant` needs a count that leaves a choice".to_owned(),
+            "add one such as `?` or `+`, or remove this",
+        ),
         Within if node.is_all_of() => (
             "an `all_of` takes no `within`".to_owned(),
             "use the setting `within`, or compare times in each member's `where`; a member's own `within` counts from the event before it",
@@ -159,6 +169,7 @@ fn apply_modifier(modifier: Modifier, duration: Option<Duration>, node: &mut Nod
     match (modifier, &mut node.repeat) {
         (Modifier::Optional, _) => node.optional = true,
         (Modifier::Greedy, _) => node.greedy = true,
+        (Modifier::Reluctant, _) => node.reluctant = true,
         (Modifier::Within | Modifier::StartsWithin, _) => node.timer = duration,
         (Modifier::Consecutive, Some(repeat)) => repeat.link = Link::Next,
         (Modifier::Combinations, Some(repeat)) => repeat.link = Link::FollowedByAny,

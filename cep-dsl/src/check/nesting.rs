@@ -17,10 +17,12 @@ pub struct Nesting {
     /// Whether the node is in a member, with only `begin`s in between.
     starts_member: bool,
     depth: usize,
+    /// Whether the pattern has `choose preferred`.
+    pub prefers: bool,
 }
 
 impl Nesting {
-    pub fn top() -> Self {
+    pub fn top(prefers: bool) -> Self {
         Self {
             parent: None,
             kind: GroupKind::Sequence,
@@ -28,6 +30,7 @@ impl Nesting {
             flags: None,
             starts_member: false,
             depth: 0,
+            prefers,
         }
     }
 
@@ -73,6 +76,7 @@ impl Nesting {
                 flags,
                 starts_member: self.is_member_start(node),
                 depth,
+                prefers: self.prefers,
             });
         };
         Err(diagnostics.error(node.span, format!("{excess} than the limit of {limit}"), help))

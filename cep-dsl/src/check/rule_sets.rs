@@ -79,7 +79,9 @@ pub fn check(
             } else if is_beside && ours.time != theirs.time {
                 Some(format!("`{other}` and `{name}` differ in the `time` of a `{on}`"))
             } else if is_beside
-                && ours.ties.zip(theirs.ties).is_some_and(|(one, other)| one != other)
+                && !ours.ties.is_empty()
+                && !theirs.ties.is_empty()
+                && ours.ties != theirs.ties
             {
                 Some(format!("`{other}` and `{name}` differ in their `ties by`"))
             } else {

@@ -5,13 +5,13 @@ use super::params::DeclaredParam;
 use super::stages::Stages;
 use super::windows::{self, DeclaredWindow};
 use super::{Context, durations};
-use crate::diagnostic::{Reported, Warning, suggest};
+use crate::diagnostic::{Reported, Warning, all, suggest};
 use crate::limits;
 use crate::model::{FieldId, Mute, NodeId, Scalar, Settings, Time};
 use crate::span::Span;
 use crate::syntax::LINKS;
 use crate::syntax::ast::{self, ClauseKind, Setting};
-use crate::vocabulary::{Name, Nanos, Skip};
+use crate::vocabulary::{Name, Nanos, Skip, Tie};
 
 const TIME_UNITS: [(&str, Nanos); 4] = [
     ("seconds", Nanos(1_000_000_000)),
@@ -30,7 +30,10 @@ pub struct Declared<'a> {
     pub allowed: Vec<Warning>,
     pub params: Vec<DeclaredParam<'a>>,
     pub lets: Vec<(&'a Name, &'a ast::Expr)>,
+    /// The condition of `unless` or `until`.
     pub unless: Option<&'a ast::Expr>,
+    /// The word `until`, and its `by`.
+    pub until: Option<(&'a Name, Option<&'a ast::By>)>,
     pub having: Option<&'a ast::Expr>,
 }
 
@@ -40,15 +43,19 @@ pub(super) fn check<'a>(
     stages: &Stages<'_>,
     cx: &mut Context<'_>,
 ) -> Declared<'a> {
-    let (mut key, mut time, mut ties, mut skip) = (&[][..], None, Ok(None), Ok(Skip::None));
+    let (mut key, mut time, mut ties, mut skip) = (&[][..], None, Ok(Vec::new()), Ok(Skip::None));
     let (mut out_of_order, mut within, mut skip_target) = (Nanos(0), None, None);
     let (mut allowed, mut lets, mut unless, mut having) = (Vec::new(), Vec::new(), None, None);
-    let (mut given, mut states_unit, mut mute) = (Vec::new(), false, None);
+    let (mut given, mut states_unit, mut mute, mut until) = (Vec::new(), false, None, None);
     for clause in &pattern.body {
         let ClauseKind::Setting(setting) = &clause.kind else { continue };
         if !matches!(
             setting,
-            Setting::Param { .. } | Setting::Let { .. } | Setting::Allow(_) | Setting::Window(_)
+            Setting::Param { .. }
+                | Setting::Let { .. }
+                | Setting::Allow(_)
+                | Setting::Window(_)
+                | Setting::Subset { .. }
         ) {
             check_once(&clause.keyword, &mut given, cx);
         }
@@ -78,24 +85,38 @@ pub(super) fn check<'a>(
                 states_unit = unit.is_some();
             }
             Setting::ProcessingTime => time = Some(Ok(Time::Processing)),
-            Setting::Ties(field) => ties = tie_field(field, cx).map(Some),
+            Setting::Ties(written) => {
+                ties = all(written.iter().map(|it| {
+                    Ok(Tie { field: tie_field(&it.field, cx)?, is_descending: it.is_descending })
+                }))
+            }
             Setting::OutOfOrder(lag) => out_of_order = lag.value,
             Setting::Within(duration) => {
                 within =
                     Some(durations::resolve(&duration.value, ("limit", duration.span), &params, cx))
             }
             Setting::Unless(condition) => unless = Some(condition),
+            Setting::Until { by, condition } => {
+                (unless, until) = (Some(condition), Some((&clause.keyword, by.as_ref())))
+            }
             Setting::Having(condition) => having = Some(condition),
             Setting::Skip(strategy) => skip = skip_strategy(strategy, stages, &mut skip_target, cx),
             Setting::Allow(names) => {
                 allowed.extend(names.iter().filter_map(|name| warning(name, cx).ok()))
             }
             Setting::Let { name, value } => lets.push((name, value)),
-            Setting::Param { .. } | Setting::Window(_) => {}
+            Setting::Param { .. }
+            | Setting::Window(_)
+            | Setting::Choose(_)
+            | Setting::Subset { .. } => {}
         }
     }
     if cx.event.emitter.is_some() {
         time = cx.event.fields.iter().last().map(|(field, _)| Ok(Time::Timestamp(field)));
+    }
+    // The preferred match is the only one of its first event.
+    if stages.outline.prefers() && matches!(skip, Ok(Skip::None)) {
+        skip = Ok(Skip::ToNext);
     }
     let time = time.unwrap_or_else(|| Err(missing_time(pattern, cx)));
     check_processing_time(&given, cx);
@@ -123,6 +144,7 @@ pub(super) fn check<'a>(
         allowed,
         params,
         lets,
+        until,
         unless,
         having,
     }
@@ -130,14 +152,21 @@ pub(super) fn check<'a>(
 
 fn check_once<'a>(keyword: &'a Name, given: &mut Vec<&'a Name>, cx: &mut Context<'_>) {
     let is_time = |name: &Name| name.text.ends_with("time");
+    let is_veto = |name: &Name| ["unless", "until"].contains(&&name.text[..]);
     if given.iter().any(|earlier| earlier.text == keyword.text) {
         let help = match &keyword.text[..] {
             "key" => "list the fields in one, as in `key a, b;`",
-            "unless" => "join the conditions with `||`",
+            "unless" | "until" => "join the conditions with `||`",
             "having" => "join the conditions with `&&`",
             _ => "remove one",
         };
         cx.diagnostics.error(keyword.span, format!("`{keyword}` is set twice"), help);
+    } else if is_veto(keyword) && given.iter().any(|earlier| is_veto(earlier)) {
+        cx.diagnostics.error(
+            keyword.span,
+            "a pattern has the setting `unless` or `until`, not both",
+            "join the conditions in `until`, and rule the event out in the first stage too",
+        );
     } else if is_time(keyword) && given.iter().any(|earlier| is_time(earlier)) {
         cx.diagnostics.error(
             keyword.span,

@@ -93,14 +93,13 @@ fn endless_absences(stages: &Stages<'_>, automaton: &Automaton, cx: &mut Context
 }
 
 fn double_waits(stages: &Stages<'_>, automaton: &Automaton, place: &Place, cx: &mut Context<'_>) {
-    let mut seen = std::collections::BTreeMap::<NodeId, Vec<usize>>::new();
+    let mut seen = std::collections::BTreeMap::<NodeId, Vec<(usize, Option<NodeId>)>>::new();
     for (index, opening) in place.openings.iter().enumerate() {
         for wait in opening.waits.iter().map(|&wait| &automaton.waits[wait]) {
             let Some(target) = wait.target else { continue };
             let earlier = seen.entry(target).or_default();
-            let is_double =
-                earlier.iter().any(|&earlier| !place.openings[earlier].excludes(opening));
-            if let Some(group) = wait.repeats.filter(|_| is_double) {
+            let mut doubles = earlier.iter().filter(|it| !place.openings[it.0].excludes(opening));
+            if let Some(group) = doubles.find_map(|it| wait.repeats.into_iter().chain(it.1).min()) {
                 let span = stages.elements[&group]
                     .count
                     .as_ref()
@@ -112,7 +111,7 @@ fn double_waits(stages: &Stages<'_>, automaton: &Automaton, place: &Place, cx: &
                     "remove one of the two counts, or give the group another stage that is required",
                 );
             }
-            earlier.push(index);
+            earlier.push((index, wait.repeats));
         }
     }
 }

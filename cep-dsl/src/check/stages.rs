@@ -8,7 +8,7 @@ use super::params::DeclaredParam;
 use super::{Context, modifiers, order};
 use crate::diagnostic::{Reported, suggest};
 use crate::limits;
-use crate::model::{Group, Id, Node, NodeId, Outline, Role, Stage};
+use crate::model::{Group, Id, Node, NodeId, Outline, Role, Stage, Veto};
 use crate::span::Span;
 use crate::syntax::ast::{self, Clause, ClauseKind, Element, ElementKind, Setting};
 use crate::vocabulary::{GroupKind, Link, Name};
@@ -58,16 +58,24 @@ pub(super) fn outline<'a>(
     params: &[DeclaredParam<'_>],
     cx: &mut Context<'_>,
 ) -> Result<Stages<'a>, Reported> {
-    let is_unless =
-        |clause: &Clause| matches!(clause.kind, ClauseKind::Setting(Setting::Unless(_)));
+    let mut outline = Outline::default();
+    for clause in &pattern.body {
+        match clause.kind {
+            ClauseKind::Setting(Setting::Unless(_)) => outline.veto = Some(Veto::Unless),
+            ClauseKind::Setting(Setting::Until { .. }) => outline.veto = Some(Veto::Until),
+            ClauseKind::Setting(Setting::Choose(choice)) => outline.choice = Some(choice),
+            _ => {}
+        }
+    }
+    let prefers = outline.prefers();
     let stages = Stages {
-        outline: Outline { has_unless: pattern.body.iter().any(is_unless), ..Outline::default() },
+        outline,
         elements: BTreeMap::new(),
         unknown_variants: BTreeMap::new(),
         is_exact: true,
     };
     let mut builder = Builder { stages, names: Namespace::default(), groups: 0, params, cx };
-    if builder.body(&pattern.body, Nesting::top())?.is_none() {
+    if builder.body(&pattern.body, Nesting::top(prefers))?.is_none() {
         let name = &pattern.header.name;
         let help = "add one, as in `begin first where ..;`";
         return Err(builder.cx.diagnostics.error(
@@ -237,10 +245,15 @@ impl<'a> Builder<'a, '_, '_> {
             return self.stand_in(opening, Some(id), reported).map(drop);
         };
         let outline = &mut self.stages.outline;
-        if outline
-            .onwards(Some(first))
-            .all(|it| outline.nodes[it].optional || outline.nodes[it].link.is_negation())
-        {
+        if outline.prefers() {
+            let is_member = outline.kind_around(id) == GroupKind::AllOf;
+            if outline.has_empty_body(id) && (is_member || outline.nodes[id].repeat.is_some()) {
+                let what = if is_member { "is a member of an `all_of`" } else { "repeats" };
+                let message = format!("this group {what}, but can do without any event");
+                self.cx.diagnostics.error(opening, message, "make a stage in it required");
+                self.stages.is_exact = false;
+            }
+        } else if outline.has_empty_body(id) {
             let help = "make one of them required, and the group optional";
             self.cx.diagnostics.error(opening, "every stage of this group is optional", help);
             outline.nodes[first].optional = false;
@@ -310,6 +323,7 @@ fn plain_node(role: Role, span: Span, parent: Option<NodeId>, link: Link) -> Nod
         link,
         optional: false,
         greedy: false,
+        reluctant: false,
         repeat: None,
         timer: None,
         has_until: false,

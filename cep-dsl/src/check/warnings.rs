@@ -16,9 +16,12 @@ pub fn check(
     diagnostics: &mut Diagnostics,
 ) {
     let mut warner = Warner { pattern, automaton, allowed, diagnostics };
-    warner.endless_waits();
-    warner.multiplying_runs();
-    warner.like_members();
+    // `choose` keeps the runs few.
+    if pattern.outline.choice.is_none() {
+        warner.endless_waits();
+        warner.multiplying_runs();
+        warner.like_members();
+    }
     warner.negated_loops();
     warner.negations_before_optional();
     warner.useless_timers();

@@ -201,6 +201,7 @@ impl<'a> Completer<'_, 'a> {
             ["time", _, "in"] => words(["seconds", "millis", "micros", "nanos"]),
             ["ties"] => words(["by"]),
             ["mute", _] => words(["renewed"]),
+            ["choose"] => words(["preferred", "newest"]),
             ["skip"] => words(["past_last", "to_next", "to_first", "to_last", "none"]),
             ["skip", _, "("] => locals(&[Role::Stage]),
             ["allow", ..] => words(Warning::ALL.iter().map(|it| it.name())),

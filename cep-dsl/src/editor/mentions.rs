@@ -236,7 +236,14 @@ impl<'a> Walk<'_, 'a> {
     fn setting(&mut self, setting: &'a Setting) {
         match setting {
             Setting::Key(parts) => parts.iter().for_each(|it| self.expr(it)),
-            Setting::Time { field, .. } | Setting::Ties(field) => self.field(field),
+            Setting::Time { field, .. } => self.field(field),
+            Setting::Ties(ties) => ties.iter().for_each(|it| self.field(&it.field)),
+            Setting::Until { by, condition } => {
+                by.iter().flat_map(|it| &it.value).chain([condition]).for_each(|it| self.expr(it))
+            }
+            Setting::Subset { stages, .. } => {
+                stages.iter().for_each(|it| self.note(it.span, self.scope.taker(&it.text)))
+            }
             Setting::Within(length) | Setting::Mute { length, .. } => self.length(&length.value),
             Setting::Skip(Skip::ToFirst(stage) | Skip::ToLast(stage)) => {
                 self.note(stage.span, self.scope.taker(&stage.text))
@@ -253,6 +260,7 @@ impl<'a> Walk<'_, 'a> {
             }
             Setting::Skip(_)
             | Setting::ProcessingTime
+            | Setting::Choose(_)
             | Setting::OutOfOrder(_)
             | Setting::Allow(_) => {}
         }
@@ -306,7 +314,9 @@ impl<'a> Walk<'_, 'a> {
                     .and_then(|it| it.variant(&variant.text));
                 self.note(variant.span, of_event.or_else(|| self.variant_of(holder, variant)));
             }
-            Parenthesized(inner) | Not(inner) | Negate(inner) | Cast(inner, _) => self.expr(inner),
+            Parenthesized(inner) | Not(inner) | Negate(inner) | Tried(inner) | Cast(inner, _) => {
+                self.expr(inner)
+            }
             Arithmetic(_, left, right)
             | Compare(_, left, right)
             | Search(_, left, right)

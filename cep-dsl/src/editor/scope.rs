@@ -101,6 +101,9 @@ impl<'a> Scope<'a> {
                 ClauseKind::Setting(Setting::Window(it)) => {
                     (symbol(&it.name, Role::Window), text(&it.variant))
                 }
+                ClauseKind::Setting(Setting::Subset { name, .. }) => {
+                    (symbol(name, Role::Stage), None)
+                }
                 ClauseKind::Setting(Setting::Param { name, .. }) => {
                     (symbol(name, Role::Param), None)
                 }

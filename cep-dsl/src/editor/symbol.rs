@@ -20,6 +20,7 @@ pub enum Role {
     Constant,
     Table,
     Function,
+    /// Or a subset, which is read as one.
     Stage,
     Window,
     Param,

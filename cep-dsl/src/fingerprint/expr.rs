@@ -121,6 +121,7 @@ impl<'a> Writer<'a> {
             ExprKind::Variable(variable) => format!("${}", variable.depth),
             ExprKind::Mean(sum, _) => self.whole(sum).replacen("sum", "avg", 1),
             ExprKind::Sure(inner)
+            | ExprKind::Tried(inner)
             | ExprKind::Present(inner)
             | ExprKind::Convert(inner)
             | ExprKind::Saturate(inner) => self.write(inner, role),
@@ -140,7 +141,7 @@ impl<'a> Writer<'a> {
             ExprKind::Among(value, stage, each) => {
                 enclosed(format!("{} in {}", self.operand(value), self.over(*stage).operand(each)))
             }
-            ExprKind::If(parts) => {
+            ExprKind::If(parts) | ExprKind::Trying(parts) => {
                 let [test, then, otherwise] = parts.each_ref().map(|part| self.whole(part));
                 enclosed(format!("if {test} {{ {then} }} else {{ {otherwise} }}"))
             }
@@ -154,15 +155,17 @@ impl<'a> Writer<'a> {
     }
 
     fn aggregate(self, aggregate: &Aggregate, role: Role) -> String {
-        let (outline, Aggregate { fold, stage, value, .. }) = (&self.pattern.outline, aggregate);
+        let &Aggregate { fold, over, ref value, .. } = aggregate;
+        let is_single =
+            matches!(over, Over::Stage(stage) if !self.pattern.outline.takes_many(stage));
         match (fold, &value.kind) {
-            (Fold::Count, ExprKind::Literal(_)) => format!("count({})", outline.name(*stage)),
-            (Fold::Last, ExprKind::Field(_) | ExprKind::IsVariant(_))
-                if !outline.takes_many(*stage) =>
-            {
-                self.over(Over::Stage(*stage)).write(value, role)
+            (Fold::Count, ExprKind::Literal(_)) => {
+                format!("count({})", self.pattern.name_over(over))
             }
-            _ => format!("{}({})", words::fold(*fold), self.over(Over::Stage(*stage)).whole(value)),
+            (Fold::Last, ExprKind::Field(_) | ExprKind::IsVariant(_)) if is_single => {
+                self.over(over).write(value, role)
+            }
+            _ => format!("{}({})", words::fold(fold), self.over(over).whole(value)),
         }
     }
 

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use super::expr::Writer;
 use super::words::{self, list};
 use crate::model::{
-    Condition, Count, Duration, Emit, Expr, FieldId, NodeId, Pattern, Role, Schema, Time,
+    Condition, Count, Duration, Emit, Expr, FieldId, NodeId, Pattern, Role, Schema, Time, Veto,
 };
-use crate::vocabulary::{Link, Skip};
+use crate::vocabulary::{Choice, Link, Skip, Tie};
 
 impl Pattern {
     /// The normal form, which leaves out the names of the pattern, its event and its `emit`.
@@ -15,6 +15,7 @@ impl Pattern {
         let mut lines = vec![format!("on {}", schema.normal_event(self.event))];
         lines.extend(self.normal_settings(schema).into_iter().filter_map(|(_, text)| text));
         lines.extend(self.normal_recall(schema));
+        lines.extend(self.normal_subsets());
         let params = self.params.values().iter().map(|param| {
             format!(
                 "param {}: {} = {}",
@@ -33,6 +34,14 @@ impl Pattern {
             self.timeout_emit.iter().map(|emit| self.normal_emit(schema, "emit on timeout", emit)),
         );
         lines.join("\n")
+    }
+
+    /// Those that are declared.
+    pub(super) fn normal_subsets(&self) -> BTreeSet<String> {
+        let declared = self.outline.subsets.values().split_last().into_iter().flat_map(|it| it.1);
+        let names =
+            |stages: &[NodeId]| list(stages.iter().map(|&id| self.outline.name(id).to_owned()));
+        declared.map(|it| format!("subset {} = {}", it.name, names(&it.stages))).collect()
     }
 
     fn normal_emit(&self, schema: &Schema, words: &str, emit: &Emit) -> String {
@@ -102,6 +111,8 @@ impl Pattern {
             Skip::ToFirst(id) => Some(format!("skip to_first({})", stage(id))),
             Skip::ToLast(id) => Some(format!("skip to_last({})", stage(id))),
         };
+        let tie = |it: &Tie<FieldId>| name(it.field) + if it.is_descending { " desc" } else { "" };
+        let veto = if self.outline.veto == Some(Veto::Until) { "until" } else { "unless" };
         let all = [
             (!self.key.shared.is_empty()).then(|| {
                 format!(
@@ -110,7 +121,8 @@ impl Pattern {
                 )
             }),
             Some(time),
-            settings.ties.map(|field| format!("ties by {}", name(field))),
+            (!settings.ties.is_empty())
+                .then(|| format!("ties by {}", list(settings.ties.iter().map(tie)))),
             (settings.out_of_order.0 != 0)
                 .then(|| format!("out_of_order {}", words::nanos(settings.out_of_order))),
             settings
@@ -119,15 +131,19 @@ impl Pattern {
             skip,
             self.conditions
                 .get(&Condition::Unless)
-                .map(|it| format!("unless {}", self.normal_expr(schema, it))),
+                .map(|it| format!("{veto} {}", self.normal_expr(schema, it))),
+            self.outline.choice.map(|choice| match choice {
+                Choice::Preferred => "choose preferred".to_owned(),
+                Choice::Newest => "choose newest".to_owned(),
+            }),
         ];
-        ["key", "time", "ties", "out_of_order", "within", "skip", "unless"]
+        ["key", "time", "ties", "out_of_order", "within", "skip", "unless", "choose"]
             .into_iter()
             .zip(all)
             .collect()
     }
 
-    fn normal_stages(&self, schema: &Schema, first: Option<NodeId>) -> String {
+    pub(super) fn normal_stages(&self, schema: &Schema, first: Option<NodeId>) -> String {
         let stage = |id| {
             let node = &self.outline.nodes[id];
             let body = match &node.role {
@@ -158,6 +174,7 @@ impl Pattern {
                     .map(|gap| format!(" gap {}", self.normal_duration(schema, gap))),
                 node.optional.then(|| " optional".to_owned()),
                 node.greedy.then(|| " greedy".to_owned()),
+                node.reluctant.then(|| " reluctant".to_owned()),
                 node.timer.map(|timer| format!(" within {}", self.normal_duration(schema, timer))),
                 clause("where", Condition::Where(id)),
                 clause("until", Condition::Until(id)),

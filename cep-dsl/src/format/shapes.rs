@@ -253,6 +253,7 @@ fn touch(owner: Kind, left: &Part<'_>, right: &Part<'_>) -> bool {
                 | count
                 | format
                 | question
+                | tried
                 | of_stage
                 | of_enum
                 | arguments

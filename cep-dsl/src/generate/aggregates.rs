@@ -21,7 +21,7 @@ pub(super) struct Folding<'e> {
 
 impl<'e> From<&'e Aggregate> for Folding<'e> {
     fn from(aggregate: &'e Aggregate) -> Self {
-        Self { fold: aggregate.fold, over: Over::Stage(aggregate.stage), value: &aggregate.value }
+        Self { fold: aggregate.fold, over: aggregate.over, value: &aggregate.value }
     }
 }
 
@@ -34,8 +34,22 @@ fn keeps_id(aggregate: Folding<'_>, reading: Reading) -> bool {
 
 impl Machine<'_> {
     fn total_name(&self, id: TotalId) -> Ident {
-        let Aggregate { fold, stage, .. } = self.plan.slots.totals[id];
-        format_ident!("{}{}_{}", fold.name(), id.index(), self.pattern.outline.name(stage))
+        let Aggregate { fold, over, .. } = self.plan.slots.totals[id];
+        format_ident!("{}{}_{}", fold.name(), id.index(), self.pattern.name_over(over))
+    }
+
+    /// A total in the local `memory`, in a form that can be hashed and compared.
+    pub(super) fn bits_of_total(&self, id: TotalId) -> TokenStream {
+        let (name, total) = (self.total_name(id), &self.plan.slots.totals[id]);
+        let is_nested = matches!(total.fold, Fold::First | Fold::Last) && total.value.ty.optional;
+        match total.fold {
+            _ if !total.gives_float() => quote!(memory.totals.#name),
+            Fold::Sum => quote!(memory.totals.#name.to_bits()),
+            _ if is_nested => {
+                quote!(memory.totals.#name.map(|value| value.map(|value| value.to_bits())))
+            }
+            _ => quote!(memory.totals.#name.map(|value| value.to_bits())),
+        }
     }
 
     /// The type of a total, and its value before any event.
@@ -84,7 +98,7 @@ impl Machine<'_> {
             let name = self.total_name(id);
             self.update(Folding::from(aggregate), &quote!(memory.totals.#name), Reading::Totals)
         };
-        self.plan.slots.totals_over(stage).map(update).collect()
+        self.plan.slots.totals_over(stage, &self.pattern.outline).map(update).collect()
     }
 
     fn update(&self, aggregate: Folding<'_>, total: &TokenStream, reading: Reading) -> TokenStream {
@@ -135,8 +149,8 @@ impl Machine<'_> {
     /// The events of a stage or window, in any order.
     pub(super) fn events(&self, over: Over) -> TokenStream {
         match over {
-            Over::Stage(stage) => {
-                let stage = self.stage_constant(Some(stage));
+            Over::Stage(_) | Over::Subset(_) => {
+                let stage = self.takers(over);
                 quote!(past.taken_by(#stage))
             }
             Over::Window(window) => {
@@ -175,7 +189,7 @@ impl Machine<'_> {
     }
 
     pub(super) fn aggregate(&self, aggregate: &Aggregate, reading: Reading) -> TokenStream {
-        let (shared, stage) = (self.plan.shared_loop(), self.stage_constant(Some(aggregate.stage)));
+        let (shared, stage) = (self.plan.shared_loop(), self.takers(aggregate.over));
         if reading != Reading::Events
             && let Some(id) = self.plan.slots.total_of(aggregate.id)
         {

@@ -117,7 +117,7 @@ impl Machine<'_> {
                 let (sum, count) = (operand(sum), whole(count));
                 quote!(mean(#sum as f64, #count))
             }
-            ExprKind::Sure(inner) => {
+            ExprKind::Sure(inner) | ExprKind::Tried(inner) => {
                 let inner = whole(inner);
                 quote!(sure(#inner))
             }
@@ -162,7 +162,7 @@ impl Machine<'_> {
             }
             ExprKind::In(value, list) => self.membership(value, list, reading),
             ExprKind::Among(value, over, each) => self.among(value, *over, each, reading),
-            ExprKind::If(parts) => {
+            ExprKind::If(parts) | ExprKind::Trying(parts) => {
                 let (test, then, otherwise) =
                     (operand(&parts[0]), whole(&parts[1]), whole(&parts[2]));
                 quote!((if #test { #then } else { #otherwise }))

@@ -21,8 +21,8 @@ impl Machine<'_> {
                 let index = literal(recall.kept_lag(offset));
                 return quote!(recent.kept_lag(#index));
             }
-            Pick::Nth { over: Over::Stage(stage), from_last, number } => {
-                let (stage, number) = (self.stage_constant(Some(stage)), literal(number as usize));
+            Pick::Nth { over: over @ (Over::Stage(_) | Over::Subset(_)), from_last, number } => {
+                let (stage, number) = (self.takers(over), literal(number as usize));
                 return quote!(past.nth_of(#stage, #from_last, #number));
             }
             Pick::Nth { over: Over::Window(window), from_last, number } => {
@@ -75,7 +75,7 @@ impl Machine<'_> {
             return quote!(List::__of_field(trace, #holder.map(|event| (event, #len(event))), |_, event, index| #value));
         };
         let (make, which) = match *over {
-            Over::Stage(stage) => (quote!(__of_stage), self.stage_constant(Some(stage))),
+            Over::Stage(_) | Over::Subset(_) => (quote!(__of_stages), self.subset(*over)),
             Over::Window(window) => {
                 (quote!(__of_window), quote::ToTokens::to_token_stream(&window.index()))
             }

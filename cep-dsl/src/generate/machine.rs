@@ -8,7 +8,7 @@ use super::expr::Reading;
 use super::names::{alias, located};
 use crate::model::{Condition, Id};
 use crate::plan::Split;
-use crate::vocabulary::Skip;
+use crate::vocabulary::{Choice, Skip};
 
 impl Machine<'_> {
     pub(super) fn aliases(&self) -> TokenStream {
@@ -67,6 +67,7 @@ impl Machine<'_> {
         let (having, joins, looping) = (self.having(), self.joins(), self.looping());
         let (keyed, key_value, loaded_key) = (self.keyed(), self.key_value(), self.loaded_key());
         let (shown, memo) = (&name.text, self.memo_method());
+        let choosing = self.choosing();
         let runtime = self.of.runtime;
         let (windows, prepared) = (self.windows(), self.prepared());
         let (views, emit, saving) = (self.view_methods(), self.emit_methods(), self.saving());
@@ -105,6 +106,8 @@ impl Machine<'_> {
                 }
 
                 impl Joins for This { #joins }
+
+                impl Choosing for This { #choosing }
 
                 #looping
 
@@ -155,12 +158,15 @@ impl Machine<'_> {
             quote!(type Input = #event;),
             self.of.origin.span(self.pattern.header.name.span),
         );
-        let [skips, timers, arrivals, general, log, bundles, visits] = [
-            !matches!(plan.skip, Skip::None),
+        let choice = self.pattern.outline.choice;
+        let [skips, timers, arrivals, general, log, prefers, replaces, bundles, visits] = [
+            !matches!(plan.skip, Skip::None) || choice.is_some(),
             !plan.timers.values().is_empty(),
             plan.time.is_none(),
-            shared.is_none(),
+            shared.is_none() && choice != Some(Choice::Preferred),
             shared.is_some(),
+            choice == Some(Choice::Preferred),
+            choice == Some(Choice::Newest),
             shared.is_some_and(|it| it.has_bundles),
             plan.visits,
         ]
@@ -190,6 +196,8 @@ impl Machine<'_> {
                 type Arrivals = #arrivals;
                 type General = #general;
                 type Log = #log;
+                type Prefers = #prefers;
+                type Replaces = #replaces;
                 type Bundles = #bundles;
                 type Visits = #visits;
                 type Summary = #summary;

@@ -26,6 +26,7 @@
 mod access;
 mod aggregates;
 mod bits;
+mod choosing;
 mod emit;
 mod enums;
 mod expr;

@@ -10,7 +10,7 @@ use super::looping::by_index;
 use super::params::field_name;
 use crate::model::{Duration, FieldId};
 use crate::plan::EventTime;
-use crate::vocabulary::{Nanos, Skip};
+use crate::vocabulary::{Choice, Nanos, Skip};
 
 fn time_delta(nanos: Nanos) -> TokenStream {
     let nanos = int_literal(nanos.0, "");
@@ -57,7 +57,7 @@ impl Machine<'_> {
     pub(super) fn settings(&self) -> TokenStream {
         let (constants, time) = (self.constants(), option(self.time()));
         let timers = self.timer_method();
-        let ties = self.pattern.settings.ties.map(|field| self.read(field)).into_iter();
+        let ties = self.tie_order();
         quote! {
             impl Timed for This {
                 #[inline(always)]
@@ -68,20 +68,31 @@ impl Machine<'_> {
                 #[inline]
                 fn time(&self, event: &Self::Input) -> Option<Timestamp> { #time }
 
-                #(
-                    #[inline]
-                    fn tie_order(&self, one: &Self::Input, other: &Self::Input) -> Ordering {
-                        let [one, other] = [one, other].map(|event| #ties);
-                        tie_order(one, other)
-                    }
-                )*
+                                #ties
             }
         }
     }
 
+    fn tie_order(&self) -> Option<TokenStream> {
+        let orders = self.pattern.settings.ties.iter().map(|tie| {
+            let (value, reverse) =
+                (self.read(tie.field), tie.is_descending.then(|| quote!(.reverse())));
+            quote!({
+                let [one, other] = [one, other].map(|event| #value);
+                tie_order(one, other)#reverse
+            })
+        });
+        let order =
+            orders.reduce(|earlier, later| quote!(Ordering::then_with(#earlier, || #later)))?;
+        Some(quote! {
+            #[inline]
+            fn tie_order(&self, one: &Self::Input, other: &Self::Input) -> Ordering { #order }
+        })
+    }
+
     fn constants(&self) -> TokenStream {
         let (settings, plan) = (&self.pattern.settings, self.plan);
-        let (keyed, has_ties) = (!self.pattern.key.is_empty(), settings.ties.is_some());
+        let (keyed, has_ties) = (!self.pattern.key.is_empty(), !settings.ties.is_empty());
         let (within, out_of_order) = (
             option(settings.within.map(|it| self.duration(it))),
             time_delta(settings.out_of_order),
@@ -102,6 +113,11 @@ impl Machine<'_> {
             Skip::ToFirst(stage) => Some(to(quote!(ToFirst), stage)),
             Skip::ToLast(stage) => Some(to(quote!(ToLast), stage)),
         });
+        let may_put_off = plan.choosing.as_ref().is_some_and(|it| it.may_put_off);
+        let choice = option(self.pattern.outline.choice.map(|choice| match choice {
+            Choice::Preferred => quote!(Choice::Preferred { may_put_off: #may_put_off }),
+            Choice::Newest => quote!(Choice::Newest),
+        }));
         quote! {
             Settings {
                 keyed: #keyed,
@@ -113,6 +129,7 @@ impl Machine<'_> {
                 out_of_order: #out_of_order,
                 has_ties: #has_ties,
                 skip: #skip,
+                choice: #choice,
                 fan_out: #fan_out,
                 lengths_vary: #lengths_vary,
                 begins_with_loop: #begins_with_loop,

@@ -5,7 +5,7 @@ use super::{
     Aggregate, Count, Duration, Expr, FieldId, FunctionId, NodeId, Over, Pattern, RouteId, Schema,
     Time, Window,
 };
-use crate::vocabulary::{Level, Skip};
+use crate::vocabulary::{Choice, Level, Skip, Tie};
 
 impl Schema {
     pub fn signature(&self, id: FunctionId) -> String {
@@ -35,6 +35,9 @@ impl Pattern {
     pub fn show_settings(&self, schema: &Schema) -> Vec<String> {
         let settings = &self.settings;
         let name = |field: FieldId| &schema.events[self.event].fields[field].name[..];
+        let tie = |it: &Tie<FieldId>| {
+            format!("{}{}", name(it.field), if it.is_descending { " desc" } else { "" })
+        };
         let key = self.show_list(schema, &self.key.shared);
         let time = match settings.time {
             Time::Processing => "processing_time".to_owned(),
@@ -44,10 +47,13 @@ impl Pattern {
         let all = [
             (!key.is_empty()).then(|| format!("key {key}")),
             Some(time),
-            settings.ties.map(|field| format!("ties by {}", name(field))),
+            (!settings.ties.is_empty()).then(|| {
+                format!("ties by {}", Vec::from_iter(settings.ties.iter().map(tie)).join(", "))
+            }),
             (settings.out_of_order.0 != 0)
                 .then(|| format!("out_of_order {}", settings.out_of_order)),
             settings.within.map(|within| format!("within {}", self.show_duration(within))),
+            self.show_choice().map(str::to_owned),
             self.show_skip(),
             self.show_mute(),
         ];
@@ -109,10 +115,18 @@ impl Pattern {
             .map_or(count.literal.to_string(), |it| self.params[it].name.text.clone())
     }
 
-    /// The name of a stage or a window.
+    pub fn show_choice(&self) -> Option<&'static str> {
+        self.outline.choice.map(|choice| match choice {
+            Choice::Preferred => "choose preferred",
+            Choice::Newest => "choose newest",
+        })
+    }
+
+    /// The name of a stage, a subset or a window.
     pub fn name_over(&self, over: Over) -> &str {
         match over {
             Over::Stage(stage) => self.outline.name(stage),
+            Over::Subset(subset) => &self.outline.subsets[subset].name,
             Over::Window(window) => &self.windows[window].name.text,
         }
     }

@@ -37,6 +37,8 @@ pub enum ExprKind {
     Mean(Box<Expr>, Box<Expr>),
     /// A `T?` that is known to be present, as a `T`.
     Sure(Box<Expr>),
+    /// The same by the user's `?`, inside the `Trying` that has tested it.
+    Tried(Box<Expr>),
     /// A `T` as a `T?`.
     Present(Box<Expr>),
     /// The user's `as`.
@@ -69,6 +71,8 @@ pub enum ExprKind {
     Variable(Variable),
     /// The condition and the two branches.
     If(Box<[Expr; 3]>),
+    /// An `if` that `?` stands for: the test that its values are present, what reads them, and `false` or `none`.
+    Trying(Box<[Expr; 3]>),
     OrElse(Box<Expr>, Box<Expr>),
     Logic(Logic, Vec<Expr>),
     Builtin(Builtin, Vec<Expr>),
@@ -110,13 +114,14 @@ pub struct Shown {
     pub variant: VariantId,
 }
 
-/// A value over the events that a stage has taken.
+/// A value over the events that a stage, or the stages of a subset, have taken.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Aggregate {
     /// Equal aggregates of a pattern have the same id.
     pub id: AggregateId,
     pub fold: Fold,
-    pub stage: NodeId,
+    /// Never a window.
+    pub over: Over,
     /// What is read from each event. But for `First` and `Last`, absent values are passed over.
     pub value: Box<Expr>,
 }
@@ -134,6 +139,10 @@ impl End {
 }
 
 impl Aggregate {
+    pub fn is_over(&self, stage: NodeId) -> bool {
+        self.over == Over::Stage(stage)
+    }
+
     pub fn gives_float(&self) -> bool {
         matches!(self.value.ty.scalar, Scalar::Float(_))
             && !matches!(self.fold, Fold::Count | Fold::Distinct)

@@ -5,4 +5,4 @@ use super::table::ids;
 ids!(EventId EnumId FunctionId FieldId VariantId);
 ids!(OwnTypeId LookupId);
 ids!(NodeId ParamId AggregateId Counter);
-ids!(WindowId RouteId SearchId ZoneId);
+ids!(SubsetId WindowId RouteId SearchId ZoneId);

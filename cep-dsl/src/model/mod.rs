@@ -31,10 +31,10 @@ pub use duration::{Duration, ReadDuration};
 pub use expr::{Aggregate, End, Expr, ExprKind, Fold, Quantifier, Shown, Value, Variable};
 pub use indices::{
     AggregateId, Counter, EnumId, EventId, FieldId, FunctionId, LookupId, NodeId, OwnTypeId,
-    ParamId, RouteId, SearchId, VariantId, WindowId, ZoneId,
+    ParamId, RouteId, SearchId, SubsetId, VariantId, WindowId, ZoneId,
 };
 pub use key::{Key, Route};
-pub use outline::{Flag, Group, Node, Outline, Repeat, Role, Stage};
+pub use outline::{Flag, Group, Node, Outline, Repeat, Role, Stage, Subset, Veto};
 pub use pattern::{Binding, Condition, Emit, EmitEntry, Param, Pattern, RuleSet, Settings, Time};
 pub use progress::Progress;
 pub use recall::{Mute, Over, Pick, Window, WindowAggregate};

@@ -1,14 +1,38 @@
 //! The tree of a pattern's stages and groups, without their conditions.
 
-use super::{Count, Counter, Duration, Id, NodeId, Table, VariantId};
+use super::{Count, Counter, Duration, Id, NodeId, Over, SubsetId, Table, VariantId};
 use crate::span::Span;
-use crate::vocabulary::{Attribute, GroupKind, Link, Modifier, Name};
+use crate::vocabulary::{Attribute, Choice, GroupKind, Link, Modifier, Name};
 
 /// Nodes are numbered in the order of the text, so a group comes before its stages.
 #[derive(Debug, Default)]
 pub struct Outline {
     pub nodes: Table<NodeId, Node>,
-    pub has_unless: bool,
+    pub veto: Option<Veto>,
+    pub choice: Option<Choice>,
+    /// Those that are declared, and then `run`.
+    pub subsets: Table<SubsetId, Subset>,
+}
+
+/// A setting whose event ends every run of its key. Either has the condition [`Unless`](super::Condition::Unless).
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Veto {
+    Unless,
+    /// The event may start a run.
+    Until,
+}
+
+impl Veto {
+    pub fn keyword(self) -> &'static str {
+        if self == Self::Unless { "unless" } else { "until" }
+    }
+}
+
+/// Some stages that take events, in the order of the text.
+#[derive(Debug)]
+pub struct Subset {
+    pub name: String,
+    pub stages: Vec<NodeId>,
 }
 
 #[derive(Debug)]
@@ -23,6 +47,7 @@ pub struct Node {
     pub link: Link,
     pub optional: bool,
     pub greedy: bool,
+    pub reluctant: bool,
     pub repeat: Option<Repeat>,
     /// The timer of the wait for its first event. A last `not_followed_by` puts it on the wait for
     /// the end.
@@ -111,6 +136,32 @@ impl Node {
 impl Outline {
     pub fn first(&self) -> Option<NodeId> {
         self.nodes.iter().next().map(|(id, _)| id)
+    }
+
+    pub fn prefers(&self) -> bool {
+        self.choice == Some(Choice::Preferred)
+    }
+
+    /// The stages whose events are read. A window has none.
+    pub fn stages_of<'a>(&'a self, over: &'a Over) -> &'a [NodeId] {
+        match over {
+            Over::Stage(stage) => std::slice::from_ref(stage),
+            Over::Subset(subset) => &self.subsets[*subset].stages,
+            Over::Window(_) => &[],
+        }
+    }
+
+    /// Whether a run can get past a node without taking an event.
+    pub fn can_be_empty(&self, id: NodeId) -> bool {
+        self.nodes[id].optional || self.nodes[id].link.is_negation() || self.has_empty_body(id)
+    }
+
+    /// The same for one repeat of a group.
+    pub fn has_empty_body(&self, id: NodeId) -> bool {
+        self.nodes[id].group().is_some_and(|group| match group.kind {
+            GroupKind::AnyOf => self.members(id).any(|it| self.can_be_empty(it)),
+            _ => self.members(id).all(|it| self.can_be_empty(it)),
+        })
     }
 
     /// How many counters a run needs.

@@ -6,7 +6,7 @@ use super::{
     Duration, EventId, Expr, ExprKind, FieldId, FunctionId, Key, LookupId, Mute, NodeId, Outline,
     Over, ParamId, ReadDuration, Search, SearchId, Table, Type, Window, WindowId, Zone, ZoneId,
 };
-use crate::vocabulary::{Attribute, Header, Name, Nanos, Skip};
+use crate::vocabulary::{Attribute, Header, Name, Nanos, Skip, Tie};
 
 #[derive(Debug)]
 pub struct Pattern {
@@ -113,7 +113,7 @@ pub struct Settings {
     pub time: Time,
     /// Whether `time` says what an integer counts.
     pub states_unit: bool,
-    pub ties: Option<FieldId>,
+    pub ties: Vec<Tie<FieldId>>,
     pub out_of_order: Nanos,
     pub within: Option<Duration>,
     pub skip: Skip<NodeId>,

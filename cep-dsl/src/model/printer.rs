@@ -61,6 +61,8 @@ impl Printer<'_> {
                 );
                 enclosed(format!("{value} in {each}"), Level::Compare)
             }
+            ExprKind::Tried(inner) => format!("{}?", self.expr(inner, Level::Prefix)),
+            ExprKind::Trying(parts) => self.expr(&parts[1], beside),
             ExprKind::If(parts) => {
                 let [test, then, otherwise] =
                     parts.each_ref().map(|part| self.expr(part, Level::Any));
@@ -186,19 +188,17 @@ impl Printer<'_> {
     }
 
     pub(super) fn aggregate(&self, aggregate: &Aggregate, beside: Level) -> String {
-        let (outline, Aggregate { fold, stage, value, .. }) = (&self.pattern.outline, aggregate);
+        let &Aggregate { fold, over, ref value, .. } = aggregate;
+        let is_single =
+            matches!(over, Over::Stage(stage) if !self.pattern.outline.takes_many(stage));
         match (fold, &value.kind) {
-            (Fold::Count, ExprKind::Literal(_)) => format!("count({})", outline.name(*stage)),
-            (Fold::Last, ExprKind::Field(_) | ExprKind::IsVariant(_))
-                if !outline.takes_many(*stage) =>
-            {
-                self.over(Over::Stage(*stage)).expr(value, beside)
+            (Fold::Count, ExprKind::Literal(_)) => {
+                format!("count({})", self.pattern.name_over(over))
             }
-            _ => format!(
-                "{}({})",
-                fold.name(),
-                self.over(Over::Stage(*stage)).expr(value, Level::Any)
-            ),
+            (Fold::Last, ExprKind::Field(_) | ExprKind::IsVariant(_)) if is_single => {
+                self.over(over).expr(value, beside)
+            }
+            _ => format!("{}({})", fold.name(), self.over(over).expr(value, Level::Any)),
         }
     }
 

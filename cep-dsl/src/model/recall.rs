@@ -1,6 +1,6 @@
 //! What a pattern keeps of a key beside its runs, and the ways to read earlier events.
 
-use super::{Duration, Expr, Fold, NodeId, VariantId, WindowId};
+use super::{Duration, Expr, Fold, NodeId, SubsetId, VariantId, WindowId};
 use crate::vocabulary::Name;
 
 #[derive(Debug)]
@@ -23,6 +23,7 @@ pub struct Mute {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Over {
     Stage(NodeId),
+    Subset(SubsetId),
     Window(WindowId),
 }
 
@@ -35,7 +36,7 @@ pub enum Pick {
     Previous,
     /// So many events of the key before the one in hand.
     Lag(u32),
-    /// So many events of the key before the run's last.
+    /// So many events of the key before a stored one: the run's last, or under `choose preferred` the one in hand.
     KeptLag(u32),
 }
 

@@ -19,6 +19,7 @@ impl Expr {
             InTable(one, _) | Entry(_, one) => vec![one],
             Quantified(_, list, _, test) => vec![list, test],
             Sure(one)
+            | Tried(one)
             | Present(one)
             | Cast(one)
             | Convert(one)
@@ -29,7 +30,7 @@ impl Expr {
                 vec![one]
             }
             Mean(a, b) | Arithmetic(_, a, b) | Compare(_, a, b) | OrElse(a, b) => vec![a, b],
-            If(parts) => parts.iter().collect(),
+            If(parts) | Trying(parts) => parts.iter().collect(),
             In(value, list) => std::iter::once(&**value).chain(list).collect(),
             Logic(_, many) | Builtin(_, many) | Call(_, many) => many.iter().collect(),
         }
@@ -48,7 +49,7 @@ impl Expr {
     /// What this very node reads from other events, with the stage or window that has them.
     pub fn elsewhere(&self) -> Option<(Option<Over>, &Self)> {
         Some(match &self.kind {
-            ExprKind::Aggregate(it) => (Some(Over::Stage(it.stage)), &it.value),
+            ExprKind::Aggregate(it) => (Some(it.over), &it.value),
             ExprKind::Windowed(it) => (Some(Over::Window(it.window)), &it.value),
             ExprKind::Among(_, over, value) | ExprKind::Collect(over, value) => {
                 (Some(*over), value)
@@ -107,7 +108,16 @@ impl Expr {
     }
 
     pub fn reads_run(&self) -> bool {
-        self.reads_previous() || self.parts().any(|part| part.for_each_event().is_some())
+        self.reads_previous() || self.parts().any(|part| part.of_stages().is_some())
+    }
+
+    /// The stage or subset whose events this very node reads.
+    pub fn of_stages(&self) -> Option<Over> {
+        self.elsewhere()?.0.filter(|over| !matches!(over, Over::Window(_)))
+    }
+
+    pub fn reads_subset(&self) -> bool {
+        self.parts().any(|part| matches!(part.of_stages(), Some(Over::Subset(_))))
     }
 
     pub fn reads_window(&self) -> bool {
@@ -130,7 +140,12 @@ impl Expr {
     pub fn shows(&self) -> Vec<Shown> {
         match &self.kind {
             ExprKind::IsVariant(variant) => vec![Shown { stage: None, variant: *variant }],
-            ExprKind::Aggregate(Aggregate { fold: Fold::Last, stage, value, .. }) => {
+            ExprKind::Aggregate(Aggregate {
+                fold: Fold::Last,
+                over: Over::Stage(stage),
+                value,
+                ..
+            }) => {
                 let of_stage = |shown: Shown| Shown { stage: Some(*stage), ..shown };
                 value.shows().into_iter().map(of_stage).collect()
             }

@@ -63,6 +63,8 @@ impl Growth {
             Self::Unshared(_, Obstacle::EscapedNegation) => "make a stage after the negation required".into(),
             Self::Unshared(_, Obstacle::ReadsWindow) => "read windows and `lag` in a `where`, or count with a window in place of the loop".into(),
             Self::Unshared(_, Obstacle::ReadsDuration) => "give its limits as literals or parameters, or bound the count".into(),
+            Self::Unshared(_, Obstacle::ReadsSubset) => "read `run` and subsets only in `emit`, or bound the count".into(),
+            Self::Unshared(_, Obstacle::Chooses) => "read no parameter, table or window, use one `by` at most, or bound the count".into(),
             Self::Walk(_) => "bound the count, or use `distinct` in `having`, with no parameter or call inside an aggregate".into(),
             Self::Verdicts(_) => "compare only sums and differences of the loop's aggregates in `having`, or give the loop an exact count".into(),
             Self::Closing(_) => "make the loop `greedy`".into(),
@@ -107,6 +109,19 @@ impl Plan {
     pub fn growth(&self, pattern: &Pattern) -> Vec<Growth> {
         let (loops, shared) = (self.loops(pattern), self.shared_loop());
         let long = pattern.outline.takers().map(|(id, _)| id).filter(|&id| is_long(pattern, id));
+        if let Some(choosing) = &self.choosing {
+            let is_cheap = !pattern.outline.prefers() || choosing.may_put_off;
+            let of_loop = |id| match is_cheap || loops.is_entered_alone(id, None) {
+                true => pattern
+                    .conditions
+                    .values()
+                    .chain(&pattern.having)
+                    .any(|it| walks(it, id))
+                    .then_some(Growth::Walk(id)),
+                false => Some(Growth::Unshared(id, Obstacle::Chooses)),
+            };
+            return long.filter_map(of_loop).collect();
+        }
         let of_loop = |id| match shared {
             Some(shared) if shared.stage == id => self.growth_of_shared(pattern, shared),
             _ if self.is_joined(Condition::Where(id))
@@ -187,7 +202,7 @@ impl Plan {
         let (stage, node) = (shared.stage, &pattern.outline.nodes[shared.stage]);
         let is_folded = |part: &Expr| match &part.kind {
             ExprKind::Aggregate(it) => {
-                it.stage == stage
+                it.is_over(stage)
                     && !shared.is_measured(it)
                     && !matches!(it.fold, Fold::First | Fold::Last)
             }
@@ -219,7 +234,10 @@ impl Plan {
         };
         let mut stages = pattern.outline.takers().map(|(id, _)| id);
         stages.find(|&id| {
-            matches!(self.skip, Skip::None) && varies_widely(pattern, id) && !is_single(id)
+            matches!(self.skip, Skip::None)
+                && self.choosing.is_none()
+                && varies_widely(pattern, id)
+                && !is_single(id)
         })
     }
 
@@ -228,6 +246,7 @@ impl Plan {
             Some(shared) => {
                 format!("log, shared by the runs in `{}`", pattern.node_name(shared.stage))
             }
+            None if pattern.outline.prefers() => "preferred".to_owned(),
             None => "general".to_owned(),
         }
     }
@@ -239,11 +258,12 @@ impl Plan {
             self.walked_window(pattern)
                 .map(|it| format!("a walk through the window `{}`", pattern.windows[it].name)),
         );
-        if self.automaton.multiplying_wait().is_some() {
+        if self.automaton.multiplying_wait().is_some() && self.choosing.is_none() {
             costs.insert(0, "a new run for each run that may take it".to_owned());
         }
         let searches = self.shared_loop().is_some_and(|it| it.may_accept.is_some());
         match costs.is_empty() {
+            true if self.choosing.is_some() => "a step for each run that `choose` keeps".to_owned(),
             true if searches || !matches!(self.skip, Skip::None) => {
                 "O(log n) at most, amortised, beside its outputs".to_owned()
             }

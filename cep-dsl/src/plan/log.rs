@@ -47,7 +47,7 @@ pub enum AtClose {
 
 fn aggregates(expr: &Expr, stage: NodeId) -> impl Iterator<Item = &Aggregate> {
     expr.parts().filter_map(move |part| match &part.kind {
-        ExprKind::Aggregate(it) | ExprKind::Bound(_, it) if it.stage == stage => Some(it),
+        ExprKind::Aggregate(it) | ExprKind::Bound(_, it) if it.is_over(stage) => Some(it),
         _ => None,
     })
 }
@@ -131,7 +131,7 @@ impl SharedLoop {
 
     /// Whether the runtime hands the aggregate to `having`: as a measure, or else as the count.
     pub fn is_measured(&self, aggregate: &Aggregate) -> bool {
-        (aggregate.stage == self.stage && aggregate.counts_events())
+        (aggregate.is_over(self.stage) && aggregate.counts_events())
             || self.measure_of(aggregate).is_some()
     }
 
@@ -140,7 +140,7 @@ impl SharedLoop {
     }
 
     pub fn distinct_of(&self, aggregate: &Aggregate) -> Option<DistinctId> {
-        let is_own = aggregate.stage == self.stage && aggregate.fold == Fold::Distinct;
+        let is_own = aggregate.is_over(self.stage) && aggregate.fold == Fold::Distinct;
         self.distincts.find(|it| is_own && *it == *aggregate.value)
     }
 }

@@ -23,27 +23,30 @@ pub enum Obstacle {
     ReadsWindow,
     /// Runs that take the same events can have different deadlines.
     ReadsDuration,
+    /// A condition or `having` reads a subset, for which each run keeps its own totals.
+    ReadsSubset,
+    /// `choose` treats each run by itself.
+    Chooses,
 }
 
 /// Whether an expression can differ between runs that have the same events from the end of the loop
 /// `stage` on.
 pub(super) fn reads_start(expr: &Expr, stage: NodeId) -> bool {
     expr.parts().any(|part| match &part.kind {
-        ExprKind::Aggregate(it) if it.stage == stage => it.fold != Fold::Last,
+        ExprKind::Aggregate(it) if it.is_over(stage) => it.fold != Fold::Last,
         _ => part.for_each_event().is_some_and(|(read, _)| read <= stage),
     })
 }
 
 /// Whether reading an expression goes through all the events that a stage has taken.
 pub(super) fn walks(expr: &Expr, stage: NodeId) -> bool {
+    let is_read = |over| over == Over::Stage(stage) || matches!(over, Over::Subset(_));
     expr.parts().any(|part| match &part.kind {
         ExprKind::Aggregate(it) => {
-            it.stage == stage && (it.fold == Fold::Distinct || !it.can_be_kept())
+            is_read(it.over) && (it.fold == Fold::Distinct || !it.can_be_kept())
         }
         ExprKind::Among(_, read, _)
-        | ExprKind::At(Pick::Nth { over: read, from_last: false, .. }, _) => {
-            *read == Over::Stage(stage)
-        }
+        | ExprKind::At(Pick::Nth { over: read, from_last: false, .. }, _) => is_read(*read),
         _ => false,
     })
 }
@@ -152,7 +155,11 @@ impl Loops<'_> {
             });
         let reads_previous = own.reads_previous();
         let place = self.automaton.places.iter().find(|place| place.stage == Some(stage));
-        if [node.link, repeat.link].contains(&Link::FollowedByAny) {
+        if pattern.outline.choice.is_some() {
+            Some(Obstacle::Chooses)
+        } else if pattern.conditions.values().chain(&pattern.having).any(Expr::reads_subset) {
+            Some(Obstacle::ReadsSubset)
+        } else if [node.link, repeat.link].contains(&Link::FollowedByAny) {
             Some(Obstacle::Branches)
         } else if let Some(id) = tells_starts {
             Some(Obstacle::ReadsStart(id))

@@ -9,10 +9,11 @@
 //!
 //! [`joins`] finds the conditions whose runs can be looked up. [`loops`], with [`exclusion`], chooses a
 //! loop for the runs to share, [`log`] describes it, and [`bounds`] prepares its `having`.
-//! [`set`] plans for many patterns together.
+//! [`choosing`] says which runs are alike under `choose`. [`set`] plans for many patterns together.
 
 mod bits;
 mod bounds;
+mod choosing;
 mod conditions;
 mod cost;
 mod display;
@@ -34,6 +35,7 @@ mod time;
 use std::collections::BTreeSet;
 
 pub use bits::{Bits, Mark, MarkBit, WaitBit};
+pub use choosing::{Choosing, Outlook, Revisited};
 pub use conditions::{ConditionId, Conditions, Fact, FactId, Split};
 pub use cost::Growth;
 pub use joins::{Join, JoinId, MOST_JOINS};
@@ -78,6 +80,8 @@ pub struct Plan {
     /// Whether all the facts of an event come to a few instructions.
     pub has_cheap_facts: bool,
     pub slots: Slots,
+    /// With `choose`.
+    pub choosing: Option<Choosing>,
     pub recall: Recall,
     pub kept: Kept,
     /// Whether the runtime stores an event before it offers it.
@@ -98,7 +102,8 @@ pub struct Plan {
 /// How the runtime lays out the runs of a key. Every strategy gives the same outputs.
 #[derive(Debug)]
 pub enum Strategy {
-    /// Each run is stored by itself. It takes every pattern.
+    /// Each run is stored by itself. It takes every pattern, and under `choose preferred` is the runtime's
+    /// strategy of that name.
     General,
     /// The runs in one loop share a log of its events.
     Log(Box<SharedLoop>),
@@ -142,6 +147,7 @@ impl Plan {
         let log =
             shared.map(|stage| SharedLoop::new(pattern, &automaton, (&places, &regions), stage));
         let recall = Recall::new(pattern);
+        let slots = Slots::new(pattern, shared);
         Self {
             strategy: log.map_or(Strategy::General, |shared| Strategy::Log(shared.into())),
             lengths_vary: pattern.outline.lengths_vary(),
@@ -151,7 +157,11 @@ impl Plan {
             waking_facts: needed_facts(&regions.values()[1..], &conditions),
             has_cheap_facts: conditions.has_cheap_facts(event),
             sifts: conditions.can_sift(pattern, event),
-            slots: Slots::new(pattern, shared),
+            choosing: pattern
+                .outline
+                .choice
+                .map(|_| Choosing::new(pattern, &automaton, (&places, &regions), &slots)),
+            slots,
             visits: !recall.windows.values().is_empty()
                 || !pattern.key.routes.values().is_empty()
                 || settings.mute.is_some()

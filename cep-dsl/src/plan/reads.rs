@@ -10,7 +10,8 @@ use crate::vocabulary::Logic;
 pub(super) fn fields_of_any_variant(pattern: &Pattern, automaton: &Automaton) -> BTreeSet<FieldId> {
     let settings = &pattern.settings;
     let time = EventTime::new(settings.time).map(|time| time.field);
-    let mut reads = Reads { pattern, fields: settings.ties.into_iter().chain(time).collect() };
+    let mut reads =
+        Reads { pattern, fields: settings.ties.iter().map(|it| it.field).chain(time).collect() };
     let unguarded =
         pattern.key.routes.values().iter().filter(|it| it.guard.is_none()).flat_map(|it| &it.parts);
     let of_windows =
@@ -48,7 +49,9 @@ impl Reads<'_> {
     fn gather(&mut self, expr: &Expr, any: AnyVariant) {
         if let Some((over, each)) = expr.elsewhere() {
             let current = match over {
-                Some(Over::Stage(stage)) => self.takes_any(stage),
+                Some(over @ (Over::Stage(_) | Over::Subset(_))) => {
+                    self.pattern.outline.stages_of(&over).iter().any(|&stage| self.takes_any(stage))
+                }
                 Some(Over::Window(window)) => self.pattern.windows[window].variant.is_none(),
                 None if matches!(expr.kind, ExprKind::At(Pick::Previous, _)) => any.previous,
                 None => !matches!(each.kind, ExprKind::If(_)),

@@ -9,7 +9,7 @@ use super::bits::{Bits, Mark, MarkBit, WaitBit};
 use super::conditions::{ConditionId, Conditions};
 use super::time::TimerId;
 use crate::automaton::{Automaton, Wait};
-use crate::model::{Condition, Duration, NodeId, Outline, Table};
+use crate::model::{Condition, Duration, NodeId, Outline, Table, Veto};
 use crate::vocabulary::Link;
 
 #[derive(Debug, Default)]
@@ -134,8 +134,12 @@ impl Writer<'_> {
     }
 
     fn unless(&mut self) {
-        if self.outline.has_unless {
-            let all = self.select(|_| true);
+        let ends = |wait: &Wait| match self.outline.veto {
+            Some(veto) => veto == Veto::Unless || wait.link != Link::Begin,
+            None => false,
+        };
+        let all = self.select(ends);
+        if self.outline.veto == Some(Veto::Unless) || !all.is_empty() {
             let when = [Test::AnyOpen(all.clone()), self.holds(Condition::Unless)];
             self.rules.on_event.push(rule(when, [Action::Close(all)]).because(Cause::Unless));
         }

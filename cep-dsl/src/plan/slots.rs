@@ -1,6 +1,8 @@
 //! What a run keeps beside its position and its events.
 
-use crate::model::{Aggregate, AggregateId, Expr, ExprKind, Id, NodeId, Pattern, Table, ids};
+use crate::model::{
+    Aggregate, AggregateId, Expr, ExprKind, Id, NodeId, Outline, Pattern, Table, ids,
+};
 
 ids!(TotalId);
 
@@ -28,7 +30,7 @@ impl Slots {
         {
             if let ExprKind::Aggregate(aggregate) = &part.kind
                 && aggregate.can_be_kept()
-                && Some(aggregate.stage) > shared
+                && pattern.outline.stages_of(&aggregate.over).first().copied() > shared
             {
                 slots.keep(aggregate);
             }
@@ -49,7 +51,11 @@ impl Slots {
     }
 
     /// The totals that change when `stage` takes an event.
-    pub fn totals_over(&self, stage: NodeId) -> impl Iterator<Item = (TotalId, &Aggregate)> {
-        self.totals.iter().filter(move |(_, total)| total.stage == stage)
+    pub fn totals_over(
+        &self,
+        stage: NodeId,
+        outline: &Outline,
+    ) -> impl Iterator<Item = (TotalId, &Aggregate)> {
+        self.totals.iter().filter(move |(_, total)| outline.stages_of(&total.over).contains(&stage))
     }
 }

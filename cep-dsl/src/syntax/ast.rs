@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use crate::diagnostic::Reported;
 use crate::span::{Span, Spanned};
 use crate::vocabulary::{
-    Accessor, Arithmetic, Attribute, ColumnName, Comparison, GroupKind, Header, Link, Logic,
-    Modifier, Name, Nanos, SearchKind, Skip,
+    Accessor, Arithmetic, Attribute, Choice, ColumnName, Comparison, GroupKind, Header, Link,
+    Logic, Modifier, Name, Nanos, SearchKind, Skip, Tie,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -293,19 +293,42 @@ pub enum ClauseKind {
 #[derive(Clone, Debug)]
 pub enum Setting {
     Key(Vec<Expr>),
-    Time { field: Name, unit: Option<Name> },
+    Time {
+        field: Name,
+        unit: Option<Name>,
+    },
     ProcessingTime,
-    Ties(Name),
+    Ties(Vec<Tie<Name>>),
     OutOfOrder(Spanned<Nanos>),
     Within(Spanned<Duration>),
     Skip(Skip<Name>),
     Unless(Expr),
+    /// As `unless`, but the event may start a run.
+    Until {
+        by: Option<By>,
+        condition: Expr,
+    },
+    Choose(Choice),
+    Subset {
+        name: Name,
+        stages: Vec<Name>,
+    },
     Having(Expr),
-    Param { name: Name, ty: Type, default: Box<Expr> },
-    Let { name: Name, value: Expr },
+    Param {
+        name: Name,
+        ty: Type,
+        default: Box<Expr>,
+    },
+    Let {
+        name: Name,
+        value: Expr,
+    },
     Allow(Vec<Name>),
     Window(Box<Window>),
-    Mute { length: Spanned<Duration>, is_renewed: bool },
+    Mute {
+        length: Spanned<Duration>,
+        is_renewed: bool,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -401,6 +424,8 @@ pub enum ExprKind {
     Parenthesized(Box<Expr>),
     Not(Box<Expr>),
     Negate(Box<Expr>),
+    /// `value?`
+    Tried(Box<Expr>),
     Cast(Box<Expr>, Type),
     Arithmetic(Spanned<Arithmetic>, Box<Expr>, Box<Expr>),
     Compare(Spanned<Comparison>, Box<Expr>, Box<Expr>),

@@ -92,6 +92,11 @@ impl Parser<'_> {
             Rule::conditional => self.conditional(&head, depth)?,
             _ => self.operand(&head, depth)?,
         };
+        if let Some(mark) = parts.next_if(|pair| pair.as_rule() == Rule::tried) {
+            let span = left.expr.span.to(self.span(&mark));
+            let expr = Expr { kind: ExprKind::Tried(Box::new(left.expr)), span };
+            left = Tree { expr, height: left.height + 1 };
+        }
         while let Some(pair) = parts.next_if(|pair| operator(pair).1 > floor) {
             left = self.apply(left, &pair, parts, depth)?;
             if left.height > limits::EXPRESSION_DEPTH {

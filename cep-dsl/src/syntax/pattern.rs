@@ -7,7 +7,7 @@ use super::ast::{
 use super::{Pair, Parser, Part, Rule, child, children, first, required};
 use crate::diagnostic::{Reported, all};
 use crate::span::Spanned;
-use crate::vocabulary::{GroupKind, Header, Link, Modifier, Skip};
+use crate::vocabulary::{Choice, GroupKind, Header, Link, Modifier, Skip, Tie};
 
 impl Parser<'_> {
     pub(super) fn pattern(&mut self, header: Header, pair: &Pair<'_>) -> Pattern {
@@ -57,7 +57,23 @@ impl Parser<'_> {
                 unit: self.names(pair).into_iter().nth(1),
             },
             Rule::processing_time => Setting::ProcessingTime,
-            Rule::ties => Setting::Ties(self.name_in(pair)),
+            Rule::ties => {
+                let tie = |it| Tie {
+                    field: self.name_in(&it),
+                    is_descending: child(&it, Rule::kw_desc).is_some(),
+                };
+                Setting::Ties(children(pair, Rule::tie).map(tie).collect())
+            }
+            Rule::reset => {
+                Setting::Until { by: self.by(pair)?, condition: self.expression_in(pair)? }
+            }
+            Rule::choose if child(pair, Rule::kw_newest).is_some() => {
+                Setting::Choose(Choice::Newest)
+            }
+            Rule::choose => Setting::Choose(Choice::Preferred),
+            Rule::subset => {
+                Setting::Subset { name: self.name_in(pair), stages: self.names(pair).split_off(1) }
+            }
             Rule::out_of_order => {
                 Setting::OutOfOrder(self.duration(&required(pair, Rule::duration))?)
             }
@@ -187,6 +203,7 @@ impl Parser<'_> {
             Rule::kw_consecutive => Modifier::Consecutive,
             Rule::kw_combinations => Modifier::Combinations,
             Rule::kw_greedy => Modifier::Greedy,
+            Rule::kw_reluctant => Modifier::Reluctant,
             Rule::kw_within => Modifier::Within,
             Rule::kw_starts_within => Modifier::StartsWithin,
             Rule::kw_gap => Modifier::Gap,

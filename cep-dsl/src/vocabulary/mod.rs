@@ -8,4 +8,4 @@ mod stages;
 pub use declarations::{Accessor, Attribute, ColumnName, Header, Name, Reach};
 pub use nanos::Nanos;
 pub use operators::{Arithmetic, Comparison, Level, Logic, SearchKind};
-pub use stages::{GroupKind, Link, Modifier, Skip};
+pub use stages::{Choice, GroupKind, Link, Modifier, Skip, Tie};

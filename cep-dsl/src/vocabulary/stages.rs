@@ -23,6 +23,20 @@ impl<Target> Skip<Target> {
     }
 }
 
+/// What follows `choose`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Choice {
+    Preferred,
+    Newest,
+}
+
+/// A field after `ties by`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Tie<Field> {
+    pub field: Field,
+    pub is_descending: bool,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum GroupKind {
     Sequence,
@@ -76,6 +90,7 @@ pub enum Modifier {
     Consecutive,
     Combinations,
     Greedy,
+    Reluctant,
     Within,
     StartsWithin,
     Gap,
@@ -88,6 +103,7 @@ impl fmt::Display for Modifier {
             Self::Consecutive => "consecutive",
             Self::Combinations => "combinations",
             Self::Greedy => "greedy",
+            Self::Reluctant => "reluctant",
             Self::Within => "within",
             Self::StartsWithin => "starts_within",
             Self::Gap => "gap",

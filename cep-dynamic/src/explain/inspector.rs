@@ -56,9 +56,9 @@ impl<'a> Inspector<'a> {
     pub(super) fn show_latest(&self, over: Over, each: &Expr, most: usize) -> Vec<String> {
         let show = |event| Self { event, ..*self }.show(each);
         match over {
-            Over::Stage(stage) => self
+            Over::Stage(_) | Over::Subset(_) => self
                 .past
-                .taken_by(self.pattern.compiler().stage(stage))
+                .taken_by(self.pattern.compiler().stages(over))
                 .take(most)
                 .map(show)
                 .collect(),

@@ -153,6 +153,10 @@ impl Journal {
         self.live.get(&path).map_or("", String::as_str)
     }
 
+    pub(super) fn is_live(&self, path: PathId) -> bool {
+        self.live.contains_key(&path)
+    }
+
     pub(super) fn live_runs(&self) -> usize {
         self.live.len()
     }

@@ -53,6 +53,7 @@ impl Tone {
             What::Ends(_)
             | What::Refused(_)
             | What::Skipped { .. }
+            | What::GivesWay { .. }
             | What::Dropped(_)
             | What::Doubted(_)
             | What::Forgotten { .. } => Self::End,
@@ -159,6 +160,12 @@ impl Narrator<'_> {
                 "{}{run} is dropped by `{strategy}`, after the match of run {}",
                 if *was_held { "the held match of " } else { "" },
                 self.run(*by).0
+            ),
+            What::GivesWay { by, is_older, was_held } => format!(
+                "{}{run} gives way to run {}, which is {}",
+                if *was_held { "the held match of " } else { "" },
+                self.run(*by).0,
+                if *is_older { "newer" } else { "preferred" }
             ),
             What::Dropped(why) => format!("{run} is given up: {why}"),
             What::Doubted(why) => {

@@ -7,7 +7,9 @@ use cep_dsl::internal::model::NodeId;
 use cep_dsl::internal::plan::Cause;
 use cep_dsl::internal::vocabulary::GroupKind;
 use cep_runtime::__private::prelude::Transitions;
-use cep_runtime::__private::prelude::{Effect, EventId, Offer, Position, Recent, Windows};
+use cep_runtime::__private::prelude::{
+    Choosing, Effect, EventId, Offer, Position, Recent, Windows,
+};
 
 use super::inspector::Inspector;
 use super::journal::Journal;
@@ -164,11 +166,11 @@ impl<'a> Reaction<'a> {
         let (mut position, memory) = pattern.take(self.after.place, bit as u32, self.offer, slot);
         if pattern.complete(&mut position) {
             let past = self.offer.past.then((position.place, self.offer.event), slot);
-            journal.note(
-                Some(child),
-                completion(pattern, &memory, past, self.offer.recent.now()),
-                !position.is_live(),
-            );
+            let what = completion(pattern, &memory, past, self.offer.recent.now());
+            if what == What::Held && outline.prefers() {
+                pattern.keep_preferred_waits(&mut position);
+            }
+            journal.note(Some(child), what, !position.is_live());
         }
         match &self.veto {
             _ if !position.is_live() => {}

@@ -93,7 +93,8 @@ impl<'a> Reasons<'a> {
     }
 
     fn unless(&self) -> String {
-        format!("the pattern's `unless` holds: {}", self.of(Condition::Unless))
+        let word = self.pattern.model().outline.veto.map_or("", |it| it.keyword());
+        format!("the pattern's `{word}` holds: {}", self.of(Condition::Unless))
     }
 
     /// A `not_next` is left out, since it is tried on one event only.
@@ -181,7 +182,8 @@ impl<'a> Reasons<'a> {
         if !test.all_parts().any(|part| matches!(part.kind, Variable(_))) {
             return self.gather_values(test, values);
         }
-        let has_guard = matches!(test.kind, Logic(..) | If(_) | OrElse(..) | Quantified(..));
+        let has_guard =
+            matches!(test.kind, Logic(..) | If(_) | Trying(_) | OrElse(..) | Quantified(..));
         let unguarded = test.operands().into_iter().take(if has_guard { 1 } else { usize::MAX });
         unguarded.for_each(|operand| self.gather_beside_variables(operand, values));
     }
@@ -201,7 +203,7 @@ impl<'a> Reasons<'a> {
                 }
             }
             OrElse(value, _) if self.run.is_present(value) => self.gather_values(value, values),
-            If(parts) => {
+            If(parts) | Trying(parts) => {
                 let [test, then, otherwise] = &**parts;
                 self.gather_values(test, values);
                 self.gather_values(if self.run.holds(test) { then } else { otherwise }, values);

@@ -2,14 +2,15 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use cep_dsl::internal::model::Duration;
 use cep_dsl::internal::vocabulary::Modifier;
-use cep_runtime::__private::prelude::{Observer, Offer, Position, Route, Timed, Trace};
+use cep_runtime::__private::prelude::{Loser, Observer, Offer, Position, Route, Timed, Trace};
 use cep_runtime::{Limit, Timestamp};
 
 use super::journal::Journal;
 use super::reaction::Reaction;
 use super::reasons::completion;
-use super::story::{Occasion, What};
+use super::story::{Occasion, PathId, What};
 use super::waits::{clause, name_of, open_waits, timer_of, waits_in_words};
 use crate::machine::{Interpreter, Set};
 use crate::memory::Memory;
@@ -53,14 +54,15 @@ fn note_timeout(journal: &mut Journal, run: &Run<'_>) {
     journal.pass_time(run.time());
     let why = match (journal.expiry.take(), run.trace.pattern.model().settings.within) {
         (Some((expired, why)), _) if expired == path => why,
-        (_, Some(within)) => format!(
-            "{} has passed since its first event, while it waited for {}",
-            clause(run.trace.pattern, Modifier::Within, within),
-            journal.waits_of(path)
-        ),
+        (_, Some(within)) => has_passed(journal, run.trace.pattern, within, path),
         (_, None) => unreachable!("only a timer or `within` makes a timeout"),
     };
     journal.note(Some(path), What::Timeout(why), true);
+}
+
+fn has_passed(journal: &Journal, pattern: &Interpreter, within: Duration, path: PathId) -> String {
+    let (within, waits) = (clause(pattern, Modifier::Within, within), journal.waits_of(path));
+    format!("{within} has passed since its first event, while it waited for {waits}")
 }
 
 fn note_drop(journal: &mut Journal, run: &Run<'_>, limit: Limit) {
@@ -151,6 +153,30 @@ impl Observer<Interpreter> for Recorder {
 
     fn doubts(&self) {
         self.journal().is_doubting = true;
+    }
+
+    fn gives_way(&self, run: Trace<'_, Interpreter>, loser: Loser, winner: Trace<'_, Interpreter>) {
+        let journal = &mut *self.journal();
+        let (Some(path), Some(by)) = (journal.find(run), journal.find(winner)) else { return };
+        if loser == Loser::BeforeItsTurn {
+            journal.retract(Some(path));
+        }
+        let (is_older, was_held) = (!run.pattern.model().outline.prefers(), loser == Loser::Match);
+        let is_live = journal.is_live(path);
+        // A run that was complete and is over has nothing but its match to lose.
+        let what = What::GivesWay { by, is_older, was_held: was_held || !is_live };
+        journal.note(Some(path), what, is_live && !was_held);
+    }
+
+    fn lapses(&self, run: Trace<'_, Interpreter>) {
+        let journal = &mut *self.journal();
+        let (Some(path), Some(within)) = (journal.find(run), run.pattern.model().settings.within)
+        else {
+            return;
+        };
+        journal.pass_time(run.time());
+        let why = has_passed(journal, run.pattern, within, path);
+        journal.note(Some(path), What::Ends(why), true);
     }
 
     fn skips(&self, run: Trace<'_, Interpreter>, was_held: bool) {

@@ -97,6 +97,12 @@ pub enum What {
         strategy: String,
         was_held: bool,
     },
+    /// `choose` keeps the path `by` in place of the run, or of its held match.
+    GivesWay {
+        by: PathId,
+        is_older: bool,
+        was_held: bool,
+    },
     Dropped(String),
     /// Its match goes out as given up, since a run that was lost for this reason might have replaced it.
     Doubted(String),

@@ -50,7 +50,7 @@ pub(super) fn is_better<T: PartialOrd>(fold: Fold, value: T, best: Option<T>) ->
 impl Compiler<'_> {
     /// An aggregate whose value is that of one of the events. `None` for a sum or a count.
     pub(super) fn picked<K: Operations>(&self, aggregate: &Aggregate) -> Option<Code<K>> {
-        let (stage, each) = (self.stage(aggregate.stage), || self.code::<K>(&aggregate.value));
+        let (stages, each) = (self.stages(aggregate.over), || self.code::<K>(&aggregate.value));
         Some(match (self.total(aggregate), aggregate.fold) {
             (Some(Total::Picked(total)), _) => Code::new(total, |total, scope| {
                 scope.memory.flag(total.is_present).then(|| scope.memory.number::<K>(total.number))
@@ -59,12 +59,12 @@ impl Compiler<'_> {
                 each.run(&scope.at(scope.history().event(scope.memory.event(slot)?)))
             }),
             (_, Fold::First) => Code::new(each(), move |each, scope| {
-                each.run(&scope.at(scope.history().first(stage)?))
+                each.run(&scope.at(scope.history().first(&stages)?))
             }),
             (_, Fold::Last) => Code::new(each(), move |each, scope| {
-                each.run(&scope.at(scope.history().last(stage)?))
+                each.run(&scope.at(scope.history().last(&stages)?))
             }),
-            (_, fold @ (Fold::Min | Fold::Max)) => best(Events::Stage(stage), fold, each()),
+            (_, fold @ (Fold::Min | Fold::Max)) => best(Events::Stages(stages), fold, each()),
             (_, Fold::Sum | Fold::Count | Fold::Distinct) => return None,
         })
     }
@@ -81,7 +81,7 @@ impl Compiler<'_> {
             return Code::Total(slot);
         }
         sum(
-            Events::Stage(self.stage(aggregate.stage)),
+            Events::Stages(self.stages(aggregate.over)),
             aggregate.value.ty.scalar,
             self.code(&aggregate.value),
         )
@@ -95,13 +95,13 @@ impl Compiler<'_> {
         if let Some(id) = self.plan.shared_loop().and_then(|it| it.distinct_of(aggregate)) {
             return Code::new(id.index(), |&index, scope| Some(scope.history().distinct(index)));
         }
-        let (stage, each) = (self.stage(aggregate.stage), &aggregate.value);
+        let (stages, each) = (self.stages(aggregate.over), &aggregate.value);
         with_kind!(KindTag::of(each.ty.scalar), K => match (aggregate.fold, &each.kind) {
-            (Fold::Distinct, _) => count_distinct(Events::Stage(stage), self.code::<K>(each)),
+            (Fold::Distinct, _) => count_distinct(Events::Stages(stages), self.code::<K>(each)),
             (_, ExprKind::Literal(Value::Bool(_))) => {
-                Code::new(stage, |&stage, scope| Some(scope.history().count(stage) as i64))
+                Code::new(stages, |stages, scope| Some(scope.history().count(stages) as i64))
             }
-            _ => count_present(Events::Stage(stage), self.code::<K>(each)),
+            _ => count_present(Events::Stages(stages), self.code::<K>(each)),
         })
     }
 }

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use cep_dsl::internal::model::{
-    self, Aggregate, Count, Expr, ExprKind, Id, NodeId, Pattern, Schema, SearchId, Table,
+    self, Aggregate, Count, Expr, ExprKind, Id, NodeId, Over, Pattern, Schema, SearchId, Table,
 };
 use cep_dsl::internal::plan::{Plan, TallyId, TotalId};
 use cep_dsl::internal::vocabulary::SearchKind;
-use cep_runtime::__private::prelude::{Search, StageId};
+use cep_runtime::__private::prelude::{Search, StageId, Subset};
 
 use super::totals::{self, Total};
 use crate::functions::Function;
@@ -108,6 +108,12 @@ impl<'c> Compiler<'c> {
 
     pub(crate) fn repeats(&self, count: Count) -> u16 {
         self.params.count(count)
+    }
+
+    pub(crate) fn stages(&self, over: Over) -> Subset {
+        Subset::of(&Vec::from_iter(
+            self.pattern.outline.stages_of(&over).iter().map(|&it| self.stage(it)),
+        ))
     }
 
     pub(crate) fn stage(&self, node: NodeId) -> StageId {

@@ -1,4 +1,4 @@
-use cep_runtime::__private::prelude::{EventId, Past, StageId};
+use cep_runtime::__private::prelude::{EventId, Past, Subset};
 use cep_runtime::Pattern;
 
 use crate::record::{Contents, Record};
@@ -10,21 +10,21 @@ pub(crate) trait History<'a> {
 
     fn event(&self, id: EventId) -> &'a Contents;
 
-    fn first(&self, stage: StageId) -> Option<&'a Contents>;
+    fn first(&self, stages: &Subset) -> Option<&'a Contents>;
 
-    fn last(&self, stage: StageId) -> Option<&'a Contents>;
+    fn last(&self, stages: &Subset) -> Option<&'a Contents>;
 
-    fn nth(&self, stage: StageId, from_last: bool, number: usize) -> Option<&'a Contents>;
-    fn count(&self, stage: StageId) -> usize;
+    fn nth(&self, stages: &Subset, from_last: bool, number: usize) -> Option<&'a Contents>;
+    fn count(&self, stages: &Subset) -> usize;
 
     /// Of one of the shared loop's expressions.
     fn distinct(&self, expression: usize) -> i64;
 
     /// It tries the latest event first.
-    fn any(&self, stage: StageId, is_sought: &mut dyn FnMut(&'a Contents) -> bool) -> bool;
+    fn any(&self, stages: &Subset, is_sought: &mut dyn FnMut(&'a Contents) -> bool) -> bool;
 
     /// In the order in which they were taken.
-    fn for_each(&self, stage: StageId, visit: &mut dyn FnMut(&'a Contents));
+    fn for_each(&self, stages: &Subset, visit: &mut dyn FnMut(&'a Contents));
 }
 
 impl<'a, P: Pattern<Event = Record>> History<'a> for Past<'a, P> {
@@ -36,31 +36,31 @@ impl<'a, P: Pattern<Event = Record>> History<'a> for Past<'a, P> {
         Past::event(self, id).contents()
     }
 
-    fn first(&self, stage: StageId) -> Option<&'a Contents> {
-        self.first_of(stage).map(Record::contents)
+    fn first(&self, stages: &Subset) -> Option<&'a Contents> {
+        self.first_of(*stages).map(Record::contents)
     }
 
-    fn last(&self, stage: StageId) -> Option<&'a Contents> {
-        self.last_of(stage).map(Record::contents)
+    fn last(&self, stages: &Subset) -> Option<&'a Contents> {
+        self.last_of(*stages).map(Record::contents)
     }
 
-    fn nth(&self, stage: StageId, from_last: bool, number: usize) -> Option<&'a Contents> {
-        self.nth_of(stage, from_last, number).map(Record::contents)
+    fn nth(&self, stages: &Subset, from_last: bool, number: usize) -> Option<&'a Contents> {
+        self.nth_of(*stages, from_last, number).map(Record::contents)
     }
 
-    fn count(&self, stage: StageId) -> usize {
-        self.count_of(stage)
+    fn count(&self, stages: &Subset) -> usize {
+        self.count_of(*stages)
     }
 
     fn distinct(&self, expression: usize) -> i64 {
         Past::distinct(*self, expression)
     }
 
-    fn any(&self, stage: StageId, is_sought: &mut dyn FnMut(&'a Contents) -> bool) -> bool {
-        self.taken_by(stage).map(Record::contents).any(is_sought)
+    fn any(&self, stages: &Subset, is_sought: &mut dyn FnMut(&'a Contents) -> bool) -> bool {
+        self.taken_by(*stages).map(Record::contents).any(is_sought)
     }
 
-    fn for_each(&self, stage: StageId, visit: &mut dyn FnMut(&'a Contents)) {
-        self.events_of(stage).map(Record::contents).for_each(visit);
+    fn for_each(&self, stages: &Subset, visit: &mut dyn FnMut(&'a Contents)) {
+        self.events_of(*stages).map(Record::contents).for_each(visit);
     }
 }

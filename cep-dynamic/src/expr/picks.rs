@@ -1,7 +1,7 @@
 //! Finding earlier events, and reading an event's lists.
 
 use cep_dsl::internal::model::{Expr, ExprKind, Id, Over, Pick, Quantifier, Variable};
-use cep_runtime::__private::prelude::StageId;
+use cep_runtime::__private::prelude::Subset;
 
 use super::code::{Code, Test};
 use super::compiler::Compiler;
@@ -12,10 +12,10 @@ use crate::record::Contents;
 use crate::row::Text;
 use crate::value::List;
 
-/// Those of a stage or of a window.
+/// Those of some stages or of a window.
 #[derive(Clone, Copy)]
 pub(crate) enum Events {
-    Stage(StageId),
+    Stages(Subset),
     Window(usize),
 }
 
@@ -23,7 +23,7 @@ impl Events {
     /// In order.
     pub(super) fn for_each<'a>(self, scope: &Scope<'a, '_>, visit: &mut dyn FnMut(&'a Contents)) {
         match self {
-            Self::Stage(stage) => scope.history().for_each(stage, visit),
+            Self::Stages(stages) => scope.history().for_each(&stages, visit),
             Self::Window(window) => {
                 scope.recent().any(window, &mut |event| {
                     visit(event);
@@ -40,7 +40,7 @@ impl Events {
         is_sought: &mut dyn FnMut(&'a Contents) -> bool,
     ) -> bool {
         match self {
-            Self::Stage(stage) => scope.history().any(stage, is_sought),
+            Self::Stages(stages) => scope.history().any(&stages, is_sought),
             Self::Window(window) => scope.recent().any(window, is_sought),
         }
     }
@@ -62,8 +62,8 @@ impl Picker {
         match self {
             Self::InHand => Some(scope.event),
             Self::Previous => scope.history().previous(),
-            Self::Nth { events: Events::Stage(stage), from_last, number } => {
-                scope.history().nth(stage, from_last, number)
+            Self::Nth { events: Events::Stages(stages), from_last, number } => {
+                scope.history().nth(&stages, from_last, number)
             }
             Self::Nth { events: Events::Window(window), from_last, number } => {
                 scope.recent().nth(window, from_last, number)
@@ -77,7 +77,7 @@ impl Picker {
 impl Compiler<'_> {
     pub(super) fn events(&self, over: Over) -> Events {
         match over {
-            Over::Stage(stage) => Events::Stage(self.stage(stage)),
+            Over::Stage(_) | Over::Subset(_) => Events::Stages(self.stages(over)),
             Over::Window(window) => Events::Window(window.index()),
         }
     }
@@ -96,15 +96,13 @@ impl Compiler<'_> {
     pub(super) fn whole_event(&self, expr: &Expr) -> Picker {
         match &expr.kind {
             ExprKind::WholeEvent => Picker::InHand,
-            ExprKind::Sure(inner) | ExprKind::Present(inner) => self.whole_event(inner),
+            ExprKind::Sure(inner) | ExprKind::Tried(inner) | ExprKind::Present(inner) => {
+                self.whole_event(inner)
+            }
             ExprKind::At(pick, _) => self.picker(*pick),
             ExprKind::Aggregate(last) => match self.total(last) {
                 Some(Total::PickedEvent(slot)) => Picker::Total(slot),
-                _ => self.picker(Pick::Nth {
-                    over: Over::Stage(last.stage),
-                    from_last: true,
-                    number: 0,
-                }),
+                _ => self.picker(Pick::Nth { over: last.over, from_last: true, number: 0 }),
             },
             _ => unreachable!("no other expression gives an event"),
         }

@@ -3,7 +3,8 @@
 use cep_dsl::internal::model::{Fold, Id, Scalar, Table, WindowAggregate};
 use cep_dsl::internal::plan::{Recall, Slots, TallyId, TotalId};
 
-use crate::memory::{Allotment, EventSlot, FlagSlot, NumberSlot};
+use super::compiler::Compiler;
+use crate::memory::{Allotment, EventSlot, FlagSlot, NumberSlot, Piece};
 use crate::row::{Kind, KindTag, with_kind};
 
 #[derive(Clone, Copy)]
@@ -29,6 +30,26 @@ pub(super) fn of_run(slots: &Slots) -> Table<TotalId, Total> {
     let picked_numbers = totals.clone().filter(|&(fold, scalar)| picks(fold) && !scalar.borrows());
     let mut allotment = Allotment::new(slots.counters, 2 * picked_numbers.count());
     totals.map(|(fold, scalar)| allot(&mut allotment, fold, scalar)).collect()
+}
+
+impl Compiler<'_> {
+    /// All of a run's memory that a total takes.
+    pub(crate) fn pieces_of(&self, id: TotalId) -> Vec<Piece> {
+        let total = &self.plan.slots.totals[id];
+        let is_count = matches!(total.fold, Fold::Count | Fold::Distinct);
+        let words = if is_count {
+            i64::WORDS
+        } else {
+            with_kind!(KindTag::of(total.value.ty.scalar), K => K::WORDS)
+        };
+        match self.environment.totals[id] {
+            Total::Tally(slot) => slot.pieces(words).collect(),
+            Total::Picked(PickedNumber { number, is_present, has_event }) => {
+                number.pieces(words).chain([is_present, has_event].map(Piece::Flag)).collect()
+            }
+            Total::PickedEvent(slot) => vec![Piece::Event(slot)],
+        }
+    }
 }
 
 /// Each window has a summary of its own. A sum of floats takes the words of a `FloatSum`.

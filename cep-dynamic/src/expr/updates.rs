@@ -1,7 +1,7 @@
 //! Adding the event that a stage takes to the totals that a run keeps.
 
 use cep_dsl::internal::model::{Aggregate, Fold, NodeId, Scalar};
-use cep_runtime::__private::prelude::{EventId, StageId, is_new_value};
+use cep_runtime::__private::prelude::{EventId, Subset, is_new_value};
 
 use super::aggregates::{Summand, is_better};
 use super::code::Code;
@@ -19,7 +19,7 @@ pub(crate) trait Update: Send + Sync {
 impl Compiler<'_> {
     /// One for each total over the stage.
     pub(crate) fn updates(&self, stage: NodeId) -> Vec<Box<dyn Update>> {
-        let totals = self.plan.slots.totals_over(stage);
+        let totals = self.plan.slots.totals_over(stage, &self.pattern.outline);
         totals.map(|(id, it)| self.update(it, self.environment.totals[id])).collect()
     }
 
@@ -36,7 +36,7 @@ impl Compiler<'_> {
                 Box::new(PickBest::<Text> { slot, fold, each: self.code(value) })
             }
             (Total::Tally(slot), kind) if fold != Fold::Sum => {
-                let distinct_in = (fold == Fold::Distinct).then(|| self.stage(aggregate.stage));
+                let distinct_in = (fold == Fold::Distinct).then(|| self.stages(aggregate.over));
                 with_kind!(kind, K => Box::new(Count::<K> { slot, distinct_in, each: self.code(value) }))
             }
             (_, KindTag::Narrow) => self.number_update::<i64>(aggregate, total),
@@ -57,17 +57,17 @@ impl Compiler<'_> {
 
 struct Count<K: Kind> {
     slot: NumberSlot,
-    /// A value that this stage has had before does not count.
-    distinct_in: Option<StageId>,
+    /// A value that these stages have had before does not count.
+    distinct_in: Option<Subset>,
     each: Code<K>,
 }
 
 impl<K: Kind> Update for Count<K> {
     fn apply<'a>(&'a self, memory: &mut Memory, scope: &Scope<'a, '_>, _: EventId) {
         let Some(value) = self.each.run(scope) else { return };
-        let counts = self.distinct_in.is_none_or(|stage| {
+        let counts = self.distinct_in.as_ref().is_none_or(|stages| {
             let mut is_same = |event| self.each.run(&scope.at(event)) == Some(value);
-            is_new_value(value, std::iter::empty()) && !scope.history().any(stage, &mut is_same)
+            is_new_value(value, std::iter::empty()) && !scope.history().any(stages, &mut is_same)
         });
         memory.set_number(self.slot, memory.number::<i64>(self.slot) + i64::from(counts));
     }

@@ -75,9 +75,11 @@ impl Compiler<'_> {
             ExprKind::Aggregate(aggregate) => {
                 self.picked(aggregate).unwrap_or_else(|| K::compile(self, expr))
             }
-            ExprKind::Sure(inner) => self.surely_picked(inner).unwrap_or_else(|| self.code(inner)),
+            ExprKind::Sure(inner) | ExprKind::Tried(inner) => {
+                self.surely_picked(inner).unwrap_or_else(|| self.code(inner))
+            }
             ExprKind::Present(inner) => self.code(inner),
-            ExprKind::If(parts) => {
+            ExprKind::If(parts) | ExprKind::Trying(parts) => {
                 let parts = (self.test(&parts[0]), self.code::<K>(&parts[1]), self.code(&parts[2]));
                 Code::new(parts, |(test, then, otherwise), scope| {
                     if test.holds(scope) { then } else { otherwise }.run(scope)

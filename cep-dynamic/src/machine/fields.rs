@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use cep_dsl::internal::model::Settings;
 use cep_dsl::internal::plan::{EventTime, Plan};
+use cep_dsl::internal::vocabulary::Tie;
 use cep_runtime::__private::prelude::tie_order;
 use cep_runtime::Timestamp;
 
@@ -14,7 +15,7 @@ use crate::row::{Column, KindTag, with_kind};
 pub(crate) struct Fields {
     time: Option<TimeField>,
 
-    ties: Option<Column>,
+    ties: Vec<Tie<Column>>,
 }
 
 struct TimeField {
@@ -35,10 +36,13 @@ impl TimeField {
 
 impl Fields {
     pub(super) fn new(settings: &Settings, plan: &Plan, layout: &Layout) -> Self {
-        let column = |field| layout.column(field).clone();
+        let tie = |&Tie { field, is_descending }| Tie {
+            field: layout.column(field).clone(),
+            is_descending,
+        };
         Self {
             time: plan.time.map(|time| TimeField::new(time, layout)),
-            ties: settings.ties.map(column),
+            ties: settings.ties.iter().map(tie).collect(),
         }
     }
 
@@ -53,10 +57,10 @@ impl Fields {
 
     #[inline]
     pub(super) fn tie_order(&self, one: &Record, other: &Record) -> Ordering {
-        self.ties.as_ref().map_or(Ordering::Equal, |ties| {
-            with_kind!(ties.kind, K => {
-                tie_order(ties.read::<K>(one.row()), ties.read::<K>(other.row()))
-            })
-        })
+        let order = |Tie { field, is_descending }: &Tie<Column>| {
+            let order = with_kind!(field.kind, K => tie_order(field.read::<K>(one.row()), field.read::<K>(other.row())));
+            if *is_descending { order.reverse() } else { order }
+        };
+        self.ties.iter().map(order).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
     }
 }

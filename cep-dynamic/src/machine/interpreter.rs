@@ -9,11 +9,13 @@ use cep_dsl::internal::plan::{Cause, Plan, StageNumber};
 use cep_dsl::internal::vocabulary;
 use cep_runtime::__private::Table as Rows;
 use cep_runtime::__private::prelude::{
-    EventId, Observer, Offer, Past, Position, Settings, Skip, StageId, Vacant, Verdict, sure,
+    Choice, EventId, Observer, Offer, Past, Position, Settings, Skip, StageId, Vacant, Verdict,
+    sure,
 };
 use cep_runtime::TimeDelta;
 
 use super::bits::Set;
+use super::choosing::Outlooks;
 use super::facts::{FactSet, FactTests};
 use super::fields::Fields;
 use super::joins::Joins;
@@ -64,6 +66,7 @@ pub(crate) struct Interpreter {
     pub(crate) costly_tests: usize,
     pub(super) having: Option<Test>,
     pub(super) joins: Joins,
+    pub(super) outlooks: Outlooks,
     pub(super) shared: Option<SharedLoop>,
     pub(super) emit: Vec<Formula>,
     pub(super) timeout_emit: Vec<Formula>,
@@ -125,6 +128,7 @@ impl Interpreter {
             stage_names: stages.map(|&stage| model.outline.name(stage).to_owned()).collect(),
             having: model.having.as_ref().map(|having| compiler.with_measures().test(having)),
             joins: Joins::new(&compiler),
+            outlooks: Outlooks::new(&compiler),
             shared: plan.shared_loop().map(|shared| SharedLoop::new(shared, &compiler)),
             emit: formulas(&model.emit),
             timeout_emit: formulas(&model.timeout_emit),
@@ -332,7 +336,7 @@ fn settings(model: &Pattern, plan: &Plan, params: &Params) -> Settings {
         within: settings.within.map(|within| params.duration(within)),
         timers: plan.timers.values().len(),
         out_of_order: TimeDelta::from_nanos(settings.out_of_order.0),
-        has_ties: settings.ties.is_some(),
+        has_ties: !settings.ties.is_empty(),
         skip: match plan.skip {
             vocabulary::Skip::None => None,
             vocabulary::Skip::ToNext => Some(Skip::ToNext),
@@ -340,6 +344,14 @@ fn settings(model: &Pattern, plan: &Plan, params: &Params) -> Settings {
             vocabulary::Skip::ToFirst(number) => Some(Skip::ToFirst(stage(number))),
             vocabulary::Skip::ToLast(number) => Some(Skip::ToLast(stage(number))),
         },
+        choice: model.outline.choice.zip(plan.choosing.as_ref()).map(|(choice, planned)| {
+            match choice {
+                vocabulary::Choice::Preferred => {
+                    Choice::Preferred { may_put_off: planned.may_put_off }
+                }
+                vocabulary::Choice::Newest => Choice::Newest,
+            }
+        }),
         fan_out: plan.fan_out as u32,
         lengths_vary: plan.lengths_vary,
         begins_with_loop: plan.begins_with_loop,

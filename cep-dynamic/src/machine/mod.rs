@@ -9,6 +9,7 @@
 //! [`results`] reads its outputs.
 
 mod bits;
+mod choosing;
 mod decisions;
 mod facts;
 mod fields;

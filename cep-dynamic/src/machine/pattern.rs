@@ -33,6 +33,8 @@ impl Layout for Interpreter {
     type Arrivals = On;
     type General = On;
     type Log = On;
+    type Prefers = On;
+    type Replaces = On;
     type Bundles = On;
     type Visits = On;
     type Summary = Memory;

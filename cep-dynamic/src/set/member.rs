@@ -2,8 +2,9 @@
 
 use std::sync::mpsc::Sender;
 
-use cep_dsl::internal::model::Time;
+use cep_dsl::internal::model::{FieldId, Time};
 use cep_dsl::internal::plan::Plan;
+use cep_dsl::internal::vocabulary::Tie;
 use cep_runtime::__private::set::{EventCounts, Rule};
 use cep_runtime::TimeDelta;
 
@@ -47,10 +48,10 @@ pub(super) struct Fed {
 }
 
 /// Patterns with the same one can share a watermark and a buffer.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(super) struct Order {
     pub(super) time: Time,
-    ties: Option<cep_dsl::internal::model::FieldId>,
+    ties: Vec<Tie<FieldId>>,
     pub(super) out_of_order: TimeDelta,
     /// The command guesses the time of a quiet input for such a pattern. That may make a record late,
     /// which must not happen to the other patterns.
@@ -102,7 +103,7 @@ impl Member {
         let (model, plan) = (self.pattern().model(), self.pattern().plan());
         Order {
             time: model.settings.time,
-            ties: model.settings.ties,
+            ties: model.settings.ties.clone(),
             out_of_order: TimeDelta::from_nanos(model.settings.out_of_order.0),
             reports_at_deadlines: reports_timeouts
                 || model.timeout_emit.is_some()

@@ -18,13 +18,14 @@ pub use core::primitive::*;
 pub use crate::fixed::{CountParam, DurationParam, Has};
 pub use crate::pattern::layers::{Layers, NoLayer, OneLayer, TwoLayers};
 pub use crate::pattern::{
-    AddressField, AtClose, Count, DurationField, Effect, EnumField, FloatSum, Joins, Keyed, List,
-    Loadable, Loop, Looping, Measure, Member, Memory, Mute, Observer, Offer, OwnField, ParamKind,
-    ParamType, Pattern, PlainField, Presence, Reading, Recent, Saved, Saving, Settings, Skip,
-    StrField, StrMethod, Text, Timed, TimestampField, Totals, Trace, Transitions, Variants,
-    Verdict, Window, Windows, is_addable, is_comparable, is_ordered,
+    AddressField, AtClose, Choice, Choosing, Count, DurationField, Effect, EnumField, FloatSum,
+    Joins, Keyed, List, Loadable, Loop, Looping, Loser, Measure, Member, Memory, Mute, Observer,
+    Offer, OwnField, ParamKind, ParamType, Pattern, PlainField, Preference, Presence, Reading,
+    Recent, Revisited, Saved, Saving, Settings, Skip, StrField, StrMethod, Text, Timed,
+    TimestampField, Totals, Trace, Transitions, Variants, Verdict, Window, Windows, is_addable,
+    is_comparable, is_ordered,
 };
-pub use crate::run::{Bits, EventId, Hold, Layout, Past, Position, Route, StageId, Wide};
+pub use crate::run::{Bits, EventId, Hold, Layout, Past, Position, Route, StageId, Subset, Wide};
 #[cfg(feature = "alloc")]
 pub use crate::set::{Memo, Shared};
 pub use crate::storage::{Off, On, Switch, Vacant};

@@ -143,9 +143,22 @@ fn negations<'d>(description: &'d Description<'d>) -> Vec<((usize, usize), &'d N
 
 impl Comparison<'_> {
     fn settings(&mut self, prover: Prover<'_>) {
-        for (name, is) in &self.new.description.settings {
-            let (none, mut saved) = (Written::default(), self.old.description.settings.iter());
-            let was = saved.find(|it| it.0 == *name).map_or(&none, |it| &it.1);
+        let [before, after] = [self.old, self.new].map(|it| it.description);
+        if before
+            .preferred
+            .as_ref()
+            .zip(after.preferred.as_ref())
+            .is_some_and(|(was, is)| !prover.is_same(was, is))
+        {
+            self.refusals.push("what it matches has changed, and `choose preferred` has dropped runs that may matter now".into());
+        }
+        // `choose` and `until` have a line only where they are set.
+        let none = Written::default();
+        let gone =
+            before.settings.iter().filter(|was| after.settings.iter().all(|is| is.0 != was.0));
+        let now = after.settings.iter().map(|it| (it.0, &it.1));
+        for (name, is) in now.chain(gone.map(|it| (it.0, &none))) {
+            let was = before.settings.iter().find(|it| it.0 == name).map_or(&none, |it| &it.1);
             self.refusals.push(match (was.text, is.text) {
                 _ if prover.is_same(was, is) => continue,
                 ("", is) => format!("`{is}` is new"),

@@ -13,6 +13,8 @@ pub(crate) struct Description<'a> {
     pub(super) params: Vec<Param<'a>>,
     /// Those that no edit may change, by name.
     pub(super) settings: Vec<(&'a str, Written<'a>)>,
+    /// Under `choose preferred`, all that decides which runs there are.
+    pub(super) preferred: Option<Written<'a>>,
     pub(super) within: Option<&'a str>,
     pub(super) mute: Option<&'a str>,
     /// How far `lag` looks back, and then the offsets that `having` and `emit` read.
@@ -140,6 +142,7 @@ impl<'a> Description<'a> {
                 ["setting", name, text, ref inputs @ ..] => {
                     all.settings.push((name, written(text, inputs)));
                 }
+                ["preferred", text, ref inputs @ ..] => all.preferred = Some(written(text, inputs)),
                 ["within", length] => all.within = Some(length),
                 ["mute", length] => all.mute = Some(length),
                 ["lag", ref numbers @ ..] => {

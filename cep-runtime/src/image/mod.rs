@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 pub use error::Error;
 pub(crate) use error::VERSION;
 pub(crate) use recent::{Pane, Pin, RecentKey, Visit};
-pub(crate) use runs::{Log, Run, SavedRuns, Starts, Step};
+pub(crate) use runs::{Log, Role, Run, SavedRuns, Starts, Step};
 
 use crate::codec::Encoded;
 use crate::leap::Support;

@@ -14,7 +14,7 @@ use crate::storage::Limit;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct SavedRuns<E> {
-    /// Each with its time, and a number that orders a key's events under a skip strategy. Without one
+    /// Each with its time, and a number that orders a key's events under a skip strategy or `choose`. Otherwise
     /// it orders first events, or is 0.
     pub(crate) events: Vec<(Nanos, u64, E)>,
     /// Each comes after the one that it continues.
@@ -70,6 +70,19 @@ pub(crate) struct Run {
     /// Of a held match whose `emit` reads windows: one for each, unless that was empty.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) pins: Vec<Option<Pin>>,
+    /// Under `choose preferred`, of a live run that is not simply waiting for the next event.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) role: Option<Role>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Role {
+    /// It has yet to be offered the later events of its key, which are in a log without starts.
+    PutOff,
+    /// The same, but it is known to fail if all the runs before it do.
+    Covered,
+    /// It cannot match, and only covers others.
+    Scout,
 }
 
 /// A log, and the indices there of the first and the last start.
@@ -206,7 +219,8 @@ impl<E> SavedRuns<E> {
     /// How many runs and held matches they stand for.
     pub(crate) fn count(&self) -> u64 {
         let width = |Starts(_, first, last)| u64::from(last.saturating_sub(first)) + 1;
-        self.runs.iter().map(|run| run.starts.map_or(1, width)).sum()
+        let runs = self.runs.iter().filter(|run| run.role != Some(Role::Scout));
+        runs.map(|run| run.starts.map_or(1, width)).sum()
     }
 
     /// The first event of a run, or of the oldest of those that it stands for.

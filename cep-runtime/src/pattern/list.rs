@@ -5,8 +5,8 @@ use core::iter::FusedIterator;
 use core::ops::Range;
 
 use super::recent::WindowEvents;
-use super::{Pattern, StageEvents, Trace};
-use crate::run::StageId;
+use super::{Pattern, Trace};
+use crate::run::{Subset, Takers, Walk};
 
 /// Gives an event's value, or the element of its list at an index.
 type Read<'a, P, T> = fn(Trace<'a, P>, &'a <P as Pattern>::Event, usize) -> Option<T>;
@@ -20,7 +20,7 @@ pub struct List<'a, P: Pattern, T> {
 }
 
 enum Source<'a, P: Pattern> {
-    Stage(StageId),
+    Stages(Subset),
     Window(usize),
     /// The event that has the list, and its length.
     Field(Option<(&'a P::Event, usize)>),
@@ -28,8 +28,8 @@ enum Source<'a, P: Pattern> {
 
 #[doc(hidden)]
 impl<'a, P: Pattern, T> List<'a, P, T> {
-    pub fn __of_stage(trace: Trace<'a, P>, stage: StageId, read: Read<'a, P, T>) -> Self {
-        Self { trace, source: Source::Stage(stage), read }
+    pub fn __of_stages(trace: Trace<'a, P>, stages: Subset, read: Read<'a, P, T>) -> Self {
+        Self { trace, source: Source::Stages(stages), read }
     }
 
     pub fn __of_window(trace: Trace<'a, P>, window: usize, read: Read<'a, P, T>) -> Self {
@@ -49,7 +49,7 @@ impl<'a, P: Pattern, T> List<'a, P, T> {
     /// The values, in order.
     pub fn iter(&self) -> Elements<'a, P, T> {
         let left = match self.source {
-            Source::Stage(stage) => Left::Stage(self.trace.events_of(stage)),
+            Source::Stages(stages) => Left::Stages(self.trace.path.around(stages).walk(), stages),
             Source::Window(window) => Left::Window(self.trace.recent.events(window)),
             Source::Field(holder) => Left::Field(holder.map(|(event, len)| (event, 0..len))),
         };
@@ -127,7 +127,7 @@ pub struct Elements<'a, P: Pattern, T> {
 }
 
 enum Left<'a, P: Pattern> {
-    Stage(StageEvents<'a, P>),
+    Stages(Walk<'a, P>, Subset),
     Window(WindowEvents<'a, P>),
     Field(Option<(&'a P::Event, Range<usize>)>),
 }
@@ -138,7 +138,9 @@ impl<P: Pattern, T> Iterator for Elements<'_, P, T> {
     fn next(&mut self) -> Option<T> {
         let read = |event, index| (self.read)(self.trace, event, index);
         match &mut self.left {
-            Left::Stage(events) => events.find_map(|event| read(event, 0)),
+            Left::Stages(taken, stages) => {
+                taken.filter(|it| stages.has(it.0)).find_map(|(_, event)| read(event, 0))
+            }
             Left::Window(events) => events.find_map(|event| read(event, 0)),
             Left::Field(holder) => {
                 holder.as_mut().and_then(|(event, left)| read(event, left.next()?))

@@ -2,6 +2,7 @@
 //!
 //! A pattern decides what happens to one run. The runtime decides which runs see what, and when.
 
+mod choosing;
 mod fields;
 mod joins;
 #[warn(missing_docs)]
@@ -22,6 +23,7 @@ mod transitions;
 mod view;
 mod windows;
 
+pub use choosing::{Choice, Choosing, Preference, Revisited};
 pub use fields::{
     AddressField, DurationField, EnumField, OwnField, PlainField, StrField, StrMethod,
     TimestampField, is_addable, is_comparable, is_ordered, layers,
@@ -31,7 +33,7 @@ pub use list::{Elements, List};
 pub use looping::{AtClose, Count, Loop, Looping};
 pub(crate) use measure::Amount;
 pub use measure::{FloatSum, Measure, Reading, Totals};
-pub use observer::Observer;
+pub use observer::{Loser, Observer};
 pub use recent::Recent;
 pub(crate) use recent::{Lookback, Moment, Sight, Stretch};
 pub use windows::{Effect, Member, Mute, Window, Windows};
@@ -58,6 +60,7 @@ pub trait Pattern:
     + Timed
     + Transitions
     + Joins
+    + Choosing
     + Looping
     + Saving
     + Windows
@@ -108,7 +111,7 @@ pub trait Pattern:
     #[doc(hidden)]
     fn view_partial(trace: Trace<'_, Self>) -> Self::Partial<'_>;
 
-    /// Only the general strategy tells it anything.
+    /// The log strategy tells it nothing.
     #[doc(hidden)]
     #[inline(always)]
     fn observer(&self) -> Option<&dyn Observer<Self>> {

@@ -33,4 +33,18 @@ pub trait Observer<P: Pattern> {
 
     /// The match that has just gone out drops a run, or a held match.
     fn skips(&self, run: Trace<'_, P>, is_match: bool);
+
+    /// `choose` drops a run or a held match in favour of another.
+    fn gives_way(&self, run: Trace<'_, P>, loser: Loser, winner: Trace<'_, P>);
+
+    /// `within` ends a run of a pattern that has no timeouts.
+    fn lapses(&self, run: Trace<'_, P>);
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Loser {
+    Run,
+    /// A run to which the event in hand was shown, but is not offered any more.
+    BeforeItsTurn,
+    Match,
 }

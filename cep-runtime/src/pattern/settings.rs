@@ -3,6 +3,7 @@
 use core::cmp::Ordering;
 use core::hash::Hash;
 
+use super::Choice;
 use crate::run::{Layout, Route, StageId};
 use crate::time::{TimeDelta, Timestamp};
 
@@ -80,6 +81,7 @@ pub struct Settings {
     pub out_of_order: TimeDelta,
     pub has_ties: bool,
     pub skip: Option<Skip>,
+    pub choice: Option<Choice>,
     /// The most waits of one run that can take the same event.
     pub fan_out: u32,
     /// Whether one match can have more events than another.

@@ -6,6 +6,7 @@ mod hold;
 mod path;
 mod position;
 mod span;
+mod takers;
 mod visit;
 mod walk;
 
@@ -19,6 +20,7 @@ pub(crate) use path::{HistoryOf, Path};
 pub use path::{Layout, Past};
 pub use position::{Position, StageId};
 pub(crate) use span::{Entry, Occurrence, Span};
+pub use takers::{Subset, Takers};
 pub(crate) use visit::{InHand, Visit};
 pub use visit::{Route, Routes};
 pub(crate) use walk::Walk;

@@ -4,6 +4,7 @@ use super::bits::Bits;
 use super::history::{Chain, EventId, History, Step, Stored};
 use super::position::StageId;
 use super::span::{Occurrence, Span};
+use super::takers::Takers;
 use crate::storage::{Array, Storage, Switch, Vacant};
 
 /// The types of a pattern's state. What is switched off takes no space, and its code folds away.
@@ -18,7 +19,7 @@ pub trait Layout: Sized + 'static {
     type Memory: Clone + Vacant;
     /// The parts of conditions that read only the event, worked out once for all runs.
     type Facts;
-    /// On with a skip strategy.
+    /// On with a skip strategy or `choose`.
     type Skips: Switch;
     /// On with any of `Settings::timers`.
     type Timers: Switch;
@@ -28,6 +29,10 @@ pub trait Layout: Sized + 'static {
     type General: Switch;
     /// On if the log strategy may be the pattern's.
     type Log: Switch;
+    /// On if the preferred strategy may be the pattern's.
+    type Prefers: Switch;
+    /// On if the pattern may have `choose newest`.
+    type Replaces: Switch;
     /// On if, under the log strategy, a run can wait anywhere but in the convoy.
     type Bundles: Switch;
     /// On if `Settings::visits` may be true.
@@ -117,20 +122,20 @@ impl<'a, P: Layout> Past<'a, P> {
 
     /// The events that a stage took, the latest first.
     #[inline]
-    pub fn taken_by(self, stage: StageId) -> impl Iterator<Item = &'a P::Input> + Clone {
+    pub fn taken_by(self, stage: impl Takers) -> impl Iterator<Item = &'a P::Input> + Clone {
         let mut path = self.path.around(stage);
         let backwards = core::iter::from_fn(move || path.pop());
-        backwards.filter(move |taken| taken.0 == stage).map(|taken| taken.1)
+        backwards.filter(move |taken| stage.has(taken.0)).map(|taken| taken.1)
     }
 
     /// The same in order.
     #[inline]
-    pub fn events_of(self, stage: StageId) -> impl Iterator<Item = &'a P::Input> {
-        self.path.around(stage).walk().filter(move |taken| taken.0 == stage).map(|taken| taken.1)
+    pub fn events_of(self, stage: impl Takers) -> impl Iterator<Item = &'a P::Input> {
+        self.path.around(stage).walk().filter(move |taken| stage.has(taken.0)).map(|taken| taken.1)
     }
 
     #[inline]
-    pub fn first_of(self, stage: StageId) -> Option<&'a P::Input> {
+    pub fn first_of(self, stage: impl Takers) -> Option<&'a P::Input> {
         match self.path.span_of(stage) {
             Some(span) => Some(self.path.event(span.first)),
             None => self.taken_by(stage).last(),
@@ -138,7 +143,7 @@ impl<'a, P: Layout> Past<'a, P> {
     }
 
     #[inline]
-    pub fn last_of(self, stage: StageId) -> Option<&'a P::Input> {
+    pub fn last_of(self, stage: impl Takers) -> Option<&'a P::Input> {
         match self.path.span_of(stage) {
             Some(span) => Some(self.path.event(span.last)),
             None => self.taken_by(stage).next(),
@@ -147,7 +152,12 @@ impl<'a, P: Layout> Past<'a, P> {
 
     /// The stage's event with this number, counted from 0 at its first or at its last.
     #[inline]
-    pub fn nth_of(self, stage: StageId, from_last: bool, number: usize) -> Option<&'a P::Input> {
+    pub fn nth_of(
+        self,
+        stage: impl Takers,
+        from_last: bool,
+        number: usize,
+    ) -> Option<&'a P::Input> {
         match (from_last, number) {
             (false, 0) => self.first_of(stage),
             (false, _) => self.events_of(stage).nth(number),
@@ -156,7 +166,7 @@ impl<'a, P: Layout> Past<'a, P> {
     }
 
     #[inline]
-    pub fn count_of(self, stage: StageId) -> usize {
+    pub fn count_of(self, stage: impl Takers) -> usize {
         match self.path.span_of(stage) {
             Some(span) => span.len() as usize,
             None => self.taken_by(stage).count(),
@@ -229,13 +239,13 @@ impl<'a, P: Layout> Path<'a, P> {
     }
 
     #[inline(always)]
-    fn span_of(&self, stage: StageId) -> Option<SpanOf<'a, P>> {
-        self.span().filter(|span| span.stage == stage)
+    fn span_of(&self, stage: impl Takers) -> Option<SpanOf<'a, P>> {
+        self.span().filter(|span| stage.only() == Some(span.stage))
     }
 
     /// A part of the path that has all the events of a stage, and no long span of another.
     #[inline]
-    pub(crate) fn around(self, stage: StageId) -> Self {
+    pub(crate) fn around(self, stage: impl Takers) -> Self {
         match self.span_of(stage) {
             Some(span) => Self {
                 span: Some(Span { before: None, ..span }),
@@ -243,7 +253,7 @@ impl<'a, P: Layout> Path<'a, P> {
                 in_hand: None,
                 ..self
             },
-            None => Self { skips_loop: true, ..self },
+            None => Self { skips_loop: self.span().is_none_or(|it| !stage.has(it.stage)), ..self },
         }
     }
 

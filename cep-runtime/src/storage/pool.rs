@@ -17,7 +17,7 @@ impl<Of> Id<Of> {
     }
 
     #[inline]
-    pub(crate) const fn index(self) -> usize {
+    pub const fn index(self) -> usize {
         self.0.get() as usize - 1
     }
 
@@ -47,6 +47,15 @@ impl<Of> PartialEq for Id<Of> {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
         self.0 == other.0
+    }
+}
+
+impl<Of> Eq for Id<Of> {}
+
+impl<Of> core::hash::Hash for Id<Of> {
+    #[inline]
+    fn hash<H: core::hash::Hasher>(&self, hasher: &mut H) {
+        self.index().hash(hasher);
     }
 }
 

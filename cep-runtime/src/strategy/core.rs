@@ -2,7 +2,7 @@
 
 use super::recent::Remembered;
 use crate::output::{Output, Rejection, Sink};
-use crate::pattern::{Pattern, Presence, Trace};
+use crate::pattern::{Choice, Pattern, Presence, Trace};
 use crate::rules::Setup;
 use crate::run::{EventId, HistoryOf, Hold, InHand, Layout, Path, Route, Sequence};
 use crate::storage::{Limit, Limits, Storage, Switch, Vacant};
@@ -62,7 +62,7 @@ pub(crate) struct Core<P: Pattern, S: Storage> {
     pub(super) remembered: <P::Visits as Switch>::Field<Remembered<P, S>>,
     /// No deadline is earlier than this.
     pub(crate) due: Timestamp,
-    /// Of the event or instant in hand. Only a skip strategy needs it kept up.
+    /// Of the event or instant in hand. Only a skip strategy or `choose` needs it kept up.
     pub(crate) sequence: Sequence,
     /// The [doubt](super::doubt) of a key that is gone, and when it ends.
     pub(crate) stray_doubt: Option<(Limit, Timestamp)>,
@@ -104,6 +104,16 @@ impl<P: Pattern, S: Storage> Core<P, S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn skips(&self) -> bool {
         P::Skips::ON && self.pattern.settings().skip.is_some()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn prefers(&self) -> bool {
+        P::Prefers::ON && matches!(self.pattern.settings().choice, Some(Choice::Preferred { .. }))
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn replaces(&self) -> bool {
+        P::Replaces::ON && self.pattern.settings().choice == Some(Choice::Newest)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

@@ -1,7 +1,7 @@
 //! Matches events that are already in order, by the strategy that the pattern's plan has chosen.
 //!
-//! [`contract`] says what a strategy is, and [`general`] and [`log`] are the two. [`core`],
-//! [`lookup`], [`react`], [`deadlines`], [`ending`], [`skip`], [`doubt`], [`fate`], `saving` and `carrying` serve both. [`visiting`] takes
+//! [`contract`] says what a strategy is, and [`general`], [`log`] and [`preferred`] are the three. [`core`],
+//! [`lookup`], [`react`], [`deadlines`], [`ending`], [`skip`], [`doubt`], [`fate`], `saving` and `carrying` serve them all. [`visiting`] takes
 //! an event to each of its keys, where [`recent`] keeps the windows and the mute.
 //!
 //! The hot path is forced into one function, so that the pattern's constants fold into it. Debug
@@ -18,6 +18,7 @@ mod fate;
 mod general;
 mod log;
 mod lookup;
+mod preferred;
 mod react;
 mod recent;
 #[cfg(feature = "serde")]
@@ -41,18 +42,23 @@ use contract::{Census, Loss, Strategy};
 pub use ending::Ending;
 use general::General;
 use log::Log;
+use preferred::Preferred;
 
-/// Generated code has room for one strategy, and the interpreter for both.
+/// Generated code has room for one strategy, and the interpreter for each.
 pub struct Engine<P: Pattern, S: Storage> {
     pub(crate) core: Core<P, S>,
     general: <P::General as Switch>::Field<General<P, S>>,
     log: <P::Log as Switch>::Field<Log<P, S>>,
+    preferred: <P::Prefers as Switch>::Field<Preferred<P, S>>,
 }
 
 /// Evaluates `$body` with `$strategy` bound to the engine's, borrowed by `$get`.
 macro_rules! with_strategy {
     ($engine:ident, $get:ident($($borrow:tt)*), |$strategy:ident| $body:expr) => {
-        if const { P::Log::ON } && (const { !P::General::ON } || $engine.has_log()) {
+        if const { P::Prefers::ON } && (const { !P::General::ON } || $engine.core.prefers()) {
+            let $strategy = P::Prefers::$get::<Preferred<P, S>>($($borrow)* $engine.preferred);
+            $body
+        } else if const { P::Log::ON } && (const { !P::General::ON } || $engine.has_log()) {
             let $strategy = P::Log::$get::<Log<P, S>>($($borrow)* $engine.log);
             $body
         } else if const { P::General::ON } {
@@ -68,7 +74,7 @@ use with_strategy;
 
 impl<P: Pattern, S: Storage> Engine<P, S> {
     pub(crate) const fn new(core: Core<P, S>) -> Self {
-        Self { core, general: Vacant::VACANT, log: Vacant::VACANT }
+        Self { core, general: Vacant::VACANT, log: Vacant::VACANT, preferred: Vacant::VACANT }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -118,7 +124,13 @@ impl<P: Pattern, S: Storage> Engine<P, S> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn show(&self, event: OfferedRef<'_, P>, facts: &P::Facts, time: Timestamp) {
         if let (true, Some(observer)) = (P::General::ON, self.core.pattern.observer()) {
-            P::General::get(&self.general).show_offers(&self.core, observer, event, facts, time);
+            if self.core.prefers() {
+                P::Prefers::get(&self.preferred)
+                    .show_offers(&self.core, observer, event, facts, time);
+            } else {
+                P::General::get(&self.general)
+                    .show_offers(&self.core, observer, event, facts, time);
+            }
         }
     }
 

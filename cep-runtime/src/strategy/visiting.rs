@@ -4,6 +4,7 @@ use super::contract::Strategy;
 use super::core::FirstEvent;
 use super::general::General;
 use super::log::Log;
+use super::preferred::Preferred;
 use super::{Engine, with_strategy};
 use crate::output::Sink;
 use crate::pattern::{Effect, Pattern, Presence, Recent};

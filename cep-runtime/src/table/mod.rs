@@ -8,8 +8,10 @@ mod deadlines;
 mod held;
 mod keys;
 mod ranking;
+mod twins;
 
-pub(crate) use cohorts::{JoinIndex, Moved, Runs};
+pub(crate) use cohorts::{JoinIndex, Moved, Run, Runs};
 pub(crate) use deadlines::Deadlines;
 pub(crate) use held::{Held, HeldId, HeldMatches};
 pub(crate) use keys::{Key, KeyCode, KeyId, Keys, OfKey, OfRun, RunId};
+pub(crate) use twins::Twins;

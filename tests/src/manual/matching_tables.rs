@@ -48,7 +48,7 @@ patterns! {
     GuardedRepeat { begin a{2} where kind == "a"; not_followed_by n where kind == "n"; followed_by b where kind == "b"; }
     GuardedOptional { begin a where kind == "a"; not_followed_by n where kind == "n"; followed_by b? where kind == "b"; }
     NotNextLast { begin a where kind == "a"; not_next n where kind == "n"; }
-    Reluctant { begin c where kind == "c"; next a+ where kind == "a"; followed_by b where kind == "b"; }
+    EveryLength { begin c where kind == "c"; next a+ where kind == "a"; followed_by b where kind == "b"; }
     Greedy { begin c where kind == "c"; next a+ greedy where kind == "a"; followed_by b where kind == "b"; }
     GreedyLast { begin c where kind == "c"; next a+ consecutive greedy where kind == "a"; }
     SkipNone { skip none; begin a+ where kind == "a"; }
@@ -57,6 +57,17 @@ patterns! {
     PastLast { skip past_last; begin a+ where kind == "a"; next b where kind == "b"; }
     ToLast { skip to_last(a); begin a+ where kind == "a"; next b where kind == "b"; }
     ToFirst { skip to_first(b); begin a+ where kind == "a"; next b where kind == "b"; }
+    Reset { until kind == "a"; begin a where kind == "a"; followed_by b where kind == "b"; }
+    Most { choose preferred; skip past_last; begin any+ consecutive; next b where kind == "b"; }
+    Fewest { choose preferred; skip past_last; begin any+ consecutive reluctant; next b where kind == "b"; }
+    EachStart { choose preferred; begin a+ consecutive where kind == "a"; }
+    ShortFirst { choose preferred; begin a where kind == "a"; next any_of ( b where kind == "b"; any+ consecutive; ); }
+    LongFirst { choose preferred; begin a where kind == "a"; next any_of ( any+ consecutive; b where kind == "b"; ); }
+    Latest { choose newest; begin a where kind == "a"; followed_by b where kind == "b"; }
+    LatestBeforeEach { choose newest; begin a where kind == "a"; followed_by_any b where kind == "b"; }
+    Ahead { choose newest; begin a where kind == "a"; followed_by b where kind == "b"; followed_by c where kind == "c"; }
+    Overtaken { choose newest; begin a where kind == "a"; followed_by b where kind == "b"; followed_by c where kind == "c"; }
+    LatestPair { choose newest; begin a{2} where kind == "a"; followed_by b where kind == "b"; }
 }
 
 /// Without layout, and without the conditions that the page leaves out.

@@ -3,10 +3,10 @@
 use super::Typer;
 use super::scope::{Readable, Reader};
 use super::typed::Typed;
-use crate::diagnostic::{Reported, suggest};
+use crate::diagnostic::{Reported, all, suggest};
 use crate::model::{
-    Aggregate, Expr, ExprKind, Fold, Id, IntRange, IntType, NodeId, Over, Pick, Scalar, Value,
-    VariantId, WindowAggregate, WindowId,
+    Aggregate, Expr, ExprKind, Fold, Id, IntRange, IntType, NodeId, Over, Pick, Scalar, SubsetId,
+    Value, VariantId, WindowAggregate, WindowId,
 };
 use crate::span::Span;
 use crate::syntax::ast;
@@ -31,19 +31,16 @@ pub(super) struct Each {
 impl Typer<'_, '_> {
     /// Equal aggregates get the same id, so that a run keeps one total for them all.
     fn aggregate(&mut self, fold: Fold, over: Over, value: &Expr) -> ExprKind {
-        let stage = match over {
-            Over::Stage(stage) => stage,
-            Over::Window(window) => {
-                return ExprKind::Windowed(WindowAggregate {
-                    window,
-                    fold,
-                    value: value.clone().into(),
-                });
-            }
-        };
-        let known = self.aggregates.find(|it| (it.0, it.1, &it.2) == (fold, stage, value));
-        let id = known.unwrap_or_else(|| self.aggregates.push((fold, stage, value.clone())));
-        ExprKind::Aggregate(Aggregate { id, fold, stage, value: Box::new(value.clone()) })
+        if let Over::Window(window) = over {
+            return ExprKind::Windowed(WindowAggregate {
+                window,
+                fold,
+                value: value.clone().into(),
+            });
+        }
+        let known = self.aggregates.find(|it| (it.0, it.1, &it.2) == (fold, over, value));
+        let id = known.unwrap_or_else(|| self.aggregates.push((fold, over, value.clone())));
+        ExprKind::Aggregate(Aggregate { id, fold, over, value: Box::new(value.clone()) })
     }
 
     pub(super) fn window(&self, name: &Name) -> Option<WindowId> {
@@ -54,8 +51,24 @@ impl Typer<'_, '_> {
             .map(WindowId::new)
     }
 
-    /// A window, or a stage that takes events.
+    /// A stage or a window of the name `run` hides that subset.
+    pub(super) fn subset(&self, name: &Name) -> Option<SubsetId> {
+        let is_hidden = self.is_stage(name) || self.window(name).is_some();
+        self.stages.outline.subsets.find(|it| it.name == name.text).filter(|_| !is_hidden)
+    }
+
+    /// Whether a name stands for some events.
+    pub(super) fn names_events(&self, name: &Name) -> bool {
+        self.is_stage(name)
+            || self.window(name).is_some()
+            || (self.subset(name).is_some() && !self.is_value(name))
+    }
+
+    /// A window, a subset, or a stage that takes events.
     pub(super) fn over(&mut self, name: &Name) -> Result<Over, Reported> {
+        if let Some(subset) = self.subset(name) {
+            return Ok(Over::Subset(subset));
+        }
         let windows = self.declared.windows.iter().map(|it| &it.written.name.text[..]);
         let (message, help) = match self.window(name) {
             Some(window) => return Ok(Over::Window(window)),
@@ -81,6 +94,9 @@ impl Typer<'_, '_> {
 
     /// The same, if it can be read here.
     fn readable(&mut self, name: &Name) -> Result<Over, Reported> {
+        if let Some(subset) = self.subset(name) {
+            return self.require(Readable::Run, name.span).map(|()| Over::Subset(subset));
+        }
         match self.window(name) {
             Some(window) => {
                 self.require(Readable::Recent, name.span).map(|()| Over::Window(window))
@@ -103,7 +119,8 @@ impl Typer<'_, '_> {
         self.refuse_in_aggregate(&format!("`{function}`"), argument.span)?;
         self.inside = Some(Inside { function: function.to_owned(), over: None });
         let outer = (std::mem::take(&mut self.shown), self.wanted.take());
-        let value = self.without_variables(|typer| typer.check_value_or_list(argument));
+        let value = self
+            .without_variables(|typer| typer.enclosed(|typer| typer.check_value_or_list(argument)));
         (self.shown, self.wanted) = outer;
         let (over, value) = (self.inside.take().and_then(|inside| inside.over), value?);
         let over = over.ok_or_else(|| {
@@ -163,7 +180,7 @@ impl Typer<'_, '_> {
         field: &Name,
         span: Span,
     ) -> Result<Typed, Reported> {
-        if self.is_field(stage) && !self.is_stage(stage) && self.window(stage).is_none() {
+        if self.is_field(stage) && !self.names_events(stage) {
             let help = format!(
                 "declare a nested field in the event, as in `{field}: T = {stage}.{field}`"
             );
@@ -177,17 +194,16 @@ impl Typer<'_, '_> {
             return self.field_of_shown(id, variant, field);
         }
         self.of_stage((stage, over), (&format!(".{field}"), span), |typer| {
-            let own = match over {
-                Over::Stage(id) => typer
-                    .stages
-                    .unknown_variants
-                    .get(&id)
-                    .map_or(Ok(typer.stages.outline.variant(id)), |&it| Err(it))?,
-                Over::Window(id) => typer.declared.windows[id.index()].variant?,
+            let (stages, outline) = (typer.stages, &typer.stages.outline);
+            let variant_of = |id| {
+                stages.unknown_variants.get(id).map_or(Ok(outline.variant(*id)), |&it| Err(it))
             };
-            let variant = typer.shown_variant(None).filter(|_| typer.inside.is_some());
-            let variant = variant.or(own);
-            let field = typer.cx.field(field, &[variant], &[])?;
+            let own = match over {
+                Over::Window(id) => vec![typer.declared.windows[id.index()].variant?],
+                _ => all(outline.stages_of(&over).iter().map(variant_of))?,
+            };
+            let shown = typer.shown_variant(None).filter(|_| typer.inside.is_some());
+            let field = typer.cx.field(field, &shown.map_or(own, |it| vec![Some(it)]), &[])?;
             Ok(typer.field_value(ExprKind::Field(field), field))
         })
     }
@@ -238,7 +254,7 @@ impl Typer<'_, '_> {
 
     /// An aggregate whose value is that of one of the events.
     pub(super) fn picked(&mut self, fold: Fold, each: Each) -> Typed {
-        let is_kept = matches!(each.over, Over::Stage(_))
+        let is_kept = !matches!(each.over, Over::Window(_))
             && !each.value.expr.ty.is_list
             && !matches!(each.value.scalar(), Scalar::Event(_));
         if !is_kept && matches!(fold, Fold::First | Fold::Last) {
@@ -263,6 +279,7 @@ impl Typer<'_, '_> {
     fn emptiness_of(&self, over: Over) -> Option<String> {
         match over {
             Over::Stage(stage) => self.emptiness(stage),
+            Over::Subset(subset) => self.emptiness_of_subset(subset),
             Over::Window(id) => Some(format!(
                 "the window `{}` may be empty",
                 self.declared.windows[id.index()].written.name
@@ -296,6 +313,25 @@ impl Typer<'_, '_> {
     pub(super) fn count(&mut self, stage: &Name, span: Span) -> Result<Typed, Reported> {
         self.refuse_in_aggregate("`count`", span)?;
         self.readable(stage).map(|over| self.events(over))
+    }
+
+    /// The values that are present.
+    pub(super) fn count_values(&mut self, argument: &ast::Expr) -> Result<Typed, Reported> {
+        let each = self.each("count", argument)?;
+        if each.value.scalar() == Scalar::Bool && !each.value.expr.ty.optional {
+            let help =
+                "write `count(stage)`, or for some of its events `sum(if c { 1 } else { 0 })`";
+            return Err(self.error(
+                argument.span,
+                "`count` would count this whether or not it holds",
+                help,
+            ));
+        }
+        Ok(if each.value.expr.ty.optional {
+            self.counted(Fold::Count, &each)
+        } else {
+            self.events(each.over)
+        })
     }
 
     pub(super) fn distinct(&mut self, argument: &ast::Expr) -> Result<Typed, Reported> {

@@ -45,7 +45,9 @@ impl Typer<'_, '_> {
         self.wanted = wanted;
         let test = test?;
 
-        let (one, other) = (self.given(&test, |typer| typer.check(then)), self.check(otherwise));
+        let branch = |typer: &mut Self, expr| typer.enclosed(|typer| typer.check(expr));
+        let (one, other) =
+            (self.given(&test, |typer| branch(typer, then)), branch(self, otherwise));
         let (one, other) = (one?, other?);
         let one = self.given(&test, |typer| typer.adapt(then, one, other.scalar()))?;
         let other = self.adapt(otherwise, other, one.scalar())?;
@@ -90,8 +92,7 @@ impl Typer<'_, '_> {
                 Err(self.error(subject.span, message, format!("write `!(x is {variant})`")))
             }
             ast::ExprKind::Name(name)
-                if (self.is_stage(name) || self.window(name).is_some())
-                    && (is_of_event || !self.is_value(name)) =>
+                if self.names_events(name) && (is_of_event || !self.is_value(name)) =>
             {
                 let spelling = format!(" is {variant}");
                 let over = self.over(name)?;

@@ -52,6 +52,7 @@ impl Typer<'_, '_> {
             ("avg", [_]) => self.mean(&arguments[0]),
             ("distinct", [_]) => self.distinct(&arguments[0]),
             ("count", [Name(stage)]) => self.count(stage, span),
+            ("count", [_]) => self.count_values(&arguments[0]),
             ("collect", [_]) => self.collect(&arguments[0], span),
             ("lag", [Name(field)] | [Name(field), _]) => self.lag(field, arguments.get(1), span),
             ("any", [_, Lambda(name, test)]) => self.for_elements(Quantifier::Any, &arguments[0], (&name.text, test)),

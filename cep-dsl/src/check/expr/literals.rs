@@ -119,7 +119,14 @@ impl Typer<'_, '_> {
         right: &ast::Expr,
     ) -> Result<(Typed, Typed), Reported> {
         let (one, other) = (self.check(left), self.check(right));
-        let (one, other) = (one?, other?);
+        self.adapted([left, right], (one?, other?))
+    }
+
+    pub(super) fn adapted(
+        &mut self,
+        [left, right]: [&ast::Expr; 2],
+        (one, other): (Typed, Typed),
+    ) -> Result<(Typed, Typed), Reported> {
         let one = self.adapt(left, one, other.scalar())?;
         let other = self.adapt(right, other, one.scalar())?;
         Ok((one, other))

@@ -4,7 +4,7 @@
 //! where it is read. A `let` is so typed anew at each use.
 //!
 //! `dispatch` hands each form to [`literals`], [`names`], [`operators`], [`branches`], [`calls`], [`builtins`],
-//! [`aggregates`], [`picks`], [`lists`], [`texts`] or [`tables`], which gives it back [`typed`]. [`advice`] words the help of their errors.
+//! [`aggregates`], [`picks`], [`lists`], [`texts`], [`tries`] or [`tables`], which gives it back [`typed`]. [`advice`] words the help of their errors.
 
 mod advice;
 mod aggregates;
@@ -19,6 +19,7 @@ mod picks;
 mod scope;
 mod tables;
 mod texts;
+mod tries;
 mod typed;
 
 use super::Context;
@@ -27,7 +28,7 @@ use super::stages::Stages;
 use crate::diagnostic::{Reported, Warning, all};
 use crate::limits;
 use crate::model::{
-    AggregateId, Binding, Expr, Fold, IntType, NodeId, Param, ParamId, Scalar, Search, SearchId,
+    AggregateId, Binding, Expr, Fold, IntType, Over, Param, ParamId, Scalar, Search, SearchId,
     Shown, Table, Zone, ZoneId,
 };
 use crate::span::Span;
@@ -49,7 +50,7 @@ pub struct Typer<'a, 'b> {
     /// For each `let`, its different uses.
     bindings: Vec<Vec<Binding>>,
     /// The different aggregates so far, each as its fold, its stage and what it reads.
-    aggregates: Table<AggregateId, (Fold, NodeId, Expr)>,
+    aggregates: Table<AggregateId, (Fold, Over, Expr)>,
     searches: Table<SearchId, Search>,
     zones: Table<ZoneId, Zone>,
     kept_lags: std::collections::BTreeSet<u32>,
@@ -57,6 +58,8 @@ pub struct Typer<'a, 'b> {
     variables: Vec<(String, Typed)>,
     /// How many of those a `let` or an aggregate hides.
     hidden_variables: usize,
+    /// For each `?` whose test or value is still being typed, the condition that it finds a value.
+    presences: Vec<Expr>,
     scope: Scope,
     inside: Option<Inside>,
     /// The variants that earlier tests have shown. Inside an aggregate, the event in hand is each of
@@ -89,6 +92,7 @@ impl<'a, 'b> Typer<'a, 'b> {
             kept_lags: Default::default(),
             variables: Vec::new(),
             hidden_variables: 0,
+            presences: Vec::new(),
             scope,
             inside: None,
             shown: Vec::new(),
@@ -106,17 +110,18 @@ impl<'a, 'b> Typer<'a, 'b> {
 
     pub fn value(&mut self, expr: &ast::Expr, scope: Scope) -> Result<Typed, Reported> {
         self.scope = scope;
-        self.check(expr)
+        self.enclosed(|typer| typer.check(expr))
     }
 
     pub fn duration(&mut self, expr: &ast::Expr, scope: Scope) -> Result<Expr, Reported> {
         self.scope = scope;
-        Ok(self.fit(expr, Scalar::Duration.plain())?.expr)
+        let value = self.enclosed(|typer| typer.fit(expr, Scalar::Duration.plain()))?;
+        Ok(self.require_present(value, expr)?.expr)
     }
 
     pub fn emitted(&mut self, expr: &ast::Expr, scope: Scope) -> Result<Expr, Reported> {
         self.scope = scope;
-        let typed = self.check_value_or_list(expr)?;
+        let typed = self.enclosed(|typer| typer.check_value_or_list(expr))?;
         if typed.is_none() {
             return Err(self.error(
                 expr.span,
@@ -195,8 +200,15 @@ impl<'a, 'b> Typer<'a, 'b> {
         }
         self.refusal.map_or(Ok(()), Err)?;
         self.depth += 1;
-        let typed = self.dispatch(expr);
+        let known = self.presences.len();
+        let mut typed = self.dispatch(expr);
         self.depth -= 1;
+        // `!flag?` is false without a flag, so the `?` itself is no test yet.
+        let is_test =
+            !matches!(expr.kind, ast::ExprKind::Tried(_) | ast::ExprKind::Parenthesized(_));
+        if is_test && typed.as_ref().is_ok_and(|it| it.expr.ty == Scalar::Bool.plain()) {
+            typed = typed.map(|it| Typed { expr: self.false_if_absent(known, it.expr), ..it });
+        }
         typed.inspect(|it| self.cx.types.note(expr.span, it.expr.ty, self.cx.schema))
     }
 
@@ -218,6 +230,7 @@ impl<'a, 'b> Typer<'a, 'b> {
             Subscript(name, keys) => self.subscript(name, keys, expr.span),
             Search(kind, value, texts) => self.search(*kind, value, texts),
             Not(inner) => self.not(inner),
+            Tried(inner) => self.tried(inner),
             Negate(inner) => self.negate(inner, expr.span),
             Cast(inner, ty) => self.cast(inner, ty),
             Arithmetic(operator, left, right) => self.arithmetic(*operator, left, right),
@@ -261,6 +274,7 @@ impl<'a, 'b> Typer<'a, 'b> {
     }
 
     fn boolean(&mut self, expr: &ast::Expr) -> Result<Expr, Reported> {
+        let known = self.presences.len();
         let typed = self.check(expr)?;
         if typed.scalar() != Scalar::Bool {
             let message = format!("expected a condition, found {}", self.describe(&typed));
@@ -270,7 +284,8 @@ impl<'a, 'b> Typer<'a, 'b> {
                 "compare it with something, as in `x == y` or `x > y`",
             ));
         }
-        Ok(self.require_present(typed, expr)?.expr)
+        let condition = self.require_present(typed, expr)?.expr;
+        Ok(self.false_if_absent(known, condition))
     }
 
     fn describe(&self, typed: &Typed) -> String {

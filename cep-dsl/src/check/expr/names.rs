@@ -115,6 +115,11 @@ impl Typer<'_, '_> {
                     "write `count({name})`, or as in `sum({name}.field)` or `x in {name}.field`"
                 ),
             )
+        } else if self.subset(name).is_some() {
+            (
+                "stands for several events",
+                format!("write `count({name})`, or as in `first({name}.field)`"),
+            )
         } else if self.table(name).is_some() {
             ("is a table, not a value", format!("write `x in {name}`, or for a map `{name}[x]`"))
         } else if let Some(owner) = owner {

@@ -317,7 +317,8 @@ impl Typer<'_, '_> {
         default: &ast::Expr,
     ) -> Result<Typed, Reported> {
         let span = default.span;
-        let (value, default) = self.pair(value, default)?;
+        let [one, other] = [value, default].map(|side| self.enclosed(|typer| typer.check(side)));
+        let (value, default) = self.adapted([value, default], (one?, other?))?;
         let scalar = common_type(&[&value, &default])
             .ok_or_else(|| self.mismatch(span, "??", &value, &default))?;
         if !value.expr.ty.optional || default.is_none() {

@@ -52,6 +52,10 @@ impl Typer<'_, '_> {
         let value = Self::at(Pick::Nth { over: each.over, from_last, number }, each.value.clone());
         match each.over {
             _ if value.expr.ty.is_list => value,
+            Over::Subset(subset) if number > 0 => value.or_absent(format!(
+                "`{}` may have too few events",
+                self.stages.outline.subsets[subset].name
+            )),
             Over::Stage(stage) if number > 0 && !self.has_more_than(stage, number) => value
                 .or_absent(format!(
                     "`{}` may have taken too few events",
@@ -100,10 +104,12 @@ impl Typer<'_, '_> {
                 (present.ty, Expr { kind: ExprKind::Literal(Value::Absent), ty: present.ty });
             value.expr = Expr { kind: ExprKind::If([test, present, absent].into()), ty };
         }
-        let is_kept = matches!(self.scope.reader, Reader::Match | Reader::Timeout);
+        // A run that is put off tries its conditions when the key has had further events.
+        let is_kept = matches!(self.scope.reader, Reader::Match | Reader::Timeout)
+            || self.stages.outline.prefers();
         if is_kept && self.kept_lags.insert(number) && self.kept_lags.len() > limits::KEPT_LAGS {
             let message = format!(
-                "`having` and `emit` have more different `lag`s than the limit of {}",
+                "the runs have to keep more different `lag`s than the limit of {}",
                 limits::KEPT_LAGS
             );
             return Err(self.error(span, message, "use a window and `collect`"));
@@ -144,7 +150,7 @@ impl Typer<'_, '_> {
                 format!("expected `{wanted}`, but the pattern is on `{own}`"),
                 "declare the function for that event",
             )),
-            ast::ExprKind::Name(name) if self.is_stage(name) || self.window(name).is_some() => {
+            ast::ExprKind::Name(name) if self.names_events(name) => {
                 let over = self.over(name)?;
                 let value = self.of_stage((name, over), ("", expr.span), |_| Ok(whole))?;
                 self.require_present(value, expr)

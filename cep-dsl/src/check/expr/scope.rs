@@ -4,7 +4,7 @@ use super::Typer;
 use super::typed::Typed;
 use crate::automaton::Automaton;
 use crate::diagnostic::Reported;
-use crate::model::{ExprKind, NodeId, Outline, Pick, Progress, VariantId};
+use crate::model::{ExprKind, NodeId, Outline, Pick, Progress, SubsetId, VariantId};
 use crate::span::Span;
 use crate::vocabulary::{GroupKind, Name};
 
@@ -76,7 +76,7 @@ impl Typer<'_, '_> {
         use Readable::*;
         let (message, help) = match (self.scope.reader, what) {
             (Reader::Unless, Run) => (
-                "`unless` ends every run of a key, so it cannot read one of them",
+                "this setting ends every run of a key, so it cannot read one of them",
                 "to end single runs, use `not_followed_by` or `until`",
             ),
             (Reader::Window, Run | Recent) => (
@@ -145,6 +145,14 @@ impl Typer<'_, '_> {
             _ => "a condition sees only earlier events; move it to the later stage",
         };
         Err(self.error(name.span, format!("`{name}` cannot have taken an event yet"), help))
+    }
+
+    pub(super) fn emptiness_of_subset(&self, subset: SubsetId) -> Option<String> {
+        let (outline, subset) = (&self.stages.outline, &self.stages.outline.subsets[subset]);
+        let has_event =
+            |from: Progress| subset.stages.iter().any(|&stage| outline.is_sure(stage, from));
+        let is_sure = self.scope.runs.iter().all(|from| from.is_some_and(has_event));
+        (!is_sure).then(|| format!("`{}` may have no event", subset.name))
     }
 
     /// Why a stage may have taken no event, if it may.

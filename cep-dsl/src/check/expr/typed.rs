@@ -101,6 +101,11 @@ impl Typed {
         }
     }
 
+    pub fn tried(self) -> Self {
+        let ty = self.scalar().plain();
+        Self { absence: None, adapts: false, ..self.wrapped(ExprKind::Tried, ty) }
+    }
+
     pub fn sure(self) -> Self {
         let ty = self.scalar().plain();
         Self { absence: None, ..self.wrapped(ExprKind::Sure, ty) }

@@ -62,6 +62,7 @@ fn gather(expr: &Expr, wanted: Wanted, found: &mut BTreeSet<WindowId>) {
         }
         Logic(..)
         | Sure(_)
+        | Tried(_)
         | Present(_)
         | Cast(_)
         | Convert(_)

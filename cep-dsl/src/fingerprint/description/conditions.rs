@@ -69,7 +69,7 @@ impl Describer<'_> {
         }
     }
 
-    /// What its value depends on beside the events of a run: parameters, `window w`, `lag` and `fn f`.
+    /// What its value depends on beside the events of a run: parameters, `window w`, `subset a, b`, `lag` and `fn f`.
     pub(super) fn inputs(&self, expr: &Expr) -> BTreeSet<String> {
         let input = |part: &Expr| match (&part.kind, part.elsewhere()) {
             (ExprKind::Param(_), _) => Some(self.expr(part)),
@@ -77,6 +77,13 @@ impl Describer<'_> {
                 Some(format!("fn {}", self.schema.functions[*id].header.name.text))
             }
             (ExprKind::At(Pick::Lag(_) | Pick::KeptLag(_), _), _) => Some("lag".to_owned()),
+            (_, Some((Some(Over::Subset(id)), _))) => {
+                let (outline, subset) = (&self.pattern.outline, &self.pattern.outline.subsets[id]);
+                Some(format!(
+                    "subset {}",
+                    Vec::from_iter(subset.stages.iter().map(|&it| outline.name(it))).join(", ")
+                ))
+            }
             (_, Some((Some(Over::Window(id)), _))) => {
                 Some(format!("window {}", self.pattern.windows[id].name.text))
             }

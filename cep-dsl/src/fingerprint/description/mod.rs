@@ -12,7 +12,7 @@ mod stages;
 use std::collections::BTreeSet;
 
 use super::words::{self, list};
-use crate::model::{Condition, Duration, Expr, FieldId, Pattern, Scalar, Schema, Type};
+use crate::model::{Condition, Duration, Expr, FieldId, Pattern, Scalar, Schema, Type, Veto};
 use crate::plan::Plan;
 
 struct Describer<'a> {
@@ -30,6 +30,7 @@ impl Pattern {
         describer.fields();
         describer.params();
         describer.settings();
+        describer.preference();
         describer.windows();
         describer.stages();
         describer.reads();
@@ -110,10 +111,15 @@ impl Describer<'_> {
         let calls = BTreeSet::from_iter(pattern.key.expressions().flat_map(|it| self.inputs(it)));
         let routes = Some(list(routes)).filter(|it| !it.is_empty());
         for (name, text) in pattern.normal_settings(schema).into_iter().chain([("by", routes)]) {
-            if ["key", "by", "time", "ties", "skip"].contains(&name) {
+            if ["key", "by", "time", "ties", "skip"].contains(&name)
+                || (name == "choose" && text.is_some())
+            {
                 let inputs = calls.iter().map(String::as_str).filter(|_| name == "key");
                 self.line(["setting", name, &text.unwrap_or_default()].into_iter().chain(inputs));
             }
+        }
+        if pattern.outline.veto == Some(Veto::Until) {
+            self.line(["setting", "until", "until"]);
         }
         if let Some(within) = pattern.settings.within {
             self.line(["within", &self.length(within)]);
@@ -138,6 +144,27 @@ impl Describer<'_> {
         if emitted.chain(&pattern.having).any(Expr::reads_window) {
             self.line(["ends_on_windows"]);
         }
+    }
+
+    /// Under `choose preferred`, all that decides which runs there are.
+    fn preference(&mut self) {
+        let Self { pattern, schema, .. } = *self;
+        if !pattern.outline.prefers() {
+            return;
+        }
+        let tests = pattern.conditions.values().chain(&pattern.having);
+        let mut inputs = BTreeSet::from_iter(tests.flat_map(|it| self.inputs(it)));
+        let fixed = pattern.params.iter().filter(|&(id, _)| pattern.is_fixed(id));
+        inputs.extend(fixed.map(|(_, param)| param.name.text.clone()));
+        let settings = pattern
+            .normal_settings(schema)
+            .into_iter()
+            .filter(|it| ["within", "unless"].contains(&it.0));
+        let parts = (settings.filter_map(|it| it.1))
+            .chain([pattern.normal_stages(schema, pattern.outline.first())])
+            .chain(pattern.having.iter().map(|it| self.expr(it)));
+        let text = list(parts.chain(pattern.normal_subsets()));
+        self.line(["preferred", &text].into_iter().chain(inputs.iter().map(String::as_str)));
     }
 
     fn windows(&mut self) {

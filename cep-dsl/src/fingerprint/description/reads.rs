@@ -29,6 +29,7 @@ fn gather(expr: &Expr, in_hand: Site, reads: &mut Vec<Read>) {
             (ExprKind::Field(field), _) => reads.push((in_hand, Some(*field))),
             (ExprKind::Previous(field), _) => reads.push((Site::Any, Some(*field))),
             (ExprKind::WholeEvent, _) => reads.push((in_hand, None)),
+            (_, Some((Some(Over::Subset(_)), each))) => gather(each, Site::Any, reads),
             (_, Some((over, each))) => gather(each, over.map_or(Site::Any, Site::Kept), reads),
             _ => {}
         }
@@ -41,7 +42,7 @@ impl Pattern {
             Time::Processing => None,
             Time::Timestamp(field) | Time::Integer { field, .. } => Some(field),
         };
-        let ordering = time.into_iter().chain(self.settings.ties);
+        let ordering = time.into_iter().chain(self.settings.ties.iter().map(|it| it.field));
         let mut reads = Vec::from_iter(ordering.map(|field| (Site::Any, Some(field))));
         for (condition, expr) in &self.conditions {
             let site = match *condition {

@@ -44,7 +44,7 @@ impl Set<'_> {
             || self.rules.iter().filter(|rule| rule.source.is_none()).map(|rule| &rule.machine);
         let lag = roots().map(|it| it.pattern.settings.out_of_order.0).max().unwrap_or(0);
         let (lag, is_processing) = (int_literal(lag, ""), roots().all(|it| it.plan.time.is_none()));
-        let has_ties = roots().any(|it| it.pattern.settings.ties.is_some());
+        let has_ties = roots().any(|it| !it.pattern.settings.ties.is_empty());
         let leader = |feed: &Feed<'_>| {
             let field = &self.rules[feed.leader].field;
             quote!(self.#field.pattern())
@@ -55,7 +55,7 @@ impl Set<'_> {
         });
         let ties = self.feeds.iter().filter_map(|feed| {
             let field =
-                &self.roots(feed).find(|it| it.machine.pattern.settings.ties.is_some())?.field;
+                &self.roots(feed).find(|it| !it.machine.pattern.settings.ties.is_empty())?.field;
             let [one, other] = [quote!(one), quote!(other)].map(|it| self.wrapped(feed, it));
             Some(quote!((#one, #other) => self.#field.pattern().tie_order(one, other),))
         });

@@ -97,6 +97,11 @@ fn setting(keyword: &str) -> &'static str {
         "within" => "write it as in `within 10m;`",
         "skip" => "write it as in `skip past_last;` or `skip to_first(stage);`",
         "unless" => "write it as in `unless kind == \"logout\";`",
+        "until" => {
+            "write it as in `until kind == \"exit\";` or `until by pid where kind == \"exit\";`"
+        }
+        "choose" => "write `choose preferred;` or `choose newest;`",
+        "subset" => "write it as in `subset falls = down, down_again;`",
         "having" => "write it as in `having count(fails) > 3;`",
         "param" => "write it as in `param limit: u64 = 100;`",
         "let" => "write it as in `let large = amount > 100;`, with no type",

@@ -233,9 +233,8 @@ fn clause_start(stuck: &Stuck<'_>) -> Option<&'static str> {
         "followed" | "then" => "write `followed_by` or `followed_by_any`",
         "not" | "!" => "write `not_next` or `not_followed_by`",
         "where" | "until" => "this is part of a stage; remove the `;` before it",
-        "optional" | "consecutive" | "combinations" | "greedy" | "starts_within" | "gap" => {
-            "this is part of a stage, and goes after its name and count"
-        }
+        "optional" | "consecutive" | "combinations" | "greedy" | "reluctant" | "starts_within"
+        | "gap" => "this is part of a stage, and goes after its name and count",
         "partition" | "group" => "write `key field;`",
         "order" => "write `time field;`",
         "timeout" => "write it as in `within 10m;`",
@@ -305,7 +304,7 @@ fn expression(stuck: &Stuck<'_>) -> Option<&'static str> {
         "by" if stuck.is_in_stage() => "`by` comes before `where`",
         "between" | ".." => "compare twice, as in `1 <= x && x <= 5`",
         "^" | "<<" | ">>" => "there is no `^`, `<<` or `>>`; use arithmetic or an `extern fn`",
-        "?" => "there is no `?` operator; use `if`, or `??` to give an absent value a default",
+        "?" => "`?` follows a value that may be absent, as in `x? > 1`; to choose, use `if`",
         "::" if stuck.at(-2) == "is" => "name the variant alone, as in `is Paid`",
         "." if stuck.at(-1) == "]" => {
             "read a stage's events with `first(stage.field)` or `last(stage.field)`"
@@ -356,7 +355,9 @@ fn stage(stuck: &Stuck<'_>) -> Option<&'static str> {
         }
         ("{", ",") => "give the least count too, as in `{0,5}`",
         (_, ".." | "-") if stuck.wants(Rule::comma) => "write a range as `{2,5}`",
-        ("}" | "+" | "*", "?") => "write `optional` after the count",
+        ("}" | "+" | "*", "?") => {
+            "write `optional` after the count, or for SQL's meaning `reluctant`"
+        }
         (_, "(") if stuck.wants(Rule::count) && is_number(stuck.at(1)) => {
             "write a count in braces, as in `{3}`"
         }

@@ -190,6 +190,7 @@ fn describe(rule: Rule) -> Option<String> {
     let words = match rule {
         Rule::name
         | Rule::unlinked
+        | Rule::tie
         | Rule::alternative
         | Rule::constant
         | Rule::entry
@@ -207,6 +208,7 @@ fn describe(rule: Rule) -> Option<String> {
         | Rule::kw_optional
         | Rule::kw_consecutive
         | Rule::kw_combinations
+        | Rule::kw_reluctant
         | Rule::kw_greedy => "a modifier",
         Rule::rust_value => "a call of Rust's",
         Rule::lbrace | Rule::values => "`{`",
@@ -228,6 +230,8 @@ fn describe(rule: Rule) -> Option<String> {
         Rule::kw_in
         | Rule::kw_if
         | Rule::kw_pub
+        | Rule::tried
+        | Rule::kw_desc
         | Rule::kw_from
         | Rule::kw_matching
         | Rule::matching => return None,

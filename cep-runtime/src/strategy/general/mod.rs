@@ -1,12 +1,13 @@
-//! The general strategy, which takes any pattern: each run has a slot and a chain of its own.
+//! The general strategy, which takes any pattern but one with `choose preferred`: each run has a slot and a chain of its own.
 //!
 //! [`offer`] gives an event to the runs of its key, after [`room`] has made sure that the result
 //! fits. [`react`] works out what it does to each, [`grow`] carries that out, and [`close`] what time does, with the [`timers`] that runs read. [`skip`] holds
-//! matches back and lets them go. `snapshot` saves and loads.
+//! matches back and lets them go, and [`newest`] replaces runs. `snapshot` saves and loads.
 
 mod close;
 mod grow;
 mod invariants;
+mod newest;
 mod observe;
 mod offer;
 mod react;
@@ -24,7 +25,7 @@ use crate::output::{Output, Sink};
 use crate::pattern::{Pattern, Trace};
 use crate::run::{Chain, EventId, Path, Position, Sequence};
 use crate::storage::{Id, Limit, Links, List, Storage, Switch, Vacant};
-use crate::table::{Deadlines, HeldId, HeldMatches, KeyCode, KeyId, OfRun, RunId};
+use crate::table::{Deadlines, HeldId, HeldMatches, KeyCode, KeyId, OfRun, RunId, Twins};
 use crate::time::{TimeDelta, Timestamp};
 
 pub(super) struct Record<M, Skips: Switch> {
@@ -84,6 +85,7 @@ pub(super) struct General<P: Pattern, S: Storage> {
     by_start: List<OfRun>,
     held: <P::Skips as Switch>::Field<HeldMatches<Match<P::Params>, S>>,
     read_deadlines: <P::Visits as Switch>::Field<Deadlines<S>>,
+    twins: <P::Replaces as Switch>::Field<Twins<S>>,
     /// Slots that are in use only for a held match.
     retired: u32,
     /// While no pool has this many slots in use, any event fits.
@@ -96,6 +98,7 @@ impl<P: Pattern, S: Storage> Vacant for General<P, S> {
         by_start: List::VACANT,
         held: Vacant::VACANT,
         read_deadlines: Vacant::VACANT,
+        twins: Vacant::VACANT,
         retired: 0,
         safe_below: 0,
     };
@@ -334,6 +337,9 @@ impl<P: Pattern, S: Storage> Strategy<P, S> for General<P, S> {
     }
 
     fn reserve(&mut self, core: &Core<P, S>) {
+        if core.replaces() {
+            P::Replaces::get_mut(&mut self.twins).reserve(core.limits.runs);
+        }
         if core.read_timers() > 0 {
             P::Visits::get_mut(&mut self.read_deadlines).reserve(core.limits.runs);
         }

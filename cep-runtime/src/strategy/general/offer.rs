@@ -71,6 +71,9 @@ impl<P: Pattern, S: Storage> General<P, S> {
         self.runs.rejoin(core::mem::take(&mut progress.moved), key);
         self.offer_to_empty_run(core, &turn, &mut progress, sink);
         progress.keep(core, event, time);
+        if core.replaces() && progress.slot.is_some() {
+            self.keep_newest(core, key, time);
+        }
         self.runs.keys.rerank(key);
         self.settle(core, key, sink);
     }

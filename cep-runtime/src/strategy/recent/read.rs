@@ -28,6 +28,12 @@ impl<P: Pattern, S: Storage> Core<P, S> {
         event.slot().map_or(Recent::none(), |visit| self.recent_of(visit).at(Moment::Before))
     }
 
+    /// The same for an event that is stored, with or without a visit.
+    #[inline]
+    pub(in crate::strategy) fn recent_before_stored(&self, event: EventId) -> Recent<'_, P> {
+        if self.visits() { self.recent_of(event).at(Moment::Before) } else { Recent::none() }
+    }
+
     /// What the `having` and `emit` of a run see.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(in crate::strategy) fn recent_after(&self, path: Path<'_, P>) -> Recent<'_, P> {

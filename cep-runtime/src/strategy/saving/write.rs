@@ -57,7 +57,8 @@ impl<'a, P: Pattern, S: Storage> Writer<'a, P, S> {
         if lag.or(origin).is_some() || visit.route != Route::FIRST {
             self.saved.visits.push(Visit { event: index, route: visit.route.0, lag, origin });
         }
-        let number = if self.core.skips() { self.core.sequence_of(id).number() } else { 0 };
+        let is_ordered = self.core.skips() || self.core.replaces();
+        let number = if is_ordered { self.core.sequence_of(id).number() } else { 0 };
         self.saved.events.push((self.core.time_of(id).as_nanos(), number, id));
         *self.events[id.index()].insert(index)
     }
@@ -132,6 +133,7 @@ impl<'a, P: Pattern, S: Storage> Writer<'a, P, S> {
             starts: None,
             kept: None,
             pins: Vec::new(),
+            role: None,
         }
     }
 
