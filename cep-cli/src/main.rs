@@ -11,6 +11,7 @@ mod expand;
 mod explain;
 mod fmt;
 mod graph;
+mod import;
 mod init;
 mod input;
 mod job;
@@ -38,6 +39,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Run(args) => return run::run(&args),
         Command::Explain(args) => explain::explain(&args)?,
         Command::Init(args) => init::init(&args)?,
+        Command::Import(args) => import::import(&args)?,
         Command::Check(args) => check::check(&args)?,
         Command::Test(args) => return test::test(&args),
         Command::Fmt(args) => return fmt::fmt(&args),

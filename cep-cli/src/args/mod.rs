@@ -32,6 +32,8 @@ pub enum Command {
     Explain(Box<ExplainArgs>),
     /// Print the `event` declaration for a file of events
     Init(InitArgs),
+    /// Print the pattern for a rule in EQL, or in SQL with MATCH_RECOGNIZE
+    Import(ImportArgs),
     /// Report the mistakes and warnings in pattern files
     Check(CheckArgs),
     /// Run the tests in pattern files
@@ -89,6 +91,17 @@ pub struct InitArgs {
 
     #[command(flatten)]
     pub format: FormatArgs,
+}
+
+#[derive(Args)]
+pub struct ImportArgs {
+    /// The rule. Its extension gives the language: .eql, .toml (a rule file of Elastic) or .sql
+    #[arg(value_name = "FILE", value_hint = ValueHint::FilePath)]
+    pub file: PathBuf,
+
+    /// Take the types that the rule leaves open from a file of events, or `-` for standard input
+    #[arg(long, value_name = "EVENTS", value_hint = ValueHint::FilePath)]
+    pub sample: Option<PathBuf>,
 }
 
 #[derive(Args)]
