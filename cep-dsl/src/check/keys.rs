@@ -80,7 +80,14 @@ pub(super) fn check(
         typer,
     );
     routes.0.retain(|_, _| key.routes.values().len() > 1);
-    (routed.and(shared).map(|shared| Key { shared, ..key }), routes)
+    (
+        routed.and(shared).map(|shared| Key {
+            shared,
+            keeps_absent: declared.keeps_absent_keys,
+            ..key
+        }),
+        routes,
+    )
 }
 
 /// `before` is the number of the key's parts that come before these.

@@ -3,11 +3,12 @@
 use super::names::{Namespace, check_count};
 use super::params::DeclaredParam;
 use super::stages::Stages;
+use super::subsets::WHOLE_RUN;
 use super::windows::{self, DeclaredWindow};
 use super::{Context, durations};
 use crate::diagnostic::{Reported, Warning, all, suggest};
 use crate::limits;
-use crate::model::{FieldId, Mute, NodeId, Scalar, Settings, Time};
+use crate::model::{FieldId, Mute, Over, Scalar, Settings, Time};
 use crate::span::Span;
 use crate::syntax::LINKS;
 use crate::syntax::ast::{self, ClauseKind, Setting};
@@ -24,6 +25,7 @@ const TIME_UNITS: [(&str, Nanos); 4] = [
 pub struct Declared<'a> {
     pub settings: Result<Settings, Reported>,
     pub key: &'a [ast::Expr],
+    pub keeps_absent_keys: bool,
     pub windows: Vec<DeclaredWindow<'a>>,
     pub has_within: bool,
     pub skip_target: Option<Span>,
@@ -47,6 +49,7 @@ pub(super) fn check<'a>(
     let (mut out_of_order, mut within, mut skip_target) = (Nanos(0), None, None);
     let (mut allowed, mut lets, mut unless, mut having) = (Vec::new(), Vec::new(), None, None);
     let (mut given, mut states_unit, mut mute, mut until) = (Vec::new(), false, None, None);
+    let mut keeps_absent_keys = false;
     for clause in &pattern.body {
         let ClauseKind::Setting(setting) = &clause.kind else { continue };
         if !matches!(
@@ -74,7 +77,9 @@ pub(super) fn check<'a>(
             continue;
         }
         match setting {
-            Setting::Key(parts) => key = parts,
+            Setting::Key { parts, keeps_absent } => {
+                (key, keeps_absent_keys) = (parts, *keeps_absent)
+            }
             Setting::Mute { length, is_renewed } => {
                 let length =
                     durations::resolve(&length.value, ("`mute`", length.span), &params, cx);
@@ -138,6 +143,7 @@ pub(super) fn check<'a>(
     Declared {
         settings,
         key,
+        keeps_absent_keys,
         windows: windows::declare(pattern, &params, stages, cx),
         has_within: within.is_some(),
         skip_target,
@@ -290,10 +296,11 @@ fn skip_strategy(
     stages: &Stages<'_>,
     target: &mut Option<Span>,
     cx: &mut Context<'_>,
-) -> Result<Skip<NodeId>, Reported> {
+) -> Result<Skip<Over>, Reported> {
     let mut stage = |name: &Name| {
         *target = Some(name.span);
-        stages.taker(name, cx)
+        let subset = stages.outline.subsets.find(|it| it.name == name.text && it.name != WHOLE_RUN);
+        subset.map_or_else(|| stages.taker(name, cx).map(Over::Stage), |it| Ok(Over::Subset(it)))
     };
     Ok(match strategy {
         Skip::None => Skip::None,

@@ -210,14 +210,19 @@ impl<'a> Warner<'a> {
 
     fn skip_target(&mut self, span: Span) {
         let Pattern { outline, settings, .. } = self.pattern;
-        let (Skip::ToFirst(stage) | Skip::ToLast(stage)) = settings.skip else { return };
+        let (Skip::ToFirst(over) | Skip::ToLast(over)) = settings.skip else { return };
+        let stages = outline.stages_of(&over);
+        let Some(&stage) = stages.first() else { return };
         let is_first = outline.takers().next().is_some_and(|(first, _)| first == stage)
             && !outline.is_in_all_of(stage);
-        let is_sure =
-            self.automaton.endings().into_iter().all(|ending| outline.is_sure(stage, ending));
-        let only_first_event =
-            !outline.takes_many(stage) || (is_sure && matches!(settings.skip, Skip::ToFirst(_)));
-        let name = self.name(stage);
+        let is_sure = self
+            .automaton
+            .endings()
+            .into_iter()
+            .all(|ending| stages.iter().any(|&it| outline.is_sure(it, ending)));
+        let only_first_event = (stages.len() == 1 && !outline.takes_many(stage))
+            || (is_sure && matches!(settings.skip, Skip::ToFirst(_)));
+        let name = self.pattern.name_over(over);
         if is_first && only_first_event {
             let message = format!(
                 "this skips to the match's own first event in `{name}`, which drops nothing"

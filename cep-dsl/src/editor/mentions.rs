@@ -235,7 +235,7 @@ impl<'a> Walk<'_, 'a> {
 
     fn setting(&mut self, setting: &'a Setting) {
         match setting {
-            Setting::Key(parts) => parts.iter().for_each(|it| self.expr(it)),
+            Setting::Key { parts, .. } => parts.iter().for_each(|it| self.expr(it)),
             Setting::Time { field, .. } => self.field(field),
             Setting::Ties(ties) => ties.iter().for_each(|it| self.field(&it.field)),
             Setting::Until { by, condition } => {

@@ -81,6 +81,10 @@ impl<'a> Writer<'a> {
                     }
                     Pick::Nth { from_last: true, number, .. } => format!("last({value}, {number})"),
                     Pick::Previous => format!("prev({value})"),
+                    Pick::LagOf { from_last, number, offset, .. } => format!(
+                        "lag({}({value}, {number}), {offset})",
+                        if from_last { "last" } else { "first" }
+                    ),
                     Pick::Lag(number) | Pick::KeptLag(number) => format!("lag({value}, {number})"),
                 }
             }

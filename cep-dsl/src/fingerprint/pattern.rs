@@ -95,7 +95,7 @@ impl Pattern {
 
     /// Each setting by its name, with its text unless it has the default.
     pub(super) fn normal_settings(&self, schema: &Schema) -> Vec<(&'static str, Option<String>)> {
-        let (settings, stage) = (&self.settings, |id| self.outline.name(id));
+        let (settings, stage) = (&self.settings, |over| self.name_over(over));
         let name = |field: FieldId| schema.events[self.event].fields[field].name.clone();
         let time = match settings.time {
             Time::Processing => "processing_time".to_owned(),
@@ -116,8 +116,9 @@ impl Pattern {
         let all = [
             (!self.key.shared.is_empty()).then(|| {
                 format!(
-                    "key {}",
-                    list(self.key.shared.iter().map(|it| self.normal_expr(schema, it)))
+                    "key {}{}",
+                    list(self.key.shared.iter().map(|it| self.normal_expr(schema, it))),
+                    if self.key.keeps_absent { " or none" } else { "" }
                 )
             }),
             Some(time),

@@ -21,6 +21,11 @@ impl Machine<'_> {
                 let index = literal(recall.kept_lag(offset));
                 return quote!(recent.kept_lag(#index));
             }
+            Pick::LagOf { over, from_last, number, offset } => {
+                let (stages, number, index) =
+                    (self.takers(over), literal(number as usize), literal(recall.kept_lag(offset)));
+                return quote!(recent.kept_lag_of(past.nth_slot(#stages, #from_last, #number), #index));
+            }
             Pick::Nth { over: over @ (Over::Stage(_) | Over::Subset(_)), from_last, number } => {
                 let (stage, number) = (self.takers(over), literal(number as usize));
                 return quote!(past.nth_of(#stage, #from_last, #number));

@@ -102,9 +102,9 @@ impl Machine<'_> {
         let sifts = plan.sifts;
         let fan_out = Literal::usize_unsuffixed(plan.fan_out);
         let (lengths_vary, begins_with_loop) = (plan.lengths_vary, plan.begins_with_loop);
-        let to = |strategy: TokenStream, stage| {
-            let stage = self.stage_constant(Some(plan.stages.nodes[stage]));
-            quote!(Skip::#strategy(#stage))
+        let to = |strategy: TokenStream, over| {
+            let stages = self.subset(over);
+            quote!(Skip::#strategy(#stages))
         };
         let skip = option(match plan.skip {
             Skip::None => None,

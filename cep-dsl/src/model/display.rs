@@ -45,7 +45,9 @@ impl Pattern {
             Time::Integer { field, unit } => format!("time {} in units of {unit}", name(field)),
         };
         let all = [
-            (!key.is_empty()).then(|| format!("key {key}")),
+            (!key.is_empty()).then(|| {
+                format!("key {key}{}", if self.key.keeps_absent { " or none" } else { "" })
+            }),
             Some(time),
             (!settings.ties.is_empty()).then(|| {
                 format!("ties by {}", Vec::from_iter(settings.ties.iter().map(tie)).join(", "))
@@ -133,7 +135,7 @@ impl Pattern {
 
     /// The `skip` setting, unless it is the default.
     pub fn show_skip(&self) -> Option<String> {
-        Some(match self.settings.skip.map(|stage| self.outline.name(stage)) {
+        Some(match self.settings.skip.map(|over| self.name_over(over)) {
             Skip::None => return None,
             Skip::ToNext => "skip to_next".to_owned(),
             Skip::PastLast => "skip past_last".to_owned(),

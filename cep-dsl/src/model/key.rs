@@ -5,6 +5,8 @@ use super::{Expr, ExprKind, RouteId, Table, Type};
 #[derive(Debug, Default)]
 pub struct Key {
     pub shared: Vec<Expr>,
+    /// Whether an absent value of those is a value like any other.
+    pub keeps_absent: bool,
     /// The `by`s that differ, in the order of the text. Their parts have the same scalar types.
     pub routes: Table<RouteId, Route>,
 }
@@ -37,13 +39,14 @@ impl Key {
         self.shared.iter().cloned().chain(route.iter().flat_map(|it| &it.parts).map(sure)).collect()
     }
 
-    /// The parts that may be absent on a route.
+    /// The parts whose absence leaves an event without a key on a route.
     pub fn optional_parts<'a>(
         &'a self,
         route: Option<&'a Route>,
     ) -> impl Iterator<Item = &'a Expr> {
         self.shared
             .iter()
+            .filter(|_| !self.keeps_absent)
             .chain(route.into_iter().flat_map(|it| &it.parts))
             .filter(|part| part.ty.optional)
     }

@@ -116,7 +116,7 @@ pub struct Settings {
     pub ties: Vec<Tie<FieldId>>,
     pub out_of_order: Nanos,
     pub within: Option<Duration>,
-    pub skip: Skip<NodeId>,
+    pub skip: Skip<Over>,
     pub mute: Option<Mute>,
 }
 

@@ -213,6 +213,14 @@ impl Printer<'_> {
             Pick::Nth { from_last, number, .. } => {
                 (if from_last { "last" } else { "first" }, Some(number).filter(|&it| it > 0))
             }
+            Pick::LagOf { from_last, number, offset, .. } => {
+                let (word, offset) = (
+                    if from_last { "last" } else { "first" },
+                    if offset > 1 { format!(", {offset}") } else { String::new() },
+                );
+                let number = if number > 0 { format!(", {number}") } else { String::new() };
+                return format!("lag({word}({value}{number}){offset})");
+            }
             Pick::Previous => ("prev", None),
             Pick::Lag(number) | Pick::KeptLag(number) => ("lag", Some(number).filter(|&it| it > 1)),
         };

@@ -38,11 +38,13 @@ pub enum Pick {
     Lag(u32),
     /// So many events of the key before a stored one: the run's last, or under `choose preferred` the one in hand.
     KeptLag(u32),
+    /// So many events of the key before an `Nth` of some stages.
+    LagOf { over: Over, from_last: bool, number: u32, offset: u32 },
 }
 
 impl Pick {
     pub fn over(self) -> Option<Over> {
-        if let Self::Nth { over, .. } = self { Some(over) } else { None }
+        if let Self::Nth { over, .. } | Self::LagOf { over, .. } = self { Some(over) } else { None }
     }
 }
 

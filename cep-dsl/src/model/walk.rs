@@ -129,7 +129,8 @@ impl Expr {
         let of_key = |part: &Self| {
             matches!(
                 part.kind,
-                ExprKind::OnRoute(_) | ExprKind::At(Pick::Lag(_) | Pick::KeptLag(_), _)
+                ExprKind::OnRoute(_)
+                    | ExprKind::At(Pick::Lag(_) | Pick::KeptLag(_) | Pick::LagOf { .. }, _)
             )
         };
         self.reads_window() || self.parts().any(of_key)

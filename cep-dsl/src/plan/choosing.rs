@@ -124,9 +124,13 @@ impl Outlook {
                     self.totals.insert(total);
                     continue;
                 }
-                (_, &ExprKind::At(Pick::Nth { from_last, number, .. }, _)) => {
-                    Revisited { over, from_last, most: Some(number + 1) }
-                }
+                (
+                    _,
+                    &ExprKind::At(
+                        Pick::Nth { from_last, number, .. } | Pick::LagOf { from_last, number, .. },
+                        _,
+                    ),
+                ) => Revisited { over, from_last, most: Some(number + 1) },
                 (_, ExprKind::Aggregate(it)) if matches!(it.fold, Fold::First | Fold::Last) => {
                     Revisited { over, from_last: it.fold == Fold::Last, most: Some(1) }
                 }

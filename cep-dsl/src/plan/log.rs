@@ -4,7 +4,9 @@ use super::bits::{MarkBit, WaitBit};
 use super::bounds::{Bounder, is_measurable};
 use super::regions::{Place, Region, RegionId};
 use crate::automaton::Automaton;
-use crate::model::{Aggregate, Count, End, Expr, ExprKind, Fold, NodeId, Pattern, Table, ids};
+use crate::model::{
+    Aggregate, Count, End, Expr, ExprKind, Fold, NodeId, Over, Pattern, Table, ids,
+};
 use crate::vocabulary::{Link, Skip};
 
 ids!(MeasureId DistinctId);
@@ -150,8 +152,8 @@ fn longest_wins(pattern: &Pattern, stage: NodeId) -> bool {
     let drops_own_start = match pattern.settings.skip {
         Skip::None => false,
         Skip::ToNext | Skip::PastLast => true,
-        Skip::ToLast(target) => target == stage,
-        Skip::ToFirst(target) => target == stage && outline.first() != Some(stage),
+        Skip::ToLast(target) => target == Over::Stage(stage),
+        Skip::ToFirst(target) => target == Over::Stage(stage) && outline.first() != Some(stage),
     };
     let mut later = outline.onwards(outline.following(stage));
     drops_own_start

@@ -23,7 +23,7 @@ pub enum Obstacle {
     ReadsWindow,
     /// Runs that take the same events can have different deadlines.
     ReadsDuration,
-    /// A condition or `having` reads a subset, for which each run keeps its own totals.
+    /// A condition, `having` or `skip` names a subset, which may span the loop and other stages.
     ReadsSubset,
     /// `choose` treats each run by itself.
     Chooses,
@@ -157,7 +157,12 @@ impl Loops<'_> {
         let place = self.automaton.places.iter().find(|place| place.stage == Some(stage));
         if pattern.outline.choice.is_some() {
             Some(Obstacle::Chooses)
-        } else if pattern.conditions.values().chain(&pattern.having).any(Expr::reads_subset) {
+        } else if pattern.conditions.values().chain(&pattern.having).any(Expr::reads_subset)
+            || matches!(
+                pattern.settings.skip,
+                Skip::ToFirst(Over::Subset(_)) | Skip::ToLast(Over::Subset(_))
+            )
+        {
             Some(Obstacle::ReadsSubset)
         } else if [node.link, repeat.link].contains(&Link::FollowedByAny) {
             Some(Obstacle::Branches)

@@ -54,7 +54,7 @@ pub use time::{EventTime, TimerId};
 use loops::Loops;
 
 use crate::automaton::{Automaton, Wait};
-use crate::model::{Duration, FieldId, Id, NodeId, Pattern, Schema, Table};
+use crate::model::{Duration, FieldId, Id, NodeId, Over, Pattern, Schema, Table};
 use crate::vocabulary::Skip;
 
 #[derive(Debug)]
@@ -90,7 +90,7 @@ pub struct Plan {
     pub sifts: bool,
     /// Waits of the same duration share a timer. Those that a run reads come last.
     pub timers: Table<TimerId, Duration>,
-    pub skip: Skip<StageNumber>,
+    pub skip: Skip<Over>,
     /// `None` if there is no key, or it does not fit in 64 bits.
     pub packed_key: Option<Vec<KeyPart>>,
     /// `None` under processing time.
@@ -168,7 +168,7 @@ impl Plan {
                 || !pattern.read_durations.is_empty(),
             recall,
             kept: Kept::new(pattern, shared.is_some()),
-            skip: settings.skip.map(|stage| stages.number(stage)),
+            skip: settings.skip,
             packed_key: key::pack(&pattern.key.types()),
             time: EventTime::new(settings.time),
             fields_of_any_variant: reads::fields_of_any_variant(pattern, &automaton),

@@ -49,6 +49,7 @@ impl Reads<'_> {
     fn gather(&mut self, expr: &Expr, any: AnyVariant) {
         if let Some((over, each)) = expr.elsewhere() {
             let current = match over {
+                _ if matches!(expr.kind, ExprKind::At(Pick::LagOf { .. }, _)) => true,
                 Some(over @ (Over::Stage(_) | Over::Subset(_))) => {
                     self.pattern.outline.stages_of(&over).iter().any(|&stage| self.takes_any(stage))
                 }

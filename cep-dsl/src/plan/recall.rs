@@ -41,7 +41,9 @@ impl Recall {
         for part in pattern.expressions().flat_map(Expr::parts) {
             match &part.kind {
                 ExprKind::At(Pick::Lag(offset), _) => deepest_lag = deepest_lag.max(Some(*offset)),
-                ExprKind::At(Pick::KeptLag(offset), _) => drop(kept_lags.insert(*offset)),
+                ExprKind::At(Pick::KeptLag(offset) | Pick::LagOf { offset, .. }, _) => {
+                    drop(kept_lags.insert(*offset))
+                }
                 // What a parameter or a table can change is worked out anew at each read.
                 _ if part.elsewhere().is_some_and(|(_, each)| each.can_change()) => {}
                 ExprKind::Among(_, Over::Window(window), each) => recall.index(*window, each),

@@ -292,7 +292,10 @@ pub enum ClauseKind {
 
 #[derive(Clone, Debug)]
 pub enum Setting {
-    Key(Vec<Expr>),
+    Key {
+        parts: Vec<Expr>,
+        keeps_absent: bool,
+    },
     Time {
         field: Name,
         unit: Option<Name>,

@@ -51,7 +51,10 @@ impl Parser<'_> {
 
     fn setting(&mut self, pair: &Pair<'_>) -> Result<Setting, Reported> {
         Ok(match pair.as_rule() {
-            Rule::key => Setting::Key(self.parts_of_key(pair)?),
+            Rule::key => Setting::Key {
+                parts: self.parts_of_key(pair)?,
+                keeps_absent: child(pair, Rule::or_none).is_some(),
+            },
             Rule::time => Setting::Time {
                 field: self.name_in(pair),
                 unit: self.names(pair).into_iter().nth(1),

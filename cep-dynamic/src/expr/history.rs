@@ -1,4 +1,4 @@
-use cep_runtime::__private::prelude::{EventId, Past, Subset};
+use cep_runtime::__private::prelude::{EventId, Past, Slot, Subset};
 use cep_runtime::Pattern;
 
 use crate::record::{Contents, Record};
@@ -15,6 +15,9 @@ pub(crate) trait History<'a> {
     fn last(&self, stages: &Subset) -> Option<&'a Contents>;
 
     fn nth(&self, stages: &Subset, from_last: bool, number: usize) -> Option<&'a Contents>;
+
+    fn nth_slot(&self, stages: &Subset, from_last: bool, number: usize) -> Option<Slot>;
+
     fn count(&self, stages: &Subset) -> usize;
 
     /// Of one of the shared loop's expressions.
@@ -46,6 +49,10 @@ impl<'a, P: Pattern<Event = Record>> History<'a> for Past<'a, P> {
 
     fn nth(&self, stages: &Subset, from_last: bool, number: usize) -> Option<&'a Contents> {
         self.nth_of(*stages, from_last, number).map(Record::contents)
+    }
+
+    fn nth_slot(&self, stages: &Subset, from_last: bool, number: usize) -> Option<Slot> {
+        Past::nth_slot(*self, *stages, from_last, number)
     }
 
     fn count(&self, stages: &Subset) -> usize {

@@ -1,7 +1,7 @@
 //! Finding earlier events, and reading an event's lists.
 
 use cep_dsl::internal::model::{Expr, ExprKind, Id, Over, Pick, Quantifier, Variable};
-use cep_runtime::__private::prelude::Subset;
+use cep_runtime::__private::prelude::{Slot, Subset};
 
 use super::code::{Code, Test};
 use super::compiler::Compiler;
@@ -53,6 +53,7 @@ pub(crate) enum Picker {
     Previous,
     Nth { events: Events, from_last: bool, number: usize },
     KeptLag(usize),
+    LagOf { stages: Subset, from_last: bool, number: usize, index: usize },
     Total(EventSlot),
 }
 
@@ -68,7 +69,10 @@ impl Picker {
             Self::Nth { events: Events::Window(window), from_last, number } => {
                 scope.recent().nth(window, from_last, number)
             }
-            Self::KeptLag(index) => scope.recent().kept_lag(index),
+            Self::KeptLag(index) => scope.recent().kept_lag(Some(Slot::InHand), index),
+            Self::LagOf { stages, from_last, number, index } => {
+                scope.recent().kept_lag(scope.history().nth_slot(&stages, from_last, number), index)
+            }
             Self::Total(slot) => Some(scope.history().event(scope.memory.event(slot)?)),
         }
     }
@@ -86,6 +90,10 @@ impl Compiler<'_> {
         let (over, from_last, number) = match pick {
             Pick::Previous => return Picker::Previous,
             Pick::KeptLag(offset) => return Picker::KeptLag(self.plan.recall.kept_lag(offset)),
+            Pick::LagOf { over, from_last, number, offset } => {
+                let (stages, index) = (self.stages(over), self.plan.recall.kept_lag(offset));
+                return Picker::LagOf { stages, from_last, number: number as usize, index };
+            }
             Pick::Nth { over, from_last, number } => (over, from_last, number),
             Pick::Lag(offset) => (Over::Window(self.plan.recall.lag_window()), true, offset - 1),
         };

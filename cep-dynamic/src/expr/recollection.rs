@@ -1,6 +1,6 @@
 use std::hash::Hasher;
 
-use cep_runtime::__private::prelude::{EventId, Layout, Recent, Route};
+use cep_runtime::__private::prelude::{EventId, Layout, Recent, Route, Slot};
 
 use crate::memory::Memory;
 use crate::record::{Contents, Record};
@@ -11,7 +11,7 @@ pub(crate) trait Recollection<'a> {
     fn event(&self, id: EventId) -> &'a Contents;
     fn count(&self, window: usize) -> i64;
     fn nth(&self, window: usize, from_last: bool, number: usize) -> Option<&'a Contents>;
-    fn kept_lag(&self, index: usize) -> Option<&'a Contents>;
+    fn kept_lag(&self, of: Option<Slot>, index: usize) -> Option<&'a Contents>;
     fn summary(&self, window: usize) -> Memory;
     fn distinct(&self, set: usize) -> i64;
     fn has(
@@ -41,8 +41,8 @@ impl<'a, P: Layout<Input = Record, Summary = Memory>> Recollection<'a> for Recen
         Recent::nth(*self, window, from_last, number).map(Record::contents)
     }
 
-    fn kept_lag(&self, index: usize) -> Option<&'a Contents> {
-        Recent::kept_lag(*self, index).map(Record::contents)
+    fn kept_lag(&self, of: Option<Slot>, index: usize) -> Option<&'a Contents> {
+        self.kept_lag_of(of, index).map(Record::contents)
     }
 
     fn summary(&self, window: usize) -> Memory {

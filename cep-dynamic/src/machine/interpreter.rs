@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use cep_dsl::internal::Program;
-use cep_dsl::internal::model::{Duration, Emit, Event, Id, LookupId, ParamId, Pattern, Schema};
-use cep_dsl::internal::plan::{Cause, Plan, StageNumber};
+use cep_dsl::internal::model::{Duration, Emit, Event, LookupId, ParamId, Pattern, Schema};
+use cep_dsl::internal::plan::{Cause, Plan};
 use cep_dsl::internal::vocabulary;
 use cep_runtime::__private::Table as Rows;
 use cep_runtime::__private::prelude::{
@@ -111,7 +111,7 @@ impl Interpreter {
         };
         let stages = plan.stages.nodes.values().iter();
         Self {
-            settings: settings(model, plan, &params),
+            settings: settings(&compiler, &params),
             timers: timers(plan, &params),
             recall: Recall::new(&compiler, &params),
             read_timers: ReadTimer::all(&compiler),
@@ -326,8 +326,8 @@ impl Interpreter {
     }
 }
 
-fn settings(model: &Pattern, plan: &Plan, params: &Params) -> Settings {
-    let (settings, stage) = (&model.settings, |stage: StageNumber| StageId(stage.index() as u16));
+fn settings(compiler: &Compiler<'_>, params: &Params) -> Settings {
+    let (model, plan, settings) = (compiler.pattern, compiler.plan, &compiler.pattern.settings);
     Settings {
         keyed: !model.key.is_empty(),
         read_timers: plan.read_timers(),
@@ -341,8 +341,8 @@ fn settings(model: &Pattern, plan: &Plan, params: &Params) -> Settings {
             vocabulary::Skip::None => None,
             vocabulary::Skip::ToNext => Some(Skip::ToNext),
             vocabulary::Skip::PastLast => Some(Skip::PastLast),
-            vocabulary::Skip::ToFirst(number) => Some(Skip::ToFirst(stage(number))),
-            vocabulary::Skip::ToLast(number) => Some(Skip::ToLast(stage(number))),
+            vocabulary::Skip::ToFirst(over) => Some(Skip::ToFirst(compiler.stages(over))),
+            vocabulary::Skip::ToLast(over) => Some(Skip::ToLast(compiler.stages(over))),
         },
         choice: model.outline.choice.zip(plan.choosing.as_ref()).map(|(choice, planned)| {
             match choice {

@@ -25,7 +25,9 @@ pub use crate::pattern::{
     TimestampField, Totals, Trace, Transitions, Variants, Verdict, Window, Windows, is_addable,
     is_comparable, is_ordered,
 };
-pub use crate::run::{Bits, EventId, Hold, Layout, Past, Position, Route, StageId, Subset, Wide};
+pub use crate::run::{
+    Bits, EventId, Hold, Layout, Past, Position, Route, Slot, StageId, Subset, Wide,
+};
 #[cfg(feature = "alloc")]
 pub use crate::set::{Memo, Shared};
 pub use crate::storage::{Off, On, Switch, Vacant};

@@ -4,7 +4,7 @@ use core::hash::BuildHasher;
 
 use foldhash::fast::{FixedState, FoldHasher};
 
-use crate::run::{EventId, Layout, Route, Routes};
+use crate::run::{EventId, Layout, Route, Routes, Slot};
 use crate::storage::Vacant;
 use crate::table::RunId;
 
@@ -168,7 +168,14 @@ impl<'a, P: Layout> Recent<'a, P> {
     /// For the offset with this index among the pattern's `kept_lags`.
     #[inline]
     pub fn kept_lag(self, index: usize) -> Option<&'a P::Input> {
-        Some(self.event(self.source?.kept_lag(self.sight.visit, index)?))
+        self.kept_lag_of(Some(Slot::InHand), index)
+    }
+
+    /// The same from one of the run's events.
+    #[inline]
+    pub fn kept_lag_of(self, slot: Option<Slot>, index: usize) -> Option<&'a P::Input> {
+        let visit = if let Slot::Stored(id) = slot? { id } else { self.sight.visit };
+        Some(self.event(self.source?.kept_lag(visit, index)?))
     }
 }
 

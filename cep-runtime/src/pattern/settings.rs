@@ -4,7 +4,7 @@ use core::cmp::Ordering;
 use core::hash::Hash;
 
 use super::Choice;
-use crate::run::{Layout, Route, StageId};
+use crate::run::{Layout, Route, Subset};
 use crate::time::{TimeDelta, Timestamp};
 
 pub trait Keyed: Layout {
@@ -94,6 +94,6 @@ pub struct Settings {
 pub enum Skip {
     ToNext,
     PastLast,
-    ToFirst(StageId),
-    ToLast(StageId),
+    ToFirst(Subset),
+    ToLast(Subset),
 }

@@ -17,7 +17,7 @@ pub(crate) use history::Step;
 pub(crate) use history::{Chain, OfEvent, Sequence, StepId};
 pub use hold::Hold;
 pub(crate) use path::{HistoryOf, Path};
-pub use path::{Layout, Past};
+pub use path::{Layout, Past, Slot};
 pub use position::{Position, StageId};
 pub(crate) use span::{Entry, Occurrence, Span};
 pub use takers::{Subset, Takers};

@@ -69,6 +69,12 @@ pub(crate) type HistoryOf<P, S> = History<
 type SpanOf<'a, P> = Span<'a, <P as Layout>::PerDistinct<Occurrence>>;
 pub(super) type Taken<'a, P> = (StageId, &'a <P as Layout>::Input);
 
+#[derive(Clone, Copy)]
+pub enum Slot {
+    InHand,
+    Stored(EventId),
+}
+
 /// What a condition can read of the events that a run has taken.
 pub struct Past<'a, P: Layout> {
     path: Path<'a, P>,
@@ -163,6 +169,19 @@ impl<'a, P: Layout> Past<'a, P> {
             (false, _) => self.events_of(stage).nth(number),
             (true, _) => self.taken_by(stage).nth(number),
         }
+    }
+
+    /// Where the event of [`nth_of`](Self::nth_of) is stored.
+    #[inline]
+    pub fn nth_slot(self, stage: impl Takers, from_last: bool, number: usize) -> Option<Slot> {
+        let number =
+            if from_last { number } else { self.count_of(stage).checked_sub(number + 1)? };
+        let mut path = self.path.around(stage);
+        let backwards = core::iter::from_fn(move || match path.in_hand.take() {
+            Some((stage, _)) => Some((stage, Slot::InHand)),
+            None => path.pop_stored().map(|(stage, id)| (stage, Slot::Stored(id))),
+        });
+        backwards.filter(|taken| stage.has(taken.0)).nth(number).map(|taken| taken.1)
     }
 
     #[inline]
@@ -273,9 +292,11 @@ impl<'a, P: Layout> Path<'a, P> {
     /// Takes off the last event.
     #[inline]
     fn pop(&mut self) -> Option<Taken<'a, P>> {
-        if let Some(taken) = self.in_hand.take() {
-            return Some(taken);
-        }
+        self.in_hand.take().or_else(|| self.pop_stored().map(|(stage, id)| (stage, self.event(id))))
+    }
+
+    #[inline]
+    fn pop_stored(&mut self) -> Option<(StageId, EventId)> {
         let steps = self.steps;
         let of_step = |id: super::StepId| (steps[id.index()].stage, steps[id.index()].chain);
         if let (None, Some(span)) = (self.stored, self.span()) {
@@ -286,12 +307,12 @@ impl<'a, P: Layout> Path<'a, P> {
                     }
                     _ => self.skips_loop = true,
                 }
-                return Some((span.stage, self.event(span.last)));
+                return Some((span.stage, span.last));
             }
             (self.stored, self.span) = (span.before.map(of_step), None);
         }
         let (stage, chain) = self.stored?;
         self.stored = chain.earlier.map(of_step);
-        Some((stage, self.event(chain.latest)))
+        Some((stage, chain.latest))
     }
 }

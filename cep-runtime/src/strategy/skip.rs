@@ -4,7 +4,7 @@
 use core::cmp::Ordering;
 
 use crate::pattern::Skip;
-use crate::run::{Sequence, StageId};
+use crate::run::{Sequence, StageId, Subset, Takers};
 
 /// A match drops whatever started before this event.
 #[inline]
@@ -13,7 +13,7 @@ pub(super) fn resume_point(
     start: Sequence,
     mut backwards: impl Iterator<Item = (Sequence, StageId)>,
 ) -> Sequence {
-    let taken_by = |target| move |(event, stage)| (stage == target).then_some(event);
+    let taken_by = |target: Subset| move |(event, stage)| target.has(stage).then_some(event);
     let point = skip.and_then(|skip| match skip {
         Skip::ToNext => Some(start.successor()),
         Skip::PastLast => backwards.next().map(|(event, _)| event.successor()),

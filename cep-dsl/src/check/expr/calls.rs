@@ -55,6 +55,7 @@ impl Typer<'_, '_> {
             ("count", [_]) => self.count_values(&arguments[0]),
             ("collect", [_]) => self.collect(&arguments[0], span),
             ("lag", [Name(field)] | [Name(field), _]) => self.lag(field, arguments.get(1), span),
+            ("lag", [_] | [_, _]) => self.lag_of(&arguments[0], arguments.get(1), span),
             ("any", [_, Lambda(name, test)]) => self.for_elements(Quantifier::Any, &arguments[0], (&name.text, test)),
             ("all", [_, Lambda(name, test)]) => self.for_elements(Quantifier::All, &arguments[0], (&name.text, test)),
             ("prev", [Name(field)]) => self.previous(field, span),

@@ -107,15 +107,64 @@ impl Typer<'_, '_> {
         // A run that is put off tries its conditions when the key has had further events.
         let is_kept = matches!(self.scope.reader, Reader::Match | Reader::Timeout)
             || self.stages.outline.prefers();
-        if is_kept && self.kept_lags.insert(number) && self.kept_lags.len() > limits::KEPT_LAGS {
+        if is_kept {
+            self.keep_lag(number, span)?;
+        }
+        let value =
+            Self::at(if is_kept { Pick::KeptLag(number) } else { Pick::Lag(number) }, value);
+        Ok(value.absent_because(|| "the key may have had no such event".to_owned()))
+    }
+
+    fn keep_lag(&mut self, offset: u32, span: Span) -> Result<(), Reported> {
+        if self.kept_lags.insert(offset) && self.kept_lags.len() > limits::KEPT_LAGS {
             let message = format!(
                 "the runs have to keep more different `lag`s than the limit of {}",
                 limits::KEPT_LAGS
             );
             return Err(self.error(span, message, "use a window and `collect`"));
         }
-        let value =
-            Self::at(if is_kept { Pick::KeptLag(number) } else { Pick::Lag(number) }, value);
+        Ok(())
+    }
+
+    /// `lag` from an event that the run has taken.
+    pub(super) fn lag_of(
+        &mut self,
+        argument: &ast::Expr,
+        offset: Option<&ast::Expr>,
+        span: Span,
+    ) -> Result<Typed, Reported> {
+        self.refuse_in_aggregate("`lag`", span)?;
+        self.require(Readable::Recent, span)?;
+        let (from, offset) =
+            (self.check(argument)?.expr, offset.map_or(Ok(1), |it| self.offset(it, 1))?);
+        let from = if let ExprKind::Sure(inner) = from.kind { *inner } else { from };
+        let picked = match &from.kind {
+            ExprKind::Aggregate(it) if matches!(it.fold, Fold::First | Fold::Last) => {
+                Some((it.over, it.fold == Fold::Last, 0, &it.value))
+            }
+            ExprKind::At(Pick::Nth { over, from_last, number }, value)
+                if from.of_stages().is_some() =>
+            {
+                Some((*over, *from_last, *number, value))
+            }
+            _ => None,
+        };
+        let Some((over, from_last, number, &ExprKind::Field(field))) =
+            picked.map(|it| (it.0, it.1, it.2, &it.3.kind))
+        else {
+            let help =
+                "write `lag(field)`, or as in `lag(stage.field)` or `lag(first(stage.field), 2)`";
+            return Err(self.error(argument.span, "`lag` takes one field of one event", help));
+        };
+        if !self.cx.event.has(field, None) {
+            let message = "the earlier event can be of a variant that lacks this field";
+            return Err(self.error(argument.span, message, "read a field that all variants have"));
+        }
+        self.keep_lag(offset, span)?;
+        let value = Self::at(
+            Pick::LagOf { over, from_last, number, offset },
+            self.field_value(ExprKind::Field(field), field),
+        );
         Ok(value.absent_because(|| "the key may have had no such event".to_owned()))
     }
 

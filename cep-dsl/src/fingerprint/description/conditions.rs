@@ -76,7 +76,9 @@ impl Describer<'_> {
             (ExprKind::Call(id, _), _) => {
                 Some(format!("fn {}", self.schema.functions[*id].header.name.text))
             }
-            (ExprKind::At(Pick::Lag(_) | Pick::KeptLag(_), _), _) => Some("lag".to_owned()),
+            (ExprKind::At(Pick::Lag(_) | Pick::KeptLag(_) | Pick::LagOf { .. }, _), _) => {
+                Some("lag".to_owned())
+            }
             (_, Some((Some(Over::Subset(id)), _))) => {
                 let (outline, subset) = (&self.pattern.outline, &self.pattern.outline.subsets[id]);
                 Some(format!(

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Describer;
-use crate::model::{Condition, Expr, ExprKind, FieldId, Over, Pattern, Time};
+use crate::model::{Condition, Expr, ExprKind, FieldId, Over, Pattern, Pick, Time};
 
 /// The events of which a field is read.
 #[derive(Clone, Copy)]
@@ -29,6 +29,7 @@ fn gather(expr: &Expr, in_hand: Site, reads: &mut Vec<Read>) {
             (ExprKind::Field(field), _) => reads.push((in_hand, Some(*field))),
             (ExprKind::Previous(field), _) => reads.push((Site::Any, Some(*field))),
             (ExprKind::WholeEvent, _) => reads.push((in_hand, None)),
+            (ExprKind::At(Pick::LagOf { .. }, each), _) => gather(each, Site::Any, reads),
             (_, Some((Some(Over::Subset(_)), each))) => gather(each, Site::Any, reads),
             (_, Some((over, each))) => gather(each, over.map_or(Site::Any, Site::Kept), reads),
             _ => {}

@@ -21,7 +21,10 @@ fn meanings(rules: &[SetRule<'_>], rule: usize) -> Vec<Option<String>> {
     let SetRule { schema, pattern, source, .. } = rules[rule];
     let parts = pattern.key.shared.iter();
     let Some(source) = source else {
-        return parts.map(|part| Some(pattern.normal_expr(schema, part))).collect();
+        let absence = |part: &Expr| {
+            if pattern.key.keeps_absent && part.ty.optional { " or none" } else { "" }
+        };
+        return parts.map(|part| Some(pattern.normal_expr(schema, part) + absence(part))).collect();
     };
     let (event, feeder, inherited) =
         (&schema.events[pattern.event], rules[source].pattern, meanings(rules, source));

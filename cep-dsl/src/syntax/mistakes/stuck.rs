@@ -232,6 +232,7 @@ fn describe(rule: Rule) -> Option<String> {
         | Rule::kw_pub
         | Rule::tried
         | Rule::kw_desc
+        | Rule::kw_or
         | Rule::kw_from
         | Rule::kw_matching
         | Rule::matching => return None,
