@@ -53,8 +53,12 @@ impl Machine<'_> {
         let values = values
             .zip(arguments)
             .map(|(value, it)| if it.ty.optional { quote!((#value)?) } else { value });
-        let result = quote!((|| Some(functions::#function(#(#values),*)))());
-        if builtin.absence() == Absence::False { quote!(#result.unwrap_or(false)) } else { result }
+        let call = quote!(functions::#function(#(#values),*));
+        match builtin.absence() {
+            Absence::False => quote!((|| Some(#call))().unwrap_or(false)),
+            Absence::Partial => quote!((|| #call)()),
+            Absence::Refused | Absence::Absent => quote!((|| Some(#call))()),
+        }
     }
 
     /// `test` reads the local `value`. It is false if that is absent.

@@ -18,6 +18,12 @@ macro_rules! __builtins {
             Lower lower(text: Text) -> Text, Absent;
             Upper upper(text: Text) -> Text, Absent;
             Trim trim(text: Text) -> Text, Absent;
+            CharCount char_count(text: Text) -> Natural, Absent;
+            Substring substring(text: Text, start: Integer, end: Integer) -> Text, Absent;
+            IndexOf index_of(text: Text, part: Text, start: Integer) -> Natural, Partial;
+            LastIndexOf last_index_of(text: Text, part: Text) -> Natural, Partial;
+            ParseNumber parse_number(text: Text) -> Float, Partial;
+            ParseInteger parse_integer(text: Text, base: Integer) -> Integer, Partial;
             Seconds seconds(duration: Duration) -> Float, Refused;
             Millis millis(duration: Duration) -> Float, Refused;
             Hour hour(time: Timestamp) -> Natural, Refused;
@@ -42,6 +48,8 @@ pub enum Operand {
     Truth,
     /// An integer from 0.
     Natural,
+    /// As an argument, one that does not fit an `i64` saturates.
+    Integer,
     Float,
     /// In any case.
     Text,
@@ -53,7 +61,7 @@ impl Operand {
     pub fn scalar(self) -> Scalar {
         match self {
             Self::Truth => Scalar::Bool,
-            Self::Natural => Scalar::I64,
+            Self::Natural | Self::Integer => Scalar::I64,
             Self::Float => Scalar::F64,
             Self::Text => Scalar::Cased,
             Self::Duration => Scalar::Duration,
@@ -70,6 +78,8 @@ pub enum Absence {
     False,
     /// It then gives no value.
     Absent,
+    /// It then gives no value, nor does it for some arguments that are present.
+    Partial,
 }
 
 macro_rules! declare {

@@ -25,6 +25,11 @@ mod operand {
         pub use std::convert::identity as give;
     }
 
+    pub mod Integer {
+        pub type Kind = i64;
+        pub use std::convert::{identity as give, identity as take};
+    }
+
     pub mod Float {
         pub type Kind = f64;
         pub use std::convert::{identity as give, identity as take};
@@ -60,6 +65,16 @@ impl Compiler<'_> {
     }
 }
 
+/// The result of a function as an `Option`, which only that of a partial one is already.
+macro_rules! optional {
+    (Partial, $result:ident) => {
+        $result
+    };
+    ($absence:ident, $result:ident) => {
+        Some($result)
+    };
+}
+
 macro_rules! call {
     ($($variant:ident $name:ident($($parameter:ident: $ty:ident),*) -> $result:ident, $absence:ident;)*) => {
         impl Compiler<'_> {
@@ -69,7 +84,7 @@ macro_rules! call {
                         let codes = ($(self.code::<operand::$ty::Kind>($parameter),)*);
                         Box::new(Code::<operand::$result::Kind>::new(codes, |($($parameter,)*), scope| {
                             let result = functions::$name($(operand::$ty::take($parameter.run(scope)?)),*);
-                            Some(operand::$result::give(result))
+                            optional!($absence, result).map(operand::$result::give)
                         }))
                     })*
                     _ => unreachable!("the checker has counted the arguments"),

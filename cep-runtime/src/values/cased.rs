@@ -95,6 +95,18 @@ impl<'a> Cased<'a> {
         Self { text: self.text.trim(), ..self }
     }
 
+    /// The text before any change of case.
+    #[inline(always)]
+    pub(crate) fn source(self) -> &'a str {
+        self.text
+    }
+
+    /// A part of its source, in the same case.
+    #[inline(always)]
+    pub(crate) fn part(self, bytes: core::ops::Range<usize>) -> Self {
+        Self { text: &self.text[bytes], ..self }
+    }
+
     /// In bytes.
     #[inline]
     pub(crate) fn len(self) -> usize {
@@ -131,6 +143,18 @@ impl<'a> Cased<'a> {
             None if self.are_ascii(part) => begins(self.ascii().rev(), part.ascii().rev()),
             None => begins(self.chars().rev(), part.chars().rev()),
         }
+    }
+
+    /// The byte of its source at which `part` first begins, or last.
+    pub(crate) fn find(self, part: Cased<'_>, is_last: bool) -> Option<usize> {
+        if let Some((text, part)) = self.as_plain().zip(part.as_plain()) {
+            return if is_last { text.rfind(part) } else { text.find(part) };
+        }
+        let end = self.text.len();
+        let mut places = (0..=end).filter(|&at| {
+            self.text.is_char_boundary(at) && begins(self.part(at..end).chars(), part.chars())
+        });
+        if is_last { places.next_back() } else { places.next() }
     }
 
     #[inline]

@@ -40,6 +40,74 @@ pub fn trim(text: Cased<'_>) -> Cased<'_> {
     text.trimmed()
 }
 
+/// This and the positions below count the characters before a change of case, which can add some.
+#[inline]
+pub fn char_count(text: Cased<'_>) -> i64 {
+    text.source().chars().count() as i64
+}
+
+/// The byte at which each character starts, and the text's end.
+fn boundaries(text: &str) -> impl DoubleEndedIterator<Item = usize> {
+    text.char_indices().map(|(at, _)| at).chain([text.len()])
+}
+
+/// A negative position counts from the end.
+pub fn substring(text: Cased<'_>, start: i64, end: i64) -> Cased<'_> {
+    let source = text.source();
+    let [start, end] = [start, end].map(|position| {
+        let distance = usize::try_from(position.unsigned_abs()).unwrap_or(usize::MAX);
+        match position {
+            ..0 => boundaries(source).nth_back(distance).unwrap_or(0),
+            0.. => boundaries(source).nth(distance).unwrap_or(source.len()),
+        }
+    });
+    text.part(start..end.max(start))
+}
+
+pub fn index_of(text: Cased<'_>, part: Cased<'_>, start: i64) -> Option<i64> {
+    let source = text.source();
+    let from = boundaries(source).nth(usize::try_from(start.max(0)).ok()?)?;
+    let found = text.part(from..source.len()).find(part, false)?;
+    Some(char_count(text.part(0..from + found)))
+}
+
+pub fn last_index_of(text: Cased<'_>, part: Cased<'_>) -> Option<i64> {
+    Some(char_count(text.part(0..text.find(part, true)?)))
+}
+
+/// Whether it has a minus, and what follows its sign.
+fn signed(text: Cased<'_>) -> (bool, &str) {
+    let text = text.source().trim();
+    (text.starts_with('-'), text.strip_prefix(['-', '+']).unwrap_or(text))
+}
+
+fn after_hex_mark(digits: &str) -> Option<&str> {
+    digits.strip_prefix("0x").or_else(|| digits.strip_prefix("0X"))
+}
+
+fn magnitude(digits: &str, base: u32) -> Option<u64> {
+    u64::from_str_radix(digits, base).ok().filter(|_| !digits.starts_with('+'))
+}
+
+pub fn parse_number(text: Cased<'_>) -> Option<f64> {
+    let (is_negative, digits) = signed(text);
+    let size: f64 = match after_hex_mark(digits) {
+        Some(digits) => magnitude(digits, 16)? as f64,
+        None if digits.starts_with(|it: char| it.is_ascii_digit() || it == '.') => {
+            digits.parse().ok()?
+        }
+        None => return None,
+    };
+    size.is_finite().then_some(if is_negative { -size } else { size })
+}
+
+pub fn parse_integer(text: Cased<'_>, base: i64) -> Option<i64> {
+    let base = u32::try_from(base).ok().filter(|base| (2..=36).contains(base))?;
+    let (is_negative, digits) = signed(text);
+    let size = magnitude(after_hex_mark(digits).filter(|_| base == 16).unwrap_or(digits), base)?;
+    if is_negative { 0i64.checked_sub_unsigned(size) } else { size.try_into().ok() }
+}
+
 #[inline]
 pub fn seconds(duration: TimeDelta) -> f64 {
     duration.as_nanos() as f64 / 1e9

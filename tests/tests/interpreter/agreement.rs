@@ -172,6 +172,8 @@ both! {
         emit {
             trimmed: trim(note), peer, hour: hour(at, "Asia/Kolkata"), angle: round(atan2(x, 2) * 100), len: len(tags) + len(upper(name)),
             loud: upper(name), tags, ports,
+            letters: char_count(note), part: substring(note, v, -1), small: substring(lower(name), 1, n), at_n: index_of(lower(note), "n", v),
+            last_n: last_index_of(name, "n"), number: parse_number(note), digits: parse_integer(name, 36),
         };
     }
     pattern Timed on Ev {

@@ -22,6 +22,7 @@ mod own_types;
 mod own_values;
 mod params;
 mod places;
+mod positions;
 mod searches;
 mod settings;
 mod size;

@@ -50,9 +50,10 @@ impl Typer<'_, '_> {
             given.iter().any(|it| it.scalar() == scalar)
                 && given.iter().all(|it| it.adapts || it.scalar() == scalar)
         };
+        let is_part = matches!(builtin, Builtin::Trim | Builtin::Substring);
         let scalar = match builtin.result() {
             Operand::Float if keeps_type(F32) => F32,
-            Operand::Text if builtin == Builtin::Trim && keeps_type(Scalar::Text) => Scalar::Text,
+            Operand::Text if is_part && given[0].scalar() == Scalar::Text => Scalar::Text,
             other => other.scalar(),
         };
         let operands = builtin.parameters().iter().map(|it| it.1).zip(arguments).zip(given);
@@ -61,10 +62,11 @@ impl Typer<'_, '_> {
         if let Some(zone) = zone {
             operands = vec![self.in_zone(operands.remove(0), zone)?];
         }
-        let absence = operands
-            .iter()
-            .find_map(|it| it.absence.clone())
-            .filter(|_| builtin.absence() == Absence::Absent);
+        let absence = match builtin.absence() {
+            Absence::Refused | Absence::False => None,
+            Absence::Absent => operands.iter().find_map(|it| it.absence.clone()),
+            Absence::Partial => Some(format!("`{}` may find nothing", builtin.name())),
+        };
         let kind = ExprKind::Builtin(builtin, operands.into_iter().map(|it| it.expr).collect());
         let result = match builtin.result() {
             Operand::Natural => Typed::computed(
@@ -96,6 +98,8 @@ impl Typer<'_, '_> {
         let (what, help) = match (wanted, typed.scalar(), self.unit_of_time(&typed.expr)) {
             (Operand::Text, ..) => return self.as_text(typed, written, builtin.name()),
             (Operand::Float, Scalar::Float(_), _) => return Ok(typed.converted(Scalar::F64)),
+            (Operand::Integer, Scalar::Int(_), _) => return Ok(typed.saturated(IntType::I64)),
+            (Operand::Integer, ..) => ("an integer", "convert a float with `as i64`"),
             (Operand::Timestamp, _, Some(unit)) => {
                 let unit =
                     Expr { kind: ExprKind::Literal(Value::Int(unit)), ty: Scalar::I128.plain() };
