@@ -20,6 +20,26 @@ fn paths_reach_into_objects_and_arrays() {
 }
 
 #[test]
+fn a_path_goes_on_in_each_object_of_an_array() {
+    let folder = Folder::echo(r#"ids: [u8] from "to.id", first: u8? from "to.0.n""#);
+    let text = r#"{"to":[{"id":1,"n":7},3,{"id":[]},{"id":[2,3],"n":8}]}
+        {"to":[{"id":4}]}
+        {"to":{"id":5}}"#;
+    assert_eq!(
+        folder.run("", text).events(),
+        json!([{"ids": [1, 2, 3], "first": 7}, {"ids": [4], "first": null}, {"ids": [5], "first": null}])
+    );
+}
+
+#[test]
+fn an_optional_field_takes_an_array_of_at_most_one_value() {
+    let folder = Folder::echo(r#"id: str? from "to.id""#);
+    let text = "{\"to.id\":[\"a\"]}\n{\"to.id\":[]}\n{\"to\":[{\"id\":65}]}";
+    assert_eq!(folder.run("", text).field("id"), json!(["a", null, "65"]));
+    folder.run("", r#"{"to":[{"id":"a"},{"id":"b"}]}"#).fails("is not a single value");
+}
+
+#[test]
 fn bad_lines_are_placed() {
     let long = format!("{{\"n\":1,\"pad\":\"{}\"}}", "p".repeat(2 << 20));
     let lines = [

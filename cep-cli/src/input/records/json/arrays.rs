@@ -4,11 +4,43 @@ use jiter::{JiterError, Peek};
 
 use super::document::reader;
 use super::surrogates::tolerating;
+use crate::input::records::Column;
 use crate::input::records::record::{Raw, Record, Span};
 
-/// `span` is where the array is `written`.
+/// `span` is where the array is `written`. For a `T?`, no element is absent and one is itself.
 #[inline(never)]
-pub fn list(written: &[u8], span: Span, record: &mut Record) -> Result<Raw<Span>, JiterError> {
+pub fn value(
+    written: &[u8],
+    span: Span,
+    column: &Column,
+    record: &mut Record,
+) -> Result<Raw<Span>, JiterError> {
+    let first = record.elements.len();
+    let list = list(written, span, record)?;
+    if column.takes_list {
+        return Ok(list);
+    }
+    Ok(match record.elements.split_off(first)[..] {
+        [] if column.is_optional => Raw::Null,
+        [lone @ (Raw::Text(_) | Raw::Cell(_) | Raw::Null)] if column.is_optional => lone,
+        _ => match text_as_bytes(written) {
+            Some(text) => Raw::Text(record.copy(text.as_bytes())),
+            None => Raw::Nested(span),
+        },
+    })
+}
+
+/// An array of some values, with the elements of those that are arrays in their place.
+#[cold]
+pub fn joined<'a>(values: impl Iterator<Item = &'a [u8]>) -> Vec<u8> {
+    let elements = values.map(|value| match value {
+        [b'[', elements @ .., b']'] => elements.trim_ascii(),
+        _ => value,
+    });
+    [b"[", &Vec::from_iter(elements.filter(|it| !it.is_empty())).join(&b',')[..], b"]"].concat()
+}
+
+fn list(written: &[u8], span: Span, record: &mut Record) -> Result<Raw<Span>, JiterError> {
     let first = record.elements.len();
     tolerating(written, |bytes| {
         record.elements.truncate(first);

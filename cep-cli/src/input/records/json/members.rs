@@ -56,6 +56,9 @@ pub struct Members {
     levels: Vec<Level>,
     /// For each wanted column, in the latest value.
     pub hits: Vec<Option<Hit>>,
+    /// What a column's path found in the objects of an array, before its hit.
+    pub earlier: Vec<(usize, Range<usize>)>,
+    is_in_array: bool,
 }
 
 impl Members {
@@ -65,13 +68,19 @@ impl Members {
             Some(Path { column, rest: it.name()?.to_owned(), fit: Fit::Exact, least })
         });
         let top = Level { paths: paths.collect(), ..Level::default() };
-        Self { levels: vec![top], hits: vec![None; wanted.columns.len()] }
+        Self {
+            levels: vec![top],
+            hits: vec![None; wanted.columns.len()],
+            earlier: Vec::new(),
+            is_in_array: false,
+        }
     }
 
     /// Reads the next value. Only an object has hits.
     #[inline]
     pub fn read(&mut self, json: &mut Jiter<'_>) -> Result<Peek, JiterError> {
         self.hits.fill(None);
+        self.earlier.clear();
         let kind = json.peek()?;
         if kind == Peek::Object {
             self.read_object(0, json)?
@@ -99,6 +108,13 @@ impl Members {
     fn read_array(&mut self, level: usize, json: &mut Jiter<'_>) -> Result<(), JiterError> {
         let (mut item, mut index) = (json.known_array()?, 0);
         while let Some(kind) = item {
+            // A path without a number here goes on in each object.
+            if kind == Peek::Object {
+                let was_in_array = std::mem::replace(&mut self.is_in_array, true);
+                let read = self.read_object(level, &mut json.clone());
+                self.is_in_array = was_in_array;
+                read?;
+            }
             let member = self.look_up(level, index.to_string().as_bytes());
             self.read_member(level, member, kind, json)?;
             (item, index) = (json.array_step()?, index + 1);
@@ -128,6 +144,10 @@ impl Members {
             self.hits[column] = Some(match self.hits[column].take() {
                 None => hit,
                 Some(other) if other.fit > fit => Hit { has_rival: true, ..other },
+                Some(other) if self.is_in_array && other.fit == fit => {
+                    self.earlier.push((column, other.range));
+                    Hit { has_rival: other.has_rival, ..hit }
+                }
                 // Of two with one name the later counts, as in most readers of JSON.
                 Some(other) => Hit { has_rival: other.has_rival || other.fit != Fit::Exact, ..hit },
             });

@@ -215,7 +215,17 @@ impl<'a> JsonRecords<'a> {
             self.spellings[index].is_found = true;
             let span = self.object.part(hit.range);
             let written = &window.buffer().0[span.range()];
+            let column = &self.wanted.columns[index];
             record.values[index] = match hit.kind {
+                _ if self.members.earlier.iter().any(|it| it.0 == index) => {
+                    let earlier = self.members.earlier.iter().filter(|it| it.0 == index);
+                    let each = earlier
+                        .map(|it| &window.buffer().0[self.object.part(it.1.clone()).range()]);
+                    let array = arrays::joined(each.chain([written]));
+                    arrays::value(&array, record.copy(&array), column, record).map_err(|error| {
+                        malformed(record.line, &array, &error).at(self.describe(ColumnId(index)))
+                    })?
+                }
                 Peek::String if !(has_escapes && written.contains(&b'\\')) => {
                     Raw::Text(span.part(1..written.len() - 1))
                 }
@@ -230,15 +240,10 @@ impl<'a> JsonRecords<'a> {
                     })?)
                 }
                 Peek::Null => Raw::Null,
-                Peek::Array if self.wanted.columns[index].takes_list => {
-                    arrays::list(written, span, record).map_err(|error| {
-                        malformed(record.line, written, &error).at(self.describe(ColumnId(index)))
-                    })?
-                }
-                Peek::Array | Peek::Object => match arrays::text_as_bytes(written) {
-                    Some(text) => Raw::Text(record.copy(text.as_bytes())),
-                    None => Raw::Nested(span),
-                },
+                Peek::Array => arrays::value(written, span, column, record).map_err(|error| {
+                    malformed(record.line, written, &error).at(self.describe(ColumnId(index)))
+                })?,
+                Peek::Object => Raw::Nested(span),
                 _ => Raw::Cell(span),
             };
         }
