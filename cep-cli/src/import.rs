@@ -5,17 +5,19 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use cep_import::{MOST_BYTES, Sample};
+use cep_import::MOST_BYTES;
 use encoding_rs_io::DecodeReaderBytes;
 
 use crate::args::ImportArgs;
 use crate::console::{self, Diagnostics};
+use crate::init;
 
 pub fn import(args: &ImportArgs) -> Result<()> {
     let path = &args.file;
     let rule = read(path).with_context(|| format!("cannot read {}", path.display()))?;
-    let sample = Sample::default();
-    let pattern = cep_import::import(path, &rule, &sample);
+    let sample =
+        args.sample.clone().map(|events| init::sample(events, &args.format)).transpose()?;
+    let pattern = cep_import::import(path, &rule, &sample.unwrap_or_default());
     console::print(pattern.map_err(|error| Diagnostics(error.to_string()))?)
 }
 

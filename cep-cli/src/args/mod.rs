@@ -102,6 +102,9 @@ pub struct ImportArgs {
     /// Take the types that the rule leaves open from a file of events, or `-` for standard input
     #[arg(long, value_name = "EVENTS", value_hint = ValueHint::FilePath)]
     pub sample: Option<PathBuf>,
+
+    #[command(flatten)]
+    pub format: FormatArgs,
 }
 
 #[derive(Args)]

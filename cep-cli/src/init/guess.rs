@@ -1,6 +1,7 @@
 //! The narrowest type that reads all the values of a column. It tries them as `cep run` would.
 
 use cep_dsl::internal::model::{Scalar, Schema};
+use cep_import::ValueKind;
 
 use crate::input::records::{Numerals, Raw};
 use crate::input::rows::{
@@ -42,6 +43,9 @@ pub struct Guess {
     has_words: bool,
     has_lone_words: bool,
     has_lists: bool,
+    has_long_lists: bool,
+    /// Some value is a text by its format, though it may read as a number.
+    has_texts: bool,
     /// Some list has an element that is no byte.
     has_more_than_bytes: bool,
 }
@@ -57,6 +61,8 @@ impl Guess {
             has_words: false,
             has_lone_words: false,
             has_lists: false,
+            has_long_lists: false,
+            has_texts: false,
             has_more_than_bytes: false,
         };
         for name in ["timestamp", "i64", "u64", "f64", "bool", "ip"] {
@@ -85,7 +91,8 @@ impl Guess {
 
     pub fn note_list<'a>(&mut self, elements: impl Iterator<Item = Raw<&'a [u8]>>) {
         self.has_lists = true;
-        for element in elements {
+        for (position, element) in elements.enumerate() {
+            self.has_long_lists |= position > 0;
             let is_byte = matches!(element, Raw::Cell(_))
                 && text_of(element).is_ok_and(|it| it.parse::<u8>().is_ok());
             self.has_more_than_bytes |= !is_byte;
@@ -99,6 +106,7 @@ impl Guess {
     }
 
     fn note(&mut self, raw: Raw<&[u8]>) {
+        self.has_texts |= matches!(raw, Raw::Text(_));
         let text = text_of(raw).unwrap_or_default();
         let text = text.trim();
         if is_absent(text) {
@@ -125,13 +133,35 @@ impl Guess {
         });
     }
 
+    /// The best first.
+    fn fitting(&self, field: &str) -> impl Iterator<Item = &Candidate> {
+        let may_be_time = self.has_words || field.split('_').any(|word| TIME_WORDS.contains(&word));
+        self.candidates
+            .iter()
+            .filter(move |it| self.has_values && (may_be_time || !it.name.starts_with("timestamp")))
+    }
+
+    pub fn has_several_values(&self) -> bool {
+        self.is_list() && self.has_long_lists
+    }
+
+    /// `None` if the column had no value. Digits in quotes stay a text, as a rule would compare them.
+    pub fn kind(&self, field: &str) -> Option<ValueKind> {
+        self.has_values.then(|| match self.fitting(field).next().map_or("str", |it| &it.name) {
+            "ip" => ValueKind::Address,
+            name if name.starts_with("timestamp") => ValueKind::Time,
+            _ if self.has_texts => ValueKind::Text,
+            "bool" => ValueKind::Bool,
+            "i64" => ValueKind::Integer,
+            "u64" => ValueKind::Unsigned,
+            "f64" => ValueKind::Float,
+            _ => ValueKind::Text,
+        })
+    }
+
     /// The type, and any others that fit as well, with a remark if a person has to act.
     pub fn types(&self, field: &str) -> (Vec<String>, Option<&'static str>) {
-        let may_be_time = self.has_words || field.split('_').any(|word| TIME_WORDS.contains(&word));
-        let mut fitting = self
-            .candidates
-            .iter()
-            .filter(|it| self.has_values && (may_be_time || !it.name.starts_with("timestamp")));
+        let mut fitting = self.fitting(field);
         let written = |name: &str| match (self.is_list(), self.is_optional) {
             (true, _) => format!("[{name}]"),
             (false, true) => format!("{name}?"),

@@ -6,12 +6,13 @@ mod template;
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
+use cep_import::Sample;
 use indicatif::ProgressBar;
 
-use crate::args::InitArgs;
+use crate::args::{FormatArgs, InitArgs};
 use crate::console;
 use crate::input::bytes::{Halt, Input, Step, Supply, Window};
 use crate::input::records::names::words;
@@ -24,18 +25,36 @@ const IMPOSSIBLE_NAMES: [&str; 4] = ["self", "Self", "super", "crate"];
 
 pub fn init(args: &InitArgs) -> Result<()> {
     let input = Input::all(std::slice::from_ref(&args.events))?.remove(0);
-    let supply = Supply::open(&input, false, ProgressBar::hidden())?;
-    let mut sampler = Sampler { window: Window::new(supply.clone()), supply, input: &input };
+    let mut sampler = Sampler::open(&input)?;
     let name = event_name(input.path.as_deref());
-    sampler.retry(|window| window.prepare())?;
     if let Some(text) =
         sampler.retry(|window| Ok(template::find(window.first_filled_line()?.1, &name)))?
     {
         return console::print(text);
     }
+    let (keys, guesses) = guess_columns(sampler, &args.format)?;
+    console::print(declaration(&name, &keys, &guesses)?)
+}
 
-    let mut options = args.format.options();
-    let keys = sampler.retry(|window| records::column_names(window, &input, &mut options))?;
+/// What the first rows of a file show of its named columns.
+pub fn sample(events: PathBuf, format: &FormatArgs) -> Result<Sample> {
+    let input = Input::all(&[events])?.remove(0);
+    let (keys, guesses) = guess_columns(Sampler::open(&input)?, format)?;
+    let mut sample = Sample::default();
+    for (key, guess) in keys.into_iter().zip(guesses) {
+        let Key::Name(name) = key else { continue };
+        match guess.kind(&field_name(&name)) {
+            Some(kind) if guess.has_several_values() => sample.insert_list(name, kind),
+            Some(kind) => sample.insert(name, kind),
+            None => {}
+        }
+    }
+    Ok(sample)
+}
+
+fn guess_columns(mut sampler: Sampler<'_>, format: &FormatArgs) -> Result<(Vec<Key>, Vec<Guess>)> {
+    let (input, mut options) = (sampler.input, format.options());
+    let keys = sampler.retry(|window| records::column_names(window, input, &mut options))?;
     if keys.is_empty() {
         bail!("{} has no columns", input.name);
     }
@@ -47,9 +66,9 @@ pub fn init(args: &InitArgs) -> Result<()> {
     let wanted = Wanted { columns, ..Wanted::default() };
     let mut record = Record::new(keys.len());
     let records =
-        sampler.retry(|window| records::open(window, &input, &wanted, options, &mut record))?;
+        sampler.retry(|window| records::open(window, input, &wanted, options, &mut record))?;
     let Some(mut records) = records else { bail!("{} is empty", input.name) };
-    let mut guesses = vec![Guess::new(&args.format.notation(), records.numerals()); keys.len()];
+    let mut guesses = vec![Guess::new(&format.notation(), records.numerals()); keys.len()];
     for _ in 0..MOST_ROWS {
         let found = sampler.retry(|window| match records.advance(window, &mut record) {
             Err(Halt::Bad(bad)) if !bad.is_fatal => Ok(Found::Other),
@@ -68,7 +87,7 @@ pub fn init(args: &InitArgs) -> Result<()> {
             Found::End => break,
         }
     }
-    console::print(declaration(&name, &keys, &guesses)?)
+    Ok((keys, guesses))
 }
 
 struct Sampler<'a> {
@@ -77,7 +96,14 @@ struct Sampler<'a> {
     input: &'a Input,
 }
 
-impl Sampler<'_> {
+impl<'a> Sampler<'a> {
+    fn open(input: &'a Input) -> Result<Self> {
+        let supply = Supply::open(input, false, ProgressBar::hidden())?;
+        let mut sampler = Self { window: Window::new(supply.clone()), supply, input };
+        sampler.retry(|window| window.prepare())?;
+        Ok(sampler)
+    }
+
     fn retry<T>(&mut self, mut step: impl FnMut(&mut Window) -> Step<T>) -> Result<T> {
         loop {
             match step(&mut self.window) {

@@ -62,19 +62,6 @@ impl Operator {
             Self::Remainder => ("%", Level::Product),
         }
     }
-
-    /// The comparison that holds where this one fails, for values that are present and in order.
-    pub fn opposite(self) -> Option<Self> {
-        Some(match self {
-            Self::Equal => Self::NotEqual,
-            Self::NotEqual => Self::Equal,
-            Self::Less => Self::GreaterOrEqual,
-            Self::LessOrEqual => Self::Greater,
-            Self::Greater => Self::LessOrEqual,
-            Self::GreaterOrEqual => Self::Less,
-            _ => return None,
-        })
-    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -182,9 +169,14 @@ impl Expr {
         self.at_least(Level::Or).wrapped("if ", &branches, Level::Conditional)
     }
 
-    /// Puts a comment of the rule before it.
-    pub fn remarked(self, comment: &str) -> Self {
-        Self { remarks: comments::plain(comment) + &self.remarks, ..self }
+    /// Puts comments of the rule before it.
+    pub fn remarked(self, remarks: &[String]) -> Self {
+        Self { remarks: comments::plain(&remarks.join("\n")) + &self.remarks, ..self }
+    }
+
+    /// In bytes.
+    pub fn len(&self) -> usize {
+        self.text.len()
     }
 
     /// Its value, if it is `true` or `false`.

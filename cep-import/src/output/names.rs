@@ -38,7 +38,7 @@ impl TypeNames {
 }
 
 /// Names in snake case that stand side by side, such as the fields, `let`s and stages of a pattern.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Names {
     taken: HashSet<String>,
 }
