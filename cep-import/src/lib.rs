@@ -16,6 +16,7 @@ mod eql;
 mod error;
 mod output;
 mod sample;
+mod sql;
 
 use std::path::Path;
 
@@ -28,7 +29,7 @@ pub use sample::{Sample, ValueKind};
 pub const MOST_BYTES: usize = 1 << 20;
 
 /// The extensions of the files that can be imported.
-pub const EXTENSIONS: [&str; 2] = ["eql", "toml"];
+pub const EXTENSIONS: [&str; 3] = ["sql", "eql", "toml"];
 
 /// What a translator works from.
 struct Source<'a> {
@@ -53,6 +54,7 @@ pub fn import(path: impl AsRef<Path>, text: &str, sample: &Sample) -> Result<Str
             format!("the rule is longer than the limit of {MOST_BYTES} bytes"),
             "keep one rule in a file".to_owned(),
         ),
+        "sql" => sql::translate(&source),
         "eql" => eql::translate_query(&source),
         "toml" => eql::translate_rule_file(&source),
         _ => refuse(

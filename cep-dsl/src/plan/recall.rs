@@ -42,7 +42,7 @@ impl Recall {
             match &part.kind {
                 ExprKind::At(Pick::Lag(offset), _) => deepest_lag = deepest_lag.max(Some(*offset)),
                 ExprKind::At(Pick::KeptLag(offset) | Pick::LagOf { offset, .. }, _) => {
-                    drop(kept_lags.insert(*offset))
+                    kept_lags.extend([*offset])
                 }
                 // What a parameter or a table can change is worked out anew at each read.
                 _ if part.elsewhere().is_some_and(|(_, each)| each.can_change()) => {}
