@@ -8,6 +8,7 @@ mod fmt;
 mod folders;
 mod formats;
 mod graphs;
+mod import_eql;
 mod init;
 mod json;
 #[cfg(all(unix, feature = "kafka"))]

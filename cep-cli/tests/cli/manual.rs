@@ -44,6 +44,15 @@ fn the_pages_of_the_command() {
 }
 
 #[test]
+fn the_page_on_importing() {
+    let page = include_str!("../../../docs/importing.md");
+    assert_sessions(
+        &Folder::new("").with("shell.eql", blocks(page, "eql\n").next().unwrap()),
+        page,
+    );
+}
+
+#[test]
 fn the_tutorial_and_the_readme() {
     let readme = include_str!("../../../README.md");
     let mut folder =

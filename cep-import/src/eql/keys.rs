@@ -67,7 +67,7 @@ fn key(
         None => {
             let mut values = Values::new(fields, Purpose::Key);
             let value = values.value(node, kind)?.expr;
-            match Expr::all(values.guards) {
+            match values.written_guards() {
                 guard if guard.as_truth() == Some(true) => value,
                 guard => guard.choose(value, Expr::none()),
             }

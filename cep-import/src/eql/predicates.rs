@@ -54,8 +54,7 @@ impl<'a, 'b> Predicate<'a, 'b> {
                 None => this.values.value(node, Kind::Bool)?.expr,
             },
         };
-        let guards = this.values.guards.iter().filter(|_| this.values.needs_guards).cloned();
-        let holds = this.for_any(Expr::all(guards.chain([test])));
+        let holds = this.for_any(Expr::all([this.values.written_guards(), test]));
         let is_never_null = matches!(
             node.term,
             Term::Lookup { lookup: Lookup::Network, .. }

@@ -207,6 +207,11 @@ impl<'a, 'b> Values<'a, 'b> {
         })
     }
 
+    /// Those of the guards that a `?` does not stand for.
+    pub fn written_guards(&self) -> Expr {
+        Expr::all(self.guards.iter().filter(|_| self.needs_guards).cloned())
+    }
+
     fn null(&mut self, wanted: Kind) -> Value {
         self.require(Expr::truth(false));
         let kind = if wanted == Kind::Number { Kind::Integer } else { wanted };
@@ -224,11 +229,7 @@ impl<'a, 'b> Values<'a, 'b> {
         if !self.guards.contains(&guard) {
             self.guards.push(guard);
         }
-        let expr = match self.purpose {
-            Purpose::Test => expr.present(),
-            Purpose::Key => expr.binary(Operator::Default, stand_in(kind)),
-        };
-        Value::new(expr, kind)
+        Value::new(expr.present(), kind)
     }
 
     fn arithmetic(
@@ -339,13 +340,15 @@ impl<'a, 'b> Values<'a, 'b> {
         })
     }
 
-    /// Where an end is not found, the range is empty, and so is the text.
+    /// It is empty if an end is not found.
     fn between(&mut self, arguments: &[Node], case: Case) -> Result<Expr, Diagnostic> {
+        // `??` would hide an argument that is null.
+        self.needs_guards = true;
         let text = self.text(&arguments[0])?;
         let searched = in_case(text.clone(), arguments[0].text(), case);
         let (left, right) = (self.cased(&arguments[1], case)?, self.cased(&arguments[2], case)?);
         let start = Expr::call("index_of", [searched.clone(), left, Expr::integer(0)])
-            .binary(Operator::Default, char_count(text.clone()))
+            .present()
             .binary(Operator::Add, self.length(&arguments[1])?);
         let end = match arguments.get(3).map(|greedy| (&greedy.term, greedy.span)) {
             None | Some((Term::Bool(false), _)) => {
@@ -357,6 +360,7 @@ impl<'a, 'b> Values<'a, 'b> {
                 return Err(Diagnostic::error(span, message, "write `true` or `false`"));
             }
         };
-        Ok(Expr::call("substring", [text, start, end.binary(Operator::Default, Expr::integer(0))]))
+        let found = Expr::call("substring", [text, start, end.present()]);
+        Ok(found.binary(Operator::Default, Expr::text("")))
     }
 }
