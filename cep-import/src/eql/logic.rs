@@ -3,8 +3,6 @@
 //! A test of an absent field is null, and so is its `not`. So a condition is translated for an outcome:
 //! the result holds if the condition is true, or if it is false. For null, neither does.
 
-use std::collections::HashSet;
-
 use cep_dsl::internal::Diagnostic;
 
 use super::fields::Fields;
@@ -23,8 +21,7 @@ pub fn terms(fields: &mut Fields<'_>, node: &Node, outcome: bool) -> Result<Vec<
             let each: Vec<Vec<Expr>> = each.collect::<Result<_, _>>()?;
             if matches!(node.term, Term::And(_)) == outcome {
                 // Several negations of one field need to know only once that it is there.
-                let mut seen = HashSet::new();
-                each.into_iter().flatten().filter(|term| seen.insert(term.to_string())).collect()
+                Expr::without_repeats(each.concat())
             } else {
                 vec![Expr::any(each.into_iter().map(Expr::all))]
             }

@@ -1,5 +1,6 @@
 //! Expressions, written with only the parentheses that they need.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use super::{comments, literals};
@@ -137,6 +138,13 @@ impl Expr {
     /// A chain of `||`, without the terms that are `false`.
     pub fn any(terms: impl IntoIterator<Item = Self>) -> Self {
         Self::chain(terms, "||", Level::Or, false)
+    }
+
+    /// A repeat stays only if it has a comment.
+    pub fn without_repeats(mut terms: Vec<Self>) -> Vec<Self> {
+        let mut seen = HashSet::new();
+        terms.retain(|term| seen.insert(term.text.clone()) || !term.remarks.is_empty());
+        terms
     }
 
     pub fn not(self) -> Self {
