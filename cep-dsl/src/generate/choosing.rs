@@ -52,7 +52,7 @@ impl Machine<'_> {
 
             #[inline]
             fn tells_runs_apart(&self, place: StageId, offer: &Offer<'_, Self>) -> bool {
-                let (pattern, Offer { event, memory, past, recent, .. }) = (self, *offer);
+                let (pattern, &Offer { event, memory, past, recent, .. }) = (self, offer);
                 #tells
             }
         })
