@@ -32,14 +32,13 @@ pub(super) fn carry<P: Pattern, S: Storage>(
     edit: &Edit,
     now: Timestamp,
 ) -> Result<Losses, Error> {
-    if saved.taken().any(|(stage, _)| usize::from(stage) >= edit.stages.len()) {
-        return Err(Error::Damaged);
-    }
     // Under `choose preferred`, only an edit that leaves every run as it is gets this far.
     if core.prefers() {
         windows::fit_kept(core, saved, edit);
         windows::fit_recent(core, saved, edit)?;
         return Ok(Losses::new(now, saved.events.len()));
+    } else if saved.taken().any(|(stage, _)| usize::from(stage) >= edit.stages.len()) {
+        return Err(Error::Damaged);
     }
     let shared = core.pattern.shared_loop().map(|it| it.stage.0);
     // Runs that have taken different events in a loop cannot begin to share it.
