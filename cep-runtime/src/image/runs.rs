@@ -73,6 +73,10 @@ pub(crate) struct Run {
     /// Under `choose preferred`, of a live run that is not simply waiting for the next event.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) role: Option<Role>,
+    /// Under `choose preferred`, the time at which it holds back the watermark of the outputs, if that is
+    /// not the time of its last event.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) since: Option<Nanos>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]

@@ -38,7 +38,7 @@ impl<P: Pattern, S: Storage> Preferred<P, S> {
     #[inline]
     pub(super) fn drop_unused_backlog(&mut self, core: &mut Core<P, S>, key: KeyId) {
         let key = &mut self.runs.keys.entries[key];
-        if key.own.put_off == 0 {
+        if !key.own.has_put_off() {
             key.load -= core.history.release_step(key.own.backlog.take());
         }
     }
@@ -52,8 +52,7 @@ impl<P: Pattern, S: Storage> Preferred<P, S> {
         };
         core.history.share_step(Some(node));
         self.leave_role(id);
-        let (epoch, entry) = (self.attempts(turn.key).epoch, &mut self.runs.slots[id].own);
-        (entry.role, entry.since) = (Role::PutOff { node, epoch }, turn.time);
+        self.runs.slots[id].own.role = Role::PutOff { node, is_covered: true };
         self.enter_role(id, None);
     }
 

@@ -17,7 +17,7 @@ impl<P: Pattern, S: Storage> Preferred<P, S> {
             self.by_start.iter(by_start).is_sorted_by_key(|id| core.time_of(self.entry(id).first))
         );
         let pending: u32 =
-            keys.in_use().map(|key| self.attempts(key)).map(|it| it.put_off + it.held).sum();
+            keys.in_use().map(|key| self.attempts(key)).map(|it| it.uncovered + it.held).sum();
         assert_eq!(self.pending.check_invariants(in_role), pending, "pending entries are listed");
         assert!(self.pending.iter(in_role).is_sorted_by_key(|id| self.entry(id).since));
 
@@ -38,12 +38,15 @@ impl<P: Pattern, S: Storage> Preferred<P, S> {
         assert!(self.in_order(key).next().is_some_and(|id| is_awake(role(id))), "a key is settled");
         assert!(self.awake(key).eq(self.in_order(key).filter(|&id| is_awake(role(id)))));
         assert_eq!(attempts.held, count(&|it| it == Role::Held));
-        assert_eq!(attempts.put_off, count(&|it| matches!(it, Role::PutOff { .. })));
         assert_eq!(
-            attempts.covered,
-            count(&|it| matches!(it, Role::PutOff { epoch, .. } if epoch == attempts.epoch))
+            attempts.uncovered,
+            count(&|it| matches!(it, Role::PutOff { is_covered: false, .. }))
         );
-        assert_eq!(attempts.backlog.is_some(), attempts.put_off > 0, "a backlog has a user");
+        assert_eq!(
+            attempts.covered.check_invariants(|id| self.entry(id).in_role),
+            count(&|it| matches!(it, Role::PutOff { is_covered: true, .. }))
+        );
+        assert_eq!(attempts.backlog.is_some(), attempts.has_put_off(), "a backlog has a user");
         let rank = |id| {
             (role(id) != Role::Scout).then(|| (self.start_of(core, id), role(id) == Role::Held))
         };

@@ -36,8 +36,10 @@ pub(super) struct Preferred<P: Pattern, S: Storage> {
     runs: Table<P, S, Entry<P>, Attempts>,
     /// The live runs by their first events, which is the order of the deadlines of `within`.
     by_start: List<OfRun>,
-    /// The held matches and the runs that are put off, the earliest first.
+    /// The held matches and the runs that are put off and not covered, the earliest first.
     pending: List<OfRun>,
+    /// The time of the event or deadline in hand, also while a run catches up.
+    now: Timestamp,
     live: u32,
     held: u32,
     twins: Twins<S>,
@@ -48,6 +50,7 @@ impl<P: Pattern, S: Storage> Vacant for Preferred<P, S> {
         runs: Vacant::VACANT,
         by_start: List::VACANT,
         pending: List::VACANT,
+        now: Timestamp::MIN,
         live: 0,
         held: 0,
         twins: Vacant::VACANT,

@@ -24,12 +24,10 @@ impl<P: Pattern, S: Storage> Preferred<P, S> {
                 Role::Awake => break,
                 Role::Scout if self.attempts(key).wants_scouts() => break,
                 Role::Scout => {
-                    self.attempts_mut(key).uncover();
+                    self.uncover(key);
                     self.remove(core, id);
                 }
-                Role::PutOff { epoch, .. } if epoch == self.attempts(key).epoch => {
-                    self.remove(core, id)
-                }
+                Role::PutOff { is_covered: true, .. } => self.remove(core, id),
                 Role::PutOff { node, .. } => self.catch_up(core, id, node, sink),
                 Role::Held => {
                     let doubt = self.runs.keys.entries[key].skips().doubt.take();
@@ -70,7 +68,7 @@ impl<P: Pattern, S: Storage> Preferred<P, S> {
             if let Some(observer) = core.pattern.observer() {
                 observer.skips(self.trace(core, rival, time), is_match);
             }
-            self.attempts_mut(key).uncover();
+            self.uncover(key);
             self.remove(core, rival);
         }
     }
@@ -84,6 +82,7 @@ impl<P: Pattern, S: Storage> Preferred<P, S> {
         is_deadline: bool,
         sink: &mut impl Sink<P>,
     ) {
+        self.now = time;
         core.slide_windows(time);
         let (key, role) = (self.runs.slots[run].key, self.entry(run).role);
         if let (true, Some(observer)) = (is_deadline, core.pattern.observer()) {
@@ -103,7 +102,7 @@ impl<P: Pattern, S: Storage> Preferred<P, S> {
         } else {
             // The runs that it covers have later deadlines, and may yet match.
             if is_deadline && role == Role::Awake {
-                self.attempts_mut(key).uncover();
+                self.uncover(key);
             }
             if is_deadline || role == Role::Awake {
                 self.remove(core, run);

@@ -15,6 +15,7 @@ use crate::strategy::core::Core;
 use crate::strategy::lookup::look_up;
 use crate::strategy::saving::{Reader, Writer};
 use crate::table::{KeyId, RunId};
+use crate::time::Timestamp;
 
 impl<P: Pattern, S: Storage> Preferred<P, S> {
     pub(super) fn save_runs(&self, core: &Core<P, S>) -> SavedRuns<EventId> {
@@ -34,15 +35,16 @@ impl<P: Pattern, S: Storage> Preferred<P, S> {
             match entry.role {
                 Role::Awake => {}
                 Role::Scout => run.role = Some(image::Role::Scout),
-                Role::PutOff { epoch, .. } => {
-                    let is_covered = epoch == self.attempts(slots[id].key).epoch;
-                    run.role =
-                        Some(if is_covered { image::Role::Covered } else { image::Role::PutOff });
+                Role::PutOff { is_covered: true, .. } => run.role = Some(image::Role::Covered),
+                Role::PutOff { is_covered: false, .. } => {
+                    (run.role, run.since) =
+                        (Some(image::Role::PutOff), Some(entry.since.as_nanos()));
                 }
                 Role::Held => {
                     let last = entry.chain.latest;
                     run.held =
                         Some((core.time_of(last).as_nanos(), core.sequence_of(last).number()));
+                    run.since = (entry.since != core.time_of(last)).then(|| entry.since.as_nanos());
                     (run.matched, run.kept) = (true, writer.params(entry.kept.as_ref()));
                     if core.pins() {
                         run.pins = core.save_pins(id, |id| writer.event(id));
@@ -93,13 +95,11 @@ impl<P: Pattern, S: Storage> Preferred<P, S> {
         for log in &saved.logs {
             self.load_backlog(core, log, &mut nodes)?;
         }
-        let (mut pending, slots) =
-            (Vec::from_iter(self.pending.iter(|id| self.entry(id).in_role)), &mut self.runs.slots);
+        let slots = &mut self.runs.slots;
         self.by_start = List::VACANT;
-        for (&id, run) in ids.iter().zip(&saved.runs) {
+        for &id in &ids {
             if slots[id].own.role == Role::Awake {
                 self.by_start.insert(slots, |it| &mut it.own.by_start, id, None);
-                pending.extend(run.role.map(|_| id));
             }
         }
         for (&id, run) in ids.iter().zip(&saved.runs).filter(|it| it.1.held.is_none()) {
@@ -109,7 +109,7 @@ impl<P: Pattern, S: Storage> Preferred<P, S> {
                 core.history.share_step(Some(node));
                 self.leave_role(id);
                 self.runs.slots[id].own.role =
-                    Role::PutOff { node, epoch: (role == image::Role::Covered).into() };
+                    Role::PutOff { node, is_covered: role == image::Role::Covered };
                 self.enter_role(id, None);
             }
         }
@@ -117,6 +117,7 @@ impl<P: Pattern, S: Storage> Preferred<P, S> {
             let key = self.key_of(core, core.history.steps[node].chain.latest)?;
             self.runs.keys.entries[key].load -= core.history.release_step(Some(node));
         }
+        let mut pending = Vec::from_iter(self.pending.iter(|id| self.entry(id).in_role));
         pending.sort_by_key(|&id| self.entry(id).since);
         self.pending = List::VACANT;
         for id in pending {
@@ -148,11 +149,10 @@ impl<P: Pattern, S: Storage> Preferred<P, S> {
             _ => return Err(Error::Damaged),
         };
         let key = core.key_for(self, chain.latest)?;
-        self.attempts_mut(key).epoch = 1;
         core.history.share_event(chain.latest);
         self.runs.keys.entries[key].load += reader.share(core, chain.earlier);
-        let (kept, since) =
-            (saved.kept.map(|it| kept[it as usize].clone()), core.time_of(chain.latest));
+        let kept = saved.kept.map(|it| kept[it as usize].clone());
+        let since = saved.since.map_or(core.time_of(chain.latest), Timestamp::from_nanos);
         let entry = Entry {
             role,
             memory: grown.memory,
@@ -205,7 +205,7 @@ impl<P: Pattern, S: Storage> Preferred<P, S> {
         let newest = attempts.backlog.map(|node| core.history.steps[node].chain.latest);
         let newest = newest.or(attempts.awake.first.map(|id| self.entry(id).chain.latest));
         attempts.order.first == attempts.awake.first
-            && attempts.backlog.is_some() == (attempts.put_off > 0)
+            && attempts.backlog.is_some() == attempts.has_put_off()
             && self.in_order(key).is_sorted_by_key(rank)
             && self.awake(key).all(|id| Some(self.entry(id).chain.latest) == newest)
     }

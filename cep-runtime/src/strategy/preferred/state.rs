@@ -12,11 +12,11 @@ use crate::time::Timestamp;
 pub(super) enum Role {
     /// A run that has seen all the events of its key.
     Awake,
-    /// A run that has seen them up to this node of the backlog. It is *covered* while its epoch is the
-    /// key's: it then fails if all the entries before it do.
+    /// A run that has seen them up to this node of the backlog. One that is *covered* has had no match
+    /// since, and fails if all the entries before it do.
     PutOff {
         node: StepId,
-        epoch: u64,
+        is_covered: bool,
     },
     /// A run that `within` has ended. It goes on only to keep others covered, and cannot match.
     Scout,
@@ -33,7 +33,7 @@ pub(in crate::strategy) struct Entry<P: Pattern> {
     /// Of a pending entry: no match of it, or of a later one, has an earlier time.
     pub(super) since: Timestamp,
     pub(super) in_order: Links<OfRun>,
-    /// In the key's list of those that are awake, or else in the list of all that are pending.
+    /// In the key's list of those that are awake or covered, or else in the list of all that are pending.
     pub(super) in_role: Links<OfRun>,
     pub(super) by_start: Links<OfRun>,
 }
@@ -59,10 +59,8 @@ pub(in crate::strategy) struct Attempts {
     pub(super) awake: List<OfRun>,
     /// The newest node of the backlog, while a run is put off.
     pub(super) backlog: Option<StepId>,
-    /// It counts up with everything that may have gone otherwise for a run that is put off.
-    pub(super) epoch: u64,
-    pub(super) put_off: u32,
-    pub(super) covered: u32,
+    pub(super) covered: List<OfRun>,
+    pub(super) uncovered: u32,
     pub(super) held: u32,
 }
 
@@ -71,22 +69,21 @@ impl Vacant for Attempts {
         order: List::VACANT,
         awake: List::VACANT,
         backlog: None,
-        epoch: 0,
-        put_off: 0,
-        covered: 0,
+        covered: List::VACANT,
+        uncovered: 0,
         held: 0,
     };
 }
 
 impl Attempts {
     #[inline]
-    pub(super) fn uncover(&mut self) {
-        (self.epoch, self.covered) = (self.epoch + 1, 0);
+    pub(super) fn has_put_off(&self) -> bool {
+        self.covered.first.is_some() || self.uncovered > 0
     }
 
     /// Whether scouts are of use. They also stand in the way of matches and of catching up.
     pub(super) fn wants_scouts(&self) -> bool {
-        self.put_off > 0 && self.covered == self.put_off && self.held == 0
+        self.covered.first.is_some() && self.uncovered == 0 && self.held == 0
     }
 }
 
@@ -179,9 +176,9 @@ impl<P: Pattern, S: Storage> Preferred<P, S> {
         let attempts = &mut self.runs.keys.entries[slots[id].key].own;
         let list = match slots[id].own.role {
             Role::Awake | Role::Scout => &mut attempts.awake,
-            Role::PutOff { epoch, .. } => {
-                attempts.put_off += 1;
-                attempts.covered += u32::from(epoch == attempts.epoch);
+            Role::PutOff { is_covered: true, .. } => &mut attempts.covered,
+            Role::PutOff { is_covered: false, .. } => {
+                attempts.uncovered += 1;
                 &mut self.pending
             }
             Role::Held => {
@@ -198,9 +195,9 @@ impl<P: Pattern, S: Storage> Preferred<P, S> {
         let attempts = &mut self.runs.keys.entries[slots[id].key].own;
         let list = match slots[id].own.role {
             Role::Awake | Role::Scout => &mut attempts.awake,
-            Role::PutOff { epoch, .. } => {
-                attempts.put_off -= 1;
-                attempts.covered -= u32::from(epoch == attempts.epoch);
+            Role::PutOff { is_covered: true, .. } => &mut attempts.covered,
+            Role::PutOff { is_covered: false, .. } => {
+                attempts.uncovered -= 1;
                 &mut self.pending
             }
             Role::Held => {
@@ -209,6 +206,20 @@ impl<P: Pattern, S: Storage> Preferred<P, S> {
             }
         };
         list.remove(slots, |it| &mut it.own.in_role, id);
+    }
+
+    /// For when something may have gone otherwise for the runs that are put off. From now on they may
+    /// have a match, so they hold back the watermark of the outputs.
+    #[inline]
+    pub(super) fn uncover(&mut self, key: KeyId) {
+        while let Some(id) = self.attempts(key).covered.first {
+            self.leave_role(id);
+            let entry = &mut self.runs.slots[id].own;
+            if let Role::PutOff { is_covered, .. } = &mut entry.role {
+                (*is_covered, entry.since) = (false, self.now);
+            }
+            self.enter_role(id, None);
+        }
     }
 
     /// For a run that no deadline concerns any more.

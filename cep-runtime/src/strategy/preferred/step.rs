@@ -43,6 +43,7 @@ impl<P: Pattern, S: Storage> Preferred<P, S> {
         sink: &mut impl Sink<P>,
     ) {
         let facts = facts.unwrap_or_else(|| core.facts(event.as_ref()));
+        self.now = time;
         let mut doubt = None;
         while let Some(limit) = self.lack_for_event(core, key) {
             doubt = doubt.or(self.doubt_if_shed(core, key, limit));
@@ -133,14 +134,14 @@ impl<P: Pattern, S: Storage> Preferred<P, S> {
         turn: &Turn<P>,
         sink: &mut impl Sink<P>,
     ) -> Result<Option<RunId>, Shortage> {
-        let covers = parent.is_some() && self.attempts(turn.key).covered > 0;
+        let covers = parent.is_some() && self.attempts(turn.key).covered.first.is_some();
         let (place, mut takes, tells) =
             self.with_offer(core, parent, turn, |mut position, offer| {
                 let tells = covers && core.pattern.tells_runs_apart(position.place, offer);
                 (position.place, core.pattern.offer(&mut position, offer).takes, tells)
             });
         if tells {
-            self.attempts_mut(turn.key).uncover();
+            self.uncover(turn.key);
         }
         let (mut held, mut rank) = (None, 0);
         while takes != Bits::NONE {
@@ -156,7 +157,7 @@ impl<P: Pattern, S: Storage> Preferred<P, S> {
             }
             let child = self.child(core, parent, wait, turn);
             if child.completes && parent.is_some() {
-                self.attempts_mut(turn.key).uncover();
+                self.uncover(turn.key);
             }
             held = self.store(core, parent, child, turn, sink)?;
         }
