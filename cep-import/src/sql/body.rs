@@ -4,6 +4,7 @@ use cep_dsl::internal::{Diagnostic, Span, suggest};
 
 use super::Refused;
 use super::query::Query;
+use super::query::Selected;
 use super::reader::Comment;
 use super::row_pattern::{Count, Kind, Node};
 use super::scope::Scope;
@@ -174,11 +175,11 @@ impl Scope<'_> {
                 .map(|it| &self.table.columns[it].name)
                 .chain(query.measures.iter().map(|it| &it.0)),
         );
-        if let Some((name, _)) = query
+        if let Some(Selected { name, .. }) = query
             .selected
             .iter()
             .flatten()
-            .find(|it| !known.iter().any(|known| known.is(&it.0.text)))
+            .find(|it| !known.iter().any(|known| known.is(&it.name.text)))
         {
             let help = suggest(&name.text, "names", known.iter().map(|it| &it.text[..]));
             return Err(Diagnostic::error(
@@ -189,9 +190,9 @@ impl Scope<'_> {
         }
         let (mut names, mut parts) = (Names::default(), Vec::new());
         for (own, written) in &query.measures {
-            let chosen = query.selected.iter().flatten().filter(|it| it.0.is(&own.text));
+            let chosen = query.selected.iter().flatten().filter(|it| it.name.is(&own.text));
             let aliases = chosen
-                .map(|it| it.1.as_ref().unwrap_or(own))
+                .map(|it| it.alias.as_ref().unwrap_or(own))
                 .chain(query.selected.is_none().then_some(own));
             for name in aliases {
                 self.origin = written.span;

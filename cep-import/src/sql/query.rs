@@ -29,10 +29,16 @@ const OUTER_CLAUSES: [&str; 16] = [
     "FETCH",
 ];
 
+/// An item of the select list.
+pub struct Selected {
+    pub name: Name,
+    pub alias: Option<Name>,
+}
+
 pub struct Query {
     pub table: Table,
-    /// The select list, each name with its alias. `None` is `*`.
-    pub selected: Option<Vec<(Name, Option<Name>)>>,
+    /// The select list. `None` is `*`.
+    pub selected: Option<Vec<Selected>>,
     pub partition: Vec<Written>,
     pub order: Vec<Ordering>,
     pub measures: Vec<(Name, Written)>,
@@ -130,7 +136,7 @@ fn alias(reader: &mut Reader<'_>, next: &str) -> Refused<()> {
     }
 }
 
-fn select_list(reader: &mut Reader<'_>) -> Refused<Option<Vec<(Name, Option<Name>)>>> {
+fn select_list(reader: &mut Reader<'_>) -> Refused<Option<Vec<Selected>>> {
     const HELP: &str = "select `*` or plain names, and compute in MEASURES";
     if reader.sees("DISTINCT") {
         return refuse(reader, "SELECT DISTINCT", HELP);
@@ -150,7 +156,7 @@ fn select_list(reader: &mut Reader<'_>) -> Refused<Option<Vec<(Name, Option<Name
         if *reader.peek() != Token::Comma && !reader.sees("FROM") {
             return refuse(reader, "an expression in the select list", HELP);
         }
-        Ok(Some((name, alias)))
+        Ok(Some(Selected { name, alias }))
     })?;
     Ok(items.into_iter().collect())
 }
@@ -166,7 +172,7 @@ fn optional_list<'a, T>(
 fn clauses(
     reader: &mut Reader<'_>,
     table: Table,
-    selected: Option<Vec<(Name, Option<Name>)>>,
+    selected: Option<Vec<Selected>>,
 ) -> Refused<Query> {
     let partition = optional_list(reader, "PARTITION BY", Reader::expr)?;
     if !reader.takes_words("ORDER BY") {

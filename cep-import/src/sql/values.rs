@@ -58,11 +58,7 @@ impl Scope<'_> {
         self.depth -= 1;
         // NULL makes some operands stand twice, which would double the text at each level.
         value.and_then(|it| {
-            if it.present.to_string().len() > MOST_BYTES {
-                Err(too_large(self.origin))
-            } else {
-                Ok(it)
-            }
+            if it.present.len() > MOST_BYTES { Err(too_large(self.origin)) } else { Ok(it) }
         })
     }
 

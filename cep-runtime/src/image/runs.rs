@@ -73,6 +73,9 @@ pub(crate) struct Run {
     /// Under `choose preferred`, of a live run that is not simply waiting for the next event.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) role: Option<Role>,
+    /// Under `choose preferred`, whether it covers others.
+    #[serde(default, skip_serializing_if = "core::ops::Not::not")]
+    pub(crate) leads: bool,
     /// Under `choose preferred`, the time at which it holds back the watermark of the outputs, if that is
     /// not the time of its last event.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -85,6 +88,8 @@ pub(crate) enum Role {
     PutOff,
     /// The same, but it is known to fail if all the runs before it do.
     Covered,
+    /// The same, whatever the conditions come to read.
+    CoveredExactly,
     /// It cannot match, and only covers others.
     Scout,
 }

@@ -4,6 +4,7 @@
 //! So a node is freed as a step is: when no run points to it or to one before it.
 
 use super::Preferred;
+use super::cover::Cover;
 use super::state::Role;
 use super::step::Turn;
 use crate::output::Sink;
@@ -44,7 +45,13 @@ impl<P: Pattern, S: Storage> Preferred<P, S> {
     }
 
     /// Without room for a backlog, the run stays awake.
-    pub(super) fn put_off(&mut self, core: &mut Core<P, S>, id: RunId, turn: &Turn<P>) {
+    pub(super) fn put_off(
+        &mut self,
+        core: &mut Core<P, S>,
+        id: RunId,
+        cover: Cover,
+        turn: &Turn<P>,
+    ) {
         let node = match self.attempts(turn.key).backlog {
             Some(node) => node,
             None if core.history.steps.len() >= core.limits.steps => return,
@@ -52,7 +59,7 @@ impl<P: Pattern, S: Storage> Preferred<P, S> {
         };
         core.history.share_step(Some(node));
         self.leave_role(id);
-        self.runs.slots[id].own.role = Role::PutOff { node, is_covered: true };
+        self.runs.slots[id].own.role = Role::PutOff { node, cover };
         self.enter_role(id, None);
     }
 

@@ -1,6 +1,7 @@
 //! What has to hold between two calls.
 
 use super::Preferred;
+use super::cover::Cover;
 use super::state::Role;
 use crate::pattern::Pattern;
 use crate::storage::Storage;
@@ -40,12 +41,14 @@ impl<P: Pattern, S: Storage> Preferred<P, S> {
         assert_eq!(attempts.held, count(&|it| it == Role::Held));
         assert_eq!(
             attempts.uncovered,
-            count(&|it| matches!(it, Role::PutOff { is_covered: false, .. }))
+            count(&|it| matches!(it, Role::PutOff { cover: Cover::Lost, .. }))
         );
-        assert_eq!(
-            attempts.covered.check_invariants(|id| self.entry(id).in_role),
-            count(&|it| matches!(it, Role::PutOff { is_covered: true, .. }))
-        );
+        for (list, kind) in [(&attempts.loose, Cover::Loose), (&attempts.exact, Cover::Exact)] {
+            assert_eq!(
+                list.check_invariants(|id| self.entry(id).in_role),
+                count(&|it| matches!(it, Role::PutOff { cover, .. } if cover == kind))
+            );
+        }
         assert_eq!(attempts.backlog.is_some(), attempts.has_put_off(), "a backlog has a user");
         let rank = |id| {
             (role(id) != Role::Scout).then(|| (self.start_of(core, id), role(id) == Role::Held))

@@ -7,9 +7,11 @@
 //!
 //! [`step`] offers an event to runs. [`twins`] thins them out, and puts off those that only follow an
 //! earlier attempt, which is what keeps a streak linear. [`backlog`] lets those catch up if they come to
-//! matter. [`settle`] lets matches go and ends attempts, and [`room`] keeps to the limits.
+//! matter, unless their [`cover`] shows that they fail.
+//! [`settle`] lets matches go and ends attempts, and [`room`] keeps to the limits.
 
 mod backlog;
+mod cover;
 mod invariants;
 mod observe;
 mod room;
@@ -40,6 +42,8 @@ pub(super) struct Preferred<P: Pattern, S: Storage> {
     pending: List<OfRun>,
     /// The time of the event or deadline in hand, also while a run catches up.
     now: Timestamp,
+    /// Whether the newest event was one that ends a loose cover.
+    has_cover_ended: bool,
     live: u32,
     held: u32,
     twins: Twins<S>,
@@ -51,6 +55,7 @@ impl<P: Pattern, S: Storage> Vacant for Preferred<P, S> {
         by_start: List::VACANT,
         pending: List::VACANT,
         now: Timestamp::MIN,
+        has_cover_ended: false,
         live: 0,
         held: 0,
         twins: Vacant::VACANT,

@@ -1,6 +1,7 @@
 //! Letting matches go, and ending attempts.
 
 use super::Preferred;
+use super::cover::Cover;
 use super::state::Role;
 use crate::output::Sink;
 use crate::pattern::{Moment, Pattern, Trace};
@@ -27,8 +28,8 @@ impl<P: Pattern, S: Storage> Preferred<P, S> {
                     self.uncover(key);
                     self.remove(core, id);
                 }
-                Role::PutOff { is_covered: true, .. } => self.remove(core, id),
-                Role::PutOff { node, .. } => self.catch_up(core, id, node, sink),
+                Role::PutOff { node, cover: Cover::Lost } => self.catch_up(core, id, node, sink),
+                Role::PutOff { .. } => self.remove(core, id),
                 Role::Held => {
                     let doubt = self.runs.keys.entries[key].skips().doubt.take();
                     self.release(core, id, doubt, sink);
@@ -98,6 +99,7 @@ impl<P: Pattern, S: Storage> Preferred<P, S> {
         }
         if is_deadline && role == Role::Awake && self.attempts(key).wants_scouts() {
             self.retire(run);
+            self.loosen_cover(key);
             self.runs.slots[run].own.role = Role::Scout;
         } else {
             // The runs that it covers have later deadlines, and may yet match.

@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 use core::iter::successors;
 
 use super::Preferred;
+use super::cover::Cover;
 use super::state::{Entry, Role, Spot};
 use crate::image::{self, Error, Log, Run, SavedRuns};
 use crate::pattern::Pattern;
@@ -31,12 +32,19 @@ impl<P: Pattern, S: Storage> Preferred<P, S> {
         for id in live.chain(with_role(Role::Scout)).chain(with_role(Role::Held)) {
             let (position, entry) = (&slots[id].position, self.entry(id));
             let last = writer.chain(position.place, entry.chain, |_| None);
-            let mut run = Run { turn: turns[id.index()], ..writer.run(last, position, None) };
+            let mut run = Run {
+                turn: turns[id.index()],
+                leads: entry.leads,
+                ..writer.run(last, position, None)
+            };
             match entry.role {
                 Role::Awake => {}
                 Role::Scout => run.role = Some(image::Role::Scout),
-                Role::PutOff { is_covered: true, .. } => run.role = Some(image::Role::Covered),
-                Role::PutOff { is_covered: false, .. } => {
+                Role::PutOff { cover: Cover::Loose, .. } => run.role = Some(image::Role::Covered),
+                Role::PutOff { cover: Cover::Exact, .. } => {
+                    run.role = Some(image::Role::CoveredExactly)
+                }
+                Role::PutOff { cover: Cover::Lost, .. } => {
                     (run.role, run.since) =
                         (Some(image::Role::PutOff), Some(entry.since.as_nanos()));
                 }
@@ -103,15 +111,17 @@ impl<P: Pattern, S: Storage> Preferred<P, S> {
             }
         }
         for (&id, run) in ids.iter().zip(&saved.runs).filter(|it| it.1.held.is_none()) {
-            if let Some(role @ (image::Role::PutOff | image::Role::Covered)) = run.role {
-                let node =
-                    *nodes.get(&self.entry(id).chain.latest.index()).ok_or(Error::Damaged)?;
-                core.history.share_step(Some(node));
-                self.leave_role(id);
-                self.runs.slots[id].own.role =
-                    Role::PutOff { node, is_covered: role == image::Role::Covered };
-                self.enter_role(id, None);
-            }
+            let cover = match run.role {
+                Some(image::Role::PutOff) => Cover::Lost,
+                Some(image::Role::Covered) => Cover::Loose,
+                Some(image::Role::CoveredExactly) => Cover::Exact,
+                Some(image::Role::Scout) | None => continue,
+            };
+            let node = *nodes.get(&self.entry(id).chain.latest.index()).ok_or(Error::Damaged)?;
+            core.history.share_step(Some(node));
+            self.leave_role(id);
+            self.runs.slots[id].own.role = Role::PutOff { node, cover };
+            self.enter_role(id, None);
         }
         for node in nodes.into_values() {
             let key = self.key_of(core, core.history.steps[node].chain.latest)?;
@@ -155,6 +165,7 @@ impl<P: Pattern, S: Storage> Preferred<P, S> {
         let since = saved.since.map_or(core.time_of(chain.latest), Timestamp::from_nanos);
         let entry = Entry {
             role,
+            leads: saved.leads,
             memory: grown.memory,
             first: grown.first,
             chain,

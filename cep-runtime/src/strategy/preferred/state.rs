@@ -1,6 +1,7 @@
 //! The entries of a key's list, and how they come, change their roles and go.
 
 use super::Preferred;
+use super::cover::Cover;
 use crate::pattern::{Pattern, Trace};
 use crate::run::{Chain, EventId, Path, Position, Sequence, StepId};
 use crate::storage::{Id, Links, List, Storage, Vacant};
@@ -12,11 +13,10 @@ use crate::time::Timestamp;
 pub(super) enum Role {
     /// A run that has seen all the events of its key.
     Awake,
-    /// A run that has seen them up to this node of the backlog. One that is *covered* has had no match
-    /// since, and fails if all the entries before it do.
+    /// A run that has seen them up to this node of the backlog.
     PutOff {
         node: StepId,
-        is_covered: bool,
+        cover: Cover,
     },
     /// A run that `within` has ended. It goes on only to keep others covered, and cannot match.
     Scout,
@@ -25,6 +25,8 @@ pub(super) enum Role {
 
 pub(in crate::strategy) struct Entry<P: Pattern> {
     pub(super) role: Role,
+    /// Whether a run has been put off behind this one, or behind one that it continues.
+    pub(super) leads: bool,
     pub(super) memory: P::Memory,
     pub(super) first: EventId,
     pub(super) chain: Chain,
@@ -33,7 +35,7 @@ pub(in crate::strategy) struct Entry<P: Pattern> {
     /// Of a pending entry: no match of it, or of a later one, has an earlier time.
     pub(super) since: Timestamp,
     pub(super) in_order: Links<OfRun>,
-    /// In the key's list of those that are awake or covered, or else in the list of all that are pending.
+    /// In the key's list for its role or its cover, or else in the list of all that are pending.
     pub(super) in_role: Links<OfRun>,
     pub(super) by_start: Links<OfRun>,
 }
@@ -41,6 +43,7 @@ pub(in crate::strategy) struct Entry<P: Pattern> {
 impl<P: Pattern> Vacant for Entry<P> {
     const VACANT: Self = Self {
         role: Role::Awake,
+        leads: false,
         memory: Vacant::VACANT,
         first: Id::VACANT,
         chain: Chain { latest: Id::VACANT, earlier: None },
@@ -59,7 +62,9 @@ pub(in crate::strategy) struct Attempts {
     pub(super) awake: List<OfRun>,
     /// The newest node of the backlog, while a run is put off.
     pub(super) backlog: Option<StepId>,
-    pub(super) covered: List<OfRun>,
+    /// The runs that are covered in each way.
+    pub(super) loose: List<OfRun>,
+    pub(super) exact: List<OfRun>,
     pub(super) uncovered: u32,
     pub(super) held: u32,
 }
@@ -69,7 +74,8 @@ impl Vacant for Attempts {
         order: List::VACANT,
         awake: List::VACANT,
         backlog: None,
-        covered: List::VACANT,
+        loose: List::VACANT,
+        exact: List::VACANT,
         uncovered: 0,
         held: 0,
     };
@@ -77,13 +83,18 @@ impl Vacant for Attempts {
 
 impl Attempts {
     #[inline]
+    fn has_covered(&self) -> bool {
+        self.loose.first.is_some() || self.exact.first.is_some()
+    }
+
+    #[inline]
     pub(super) fn has_put_off(&self) -> bool {
-        self.covered.first.is_some() || self.uncovered > 0
+        self.has_covered() || self.uncovered > 0
     }
 
     /// Whether scouts are of use. They also stand in the way of matches and of catching up.
     pub(super) fn wants_scouts(&self) -> bool {
-        self.covered.first.is_some() && self.uncovered == 0 && self.held == 0
+        self.has_covered() && self.uncovered == 0 && self.held == 0
     }
 }
 
@@ -105,11 +116,6 @@ impl<P: Pattern, S: Storage> Preferred<P, S> {
     #[inline]
     pub(super) fn attempts(&self, key: KeyId) -> &Attempts {
         &self.runs.keys.entries[key].own
-    }
-
-    #[inline]
-    pub(super) fn attempts_mut(&mut self, key: KeyId) -> &mut Attempts {
-        &mut self.runs.keys.entries[key].own
     }
 
     #[inline]
@@ -176,8 +182,9 @@ impl<P: Pattern, S: Storage> Preferred<P, S> {
         let attempts = &mut self.runs.keys.entries[slots[id].key].own;
         let list = match slots[id].own.role {
             Role::Awake | Role::Scout => &mut attempts.awake,
-            Role::PutOff { is_covered: true, .. } => &mut attempts.covered,
-            Role::PutOff { is_covered: false, .. } => {
+            Role::PutOff { cover: Cover::Loose, .. } => &mut attempts.loose,
+            Role::PutOff { cover: Cover::Exact, .. } => &mut attempts.exact,
+            Role::PutOff { cover: Cover::Lost, .. } => {
                 attempts.uncovered += 1;
                 &mut self.pending
             }
@@ -195,8 +202,9 @@ impl<P: Pattern, S: Storage> Preferred<P, S> {
         let attempts = &mut self.runs.keys.entries[slots[id].key].own;
         let list = match slots[id].own.role {
             Role::Awake | Role::Scout => &mut attempts.awake,
-            Role::PutOff { is_covered: true, .. } => &mut attempts.covered,
-            Role::PutOff { is_covered: false, .. } => {
+            Role::PutOff { cover: Cover::Loose, .. } => &mut attempts.loose,
+            Role::PutOff { cover: Cover::Exact, .. } => &mut attempts.exact,
+            Role::PutOff { cover: Cover::Lost, .. } => {
                 attempts.uncovered -= 1;
                 &mut self.pending
             }
@@ -206,20 +214,6 @@ impl<P: Pattern, S: Storage> Preferred<P, S> {
             }
         };
         list.remove(slots, |it| &mut it.own.in_role, id);
-    }
-
-    /// For when something may have gone otherwise for the runs that are put off. From now on they may
-    /// have a match, so they hold back the watermark of the outputs.
-    #[inline]
-    pub(super) fn uncover(&mut self, key: KeyId) {
-        while let Some(id) = self.attempts(key).covered.first {
-            self.leave_role(id);
-            let entry = &mut self.runs.slots[id].own;
-            if let Role::PutOff { is_covered, .. } = &mut entry.role {
-                (*is_covered, entry.since) = (false, self.now);
-            }
-            self.enter_role(id, None);
-        }
     }
 
     /// For a run that no deadline concerns any more.

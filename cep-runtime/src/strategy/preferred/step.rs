@@ -63,6 +63,7 @@ impl<P: Pattern, S: Storage> Preferred<P, S> {
         let event = core.history.store(event, 1, core.sequence, time);
         let turn = Turn { key, event, facts, time };
         self.extend_backlog(core, &turn);
+        self.has_cover_ended = false;
         let mut may_start = core.pattern.starts(&turn.facts);
         match self.step(core, &turn, sink) {
             Ok(is_skipped) => may_start &= !is_skipped,
@@ -71,8 +72,7 @@ impl<P: Pattern, S: Storage> Preferred<P, S> {
         if may_start && let Err(limit) = self.advance(core, None, &turn, sink) {
             self.start_afresh(core, &turn, limit, sink);
         }
-        self.drop_twins(core, &turn);
-        self.put_off_followers(core, &turn);
+        self.thin_out(core, &turn);
         self.settle_key(core, key, sink);
 
         if is_loose && matches!(core.first, FirstEvent::Wanted) && core.history.has_one_user(event)
@@ -134,14 +134,14 @@ impl<P: Pattern, S: Storage> Preferred<P, S> {
         turn: &Turn<P>,
         sink: &mut impl Sink<P>,
     ) -> Result<Option<RunId>, Shortage> {
-        let covers = parent.is_some() && self.attempts(turn.key).covered.first.is_some();
+        let leads = parent.is_some_and(|id| self.entry(id).leads);
         let (place, mut takes, tells) =
             self.with_offer(core, parent, turn, |mut position, offer| {
-                let tells = covers && core.pattern.tells_runs_apart(position.place, offer);
+                let tells = leads && core.pattern.tells_runs_apart(position.place, offer);
                 (position.place, core.pattern.offer(&mut position, offer).takes, tells)
             });
         if tells {
-            self.uncover(turn.key);
+            self.end_loose_cover(turn.key);
         }
         let (mut held, mut rank) = (None, 0);
         while takes != Bits::NONE {
@@ -223,7 +223,8 @@ impl<P: Pattern, S: Storage> Preferred<P, S> {
             if self.by_start.first.is_none() && parent.is_none() {
                 core.expect_within(turn.time);
             }
-            let entry = Entry { role, memory, first, chain, ..Entry::VACANT };
+            let leads = parent.is_some_and(|id| self.entry(id).leads);
+            let entry = Entry { role, leads, memory, first, chain, ..Entry::VACANT };
             self.add(key, position, entry, Spot::before(parent));
         }
         if !is_match {

@@ -4,7 +4,8 @@
 //! one is kept. That keeps ambiguous patterns from doubling their runs at each event.
 //!
 //! A run of a later attempt may differ in what it has read, but seldom matters: the earlier one usually
-//! matches and drops it, or fails for a reason that holds for both. So it is put off.
+//! matches and drops it, or fails for a reason that holds for both. So it is put off. But while conditions
+//! do tell such runs apart, a few of them stay awake, behind which their exact twins can be put off.
 
 use core::hash::{BuildHasher, Hash, Hasher};
 use core::ptr;
@@ -12,6 +13,7 @@ use core::ptr;
 use foldhash::fast::FixedState;
 
 use super::Preferred;
+use super::cover::Cover;
 use super::state::{Entry, Role};
 use super::step::Turn;
 use crate::pattern::{Choice, Loser, Pattern, Revisited};
@@ -22,13 +24,17 @@ use crate::table::{KeyId, Run, RunId};
 
 type RunOf<P> = Run<<P as crate::run::Layout>::Bits, Entry<P>, <P as crate::run::Layout>::Timers>;
 
+const MOST_AWAKE: usize = 32;
+
 /// Which runs count as twins.
 #[derive(Clone, Copy, PartialEq)]
 enum Likeness {
     /// They have the same position and counts.
     Waits,
-    /// They are also of one attempt, and have the same of all that a condition can still read.
+    /// They also have the same of all that a condition can still read.
     Future,
+    /// They are also of one attempt.
+    Attempt,
 }
 
 /// The addresses of the events that the conditions go back to.
@@ -57,11 +63,10 @@ impl Likeness {
         let (pattern, place) = (&core.pattern, one.position.place);
         let [ours, theirs] = [one, other].map(|run| &run.own.memory);
         one.position == other.position
-            && (self == Self::Waits || one.own.first == other.own.first)
+            && (self != Self::Attempt || one.own.first == other.own.first)
             && pattern.counts(place, ours) == pattern.counts(place, theirs)
             && (self == Self::Waits
-                || (one.own.role == other.own.role
-                    && pattern.live_totals(place, ours) == pattern.live_totals(place, theirs)
+                || (pattern.live_totals(place, ours) == pattern.live_totals(place, theirs)
                     && revisited(core, one).eq(revisited(core, other))))
     }
 
@@ -70,8 +75,9 @@ impl Likeness {
         let mut hasher = FixedState::with_seed(core.seed).build_hasher();
         (place.0, pattern.counts(place, &run.own.memory)).hash(&mut hasher);
         run.position.open.members().for_each(|wait| hasher.write_u32(wait));
-        if self == Self::Future {
-            (run.own.first, pattern.live_totals(place, &run.own.memory)).hash(&mut hasher);
+        if self != Self::Waits {
+            (self == Self::Attempt).then_some(run.own.first).hash(&mut hasher);
+            pattern.live_totals(place, &run.own.memory).hash(&mut hasher);
             revisited(core, run).for_each(|event| event.hash(&mut hasher));
         }
         hasher.finish()
@@ -108,31 +114,55 @@ impl<P: Pattern, S: Storage> Preferred<P, S> {
 
     #[inline]
     pub(super) fn drop_twins(&mut self, core: &mut Core<P, S>, turn: &Turn<P>) {
-        self.for_twins(core, turn, Likeness::Future, |this, core, id, twin| {
-            this.show_loser(core, id, Loser::Run, twin, turn.time);
-            this.remove(core, id);
+        self.for_twins(core, turn, Likeness::Attempt, |this, core, id, twin| {
+            this.drop_twin(core, id, twin, turn)
         });
+    }
+
+    fn drop_twin(&mut self, core: &mut Core<P, S>, id: RunId, twin: RunId, turn: &Turn<P>) {
+        self.show_loser(core, id, Loser::Run, twin, turn.time);
+        self.runs.slots[twin].own.leads |= self.entry(id).leads;
+        self.remove(core, id);
     }
 
     /// Only for the newest event.
     #[inline]
-    pub(super) fn put_off_followers(&mut self, core: &mut Core<P, S>, turn: &Turn<P>) {
+    pub(super) fn thin_out(&mut self, core: &mut Core<P, S>, turn: &Turn<P>) {
         let may_put_off =
             core.pattern.settings().choice == Some(Choice::Preferred { may_put_off: true });
         if !may_put_off || core.pattern.observer().is_some() {
-            return;
+            return self.drop_twins(core, turn);
         }
-        self.for_twins(core, turn, Likeness::Waits, |this, core, id, twin| {
-            let (run, leader) = (this.entry(id), this.entry(twin));
-            if run.role == Role::Scout {
-                this.remove(core, id);
-            } else if leader.role == Role::Scout {
-                this.rejuvenate(core, twin, id);
-                this.put_off(core, id, turn);
-            } else if leader.first != run.first {
-                this.put_off(core, id, turn);
-            }
+        self.for_twins(core, turn, Likeness::Future, |this, core, id, twin| {
+            this.follow(core, [id, twin], Cover::Exact, turn)
         });
+        if !self.has_cover_ended || self.awake(turn.key).nth(MOST_AWAKE).is_some() {
+            self.for_twins(core, turn, Likeness::Waits, |this, core, id, twin| {
+                this.follow(core, [id, twin], Cover::Loose, turn)
+            });
+        }
+    }
+
+    #[inline]
+    fn follow(
+        &mut self,
+        core: &mut Core<P, S>,
+        [id, twin]: [RunId; 2],
+        mut cover: Cover,
+        turn: &Turn<P>,
+    ) {
+        let (run, leader) = (self.entry(id), self.entry(twin));
+        let is_own_attempt = leader.role != Role::Scout && leader.first == run.first;
+        if run.role == Role::Scout || (is_own_attempt && cover == Cover::Exact) {
+            self.drop_twin(core, id, twin, turn);
+        } else if !is_own_attempt {
+            if leader.role == Role::Scout {
+                self.rejuvenate(core, twin, id);
+                cover = Cover::Loose;
+            }
+            self.runs.slots[twin].own.leads = true;
+            self.put_off(core, id, cover, turn);
+        }
     }
 
     /// Gives a scout the events of a younger twin, so that it keeps none for long.

@@ -134,6 +134,7 @@ impl<'a, P: Pattern, S: Storage> Writer<'a, P, S> {
             kept: None,
             pins: Vec::new(),
             role: None,
+            leads: false,
             since: None,
         }
     }
