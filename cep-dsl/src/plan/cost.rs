@@ -24,12 +24,15 @@ pub enum Growth {
     Verdicts(NodeId),
     /// The end of `within` completes a run for each event of this shared loop.
     Closing(NodeId),
+    /// Under `choose preferred`, the failure of a run in this loop says nothing of the later ones.
+    Retried(NodeId),
 }
 
 impl Growth {
     pub fn stage(self) -> NodeId {
         use Growth::*;
-        let (Scan(id) | Unshared(id, _) | Walk(id) | Verdicts(id) | Closing(id)) = self;
+        let (Scan(id) | Unshared(id, _) | Walk(id) | Verdicts(id) | Closing(id) | Retried(id)) =
+            self;
         id
     }
 
@@ -42,6 +45,9 @@ impl Growth {
             Self::Walk(_) => format!("a walk through all the events of `{name}`"),
             Self::Verdicts(_) => format!("a test of `having` for each run in the loop `{name}`"),
             Self::Closing(_) => format!("a completion for each length of the loop `{name}`"),
+            Self::Retried(_) => {
+                format!("a step for each run in the loop `{name}`, in a streak that has no match")
+            }
         }
     }
 
@@ -68,6 +74,7 @@ impl Growth {
             Self::Walk(_) => "bound the count, or use `distinct` in `having`, with no parameter or call inside an aggregate".into(),
             Self::Verdicts(_) => "compare only sums and differences of the loop's aggregates in `having`, or give the loop an exact count".into(),
             Self::Closing(_) => "make the loop `greedy`".into(),
+Self::Retried(_) => "in and just after it, read only the event, `prev` and the loop's `last`, and use no `having`; or bound the count".into(),
         }
     }
 }
@@ -109,16 +116,24 @@ impl Plan {
     pub fn growth(&self, pattern: &Pattern) -> Vec<Growth> {
         let (loops, shared) = (self.loops(pattern), self.shared_loop());
         let long = pattern.outline.takers().map(|(id, _)| id).filter(|&id| is_long(pattern, id));
+        let walk = |id| {
+            let mut conditions = pattern.conditions.values().chain(&pattern.having);
+            conditions.any(|it| walks(it, id)).then_some(Growth::Walk(id))
+        };
         if let Some(choosing) = &self.choosing {
-            let is_cheap = !pattern.outline.prefers() || choosing.may_put_off;
-            let of_loop = |id| match is_cheap || loops.is_entered_alone(id, None) {
-                true => pattern
-                    .conditions
-                    .values()
-                    .chain(&pattern.having)
-                    .any(|it| walks(it, id))
-                    .then_some(Growth::Walk(id)),
-                false => Some(Growth::Unshared(id, Obstacle::Chooses)),
+            let is_told_apart = |id| {
+                let mut places = self.places.iter().zip(&choosing.places);
+                pattern.having.is_some()
+                    || places
+                        .any(|(place, it)| place.stage == Some(id) && it.tells_runs_apart.is_some())
+            };
+            let of_loop = |id| {
+                let has_many_runs = pattern.outline.prefers() && !loops.is_entered_alone(id, None);
+                match has_many_runs {
+                    true if !choosing.may_put_off => Some(Growth::Unshared(id, Obstacle::Chooses)),
+                    true if is_told_apart(id) => Some(Growth::Retried(id)),
+                    _ => walk(id),
+                }
             };
             return long.filter_map(of_loop).collect();
         }
@@ -127,12 +142,7 @@ impl Plan {
             _ if self.is_joined(Condition::Where(id))
                 || loops.is_entered_alone(id, shared.map(|it| it.stage)) =>
             {
-                pattern
-                    .conditions
-                    .values()
-                    .chain(&pattern.having)
-                    .any(|it| walks(it, id))
-                    .then_some(Growth::Walk(id))
+                walk(id)
             }
             _ => {
                 let other = shared.map(|it| Obstacle::Overtaking(it.stage));
