@@ -1,6 +1,6 @@
 //! Times `cep run` beside DuckDB and ClickHouse: whole processes, on the same files, with the same counts.
 //!
-//! `cargo bench -p cep-cli` makes 10 million rows, and `cargo bench -p cep-cli -- 1000000` fewer. It needs
+//! `cargo bench -p cep-cli --bench engines` makes 10 million rows, and `-- 1000000` fewer. It needs
 //! python3 and pip, with which it puts the two engines in Cargo's target folder.
 
 use std::fs::{self, File};
