@@ -1,5 +1,8 @@
-//! Writes the patterns that tests compile: the conformance corpus, and random ones for `tests/naive`.
+//! Writes the patterns that tests compile: the conformance corpus, imported rules, and random ones for
+//! `tests/naive`.
 
+#[path = "tests/imports/sample.rs"]
+mod imports;
 #[path = "tests/naive/patterns/mod.rs"]
 #[allow(dead_code, reason = "only the naive matcher reads all of a tree")]
 mod patterns;
@@ -45,6 +48,7 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let out_dir = PathBuf::from(env::var("OUT_DIR")?);
     write_conformance_cases(&out_dir)?;
+    imports::write(&out_dir)?;
     write_random_patterns(&out_dir)
 }
 

@@ -9,6 +9,7 @@ mod folders;
 mod formats;
 mod graphs;
 mod import_eql;
+mod import_sql;
 mod init;
 mod json;
 #[cfg(all(unix, feature = "kafka"))]

@@ -46,8 +46,9 @@ fn the_pages_of_the_command() {
 #[test]
 fn the_page_on_importing() {
     let page = include_str!("../../../docs/importing.md");
+    let first = |opening| blocks(page, opening).next().unwrap();
     assert_sessions(
-        &Folder::new("").with("shell.eql", blocks(page, "eql\n").next().unwrap()),
+        &Folder::new("").with("shell.eql", first("eql\n")).with("dip.sql", first("sql\n")),
         page,
     );
 }

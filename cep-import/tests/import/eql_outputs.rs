@@ -1,15 +1,8 @@
 //! Whole files, to be read for their style.
 
-use cep_dsl::internal::compile;
-use cep_import::{Sample, import};
 use insta::assert_snapshot;
 
-#[track_caller]
-fn imported(path: &str, rule: &str) -> String {
-    let text = import(path, rule, &Sample::default()).unwrap_or_else(|error| panic!("{error}"));
-    assert_eq!(compile(&text).diagnostics, []);
-    text
-}
+use crate::imported;
 
 #[test]
 fn a_rule_file() {
