@@ -63,11 +63,6 @@ impl Pattern {
         let routes = self.key.routes.values().iter().map(|it| {
             format!("by {} if {}", list(it.parts.iter().map(expr)), list(it.guard.iter().map(expr)))
         });
-        let windows = self.windows.values().iter().map(|it| {
-            let (length, until) =
-                (self.normal_duration(schema, it.length), list(it.until.iter().map(expr)));
-            format!("window {} {length} where {} until {until}", it.name.text, expr(&it.condition))
-        });
         let mute = self.settings.mute.map(|it| {
             format!(
                 "mute {}{}",
@@ -75,7 +70,17 @@ impl Pattern {
                 if it.is_renewed { " renewed" } else { "" }
             )
         });
-        routes.chain(windows).chain(mute).collect()
+        routes.chain(self.normal_windows(schema)).chain(mute).collect()
+    }
+
+    pub(super) fn normal_windows(&self, schema: &Schema) -> Vec<String> {
+        let expr = |it: &Expr| self.normal_expr(schema, it);
+        let windows = self.windows.values().iter().map(|it| {
+            let (length, until) =
+                (self.normal_duration(schema, it.length), list(it.until.iter().map(expr)));
+            format!("window {} {length} where {} until {until}", it.name.text, expr(&it.condition))
+        });
+        windows.collect()
     }
 
     /// Text that is the same for expressions on one event that mean the same, in whichever pattern.

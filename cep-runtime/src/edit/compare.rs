@@ -150,7 +150,7 @@ impl Comparison<'_> {
             .zip(after.preferred.as_ref())
             .is_some_and(|(was, is)| !prover.is_same(was, is))
         {
-            self.refusals.push("what it matches has changed, and `choose preferred` has dropped runs that may matter now".into());
+            self.refusals.push("what it matches, or the windows that it reads, have changed, and `choose preferred` has dropped runs that may matter now".into());
         }
         // `choose` and `until` have a line only where they are set.
         let none = Written::default();

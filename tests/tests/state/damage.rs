@@ -13,7 +13,7 @@ fn busy<P: Pattern<Event = Ev>>(rng: &mut Rng) -> Matcher<P> {
     matcher
 }
 
-fn reseal(bytes: &mut [u8]) {
+pub fn reseal(bytes: &mut [u8]) {
     let (content, checksum) = bytes.split_at_mut(bytes.len() - 4);
     checksum.copy_from_slice(&crc32fast::hash(content).to_le_bytes());
 }
@@ -205,6 +205,26 @@ fn so_does_a_change_of_windows_keys_or_searches() {
         ("[u8]", "[u16]"),
     ];
     each_has_its_own_fingerprint(&TEXT.replace('\'', "\""), &changes);
+}
+
+#[test]
+fn so_does_a_change_of_choices_or_subsets() {
+    const TEXT: &str = "event Ev { v: i32, n: i32?, t: i64 } pattern P on Ev { time t; ties by v, n desc; choose preferred; \
+        until v == 0; subset s = a, b; begin a+ consecutive; next b; next c where count(s.n) > 1 && n? != 1; }";
+    let changes = [
+        ("v, n desc", "v"),
+        (" desc", ""),
+        ("preferred", "newest"),
+        ("choose preferred;", "skip to_next;"),
+        ("until", "unless"),
+        ("v == 0", "v == 1"),
+        ("a, b;", "a;"),
+        ("consecutive", "consecutive reluctant"),
+        ("s.n", "s"),
+        ("s.n", "run.n"),
+        ("n? !=", "n !="),
+    ];
+    each_has_its_own_fingerprint(TEXT, &changes);
 }
 
 fn each_has_its_own_fingerprint(text: &str, changes: &[(&str, &str)]) {

@@ -3,6 +3,7 @@
 mod cuts;
 mod damage;
 mod edits;
+mod edits_of_choosing;
 mod events;
 mod key_state;
 mod parts;
@@ -11,6 +12,7 @@ mod version_1;
 mod version_1_choices;
 mod version_1_loop;
 mod version_2_described;
+mod version_2_preferred;
 mod version_2_windows;
 
 use cep_runtime::{Output, PartialRun, Pattern, RunView};
@@ -113,6 +115,27 @@ cep_runtime::cep! {
         begin a{1,4} by v % 3 where kind != 'd';
         followed_by b by v / 2 where distinct(recent.kind) < 3;
     }
+    pattern Preferring on Ev {
+        key key;
+        time t;
+        out_of_order 3ms;
+        within 25ms;
+        choose preferred;
+        subset rise = a, b;
+        begin a+ consecutive where kind != 'd' || v != (lag(v) ?? 0);
+        next b{0,2} consecutive reluctant where v > 1;
+        next c where kind == 'd' && sum(rise.v) % 3 == 0;
+    }
+    pattern Replacing on Ev {
+        key key;
+        time t;
+        within 40ms;
+        choose newest;
+        skip to_next;
+        until kind == 'd' && v == 0;
+        begin a{2,} where kind != 'c';
+        followed_by_any all_of ( b{1,2} gap 9ms where kind == 'b'; c where v > first(run.v); );
+    }
     pattern Unordered on Ev {
         param window: duration = 40ms;
         param pause: duration = 15ms;
@@ -182,6 +205,8 @@ macro_rules! for_each_pattern {
                 $check::<crate::Unordered>(rng);
                 $check::<crate::Looking>(rng);
                 $check::<crate::Routed>(rng);
+                $check::<crate::Preferring>(rng);
+                $check::<crate::Replacing>(rng);
             }
         }
     };

@@ -6,7 +6,9 @@ use cep_runtime::snapshot::{merge, split};
 use cep_runtime::{KeyState, Matcher, Pattern, StatefulMatcher, Timestamp};
 use fastrand::Rng;
 
-use crate::{Ev, Funnel, Looking, Quiet, Rivals, Routed, event, show, stream};
+use crate::{
+    Ev, Funnel, Looking, Preferring, Quiet, Replacing, Rivals, Routed, event, show, stream,
+};
 
 type Worker<P> = StatefulMatcher<P, u32>;
 
@@ -64,6 +66,8 @@ fn changing_the_number_of_workers_changes_no_output() {
         rescale_at_random::<Quiet>(rng, |key| key as usize);
         rescale_at_random::<Rivals>(rng, |(key, _)| key as usize);
         rescale_at_random::<Looking>(rng, |key| key as usize);
+        rescale_at_random::<Preferring>(rng, |key| key as usize);
+        rescale_at_random::<Replacing>(rng, |key| key as usize);
         rescale_at_random::<Routed>(rng, |(key, _)| key as usize);
     }
 }

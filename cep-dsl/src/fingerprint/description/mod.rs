@@ -152,8 +152,16 @@ impl Describer<'_> {
         if !pattern.outline.prefers() {
             return;
         }
-        let tests = pattern.conditions.values().chain(&pattern.having);
-        let mut inputs = BTreeSet::from_iter(tests.flat_map(|it| self.inputs(it)));
+        let mut tests = Vec::from_iter(pattern.conditions.values().chain(&pattern.having));
+        // A held match cannot be given up for lack of its windows, as it has dropped other runs.
+        let emits_windows = pattern.emitted().any(Expr::reads_window);
+        let mut windows = Vec::from_iter(emits_windows.then(|| "emit reads windows".to_owned()));
+        if emits_windows || tests.iter().any(|it| it.reads_window()) {
+            windows.extend(pattern.normal_windows(schema));
+            let all = pattern.windows.values().iter();
+            tests.extend(all.flat_map(|it| it.until.iter().chain([&it.condition])));
+        }
+        let mut inputs = BTreeSet::from_iter(tests.into_iter().flat_map(|it| self.inputs(it)));
         let fixed = pattern.params.iter().filter(|&(id, _)| pattern.is_fixed(id));
         inputs.extend(fixed.map(|(_, param)| param.name.text.clone()));
         let settings = pattern
@@ -163,7 +171,7 @@ impl Describer<'_> {
         let parts = (settings.filter_map(|it| it.1))
             .chain([pattern.normal_stages(schema, pattern.outline.first())])
             .chain(pattern.having.iter().map(|it| self.expr(it)));
-        let text = list(parts.chain(pattern.normal_subsets()));
+        let text = list(parts.chain(pattern.normal_subsets()).chain(windows));
         self.line(["preferred", &text].into_iter().chain(inputs.iter().map(String::as_str)));
     }
 
