@@ -92,7 +92,7 @@ fn setting(keyword: &str) -> &'static str {
         "key" => "write it as in `key user;` or `key user, ip;`",
         "time" => "write it as in `time at;` or `time at in seconds;`",
         "processing_time" => "write `processing_time;`",
-        "ties" => "write it as in `ties by sequence;`",
+        "ties" => "write it as in `ties by sequence;` or `ties by rank desc, id;`",
         "out_of_order" => "write it as in `out_of_order 5s;`",
         "within" => "write it as in `within 10m;`",
         "skip" => "write it as in `skip past_last;` or `skip to_first(stage);`",

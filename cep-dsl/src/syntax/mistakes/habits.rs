@@ -254,6 +254,8 @@ fn clause_start(stuck: &Stuck<'_>) -> Option<&'static str> {
 const RESERVED: &str =
     "`if`, `else`, `as` and `in` are reserved; a field of such a name takes `r#`";
 
+const TRIED: &str = "`?` follows a value that may be absent, as in `x? > 1`; to choose, use `if`";
+
 fn expression(stuck: &Stuck<'_>) -> Option<&'static str> {
     let (found, after) = (stuck.at(0).to_lowercase(), stuck.at(1).to_lowercase());
     if stuck.wants_value() {
@@ -304,7 +306,7 @@ fn expression(stuck: &Stuck<'_>) -> Option<&'static str> {
         "by" if stuck.is_in_stage() => "`by` comes before `where`",
         "between" | ".." => "compare twice, as in `1 <= x && x <= 5`",
         "^" | "<<" | ">>" => "there is no `^`, `<<` or `>>`; use arithmetic or an `extern fn`",
-        "?" => "`?` follows a value that may be absent, as in `x? > 1`; to choose, use `if`",
+        "?" => TRIED,
         "::" if stuck.at(-2) == "is" => "name the variant alone, as in `is Paid`",
         "." if stuck.at(-1) == "]" => {
             "read a stage's events with `first(stage.field)` or `last(stage.field)`"
@@ -319,6 +321,7 @@ fn expression(stuck: &Stuck<'_>) -> Option<&'static str> {
         word if stuck.is_in_stage() && (word == "{" || keywords::MODIFIERS.contains(&word)) => {
             "counts and modifiers come before `where`"
         }
+        _ if stuck.at(-1) == "?" => TRIED,
         word => return flink(word),
     })
 }
