@@ -20,12 +20,16 @@ use patterns::tree::Pattern;
 /// The corpus is spread over this many test programs, so that they compile side by side.
 const PARTS: usize = 2;
 
-const RANDOM_PATTERNS: [(Family, usize); 5] = [
+const RANDOM_PATTERNS: [(Family, usize); 9] = [
     (Family::General, 40),
     (Family::Loops, 18),
     (Family::Joins, 7),
     (Family::Mixed, 14),
     (Family::LongMixed, 14),
+    (Family::Subsets, 6),
+    (Family::Newest, 6),
+    (Family::Preferred, 10),
+    (Family::Streaks, 4),
 ];
 
 #[derive(Deserialize)]

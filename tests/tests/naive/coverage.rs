@@ -40,6 +40,19 @@ pub const MIXED_OPERATORS: [&str; 38] = [
     "skip none", "to_next", "past_last", "to_first", "to_last", "out_of_order",
 ];
 
+#[rustfmt::skip]
+pub const SUBSET_OPERATORS: [&str; 18] = [
+    "\n    until (", "until by", "count(u", "count(run.", "sum(u", "first(u", "last(run", "distinct(u", " in u",
+    " in run", "collect(u", "? <", "?)", " desc", "any_of", "all_of", "greedy", "not_followed_by",
+];
+
+#[rustfmt::skip]
+pub const PREFERRED_OPERATORS: [&str; 26] = [
+    "any_of", "all_of", "begin (", "reluctant", "? reluctant", "having", "unless", "\n    until ", ") until",
+    "within", "past_last", "to_first", "to_last", " by ", "mute ", "(w0.", "lag(", "prev(", "sum(s",
+    "distinct(s", " in s", "last(u", "first(run", "bound)", "{times", " in names",
+];
+
 #[derive(Debug, Default)]
 pub struct Coverage {
     pub patterns: u32,
@@ -83,10 +96,16 @@ impl Coverage {
 
     /// Scripts are seldom cut short, many give outputs, and each operator is in this many patterns.
     pub fn assert_lively(&self, family: Family, patterns: u32) {
-        let calls = if family.has_long_streams() { 80 } else { 14 };
+        let calls = match family {
+            Family::Subsets | Family::Newest => 50,
+            _ if family.has_long_streams() => 80,
+            _ => 14,
+        };
         assert!(self.calls > self.scripts as usize * calls, "{self:#?}");
-        assert!(self.scripts_with_matches > self.scripts / 3, "{self:#?}");
-        assert!(self.scripts_with_timeouts > self.scripts / 4, "{self:#?}");
+        let rarity = if matches!(family, Family::Subsets | Family::Newest) { 5 } else { 3 };
+        assert!(self.scripts_with_matches > self.scripts / rarity, "{self:#?}");
+        let can_time_out = !family.is_preferred();
+        assert!(!can_time_out || self.scripts_with_timeouts > self.scripts / 4, "{self:#?}");
         assert!(self.operators.values().all(|&count| count >= patterns), "{self:#?}");
         if family.is_mixed() {
             assert!(self.scripts_with_muted > self.scripts / 20, "{self:#?}");

@@ -18,7 +18,7 @@ use crate::script::{Call, Event, Script, Setup};
 pub struct Compiled {
     pub family: Family,
     pub seed: u64,
-    /// The families with short streams have it only with the feature `every-storage`.
+    /// Some families have it only with the feature `every-storage`.
     pub pooled: Option<fn(&Script) -> Outputs>,
     pub fixed: fn(&Script) -> Outputs,
 }
@@ -40,6 +40,10 @@ mod fixed_for {
     pub type Joins = Loops;
     pub type Mixed = cep_runtime::Fixed<1024, 512, 2048, 32>;
     pub type LongMixed = cep_runtime::Fixed<2048, 2048, 8192, 64>;
+    pub type Subsets = LongMixed;
+    pub type Newest = LongMixed;
+    pub type Preferred = LongMixed;
+    pub type Streaks = LongMixed;
 }
 
 /// Each pattern comes with the names of what it has: two constants, two tables and the fields of its
@@ -90,7 +94,7 @@ macro_rules! compiled {
             family: Family::$family,
             seed: $seed,
             pooled: match Family::$family {
-                Family::General | Family::Mixed if !cfg!(feature = "every-storage") => None,
+                Family::General | Family::Mixed | Family::Subsets | Family::Newest | Family::Preferred if !cfg!(feature = "every-storage") => None,
                 _ => Some(outputs::<$pattern, Pooled>),
             },
             fixed: outputs::<$pattern, fixed_for::$family>,
@@ -103,7 +107,7 @@ include!(concat!(env!("OUT_DIR"), "/naive.rs"));
 fn outputs<P: Drawn, S: Storage>(script: &Script) -> Outputs {
     let (mut matcher, mut outputs) = (P::matcher::<S>(script.setup), Vec::new());
     for call in &script.calls {
-        let mut reports = Vec::new();
+        let (mut reports, promised) = (Vec::new(), matcher.output_watermark());
         let sink = |output: Output<'_, P>| reports.push(report(output));
         match call {
             Call::Push(event) => matcher.push(typed(event), sink),
@@ -120,7 +124,7 @@ fn outputs<P: Drawn, S: Storage>(script: &Script) -> Outputs {
             Call::EndLog => matcher.end_log(sink),
         }
         matcher.__check_invariants();
-        outputs.push(answer(reports, matcher.stats()));
+        outputs.push(answer(reports, matcher.stats(), promised));
     }
     outputs
 }

@@ -65,7 +65,7 @@ impl Interpreter {
                 set.table_mut(table).unwrap().clear();
             }
             let make = |call: &Call| {
-                let mut reports = Vec::new();
+                let (mut reports, promised) = (Vec::new(), set.output_watermark());
                 let sink = |_: &str, output: Output<'_>| reports.push(report(output));
                 match call {
                     Call::Push(event) => set.push(record(set, event), sink).unwrap(),
@@ -82,7 +82,7 @@ impl Interpreter {
                     Call::EndLog => set.end_log(sink),
                 }
                 set.__check_invariants();
-                answer(reports, set.stats(name).unwrap())
+                answer(reports, set.stats(name).unwrap(), promised)
             };
             script.calls.iter().map(make).collect()
         }))

@@ -17,7 +17,10 @@ use std::{env, thread};
 
 use fastrand::Rng;
 
-use coverage::{Coverage, JOIN_OPERATORS, LOOP_OPERATORS, MIXED_OPERATORS, OPERATORS};
+use coverage::{
+    Coverage, JOIN_OPERATORS, LOOP_OPERATORS, MIXED_OPERATORS, OPERATORS, PREFERRED_OPERATORS,
+    SUBSET_OPERATORS,
+};
 use generated::{COMPILED, Compiled};
 use interpreter::Interpreter;
 use outputs::Outputs;
@@ -56,6 +59,26 @@ fn the_interpreter_follows_the_rules_of_windows_keys_and_mutes() {
 #[test]
 fn the_interpreter_follows_the_rules_of_windows_keys_and_mutes_on_long_streams() {
     interpret(Family::LongMixed, 160, 1, &MIXED_OPERATORS);
+}
+
+#[test]
+fn the_interpreter_follows_the_rules_of_subsets() {
+    interpret(Family::Subsets, 300, 1, &SUBSET_OPERATORS);
+}
+
+#[test]
+fn the_interpreter_keeps_the_newest_runs() {
+    interpret(Family::Newest, 300, 1, &SUBSET_OPERATORS);
+}
+
+#[test]
+fn the_interpreter_finds_the_preferred_matches() {
+    interpret(Family::Preferred, 200, 1, &PREFERRED_OPERATORS);
+}
+
+#[test]
+fn the_interpreter_puts_off_runs_without_a_trace() {
+    interpret(Family::Streaks, 200, 1, &["within", "reluctant", "having", "past_last", "to_last"]);
 }
 
 fn interpret(family: Family, count: u32, scripts: u32, operators: &[&'static str]) {
@@ -111,6 +134,10 @@ fn run_generated(storage: Storage) {
     let mixed = ["window", "lag(", "mute", " by ", "collect(", "times", "emit on timeout"];
     run_family(Family::Mixed, 20, &mixed, storage);
     run_family(Family::LongMixed, 6, &mixed, storage);
+    run_family(Family::Subsets, 20, &["subset", "run.", "\n    until "], storage);
+    run_family(Family::Newest, 10, &["_of (", "followed_by"], storage);
+    run_family(Family::Preferred, 6, &["_of (", "reluctant", "having", "past_last"], storage);
+    run_family(Family::Streaks, 6, &["within", "count(s"], storage);
 }
 
 fn run_family(family: Family, scripts: u32, operators: &[&'static str], storage: Storage) {
@@ -125,5 +152,5 @@ fn run_family(family: Family, scripts: u32, operators: &[&'static str], storage:
         });
         coverage.add(&pattern, &Vec::from_iter(checked));
     }
-    coverage.assert_lively(family, if family.is_mixed() { 1 } else { 2 });
+    coverage.assert_lively(family, if family.has_tables() { 1 } else { 2 });
 }

@@ -2,7 +2,7 @@
 
 use cep_runtime::{Builder, Cased, List, Pattern, Stats, Storage, TimeDelta, Timestamp};
 
-use crate::outputs::{Answer, Counts, Report};
+use crate::outputs::{Answer, Counts, Outcome, Report};
 use crate::patterns::tree::{Millis, Value};
 use crate::script::Room;
 
@@ -11,7 +11,11 @@ pub fn limited<P, S: Storage>(builder: Builder<P, S>, room: Option<Room>) -> Bui
     builder.max_runs(runs).max_events(events).max_steps(steps)
 }
 
-pub fn answer(reports: Vec<Report>, stats: Stats) -> Answer {
+/// `promised` is the watermark of the outputs before the call.
+pub fn answer(reports: Vec<Report>, stats: Stats, promised: Timestamp) -> Answer {
+    for report in reports.iter().filter(|it| matches!(it.outcome, Outcome::Match)) {
+        assert!(Timestamp::from_millis(report.time) >= promised, "{report} is before {promised:?}");
+    }
     let Stats { matches, muted, keyless, remembered_keys, .. } = stats;
     let counts = Counts { matches, muted, keyless };
     Answer { reports, stand_ins: Vec::new(), counts, remembered_keys }

@@ -66,7 +66,7 @@ impl Setup {
         Self {
             pause: (pattern.has_pause() && rng.u8(..4) > 0).then(|| rng.i64(0..9)),
             times: (pattern.has_times() && rng.u8(..4) > 0).then(|| rng.u32(1..=4)),
-            room: (family.is_mixed() && rng.u8(..5) == 0).then(|| room(rng)),
+            room: (family.has_tables() && rng.u8(..5) == 0).then(|| room(rng)),
         }
     }
 
@@ -88,7 +88,12 @@ impl Script {
         let calls =
             if family.has_long_streams() { long(pattern, rng) } else { short(pattern, rng) };
         let mut script = Self { setup, calls };
-        if family.is_mixed() {
+        if family.is_preferred() {
+            script.make_streaks(rng);
+        } else if matches!(family, Family::Subsets | Family::Newest) && rng.bool() {
+            script.calls = short(pattern, rng);
+        }
+        if family.has_tables() {
             script.mix(pattern, rng);
         }
         // A limit of 0 may be met on either side of a change, so they do not come together.
@@ -106,6 +111,28 @@ impl Script {
     pub fn finish_before(&mut self, call: usize) {
         let last = self.calls.len() - 1;
         self.calls.drain(call.min(last - 1)..last);
+    }
+
+    /// Gives each key streaks of one kind, some long, in which the sizes often rise, fall or stay.
+    fn make_streaks(&mut self, rng: &mut Rng) {
+        let mut streaks = [const { Vec::new() }; MOST_KEYS as usize];
+        for call in &mut self.calls {
+            let Call::Push(event) = call else { continue };
+            let streak = &mut streaks[usize::from(event.key)];
+            if streak.is_empty() {
+                let length = if rng.u8(..5) == 0 { rng.i32(15..=40) } else { rng.i32(1..=3) };
+                let kinds = if length > 3 { "aaaaabc" } else { "aabbbcccx" };
+                let (kind, slope) = (
+                    rng.usize(..kinds.len()),
+                    rng.choice([None, None, Some(-1), Some(0), Some(1)]).unwrap(),
+                );
+                streak.extend(
+                    (0..length).map(|at| (&kinds[kind..=kind], slope.map(|it| it * at / 2))),
+                );
+            }
+            let (kind, size) = streak.pop().unwrap();
+            (event.kind, event.size) = (kind, size.unwrap_or(event.size));
+        }
     }
 
     /// Adds changes of the tables, more restarts, and often a silence in which all must be forgotten.

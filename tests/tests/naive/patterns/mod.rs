@@ -8,7 +8,10 @@ mod random_limit;
 mod random_loop;
 mod random_measure;
 mod random_mix;
+mod random_preference;
 mod random_shape;
+mod random_streak;
+mod random_subset;
 mod scope;
 mod text;
 pub mod tree;
@@ -27,6 +30,14 @@ pub enum Family {
     Mixed,
     /// The same on loops, joins and lone stages, which can follow a long stream.
     LongMixed,
+    /// Patterns of those families with subsets, `?`, the setting `until` and several ties.
+    Subsets,
+    /// The same under `choose newest`.
+    Newest,
+    /// Overlapping stages under `choose preferred`, on long streaks.
+    Preferred,
+    /// Plain sequences under it, whose runs are put off.
+    Streaks,
 }
 
 impl Family {
@@ -41,6 +52,15 @@ impl Family {
 
     pub fn is_mixed(self) -> bool {
         matches!(self, Self::Mixed | Self::LongMixed)
+    }
+
+    pub fn is_preferred(self) -> bool {
+        matches!(self, Self::Preferred | Self::Streaks)
+    }
+
+    /// Whether its scripts change tables, and meet low limits.
+    pub fn has_tables(self) -> bool {
+        !matches!(self, Self::General | Self::Loops | Self::Joins)
     }
 
     fn draw(self, name: String, rng: &mut fastrand::Rng) -> tree::Pattern {
@@ -61,6 +81,27 @@ impl Family {
                 };
                 random_mix::into(plain, rng)
             }
+            Self::Subsets => {
+                let plain = rng.choice([Self::General, Self::General, Self::Loops, Self::Joins]);
+                Self::enrich(plain.unwrap().draw(name, rng), rng)
+            }
+            Self::Newest => tree::Pattern {
+                choose: Some(tree::Choose::Newest),
+                ..Self::Subsets.draw(name, rng)
+            },
+            Self::Streaks => random_streak::pattern(name, rng),
+            Self::Preferred => Self::enrich(random_preference::pattern(name, rng), rng),
         }
+    }
+
+    fn enrich(mut pattern: tree::Pattern, rng: &mut fastrand::Rng) -> tree::Pattern {
+        random_subset::add_settings(&mut pattern, rng);
+        match rng.u8(..6) {
+            0 | 1 => pattern = random_mix::into(pattern, rng),
+            2 | 3 => random_key::add_parts(&mut pattern, rng),
+            _ => {}
+        }
+        random_subset::add_expressions(&mut pattern, rng);
+        pattern
     }
 }

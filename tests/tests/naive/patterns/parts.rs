@@ -52,6 +52,7 @@ pub fn add_stage(nodes: &mut Vec<Node>, link: Link, condition: Expr) -> &mut Nod
         optional: false,
         repeat_link: Link::FollowedBy,
         greedy: false,
+        reluctant: false,
         first_limit: None,
         gap: None,
         by: Vec::new(),
@@ -72,7 +73,8 @@ pub fn with_settings(name: String, mut nodes: Vec<Node>, rng: &mut Rng) -> Patte
     if let Some(absence) = last_negations.find(|node| node.link == Link::NotFollowedBy) {
         absence.first_limit = limit(rng, if within.is_some() { 40 } else { 100 }, 12);
     }
-    let stages = nodes.iter().filter(|node| !node.is_negation()).filter_map(Node::stage);
+    let stages =
+        flatten(&nodes).into_iter().filter(|node| !node.is_negation()).filter_map(Node::stage);
     let target = pick(rng, &Vec::from_iter(stages));
     let skips = [Skip::None, Skip::ToNext, Skip::ToFirst(target), Skip::ToLast(target)];
     Pattern {
@@ -81,12 +83,15 @@ pub fn with_settings(name: String, mut nodes: Vec<Node>, rng: &mut Rng) -> Patte
         keyed: chance(rng, 60),
         key_parts: Vec::new(),
         out_of_order: if chance(rng, 10) { rng.i64(1..4) } else { 0 },
-        ties_by: None,
+        ties_by: Vec::new(),
         within,
         skip: if chance(rng, 30) { Skip::PastLast } else { pick(rng, &skips) },
+        choose: None,
         mute: None,
         windows: Vec::new(),
         unless: chance(rng, 15).then(|| on_the_event(rng, &[&["x"]])),
+        until: None,
+        subsets: Vec::new(),
         nodes,
         having: None,
         emit: Vec::new(),

@@ -72,6 +72,8 @@ pub struct Draw<'a> {
     pub variant: Option<Variant>,
     /// Inside an aggregate: the one stage or window that may be read.
     each: Option<Readable>,
+    /// A `?` has been drawn that nothing has caught yet.
+    has_open_try: bool,
 }
 
 /// What only the mixed families draw.
@@ -81,13 +83,24 @@ pub struct Extras {
     pub tables: bool,
     /// Offsets and `lower` in functions, and only such sums of floats as are exact in any order.
     pub functions: bool,
+    /// `x?`, and `count` of a value.
+    pub tries: bool,
 }
 
 impl<'a> Draw<'a> {
     pub fn new(pattern: &Pattern, rng: &'a mut Rng) -> Self {
         let (careless, has_pause) = (pattern.careless, pattern.has_pause());
         let (extras, readable) = (Extras::default(), Vec::new());
-        Self { rng, careless, has_pause, extras, readable, variant: None, each: None }
+        Self {
+            rng,
+            careless,
+            has_pause,
+            extras,
+            readable,
+            variant: None,
+            each: None,
+            has_open_try: false,
+        }
     }
 
     /// A field of an `emit`.
@@ -95,7 +108,7 @@ impl<'a> Draw<'a> {
         let ty = pick(self.rng, &TYPES);
         if self.readable.is_empty() || chance(self.rng, 80) {
             let depth = self.rng.u32(..=1);
-            return self.any(ty, depth).expr;
+            return self.catching(|draw| draw.any(ty, depth)).expr;
         }
         let source = pick(self.rng, &self.readable);
         Expr::Aggregate(Aggregate::Collect, source.id, Box::new(self.of_each(source, ty, 1).expr))
@@ -123,12 +136,26 @@ impl<'a> Draw<'a> {
 
     /// A value that is not absent.
     pub fn plain(&mut self, ty: Type, depth: u32) -> Expr {
-        let Drawn { expr, may_be_absent } = self.any(ty, depth);
+        if self.extras.tries && ty != Type::Bool && chance(self.rng, 70) {
+            let Drawn { expr, may_be_absent } = self.any(ty, depth);
+            let is_tried = may_be_absent || chance(self.rng, 10);
+            self.has_open_try |= is_tried;
+            return if is_tried { Expr::Try(Box::new(expr)) } else { expr };
+        }
+        let Drawn { expr, may_be_absent } = self.catching(|draw| draw.any(ty, depth));
         if may_be_absent && !(self.careless && chance(self.rng, 25)) {
             binary(Binary::OrElse, expr, self.literal(ty))
         } else {
             expr
         }
+    }
+
+    /// A value that is absent if a `?` in it finds nothing.
+    fn catching(&mut self, draw: impl FnOnce(&mut Self) -> Drawn) -> Drawn {
+        let outer = std::mem::take(&mut self.has_open_try);
+        let mut drawn = draw(self);
+        drawn.may_be_absent |= std::mem::replace(&mut self.has_open_try, outer);
+        drawn
     }
 
     fn any(&mut self, ty: Type, depth: u32) -> Drawn {
@@ -139,7 +166,9 @@ impl<'a> Draw<'a> {
         match self.rng.u8(..10) {
             0 if depth > 0 => self.choice(ty, depth - 1),
             1..4 if depth > 0 => self.operation(ty, depth - 1),
-            _ if ty == Type::Bool => present(self.test(depth.saturating_sub(1))),
+            _ if ty == Type::Bool => {
+                present(self.catching(|draw| present(draw.test(depth.saturating_sub(1)))).expr)
+            }
             0..9 if reads_run => self.of_the_run(ty, depth),
             _ => self.leaf(ty),
         }
@@ -200,14 +229,15 @@ impl<'a> Draw<'a> {
     }
 
     fn choice(&mut self, ty: Type, depth: u32) -> Drawn {
-        let (test, yes) = match self.after_is(|draw| draw.any(ty, depth)) {
+        let branch = |draw: &mut Self| draw.catching(|draw| draw.any(ty, depth));
+        let (test, yes) = match self.after_is(branch) {
             Some(both) => both,
-            None => (self.plain(Type::Bool, depth), self.any(ty, depth)),
+            None => (self.plain(Type::Bool, depth), branch(self)),
         };
         let no = match self.rng.u8(..8) {
             0 => Drawn { expr: Expr::Literal(Value::Absent), may_be_absent: true },
-            1..4 => self.any(ty, depth),
-            _ => present(self.operand(ty, depth)),
+            1..4 => branch(self),
+            _ => self.catching(|draw| present(draw.operand(ty, depth))),
         };
         let may_be_absent = yes.may_be_absent || no.may_be_absent;
         Drawn { expr: Expr::If(Box::new([test, yes.expr, no.expr])), may_be_absent }
@@ -297,6 +327,9 @@ impl<'a> Draw<'a> {
                 let then = Expr::Aggregate(pick(self.rng, &[First, Last, Min]), stage.id, at);
                 return present(binary(Binary::Subtract, Expr::Field(Field::At), then));
             }
+            (Type::Int, 3 | 4) if self.extras.tries && self.rng.bool() => {
+                (Present, pick(self.rng, &TYPES[1..]))
+            }
             (Type::Int, 3) => return present(Expr::Count(stage.id)),
             (Type::Int, 4) if chance(self.rng, 20) => {
                 let colour = Box::new(Expr::FieldOf(stage.id, Field::Colour));
@@ -322,7 +355,7 @@ impl<'a> Draw<'a> {
             self.of_each(stage, of, if has_extras && adds_floats { 0 } else { depth })
         };
         let may_be_absent = match function {
-            Distinct | Sum(_) => false,
+            Distinct | Present | Sum(_) => false,
             AfterFirst(_) | BeforeLast(_) => true,
             _ => each.may_be_absent || !stage.sure,
         };
@@ -332,7 +365,7 @@ impl<'a> Draw<'a> {
     /// The argument of a function of a stage or window.
     fn of_each(&mut self, source: Readable, ty: Type, depth: u32) -> Drawn {
         self.each = Some(source);
-        let each = self.any(ty, depth);
+        let each = self.catching(|draw| draw.any(ty, depth));
         self.each = None;
         each
     }

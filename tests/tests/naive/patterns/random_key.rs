@@ -36,6 +36,7 @@ fn add_routes(pattern: &mut Pattern, parts: &[Part], rng: &mut Rng) {
         _ => pick(rng, &common),
     };
     pattern.windows.iter_mut().for_each(|window| window.by = by(window.variant));
+    pattern.until.iter_mut().for_each(|until| until.by = by(None));
     scope::change_each(&mut pattern.nodes, &mut |node, _| {
         if let Body::Stage { variant, .. } = node.body {
             node.by = by(variant);

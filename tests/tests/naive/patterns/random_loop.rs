@@ -75,7 +75,7 @@ fn add_sequel(nodes: &mut Vec<Node>, main: StageId, rng: &mut Rng) {
 }
 
 /// Compares the event with the one before it. It mostly holds, so that streaks grow long.
-fn follows_on(main: StageId, rng: &mut Rng) -> Expr {
+pub fn follows_on(main: StageId, rng: &mut Rng) -> Expr {
     let field = pick(rng, &[Field::Size, Field::Size, Field::Name, Field::Rank, Field::Score]);
     let last = aggregate(Aggregate::Last, main, field);
     let before = pick(rng, &[Expr::Prev(field), last]);

@@ -22,7 +22,7 @@ pub fn lone_stage(name: String, rng: &mut Rng) -> Pattern {
 
 pub fn into(mut pattern: Pattern, rng: &mut Rng) -> Pattern {
     pattern.mute = chance(rng, 40).then(|| Mute { length: length(rng), renewed: rng.bool() });
-    if chance(rng, 20) {
+    if chance(rng, 20) && !pattern.is_preferred() {
         random_limit::read_from_runs(&mut pattern, rng);
     }
     if chance(rng, 30) {
@@ -31,7 +31,7 @@ pub fn into(mut pattern: Pattern, rng: &mut Rng) -> Pattern {
 
     let (lag, tables) = (chance(rng, 35), chance(rng, 35));
     let mut draw = Draw::new(&pattern, rng);
-    draw.extras = Extras { lag: false, tables, functions: true };
+    draw.extras = Extras { lag: false, tables, functions: true, tries: false };
     let windows = 0..pick(draw.rng, &[0, 1, 1, 1, 2, 3]);
     pattern.windows = windows.map(|_| window(&mut draw)).collect();
     draw.extras.lag = lag;
@@ -64,7 +64,7 @@ fn window(draw: &mut Draw) -> Window {
 fn add_to_conditions(pattern: &mut Pattern, draw: &mut Draw) {
     let windows = scope::windows(&pattern.windows);
     draw.readable = windows.clone();
-    if chance(draw.rng, 15) {
+    if chance(draw.rng, 15) && pattern.until.is_none() {
         pattern.unless = Some(rarely(draw));
     }
     scope::change_each(&mut pattern.nodes, &mut |node, stages| {
@@ -95,6 +95,9 @@ fn add_to_results(pattern: &mut Pattern, draw: &mut Draw) {
         draw.readable = with_some_of(emitted_windows, &stages, 30, draw.rng);
         pattern.emit.push(draw.emitted());
     }
+    if pattern.is_preferred() {
+        return;
+    }
     for _ in 0..pick(draw.rng, &[0, 2]) {
         draw.readable = with_some_of(&windows, &scope::unsure(stages.clone()), 50, draw.rng);
         pattern.timeout_emit.push(draw.emitted());
@@ -112,12 +115,12 @@ fn with_some_of(
 }
 
 /// For what ends runs or waits.
-fn rarely(draw: &mut Draw) -> Expr {
+pub fn rarely(draw: &mut Draw) -> Expr {
     let kinds = on_the_event(draw.rng, &[&["x"], &["c"], &["b", "x"]]);
     binary(Binary::And, kinds, draw.plain(Type::Bool, 1))
 }
 
-fn join(condition: &mut Option<Expr>, draw: &mut Draw) {
+pub fn join(condition: &mut Option<Expr>, draw: &mut Draw) {
     let (operator, test) = (pick(draw.rng, &[Binary::And, Binary::Or]), draw.plain(Type::Bool, 1));
     *condition = Some(match condition.take() {
         Some(condition) => binary(operator, condition, test),

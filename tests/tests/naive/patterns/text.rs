@@ -34,20 +34,27 @@ table quotas: map<i32, i64>;
 impl Display for Pattern {
     fn fmt(&self, f: &mut Formatter) -> Result {
         writeln!(f, "pattern {} on Ev {{", self.name)?;
-        write!(f, "    param bound: i64 = 1; time at; skip {};", self.skip)?;
+        write!(f, "    param bound: i64 = 1; time at;")?;
+        let is_implied = self.is_preferred() && self.skip == Skip::ToNext;
+        word(f, !is_implied, &format!("skip {};", self.skip))?;
+        clause(f, " choose ", &self.choose, ";")?;
         word(f, self.has_pause(), "param pause: duration = 4ms;")?;
         word(f, self.has_times(), "param times: u32 = 2;")?;
         let key = self.keyed.then(|| "key".to_owned()).into_iter();
         let key = list(key.chain(self.key_parts.iter().map(Expr::to_string)));
         word(f, !key.is_empty(), &format!("key {key};"))?;
         word(f, self.out_of_order > 0, &format!("out_of_order {}ms;", self.out_of_order))?;
-        clause(f, " ties by ", &self.ties_by, ";")?;
+        word(f, !self.ties_by.is_empty(), &format!("ties by {};", list(&self.ties_by)))?;
         clause(f, " within ", &self.within, ";")?;
         clause(f, " mute ", &self.mute, ";")?;
         for (index, window) in self.windows.iter().enumerate() {
             write!(f, "\n    window {}{window};", Over::Window(index))?;
         }
         clause(f, "\n    unless ", &self.unless, ";")?;
+        clause(f, "\n    until ", &self.until, ";")?;
+        for (index, stages) in self.subsets.iter().enumerate() {
+            write!(f, "\n    subset {} = {};", Over::Subset(index), list(stages))?;
+        }
         writeln!(f)?;
         self.nodes.iter().try_for_each(|node| write_node(f, node, 4))?;
         clause(f, "    having ", &self.having, ";\n")?;
@@ -60,6 +67,28 @@ impl Display for Pattern {
 fn write_emit(f: &mut Formatter, words: &str, values: &[Expr]) -> Result {
     let fields = values.iter().enumerate().map(|(at, value)| format!("e{at}: {value}"));
     if values.is_empty() { Ok(()) } else { writeln!(f, "    {words} {{ {} }};", list(fields)) }
+}
+
+impl Display for Tie {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        write!(f, "{}", self.field)?;
+        word(f, self.descending, "desc")
+    }
+}
+
+impl Display for Choose {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        f.write_str(if *self == Choose::Preferred { "preferred" } else { "newest" })
+    }
+}
+
+impl Display for Until {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        if !self.by.is_empty() {
+            write!(f, "by {} where ", list(&self.by))?;
+        }
+        write!(f, "{}", self.condition)
+    }
 }
 
 impl Display for Mute {
@@ -110,6 +139,7 @@ fn write_node(f: &mut Formatter, node: &Node, indent: usize) -> Result {
     word(f, node.repeat_link == Link::Next, "consecutive")?;
     word(f, node.repeat_link == Link::FollowedByAny, "combinations")?;
     word(f, node.greedy, "greedy")?;
+    word(f, node.reluctant, "reluctant")?;
     clause(f, if node.repeats() { " starts_within " } else { " within " }, &node.first_limit, "")?;
     clause(f, " gap ", &node.gap, "")?;
     word(f, !node.by.is_empty(), &format!("by {}", list(&node.by)))?;
@@ -179,6 +209,7 @@ impl Display for Expr {
                     Aggregate::AfterFirst(offset) => return write!(f, "first({each}, {offset})"),
                     Aggregate::BeforeLast(offset) => return write!(f, "last({each}, {offset})"),
                     Aggregate::Collect => "collect",
+                    Aggregate::Present => "count",
                     Aggregate::Min => "min",
                     Aggregate::Max => "max",
                     Aggregate::Avg => "avg",
@@ -189,6 +220,7 @@ impl Display for Expr {
             }
             Expr::Among(value, stage, field) => write!(f, "({value} in {stage}.{field})"),
             Expr::InList(value, items) => write!(f, "({value} in [{}])", list(items)),
+            Expr::Try(value) => write!(f, "{value}?"),
             Expr::If(parts) => {
                 let [test, yes, no] = &**parts;
                 write!(f, "(if {test} {{ {yes} }} else {{ {no} }})")
@@ -265,6 +297,8 @@ impl Display for Over {
         match self {
             Over::Stage(stage) => write!(f, "{stage}"),
             Over::Window(index) => write!(f, "w{index}"),
+            Over::Subset(index) => write!(f, "u{index}"),
+            Over::Run => write!(f, "run"),
         }
     }
 }

@@ -12,16 +12,36 @@ pub struct Pattern {
     /// The key's other parts.
     pub key_parts: Vec<Expr>,
     pub out_of_order: Millis,
-    pub ties_by: Option<Field>,
+    pub ties_by: Vec<Tie>,
     pub within: Option<Limit>,
     pub skip: Skip,
+    pub choose: Option<Choose>,
     pub mute: Option<Mute>,
     pub windows: Vec<Window>,
     pub unless: Option<Expr>,
+    pub until: Option<Until>,
+    pub subsets: Vec<Vec<StageId>>,
     pub nodes: Vec<Node>,
     pub having: Option<Expr>,
     pub emit: Vec<Expr>,
     pub timeout_emit: Vec<Expr>,
+}
+
+pub struct Tie {
+    pub field: Field,
+    pub descending: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Choose {
+    Preferred,
+    Newest,
+}
+
+/// The setting.
+pub struct Until {
+    pub by: Vec<Expr>,
+    pub condition: Expr,
 }
 
 pub struct Mute {
@@ -68,6 +88,9 @@ pub enum Over {
     Stage(StageId),
     /// By its place among the pattern's windows.
     Window(usize),
+    /// By its place among the pattern's subsets.
+    Subset(usize),
+    Run,
 }
 
 /// The bounds of a count.
@@ -91,6 +114,7 @@ pub struct Node {
     /// `Next` for `consecutive`, and `FollowedByAny` for `combinations`.
     pub repeat_link: Link,
     pub greedy: bool,
+    pub reluctant: bool,
     /// `within` or `starts_within`.
     pub first_limit: Option<Limit>,
     pub gap: Option<Limit>,
@@ -141,6 +165,10 @@ impl Pattern {
         flatten(&self.nodes).iter().any(|node| node.times_for.is_some())
     }
 
+    pub fn is_preferred(&self) -> bool {
+        self.choose == Some(Choose::Preferred)
+    }
+
     pub fn has_by(&self) -> bool {
         flatten(&self.nodes).iter().any(|node| !node.by.is_empty())
     }
@@ -151,8 +179,29 @@ impl Node {
         self.most != Some(1)
     }
 
+    /// Its least and greatest count, where the parameter has the value `times`.
+    pub fn bounds(&self, times: u32) -> (u32, Option<u32>) {
+        let (least, most) = match self.times_for {
+            None => (self.least, self.most),
+            Some(Bounds::Least) => (times, self.most),
+            Some(Bounds::Most) => (self.least, Some(times)),
+            Some(Bounds::Both) => (times, Some(times)),
+        };
+        (least, most.map(|most| most.max(least)))
+    }
+
     pub fn takes_until(&self) -> bool {
         self.repeats() || matches!(self.body, Body::Group(Order::AllOf, _))
+    }
+
+    /// Whether one repeat of it can do without any event.
+    pub fn has_empty_body(&self) -> bool {
+        let can_be_empty = |node: &Node| node.optional || node.has_empty_body();
+        match &self.body {
+            Body::Stage { .. } => false,
+            Body::Group(Order::AnyOf, members) => members.iter().any(can_be_empty),
+            Body::Group(_, inside) => inside.iter().all(can_be_empty),
+        }
     }
 
     pub fn is_negation(&self) -> bool {
@@ -233,6 +282,8 @@ pub enum Expr {
     /// `quotas[x]`, of the map of integers.
     Quota(Box<Expr>),
     InList(Box<Expr>, Vec<Expr>),
+    /// `x?`.
+    Try(Box<Expr>),
     If(Box<[Expr; 3]>),
     Unary(Unary, Box<Expr>),
     Binary(Binary, Box<[Expr; 2]>),
@@ -247,6 +298,8 @@ pub enum Aggregate {
     /// `last` with an offset.
     BeforeLast(usize),
     Collect,
+    /// `count` of a value.
+    Present,
     Min,
     Max,
     Avg,

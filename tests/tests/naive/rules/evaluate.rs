@@ -2,7 +2,9 @@
 
 use super::past::Past;
 use super::{Rules, Taken};
-use crate::patterns::tree::{Aggregate, Binary, Expr, Field, Millis, Over, Unary, Value, Variant};
+use crate::patterns::tree::{
+    Aggregate, Binary, Expr, Field, Millis, Over, StageId, Unary, Value, Variant,
+};
 use crate::script::Event;
 
 #[derive(Clone, Copy)]
@@ -53,11 +55,16 @@ impl<'a> Scope<'a> {
     }
 
     fn events(self, over: Over) -> Vec<&'a Event> {
+        let taken_by = |is_member: &dyn Fn(&StageId) -> bool| {
+            self.run.iter().filter(|it| is_member(&it.stage)).map(|it| it.event).collect()
+        };
         match (self.each, over) {
             (Some(event), _) => vec![event],
-            (None, Over::Stage(stage)) => {
-                self.run.iter().filter(|it| it.stage == stage).map(|it| it.event).collect()
+            (None, Over::Stage(stage)) => taken_by(&|it| *it == stage),
+            (None, Over::Subset(index)) => {
+                taken_by(&|it| self.rules.pattern.subsets[index].contains(it))
             }
+            (None, Over::Run) => taken_by(&|_| true),
             (None, Over::Window(index)) => self.past.window(self.rules, index, self.now),
         }
     }
@@ -69,9 +76,25 @@ impl<'a> Scope<'a> {
         }
     }
 
+    /// Whether a `?` finds nothing in `expr`, and nothing in `expr` catches that.
+    fn is_cut_short(self, expr: &Expr) -> bool {
+        use Binary::*;
+        match expr {
+            Expr::Try(value) => self.value(value) == Value::Absent,
+            Expr::Unary(_, operand) | Expr::Quota(operand) => self.is_cut_short(operand),
+            Expr::Binary(Add | Subtract | Multiply | Divide, operands) => {
+                operands.iter().any(|operand| self.is_cut_short(operand))
+            }
+            _ => false,
+        }
+    }
+
     pub fn value(self, expr: &Expr) -> Value {
         let of = |over: &Over| self.events(*over).into_iter();
         match expr {
+            _ if self.is_cut_short(expr) => Value::Absent,
+            _ if tested(expr).iter().any(|it| self.is_cut_short(it)) => Value::Bool(false),
+            Expr::Try(value) => self.value(value),
             Expr::Literal(value) => value.clone(),
             Expr::Pause => Value::Duration(self.rules.pause),
             Expr::Bound => Value::Int(self.rules.bound),
@@ -120,6 +143,18 @@ impl<'a> Scope<'a> {
     }
 }
 
+/// The operands of a comparison or other test.
+fn tested(expr: &Expr) -> &[Expr] {
+    use Binary::*;
+    match expr {
+        Expr::Binary(Equal | Unequal | Less | AtMost | AtLeast | Greater, operands) => &**operands,
+        Expr::Among(value, ..) | Expr::InNames(value) | Expr::InList(value, _) => {
+            std::slice::from_ref(value)
+        }
+        _ => &[],
+    }
+}
+
 pub fn has_field(event: &Event, field: Field) -> bool {
     match field {
         Field::Cents => event.variant == Variant::Paid,
@@ -159,6 +194,7 @@ fn aggregate(function: &Aggregate, values: Vec<Value>) -> Value {
         Aggregate::AfterFirst(offset) => values.get(*offset).cloned(),
         Aggregate::BeforeLast(offset) => values.iter().rev().nth(*offset).cloned(),
         Aggregate::Collect => Some(Value::List(present().collect())),
+        Aggregate::Present => Some(Value::Int(present().count() as i64)),
         // Of nothing but NaN, they are NaN.
         Aggregate::Min => ordered.into_iter().min_by(compare).or(present().next()),
         Aggregate::Max => ordered.into_iter().max_by(compare).or(present().next()),

@@ -1,10 +1,12 @@
 //! Which key sees what and when: "Event time" and "The end of input".
 
+use std::cmp::Ordering;
+
 use super::evaluate::read;
 use super::key::Key;
 use super::{Rules, routes};
 use crate::outputs::{Answer, Counts, Outcome, Outputs, Report};
-use crate::patterns::tree::{Millis, Pattern, Skip, Value};
+use crate::patterns::tree::{Millis, Pattern, Skip, Tie, Value};
 use crate::script::{Call, Event, Script};
 
 /// The most that one key may hold, in runs and in their events. All keys may hold three times as much.
@@ -44,12 +46,13 @@ pub fn outputs(pattern: &Pattern, script: &Script) -> Result<Outputs, Crowded> {
             Call::EndLog => watermark = buffer.iter().map(|it| it.at).fold(watermark, Millis::max),
         }
 
-        let rank = |event: &Event| (event.at, pattern.ties_by.map(|field| read(event, field)));
-        buffer.sort_by(|a, b| rank(a).partial_cmp(&rank(b)).unwrap());
+        buffer.sort_by(|a, b| {
+            pattern.ties_by.iter().map(|tie| order(tie, a, b)).fold(a.at.cmp(&b.at), Ordering::then)
+        });
         let is_due = |event: &mut &Event| {
             matches!(call, Call::EndLog)
                 || event.at < watermark
-                || (event.at == watermark && pattern.ties_by.is_none())
+                || (event.at == watermark && pattern.ties_by.is_empty())
         };
         for event in buffer.extract_if(.., is_due) {
             let (visits, is_keyless) = routes::visits(rules, event);
@@ -61,7 +64,7 @@ pub fn outputs(pattern: &Pattern, script: &Script) -> Result<Outputs, Crowded> {
             }
             counts.keyless += u64::from(is_keyless);
             reached = reached.max(event.at);
-            if are_crowded(&keys) {
+            if are_crowded(pattern, &keys) {
                 return Err(Crowded { call: outputs.len() });
             }
         }
@@ -81,12 +84,24 @@ pub fn outputs(pattern: &Pattern, script: &Script) -> Result<Outputs, Crowded> {
         let remembering =
             keys.iter().filter(|key| key.remembers(rules, has_lag, watermark)).count();
         // Held matches can make a mute of any key linger, until all are over and time moves on.
-        let is_quiet = remembering == 0 && watermark > earlier && !matches!(call, Call::Push(_));
+        // So can the runs that `choose preferred` has put off.
+        let may_have_put_off = pattern.is_preferred() && keys.iter().any(|key| key.runs.len() > 1);
+        let is_quiet = remembering == 0
+            && !may_have_put_off
+            && watermark > earlier
+            && !matches!(call, Call::Push(_));
         let may_linger = pattern.mute.is_some() && pattern.skip != Skip::None && !is_quiet;
         let remembered_keys = if may_linger { keys.len() } else { remembering } as u64;
         outputs.push(Answer { reports, stand_ins, counts, remembered_keys });
     }
     Ok(outputs)
+}
+
+fn order(tie: &Tie, a: &Event, b: &Event) -> Ordering {
+    let (a, b) = (read(a, tie.field), read(b, tie.field));
+    let is_nan = |value: &Value| matches!(value, Value::Float(float) if float.is_nan());
+    let ascending = a.partial_cmp(&b).unwrap_or(is_nan(&a).cmp(&is_nan(&b)));
+    if tie.descending { ascending.reverse() } else { ascending }
 }
 
 fn find_or_add<'k, 'a>(keys: &'k mut Vec<Key<'a>>, parts: &[Value]) -> &'k mut Key<'a> {
@@ -96,9 +111,11 @@ fn find_or_add<'k, 'a>(keys: &'k mut Vec<Key<'a>>, parts: &[Value]) -> &'k mut K
     keys.iter_mut().find(|key| key.parts == parts).unwrap()
 }
 
-fn are_crowded(keys: &[Key]) -> bool {
+fn are_crowded(pattern: &Pattern, keys: &[Key]) -> bool {
+    // Each event of a streak starts an attempt, and each attempt has several runs.
+    let scale = if pattern.is_preferred() { 3 } else { 1 };
     let exceed = |size: fn(&Key) -> usize, most| {
         keys.iter().any(|key| size(key) > most) || keys.iter().map(size).sum::<usize>() > 3 * most
     };
-    exceed(|key| key.runs.len(), MOST_RUNS) || exceed(|key| key.taken(), MOST_TAKEN)
+    exceed(|key| key.runs.len(), scale * MOST_RUNS) || exceed(|key| key.taken(), scale * MOST_TAKEN)
 }

@@ -4,9 +4,9 @@ use super::evaluate::Scope;
 use super::past::Past;
 use super::routes::Visit;
 use super::run::Run;
-use super::{Rules, Taken, waits};
+use super::{Rules, Taken, in_order, newest};
 use crate::outputs::{Outcome, Report};
-use crate::patterns::tree::{Expr, Millis, Skip, Value};
+use crate::patterns::tree::{Choose, Expr, Millis, Skip, Value};
 
 #[derive(Default)]
 pub struct Key<'a> {
@@ -29,6 +29,8 @@ struct Match<'a> {
     time: Millis,
     /// As it was when the run completed.
     emit: Vec<Value>,
+    /// Under `choose preferred`, the least of these is preferred.
+    turns: Vec<usize>,
 }
 
 impl<'a> Key<'a> {
@@ -41,7 +43,13 @@ impl<'a> Key<'a> {
         if rules.pattern.unless.as_ref().is_some_and(|unless| scope.holds(unless)) {
             self.runs.clear();
         } else {
-            let mut empty = Run::new(Vec::new(), waits::at_the_start(&rules.pattern.nodes));
+            if let Some(until) = &rules.pattern.until
+                && visit.routes.contains(&&until.by[..])
+                && scope.holds(&until.condition)
+            {
+                self.runs.clear();
+            }
+            let mut empty = Run::empty(rules);
             let runs = self.runs.iter_mut().chain([&mut empty]);
             let new = Vec::from_iter(
                 runs.flat_map(|run| run.offer(rules, &self.past, visit, self.moment)),
@@ -58,7 +66,7 @@ impl<'a> Key<'a> {
         while let Some(time) = self.next_deadline(rules).filter(|&time| time <= up_to) {
             for run in &mut self.runs {
                 run.reach(rules, time);
-                if run.waits.is_empty() && !run.completed {
+                if run.waits.is_empty() && !run.completed && !rules.pattern.is_preferred() {
                     let outcome = Outcome::Timeout { has_matched: run.has_matched };
                     let scope = Scope::of_result(rules, &self.past, &run.events, time);
                     let emit = values(scope, &rules.pattern.timeout_emit);
@@ -102,21 +110,27 @@ impl<'a> Key<'a> {
             if run.completed && pattern.having.as_ref().is_none_or(|having| scope.holds(having)) {
                 run.has_matched = true;
                 let (events, emit) = (run.events.clone(), values(scope, &pattern.emit));
-                self.held.push(Match { events, moment: self.moment, time, emit });
+                let turns = [&run.turns[..], &[run.end_turn]].concat();
+                self.held.push(Match { events, moment: self.moment, time, emit, turns });
             }
             run.completed = false;
+        }
+        match pattern.choose {
+            Some(Choose::Preferred) => self.keep_preferred(),
+            Some(Choose::Newest) => newest::keep_newest(&mut self.runs),
+            None => {}
         }
         self.runs.retain(|run| !run.waits.is_empty());
         self.moment += 1;
 
         self.held.sort_by_cached_key(|found| {
-            let events = found.events.iter().map(|taken| (taken.moment, Some(taken.stage)));
-            let longer_first = [(usize::MAX, None)];
-            (found.events[0].moment, found.moment, Vec::from_iter(events.chain(longer_first)))
+            (found.events[0].moment, found.moment, in_order(&found.events))
         });
         let mut reported = None;
         while let Some(Match { events, .. }) = self.held.first() {
-            let has_elder = self.runs.iter().any(|run| run.events[0].moment < events[0].moment);
+            // The runs that `choose preferred` has left from a match's first event are preferred to it.
+            let bound = events[0].moment + usize::from(pattern.is_preferred());
+            let has_elder = self.runs.iter().any(|run| run.events[0].moment < bound);
             if has_elder && pattern.skip != Skip::None {
                 break;
             }
@@ -142,6 +156,19 @@ impl<'a> Key<'a> {
             };
             self.runs.retain(|run| run.events[0].moment >= first_kept);
             self.held.retain(|other| other.events[0].moment >= first_kept);
+        }
+    }
+
+    /// Keeps the preferred match of each first event, and the waits that may yet give a better one.
+    fn keep_preferred(&mut self) {
+        self.held.sort_by_cached_key(|found| (found.events[0].moment, found.turns.clone()));
+        self.held.dedup_by_key(|found| found.events[0].moment);
+        for found in &self.held {
+            for run in
+                self.runs.iter_mut().filter(|run| run.events[0].moment == found.events[0].moment)
+            {
+                run.waits.retain(|wait| run.turns.iter().chain([&wait.turn]).lt(&found.turns));
+            }
         }
     }
 

@@ -3,7 +3,9 @@
 mod evaluate;
 mod event_time;
 mod key;
+mod newest;
 mod past;
+mod preference;
 mod routes;
 mod run;
 mod waits;
@@ -60,4 +62,10 @@ struct Taken<'a> {
     moment: usize,
     /// How many visits its key had before.
     visit: usize,
+}
+
+/// What rule 3 of the skip strategies sorts by.
+fn in_order(events: &[Taken]) -> Vec<(usize, Option<StageId>)> {
+    let longer_first = [(usize::MAX, None)];
+    events.iter().map(|taken| (taken.moment, Some(taken.stage))).chain(longer_first).collect()
 }

@@ -20,7 +20,9 @@ pub fn visits<'a>(rules: Rules<'a>, event: &'a Event) -> (Vec<Visit<'a>>, bool) 
     shared.extend(pattern.key_parts.iter().map(|part| scope.value(part)));
 
     let stages = flatten(&pattern.nodes).into_iter().filter(|node| node.stage().is_some());
-    let routes = pattern.windows.iter().map(|it| &it.by[..]).chain(stages.map(|it| &it.by[..]));
+    let routes = pattern.windows.iter().map(|it| &it.by[..]);
+    let routes =
+        routes.chain(pattern.until.iter().map(|it| &it.by[..])).chain(stages.map(|it| &it.by[..]));
     let (mut visits, mut is_keyless) = (Vec::<Visit>::new(), false);
     for route in routes.filter(|route| route.iter().all(|part| can_read(event, part))) {
         let own = route.iter().map(|part| scope.value(part));

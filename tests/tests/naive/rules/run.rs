@@ -4,21 +4,42 @@
 use super::evaluate::Scope;
 use super::past::Past;
 use super::routes::Visit;
-use super::waits::{self, Wait};
-use super::{Rules, Taken};
+use super::waits::{self, Counts, Wait};
+use super::{Rules, Taken, preference};
 use crate::patterns::tree::{Body, Limit, Link, Millis, Node, Value};
 
+#[derive(Default)]
 pub struct Run<'a> {
     pub events: Vec<Taken<'a>>,
     pub waits: Vec<Wait<'a>>,
     pub has_matched: bool,
     /// It has completed just now.
     pub completed: bool,
+    pub counts: Counts,
+    /// The turn of each wait that has taken one of its events.
+    pub turns: Vec<usize>,
+    /// The turn of the wait that has completed it.
+    pub end_turn: usize,
 }
 
 impl<'a> Run<'a> {
-    pub fn new(events: Vec<Taken<'a>>, waits: Vec<Wait<'a>>) -> Self {
-        let mut run = Self { events, waits, has_matched: false, completed: false };
+    pub fn empty(rules: Rules<'a>) -> Self {
+        let waits = match rules.pattern.is_preferred() {
+            true => preference::at_the_start(&rules.pattern.nodes, rules.times),
+            false => waits::at_the_start(&rules.pattern.nodes),
+        };
+        Self { waits, ..Self::default() }
+    }
+
+    fn taking(&self, rules: Rules, wait: &Wait<'a>, taken: Taken<'a>) -> Self {
+        let after = if rules.pattern.is_preferred() { preference::after } else { waits::after };
+        let mut run = Self {
+            events: [&self.events[..], &[taken]].concat(),
+            waits: after(wait, rules.times),
+            counts: wait.counts(rules.times),
+            turns: [&self.turns[..], &[wait.turn]].concat(),
+            ..Self::default()
+        };
         run.complete_if_free();
         run
     }
@@ -71,10 +92,7 @@ impl<'a> Run<'a> {
             if !stops(node) {
                 let taken =
                     Taken { stage: node.stage().unwrap(), event, moment, visit: past.visits.len() };
-                new_runs.push(Run::new(
-                    [&self.events[..], &[taken]].concat(),
-                    waits::after(wait, rules.times),
-                ));
+                new_runs.push(self.taking(rules, wait, taken));
                 takers.push(taken.stage);
             }
         }
@@ -132,7 +150,7 @@ impl<'a> Run<'a> {
             wait.stage().is_none() && wait.guards.is_empty() && !wait.marks.iter().any(awaited)
         };
         if let Some(end) = self.waits.iter().position(is_free_end) {
-            self.waits.remove(end);
+            self.end_turn = self.waits.remove(end).turn;
             self.completed = true;
         }
     }

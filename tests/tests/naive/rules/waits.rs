@@ -2,18 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use crate::patterns::tree::{Body, Bounds, Limit, Link, Node, Order};
+use crate::patterns::tree::{Body, Limit, Link, Node, Order};
 
 /// One level of the way from the pattern down to a stage.
 #[derive(Clone)]
 pub struct Level<'a> {
-    order: Order,
-    siblings: &'a [Node],
-    index: usize,
+    pub order: Order,
+    pub siblings: &'a [Node],
+    pub index: usize,
     /// How many repeats of the node are done.
     pub repeats: u32,
     /// In an `all_of`: the members that are done in this repeat.
-    done: Vec<usize>,
+    pub done: Vec<usize>,
 }
 
 impl<'a> Level<'a> {
@@ -22,6 +22,9 @@ impl<'a> Level<'a> {
     }
 }
 
+/// For each level: which node it is, its repeat, and the members that have begun.
+pub type Counts = Vec<(usize, u32, BTreeSet<usize>)>;
+
 #[derive(Clone)]
 pub struct Wait<'a> {
     /// The groups around the stage, and then the stage. It is empty in a wait for the end.
@@ -29,6 +32,8 @@ pub struct Wait<'a> {
     pub link: Link,
     /// Rivals have the same number.
     pub rivalry: usize,
+    /// Under `choose preferred`: its place in the order of its run's waits.
+    pub turn: usize,
     pub guards: Vec<&'a Node>,
     /// How many of the first guards have an optional stage after them that was passed over.
     stale_guards: usize,
@@ -45,6 +50,16 @@ impl<'a> Wait<'a> {
         self.guards.iter().any(|guard| guard.link == link)
     }
 
+    /// The stage and the counts of a run that this wait makes.
+    pub fn counts(&self, times: u32) -> Counts {
+        let of = |level: &Level| {
+            let (least, most) = level.node().bounds(times);
+            let members = level.done.iter().copied().chain([level.index]).collect();
+            (level.index, (level.repeats + 1).min(most.unwrap_or(least)), members)
+        };
+        self.path.iter().map(of).collect()
+    }
+
     /// Its limits that count from the run's last event.
     pub fn limits(&self) -> Vec<&'a Limit> {
         match self.path.last() {
@@ -54,12 +69,12 @@ impl<'a> Wait<'a> {
         }
     }
 
-    fn at(path: Vec<Level<'a>>) -> Self {
+    pub fn at(path: Vec<Level<'a>>) -> Self {
         let (guards, marks) = (Vec::new(), Vec::new());
-        Self { path, link: Link::Next, rivalry: 0, guards, stale_guards: 0, marks }
+        Self { path, link: Link::Next, rivalry: 0, turn: 0, guards, stale_guards: 0, marks }
     }
 
-    fn inside(&self, order: Order, siblings: &'a [Node], index: usize, done: &[usize]) -> Self {
+    pub fn inside(&self, order: Order, siblings: &'a [Node], index: usize, done: &[usize]) -> Self {
         let mut wait = self.clone();
         wait.path.push(Level { order, siblings, index, repeats: 0, done: done.to_vec() });
         wait
@@ -99,15 +114,9 @@ impl<'a> Opened<'a> {
         level.repeats += 1;
         let Level { order, siblings, index, repeats, mut done } = level.clone();
         let node = &siblings[index];
-        let (least, most) = match node.times_for {
-            None => (node.least, node.most),
-            Some(Bounds::Least) => (self.times, node.most),
-            Some(Bounds::Most) => (node.least, Some(self.times)),
-            Some(Bounds::Both) => (self.times, Some(self.times)),
-        };
+        let (least, most) = node.bounds(self.times);
 
-        // The greatest count is at least the least.
-        if most.is_none_or(|most| repeats < most.max(least)) {
+        if most.is_none_or(|most| repeats < most) {
             let mut again = self.under(node.repeat_link, &wait);
             again
                 .guards
