@@ -45,6 +45,7 @@ fn with_variations(case: Case) -> Vec<Case> {
         "pattern P on Ev { time t; within 9ms; skip to_next;
             begin all_of ( a+ greedy where kind == \"a\"; any_of ( b where kind == \"b\"; c where v > 1; ); d; );
             having distinct(a.v) != 2; }".to_owned(),
+        format!("pattern P on Ev {{ time t; {} }}", CHOOSING[case.source.len() % CHOOSING.len()]),
     ];
     sources.map(|source| Case { source, ..case.clone() }).into()
 }
@@ -159,6 +160,48 @@ fn stories_have_the_right_results_and_one_ending_for_each_run() {
             assert_is_whole(&story, &context);
         }
     }
+}
+
+/// Patterns that the corpus's streams are tried on too.
+const CHOOSING: [&str; 4] = [
+    "choose preferred; within 6ms; begin a+ consecutive; next b* consecutive where v > 0; next c where sum(a.v) % 2 == 0;",
+    "choose preferred; skip past_last; until v == 3; begin a+ consecutive reluctant; next any_of ( b+ consecutive where v > 0; c?; ); having count(run) > 2;",
+    "choose newest; within 9ms; until v == 3; begin a{2,}; followed_by_any b where v > 0;",
+    "choose newest; skip to_next; begin all_of ( a+ greedy where kind == \"a\"; b; ); not_next c where v == 0;",
+];
+
+/// A watched matcher puts no run off, so this also holds the two ways against each other.
+#[test]
+fn stories_under_choose_have_the_results_of_a_matcher_that_is_not_watched() {
+    let mut matches = 0;
+    for (case, body) in cases().into_iter().zip(CHOOSING.into_iter().cycle()) {
+        let (source, stream) =
+            (format!("pattern P on Ev {{ time t; {body} }}"), &case.streams[0].events);
+        let (mut set, mut expected) =
+            (load(&source, PatternSet::settings()), [const { Vec::new() }; 3]);
+        let mut sink = |_: &str, output: Output<'_>| match output {
+            Output::Match(run) => expected[0].push(show(run.events())),
+            Output::Timeout(run) => {
+                expected[1].push(format!("{} @{}", show(run.events()), run.time().as_millis()))
+            }
+            other => panic!("{other:?}"),
+        };
+        for record in records(&set, stream, || 0) {
+            set.push(record, &mut sink).unwrap();
+        }
+        set.finish(sink);
+        expected.iter_mut().for_each(|list| list.sort());
+
+        let (mut watch, _) = watch(load(&source, PatternSet::settings()));
+        for record in records(watch.set(), stream, || 0) {
+            watch.push(record, |_| true, |_, _| {}).unwrap();
+        }
+        let (story, context) = (watch.finish(|_| true, |_, _| {}), format!("{source}\n{stream}"));
+        assert_eq!(results(&story), expected, "{context}");
+        assert_is_whole(&story, &context);
+        matches += expected[0].len();
+    }
+    assert!(matches > 500, "{matches}");
 }
 
 #[test]

@@ -86,6 +86,27 @@ cep! {
         begin a where distinct(recent.t) == 0;
     }
 
+    pattern Preferring on Ev {
+        key user;
+        time t;
+        out_of_order 20ms;
+        within 60ms;
+        choose preferred;
+        subset body = a, b;
+        begin a{1,9} consecutive;
+        next b+ consecutive reluctant where kind != 'c';
+        next c where kind == 'c' && sum(body.t) % 3 == 0 && first(b.kind, 1) != 'a';
+    }
+    pattern Replacing on Ev {
+        key user;
+        time t;
+        out_of_order 20ms;
+        choose newest;
+        until kind == 'c' && t % 7 == 0;
+        begin a{1,9} where kind != 'c';
+        followed_by_any b where kind == 'c';
+    }
+
     ruleset Several { Busy, Shared, Looking, Waiting }
 
     pattern Waiting on Ev {
@@ -177,6 +198,23 @@ fn logs_and_joins_allocate_nothing_once_warm_or_reserved() {
         assert_eq!(measure(|| rounds.for_each(|it| matcher.push(it, |_| {}))).count_total, 0);
         assert!(matcher.stats().matches > 100);
     }
+}
+
+#[test]
+fn choosing_allocates_nothing_once_warm_or_reserved() {
+    fn check<P: Pattern<Event = Ev>>() {
+        let limited = Matcher::<P>::builder().max_runs(900).max_events(900).max_steps(2_000);
+        let (mut warm, mut reserved) = (Matcher::<P>::new(), limited.max_buffered(50).build());
+        (0..2).flat_map(|round| events(round * 105)).for_each(|event| warm.push(event, |_| {}));
+        reserved.reserve();
+        for matcher in [&mut warm, &mut reserved] {
+            let rounds = (2..6).flat_map(|round| events(round * 105));
+            assert_eq!(measure(|| rounds.for_each(|it| matcher.push(it, |_| {}))).count_total, 0);
+            assert!(matcher.stats().matches > 100 && matcher.stats().dropped == 0);
+        }
+    }
+    check::<Preferring>();
+    check::<Replacing>();
 }
 
 #[test]

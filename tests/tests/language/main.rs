@@ -4,6 +4,7 @@ mod aggregates;
 mod arithmetic;
 mod branches;
 mod choices;
+mod choosing;
 mod data_limits;
 mod docs;
 mod emit;
@@ -26,13 +27,18 @@ mod positions;
 mod searches;
 mod settings;
 mod size;
+mod subsets;
 mod tables;
 mod text;
 mod times;
+mod tries;
 mod views;
 mod whole_runs;
 mod windows;
 
+use std::sync::Arc;
+
+use cep_dynamic::testing::{Verdict, run};
 use cep_runtime::{Matcher, Output, Pattern};
 
 /// What `read` makes of each match in a whole stream.
@@ -60,6 +66,21 @@ fn matches_of<P: Pattern, T>(
 /// How many matches a whole stream has.
 fn count<P: Pattern>(events: impl IntoIterator<Item = P::Event>) -> usize {
     matches::<P, _>(events, |_| ()).len()
+}
+
+/// Runs the `test` items beside a pattern. As `#[test]`s they run generated code.
+fn assert_the_interpreter_passes<P: Pattern>() {
+    let text = P::__MIRROR.unwrap().text;
+    let program = Arc::new(cep_dsl::internal::compile(text).program.unwrap());
+    assert!(!program.tests.is_empty());
+    for (number, test) in program.tests.iter().enumerate() {
+        let name = &test.header.name;
+        match run(&program, text, number, &|_| String::new()) {
+            Verdict::Passed(_) => {}
+            Verdict::Failed { message, story, .. } => panic!("{name}: {message}\n{story}"),
+            Verdict::NeedsRust(why) => panic!("{name}: {why}"),
+        }
+    }
 }
 
 /// All tests go through one type of sink, so that each pattern's matcher is compiled once.

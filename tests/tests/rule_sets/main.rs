@@ -15,6 +15,7 @@ mod edits;
 mod generated;
 mod params;
 mod parts;
+mod preferred;
 mod sharing;
 
 use cep_dynamic::{Output, PatternSet};

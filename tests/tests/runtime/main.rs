@@ -8,6 +8,7 @@ mod leaps;
 mod limits;
 mod processing_time;
 mod properties;
+mod streaks;
 mod time_values;
 
 use cep_runtime::{Matcher, Output, Pattern, RunView, Storage};
