@@ -23,7 +23,7 @@ pattern Aggregates on E {
     begin many+ where n != prev(n);
     next a where n > many.n;
     next b where n > max(n, 1);
-    next c where count(many.n) > 1;
+    next c where count(many, 1) > 1;
     next d where min(many.status) == status;
     next e where sum(many.name) > 1;
     next f where avg(many.span) > 1;
