@@ -93,6 +93,7 @@ cep! {
         within 60ms;
         choose preferred;
         subset body = a, b;
+        allow quadratic_cost;
         begin a{1,9} consecutive;
         next b+ consecutive reluctant where kind != 'c';
         next c where kind == 'c' && sum(body.t) % 3 == 0 && first(b.kind, 1) != 'a';

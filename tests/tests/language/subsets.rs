@@ -3,7 +3,10 @@
 use cep_runtime::cep;
 
 cep! {
-    event Trade { Buy { price: i64, venue: str, at: i64 }, Sell { price: i64, venue: str, fee: i64, at: i64 } }
+    event Trade {
+        Buy { price: i64, venue: str, at: i64 },
+        Sell { price: i64, venue: str, fee: i64, at: i64 },
+    }
 
     pattern Swing on Trade {
         time at;
@@ -28,7 +31,14 @@ cep! {
         given Buy { price: 6, venue: "z", at: 12 };
         given Sell { price: 8, venue: "x", fee: 2, at: 14 };
         expect match {
-            fees: 3, prices: [5, 8], before_last: 5, second: 7, span: 4, length: 4, venues: 3, bought: 13,
+            fees: 3,
+            prices: [5, 8],
+            before_last: 5,
+            second: 7,
+            span: 4,
+            length: 4,
+            venues: 3,
+            bought: 13,
         };
     }
     test conditions_read_all_stages_so_far for Swing {

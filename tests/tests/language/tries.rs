@@ -5,7 +5,13 @@ use cep_runtime::cep;
 cep! {
     table quotas: map<str, i64>;
     event Upload {
-        user: str?, size: i64?, limit: i64?, is_public: bool?, ratio: f64?, parts: [i64], at: i64,
+        user: str?,
+        size: i64?,
+        limit: i64?,
+        is_public: bool?,
+        ratio: f64?,
+        parts: [i64],
+        at: i64,
     }
 
     pattern Tests on Upload {
@@ -29,16 +35,32 @@ cep! {
         set quotas["ann"] = 2;
         given Upload { user: "ann", size: 2048, limit: 1, is_public: false, parts: [5], at: 0 };
         expect match {
-            over: true, not_over: false, unequal: true, either: true, listed: true, alike: true,
-            prefixed: true, hidden: true, in_a_part: true, allowed: true,
+            over: true,
+            not_over: false,
+            unequal: true,
+            either: true,
+            listed: true,
+            alike: true,
+            prefixed: true,
+            hidden: true,
+            in_a_part: true,
+            allowed: true,
         };
     }
     test only_the_nearest_test_is_false for Tests {
         set quotas[""] = 2;
         given Upload { limit: -1, parts: [-5], at: 1 };
         expect match {
-            over: false, not_over: true, unequal: false, either: true, listed: false, alike: false,
-            prefixed: false, hidden: false, in_a_part: false, allowed: false,
+            over: false,
+            not_over: true,
+            unequal: false,
+            either: true,
+            listed: false,
+            alike: false,
+            prefixed: false,
+            hidden: false,
+            in_a_part: false,
+            allowed: false,
         };
     }
 
@@ -64,13 +86,31 @@ cep! {
         given Upload { size: 4, limit: 9, at: 2 };
         given Upload { size: none, at: 3 };
         expect match {
-            spare: none, or_else: -1, chosen: none, name: none, length: none, half: none, flag: none,
-            total: 14, sized: 2, both: 1, all: 3,
+            spare: none,
+            or_else: -1,
+            chosen: none,
+            name: none,
+            length: none,
+            half: none,
+            flag: none,
+            total: 14,
+            sized: 2,
+            both: 1,
+            all: 3,
         };
         given Upload { user: "bo", size: 5, ratio: 1.0, is_public: true, at: 4 };
         expect match {
-            spare: 4, or_else: 6, chosen: 10, name: "BO", length: 2, half: 0.5, flag: true,
-            total: 18, sized: 2, both: 2, all: 3,
+            spare: 4,
+            or_else: 6,
+            chosen: 10,
+            name: "BO",
+            length: 2,
+            half: 0.5,
+            flag: true,
+            total: 18,
+            sized: 2,
+            both: 2,
+            all: 3,
         };
     }
 

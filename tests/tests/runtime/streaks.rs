@@ -44,8 +44,13 @@ cep! {
         time t;
         choose preferred;
         skip to_last(b);
+        allow empty_skip_target;
         begin any_of (
-            ( begin s where kind == 's'; next a+ consecutive where kind == 'a'; next b where kind == 'b'; );
+            (
+                begin s where kind == 's';
+                next a+ consecutive where kind == 'a';
+                next b where kind == 'b';
+            );
             ( begin body+ consecutive where kind in ['a', 'b']; next end where kind == 'e'; );
         );
     }
