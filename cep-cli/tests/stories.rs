@@ -45,7 +45,7 @@ fn with_variations(case: Case) -> Vec<Case> {
         "pattern P on Ev { time t; within 9ms; skip to_next;
             begin all_of ( a+ greedy where kind == \"a\"; any_of ( b where kind == \"b\"; c where v > 1; ); d; );
             having distinct(a.v) != 2; }".to_owned(),
-        format!("pattern P on Ev {{ time t; {} }}", CHOOSING[case.source.len() % CHOOSING.len()]),
+        format!("pattern P on Ev {{ time t; {} }}", NEWEST[case.source.len() % NEWEST.len()]),
     ];
     sources.map(|source| Case { source, ..case.clone() }).into()
 }
@@ -115,6 +115,7 @@ fn assert_is_whole(story: &Story, context: &str) {
                     | What::Muted(_)
                     | What::Doubted(_)
                     | What::Skipped { was_held: true, .. }
+                    | What::GivesWay { was_held: true, .. }
             ) && held.contains(&note.path);
             match &note.what {
                 _ if is_release => held.retain(|&path| path != note.path),
@@ -163,9 +164,11 @@ fn stories_have_the_right_results_and_one_ending_for_each_run() {
 }
 
 /// Patterns that the corpus's streams are tried on too.
-const CHOOSING: [&str; 4] = [
+const PREFERRED: [&str; 2] = [
     "choose preferred; within 6ms; begin a+ consecutive; next b* consecutive where v > 0; next c where sum(a.v) % 2 == 0;",
     "choose preferred; skip past_last; until v == 3; begin a+ consecutive reluctant; next any_of ( b+ consecutive where v > 0; c?; ); having count(run) > 2;",
+];
+const NEWEST: [&str; 2] = [
     "choose newest; within 9ms; until v == 3; begin a{2,}; followed_by_any b where v > 0;",
     "choose newest; skip to_next; begin all_of ( a+ greedy where kind == \"a\"; b; ); not_next c where v == 0;",
 ];
@@ -174,7 +177,7 @@ const CHOOSING: [&str; 4] = [
 #[test]
 fn stories_under_choose_have_the_results_of_a_matcher_that_is_not_watched() {
     let mut matches = 0;
-    for (case, body) in cases().into_iter().zip(CHOOSING.into_iter().cycle()) {
+    for (case, body) in cases().into_iter().zip(PREFERRED.into_iter().chain(NEWEST).cycle()) {
         let (source, stream) =
             (format!("pattern P on Ev {{ time t; {body} }}"), &case.streams[0].events);
         let (mut set, mut expected) =

@@ -162,7 +162,8 @@ impl Observer<Interpreter> for Recorder {
             journal.retract(Some(path));
         }
         let (is_older, was_held) = (!run.pattern.model().outline.prefers(), loser == Loser::Match);
-        let is_live = journal.is_live(path);
+        // The journal has ended a run by the event that it will now never see.
+        let is_live = loser == Loser::BeforeItsTurn || journal.is_live(path);
         // A run that was complete and is over has nothing but its match to lose.
         let what = What::GivesWay { by, is_older, was_held: was_held || !is_live };
         journal.note(Some(path), what, is_live && !was_held);
