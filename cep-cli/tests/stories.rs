@@ -46,6 +46,7 @@ fn with_variations(case: Case) -> Vec<Case> {
             begin all_of ( a+ greedy where kind == \"a\"; any_of ( b where kind == \"b\"; c where v > 1; ); d; );
             having distinct(a.v) != 2; }".to_owned(),
         format!("pattern P on Ev {{ time t; {} }}", NEWEST[case.source.len() % NEWEST.len()]),
+format!("pattern P on Ev {{ time t; {} }}", PREFERRED[case.source.len() % PREFERRED.len()]),
     ];
     sources.map(|source| Case { source, ..case.clone() }).into()
 }

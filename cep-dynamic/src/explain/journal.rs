@@ -165,15 +165,29 @@ impl Journal {
     /// room, so the run may be gone before its turn. One whose match is out has had its turn.
     pub(super) fn retract(&mut self, path: Option<PathId>) {
         let Some(event) = self.in_hand else { return };
-        let children = self.followers.get(&(path, event)).cloned().unwrap_or_default();
-        let concerned = BTreeSet::from_iter(children.iter().copied().map(Some).chain([path]));
+        let mut children = self.followers.get(&(path, event)).cloned().unwrap_or_default();
         let Some(Moment { notes, .. }) = self.present() else { return };
+        // A key that gives up all its runs loses those that the event has just made, and those first.
+        if notes.iter().any(|note| matches!(note.what, What::Takes(child) if Some(child) == path)) {
+            return;
+        }
+        let was_dropped = |child: &PathId| {
+            notes.iter().any(|note| {
+                note.path == Some(*child)
+                    && matches!(note.what, What::Dropped(_) | What::Doubted(_))
+            })
+        };
+        let made = Vec::from_iter(children.extract_if(.., |child| was_dropped(child)));
+        let concerned = BTreeSet::from_iter(children.iter().copied().map(Some).chain([path]));
         let is_new_match = |note: &Note| note.what.is_release() && note.path != path;
         if notes.iter().any(|note| concerned.contains(&note.path) && is_new_match(note)) {
             return;
         }
-        let is_out =
-            |what: &What| what.is_release() || matches!(what, What::Skipped { was_held: true, .. });
+        let is_out = |what: &What| {
+            what.is_release()
+                || matches!(what, What::Skipped { was_held: true, .. })
+                || matches!(what, What::Takes(child) if made.contains(child))
+        };
         notes.retain_mut(|note| {
             note.is_ending &= !concerned.contains(&note.path);
             !concerned.contains(&note.path) || (note.path == path && is_out(&note.what))
@@ -183,6 +197,13 @@ impl Journal {
         self.followers.remove(&(path, event));
         for child in children {
             self.live.remove(&child);
+        }
+    }
+
+    /// For when the runs that the event was to start have found no room.
+    pub(super) fn retract_starts(&mut self) {
+        if self.in_hand.is_some_and(|event| self.followers.contains_key(&(None, event))) {
+            self.retract(None);
         }
     }
 

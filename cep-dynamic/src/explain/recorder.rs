@@ -108,6 +108,9 @@ impl Observer<Interpreter> for Recorder {
     ) {
         let journal = &mut *self.journal();
         let Some(event) = journal.in_hand else { return };
+        if run.is_none() && pattern.model().outline.prefers() {
+            journal.retract_starts();
+        }
         let run = run
             .map(|run| (journal.find(run).expect("every event of the key is wanted"), run.recent));
         Reaction::new(pattern, position, offer).write(journal, run, event);
