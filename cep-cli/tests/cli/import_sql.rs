@@ -111,6 +111,18 @@ fn within_leaves_out_its_end() {
 }
 
 #[test]
+fn a_table_with_a_watermark_has_the_default_skip_and_the_mean_of_flink() {
+    let query = "CREATE TABLE t (v INT, ts TIMESTAMP(3), WATERMARK FOR ts AS ts - INTERVAL '1' SECOND);
+        SELECT * FROM t MATCH_RECOGNIZE (ORDER BY ts MEASURES AVG(A.v) AS m PATTERN (A{2} B) DEFINE A AS AVG(A.v) < 9)";
+    let rows =
+        [1, 2, -5, 2].iter().enumerate().map(|(id, v)| format!("{v},2026-03-02 00:00:0{id}\n"));
+    assert_eq!(
+        json!(run(query, &format!("v,ts\n{}", String::from_iter(rows)))),
+        json!([[1], [-1]])
+    );
+}
+
+#[test]
 fn prev_reaches_before_the_match_however_long_ago() {
     let clauses = "PATTERN (A) WITHIN INTERVAL '1' SECOND DEFINE A AS v > PREV(v, 2)";
     assert_eq!(spans("1 5 2 0", clauses), json!([[2, 2]]));

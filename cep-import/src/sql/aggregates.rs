@@ -208,6 +208,10 @@ impl Scope<'_> {
             }
             _ if values.model().is_null() => return Ok(Value::null()),
             Fold::Sum => ("sum", values.if_any(values.model().like(values.sum(), false))),
+            Fold::Mean if ty == Type::Integer && self.table.is_for_flink() => {
+                let mean = values.sum().binary(Operator::Divide, values.count().cast("i64"));
+                ("avg", values.if_any(Value::new(ty, mean)))
+            }
             Fold::Mean => match values.of_earlier("avg").filter(|_| values.current.is_null()) {
                 Some(mean) => {
                     ("avg", Value::new(Type::Double, mean).or_absent(!values.has_earlier))

@@ -196,7 +196,7 @@ fn clauses(
     }
     reader.takes_words("ONE ROW PER MATCH");
     let start = reader.here();
-    let skip = (skip(reader)?, reader.since(start));
+    let skip = (skip(reader, &table)?, reader.since(start));
     reader.takes_words("INITIAL");
     let start = reader.here();
     reader.expect_words("PATTERN")?;
@@ -238,9 +238,9 @@ fn ordering(reader: &mut Reader<'_>) -> Refused<Ordering> {
     Ok(Ordering { by, is_descending, has_nulls_first })
 }
 
-fn skip(reader: &mut Reader<'_>) -> Refused<Skip<Name>> {
+fn skip(reader: &mut Reader<'_>, table: &Table) -> Refused<Skip<Name>> {
     if !reader.takes_words("AFTER MATCH") {
-        return Ok(Skip::PastLast);
+        return Ok(if table.is_for_flink() { Skip::ToNext } else { Skip::PastLast });
     }
     reader.expect_words("SKIP")?;
     if reader.takes_words("PAST LAST ROW") {

@@ -57,6 +57,12 @@ impl Table {
         Ok(table)
     }
 
+    /// Flink departs from the standard in its default skip, and in the mean of integers.
+    pub fn is_for_flink(&self) -> bool {
+        self.watermark.is_some()
+            || self.columns.iter().any(|it| matches!(it.content, Content::ProcessingTime))
+    }
+
     fn read_element(&mut self, reader: &mut Reader<'_>) -> Refused<()> {
         if reader.takes_words("WATERMARK FOR") {
             let column = reader.name()?;
