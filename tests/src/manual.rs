@@ -37,6 +37,7 @@ pages! {
     cookbook "docs/cookbook.md"
     dynamic "docs/dynamic.md"
     flink "docs/flink.md"
+    importing "docs/importing.md"
     input "docs/input.md"
     keys "docs/keys.md"
     language "docs/language.md"

@@ -31,7 +31,7 @@ both! {
         times: Times(span total later half times)
         unordered: Unordered() sets: Sets(notes floats colours wide chosen suffixes speed)
         windows: Windows(total floats wide least name counted notes oldest third lagged; all names)
-        walked: Walked(total most notes) muted: Muted() routed: Routed(siblings; user) searched: Searched(trimmed peer hour angle len; loud tags ports)
+        walked: Walked(total most notes) muted: Muted() routed: Routed(siblings; user) searched: Searched(trimmed peer hour angle len letters part at_n last_n number digits; small loud tags ports)
         timed: Timed()
     ]
 
@@ -171,9 +171,9 @@ both! {
         begin a where (note ilike "*É" || tags like ["b?", "*z"] || name matches "^a.n$") && (peer in cidr["10.0.0.0/9"] || all(ports, port => port > v));
         emit {
             trimmed: trim(note), peer, hour: hour(at, "Asia/Kolkata"), angle: round(atan2(x, 2) * 100), len: len(tags) + len(upper(name)),
-            loud: upper(name), tags, ports,
-            letters: char_count(note), part: substring(note, v, -1), small: substring(lower(name), 1, n), at_n: index_of(lower(note), "n", v),
+            letters: char_count(note), part: substring(note, v, -1), at_n: index_of(lower(note), "n", v),
             last_n: last_index_of(name, "n"), number: parse_number(note), digits: parse_integer(name, 36),
+            small: substring(lower(name), 1, 3), loud: upper(name), tags, ports,
         };
     }
     pattern Timed on Ev {

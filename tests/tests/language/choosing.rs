@@ -26,6 +26,7 @@ cep! {
         time at;
         choose preferred;
         skip past_last;
+        allow quadratic_cost;
         begin body+ consecutive reluctant;
         next any_of ( end where kind == 'b'; mark? where kind == 'c'; other; );
         having count(run) > 2;

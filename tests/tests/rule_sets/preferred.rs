@@ -15,6 +15,7 @@ both! {
         time at;
         within 25ms;
         choose preferred;
+        allow quadratic_cost;
         begin pages+ consecutive where path matches "^/p.*e$";
         next exit where !(path matches "^/p.*e$") && count(pages) % 3 != 0;
         next idle* consecutive where path == "/idle";

@@ -26,15 +26,26 @@ cep! {
         time t;
         choose preferred;
         skip past_last;
+        allow quadratic_cost;
         begin start;
         next rise+ consecutive where kind == 'a' && counted(t >= prev(t));
         next end where kind == 'b' && sum(rise.v) >= start.v;
+    }
+    pattern Level on Ev {
+        time t;
+        choose preferred;
+        skip past_last;
+        allow quadratic_cost;
+        begin start;
+        next level+ consecutive where kind == 'a' && counted(v + 7 > start.v);
+        next end where kind == 'b';
     }
     pattern Bounded on Ev {
         key key;
         time t;
         within 30ms;
         choose preferred;
+        allow quadratic_cost;
         begin one+ consecutive where kind == 'a';
         next other+ consecutive where kind == 'a' && counted(t >= prev(t));
         next end where kind == 'b' && count(run) % 3 == 0;
@@ -87,6 +98,12 @@ fn work<P: Pattern<Event = Ev>>(length: u32, last: char) -> (u32, u64) {
     }
     assert_eq!(matcher.stats().dropped, 0);
     (TRIES.get(), matcher.stats().matches)
+}
+
+#[test]
+fn a_streak_that_fails_is_matched_once_for_each_value_that_its_condition_reads() {
+    let (tries, found) = work::<Level>(2_000, 'x');
+    assert!(tries < 2_000 * 7 * 3 && found == 0, "{tries} {found}");
 }
 
 #[test]

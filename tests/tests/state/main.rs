@@ -122,6 +122,7 @@ cep_runtime::cep! {
         within 25ms;
         choose preferred;
         subset rise = a, b;
+        allow quadratic_cost;
         begin a+ consecutive where kind != 'd' || v != (lag(v) ?? 0);
         next b{0,2} consecutive reluctant where v > 1;
         next c where kind == 'd' && sum(rise.v) % 3 == 0;

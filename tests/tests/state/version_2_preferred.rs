@@ -15,6 +15,7 @@ cep! {
         time t;
         within 20ms;
         choose preferred;
+        allow quadratic_cost;
         begin rise+ consecutive where kind == 'r';
         next peak where kind == 'p' && count(rise) < 4;
         next fall* consecutive where kind == 'f';
