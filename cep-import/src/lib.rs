@@ -44,7 +44,8 @@ struct Source<'a> {
 /// No file is opened. The extension of `path` gives the language, and its name that of the pattern.
 pub fn import(path: impl AsRef<Path>, text: &str, sample: &Sample) -> Result<String, Error> {
     let path = path.as_ref();
-    let text = text.strip_prefix('\u{FEFF}').unwrap_or(text).replace("\r\n", "\n");
+    let text =
+        text.strip_prefix('\u{FEFF}').unwrap_or(text).replace("\r\n", "\n").replace('\r', "\n");
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     let source = Source { stem: &stem, text: &text, sample };

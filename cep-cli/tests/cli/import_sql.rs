@@ -146,8 +146,8 @@ fn rows_are_sorted_and_a_null_key_is_a_partition() {
 }
 
 #[test]
-fn a_file_as_an_editor_on_windows_saves_it() {
-    let query = "\u{FEFF}create table t (\r\n\tID int\r\n)\r\n;\r\n-- é\r\nselect * from T \
+fn a_file_with_a_byte_order_mark_and_other_line_ends() {
+    let query = "\u{FEFF}create table t (\r\n\tID int\r\n)\r\n;\r\n-- é\rselect * from T \
         match_recognize(order by id measures A.id a pattern(a) define A as Id = 2)\r\n";
     assert_eq!(json!(run(query, "ID\r\n1\r\n2\r\n")), json!([[2]]));
 }
