@@ -17,7 +17,7 @@ use cep_runtime::Output;
 
 use crate::cluster::{Cluster, NEVER, PATIENCE, config};
 use crate::ids::VERSION_1;
-use crate::member::{Kind, Member, Note};
+use crate::member::{Kind, Manner, Member, Note};
 use crate::orders::{Orders, Paid, created, paid};
 
 /// The brokers, the group, the topic and the folder, with a line for each.
@@ -106,7 +106,8 @@ fn a_second_member_takes_over_runs_and_state(
     let runner = || cluster.runner_of::<Paid>(&config);
 
     cluster.send((0..20).flat_map(|id| [created(id, 0), paid(id, 0), created(id, 0)]));
-    let first = Member::start(runner());
+    // noida-db can fail to answer a member's request to join if the leader begins the next round at once.
+    let first = Member::start_as(Manner::ReleasesSlowly, runner());
     first.wait_until(|log| log.read == 60);
 
     let (loaded, has_loaded) = mpsc::channel();

@@ -79,6 +79,7 @@ pub enum Manner {
     AcceptsAddedPartitions,
     FailsOnOutput,
     FailsOnFlush,
+    ReleasesSlowly,
 }
 
 #[derive(Clone, Default)]
@@ -143,6 +144,9 @@ impl Handler<Paid> for Recorder {
     }
 
     fn released(&mut self, partition: &Partition) {
+        if self.manner == Manner::ReleasesSlowly {
+            thread::sleep(std::time::Duration::from_millis(500));
+        }
         self.change(|log| log.released.push(partition.number));
     }
 
