@@ -29,7 +29,7 @@ pub use sample::{Sample, ValueKind};
 pub const MOST_BYTES: usize = 1 << 20;
 
 /// The extensions of the files that can be imported.
-pub const EXTENSIONS: [&str; 3] = ["sql", "eql", "toml"];
+const EXTENSIONS: [&str; 3] = ["sql", "eql", "toml"];
 
 /// What a translator works from.
 struct Source<'a> {

@@ -45,12 +45,12 @@ impl Sample {
     }
 
     /// Whether a field has had several values in one event, if it was seen.
-    pub fn has_several_values(&self, path: &str) -> Option<bool> {
+    pub(crate) fn has_several_values(&self, path: &str) -> Option<bool> {
         self.get(path).map(|_| self.lists.contains(path))
     }
 
     /// The kind of a field, if it was seen.
-    pub fn get(&self, path: &str) -> Option<ValueKind> {
+    pub(crate) fn get(&self, path: &str) -> Option<ValueKind> {
         self.fields.get(path).copied()
     }
 }

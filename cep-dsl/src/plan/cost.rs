@@ -74,7 +74,7 @@ impl Growth {
             Self::Walk(_) => "bound the count, or use `distinct` in `having`, with no parameter or call inside an aggregate".into(),
             Self::Verdicts(_) => "compare only sums and differences of the loop's aggregates in `having`, or give the loop an exact count".into(),
             Self::Closing(_) => "make the loop `greedy`".into(),
-Self::Retried(_) => "in and just after it, read only the event, `prev` and the loop's `last`, and use no `having`; or bound the count".into(),
+            Self::Retried(_) => "in and just after it, read only the event, `prev` and the loop's `last`, and use no `having`; or bound the count".into(),
         }
     }
 }

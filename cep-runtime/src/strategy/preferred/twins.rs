@@ -24,6 +24,7 @@ use crate::table::{KeyId, Run, RunId};
 
 type RunOf<P> = Run<<P as crate::run::Layout>::Bits, Entry<P>, <P as crate::run::Layout>::Timers>;
 
+/// With more runs awake than this, a key puts off twins that differ too, so that an event stays cheap.
 const MOST_AWAKE: usize = 32;
 
 /// Which runs count as twins.
